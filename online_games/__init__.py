@@ -1,0 +1,103 @@
+"""Gymnasium environments for online learning theory, with agents graded against the true optimum.
+
+Only the names in `__all__`, here and in `online_games.envs`, are public.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from online_games import envs
+    from online_games.display.figures import draw
+    from online_games.envs.lineup import make_player
+    from online_games.errors import BudgetExceeded, InputError
+    from online_games.games.classification import ClassificationGame
+    from online_games.games.experts import ExpertsGame
+    from online_games.games.roles import Adversary, Learner
+    from online_games.games.transcript import Transcript
+    from online_games.hypotheses import hypothesis_class
+    from online_games.matches import play, worst_case
+    from online_games.players.custom import simple_adversary, simple_learner
+    from online_games.players.replay import replay
+    from online_games.solvers.certificates import (
+        StrategyTree,
+        littlestone_dimension,
+        shattered_set,
+        shattered_tree,
+        shatters,
+        vc_dimension,
+    )
+    from online_games.solvers.minimax import minimax_value
+
+__all__ = [
+    "Adversary",
+    "BudgetExceeded",
+    "ClassificationGame",
+    "ExpertsGame",
+    "InputError",
+    "Learner",
+    "StrategyTree",
+    "Transcript",
+    "draw",
+    "envs",
+    "hypothesis_class",
+    "littlestone_dimension",
+    "make_player",
+    "minimax_value",
+    "play",
+    "replay",
+    "shattered_set",
+    "shattered_tree",
+    "shatters",
+    "simple_adversary",
+    "simple_learner",
+    "vc_dimension",
+    "worst_case",
+]
+
+# Names load on first use, so that importing the package costs no more than registering its ids.
+_HOMES = {
+    "display.figures": ["draw"],
+    "envs.lineup": ["make_player"],
+    "errors": ["BudgetExceeded", "InputError"],
+    "games.classification": ["ClassificationGame"],
+    "games.experts": ["ExpertsGame"],
+    "games.roles": ["Adversary", "Learner"],
+    "games.transcript": ["Transcript"],
+    "hypotheses": ["hypothesis_class"],
+    "matches": ["play", "worst_case"],
+    "players.custom": ["simple_adversary", "simple_learner"],
+    "players.replay": ["replay"],
+    "solvers.certificates": [
+        "StrategyTree",
+        "littlestone_dimension",
+        "shattered_set",
+        "shattered_tree",
+        "shatters",
+        "vc_dimension",
+    ],
+    "solvers.minimax": ["minimax_value"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "envs":
+        return importlib.import_module("online_games.envs")
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"online_games.{module}"), name)
+    raise AttributeError(f"module 'online_games' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+for _name in ("ClassificationLearner", "ClassificationAdversary", "ExpertsLearner", "ExpertsAdversary"):
+    gymnasium.register(
+        f"OnlineGames/{_name}-v0",
+        entry_point=f"online_games.envs.single:{_name}Env",
+        vector_entry_point=f"online_games.envs.vector:{_name}VectorEnv",
+    )

@@ -1,0 +1,64 @@
+"""A richer view for the adversary: how the votes would stand after each label of each point."""
+
+import numpy as np
+
+from online_games import limits
+from online_games.arrays import Array, compiled
+from online_games.envs.observations import CLOCK, Cue, VoteView
+from online_games.errors import InputError
+from online_games.games.base import State
+from online_games.games.ledgers import count_votes
+from online_games.games.roles import AnyGame
+
+PAIR_BLOCKS = 6
+
+
+class PairView(VoteView):
+    """VoteView, with six more blocks after the shares. They count votes on pairs of points; nothing is searched.
+
+    Among the hypotheses that label a point 0, and then among those that label it 1, the blocks give: the greatest
+    balance of any point, the mean balance of the points in dispute, and 1/(1 + log₂(1 + their number)). A point's
+    balance is twice its minority's share.
+    """
+
+    def __init__(self, game: AnyGame) -> None:
+        super().__init__(game, cued=False)
+        n = game.hypotheses.n_points
+        if n * game.hypotheses.table.size > limits.PAIR_CELLS:
+            raise InputError(
+                f'observation="pairs" is limited to {limits.PAIR_CELLS:,} for rows × points²; use the basic observation'
+            )
+        self._basic = VoteView(game, cued=False)
+        self.size += PAIR_BLOCKS * n
+
+    def observe(self, state: State, cue: Cue) -> Array:
+        basic = self._basic.observe(state, None)
+        pairs = _pair_statistics(state.position, self.game.hypotheses.columns).reshape(len(basic), -1)
+        return np.concatenate([basic[:, : -CLOCK - 1], pairs, basic[:, -CLOCK - 1 :]], axis=1)
+
+
+@compiled
+def _pair_statistics(spaces: Array, columns: Array) -> Array:
+    n = len(columns)
+    statistics = np.zeros((len(spaces), 2, PAIR_BLOCKS // 2, n), np.float32)
+    votes, joint = np.empty(n, np.int32), np.empty(n, np.int32)
+    ones = np.empty((1, spaces.shape[1]), np.uint64)
+    for row in range(len(spaces)):
+        size = count_votes(spaces, row, columns, votes)
+        for point in range(n):
+            if not 0 < votes[point] < size:
+                continue
+            for word in range(spaces.shape[1]):
+                ones[0, word] = spaces[row, word] & columns[point, word]
+            count_votes(ones, 0, columns, joint)
+            for label in range(2):
+                side = votes[point] if label else size - votes[point]
+                greatest = total = disputed = 0
+                for other in range(n):
+                    count = joint[other] if label else votes[other] - joint[other]
+                    minority = min(count, side - count)
+                    greatest, total, disputed = max(greatest, minority), total + minority, disputed + (minority > 0)
+                statistics[row, label, 0, point] = 2 * greatest / side
+                statistics[row, label, 1, point] = 2 * total / side / max(disputed, 1)
+                statistics[row, label, 2, point] = 1 / (1 + np.log2(1 + disputed))
+    return statistics

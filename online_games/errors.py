@@ -1,0 +1,44 @@
+"""The errors that users are meant to see."""
+
+import difflib
+import importlib.util
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A spec, file, argument or move is wrong, or is past a stated limit."""
+
+
+class BudgetExceeded(RuntimeError):
+    """A solver ran out of work. The answer is proved to lie in [lower, upper]."""
+
+    def __init__(self, task: str, budget: int, lower: float, upper: float) -> None:
+        super().__init__(task, budget, lower, upper)
+        self.task, self.budget, self.lower, self.upper = task, budget, lower, upper
+
+    def __str__(self) -> str:
+        return (
+            f"{self.task} needs more than the work budget of {self.budget:,}; it lies between {self.lower:g} and "
+            f"{self.upper:g}. Raise `budget` (--budget), or use a smaller game."
+        )
+
+
+class MissingExtra(ImportError):
+    """An optional dependency is not installed."""
+
+
+def require_extra(extra: str, module: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise MissingExtra(
+            f'this needs the `{extra}` extra ({module} is missing): run pip install ".[{extra}]" in a clone of '
+            "online-games"
+        )
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """An error for a mistyped name, which suggests the nearest one."""
+    names = list(known)
+    nearest = difflib.get_close_matches(str(name), names, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    listed = ", ".join(names[:30]) + (", …" if len(names) > 30 else "")
+    return InputError(f"unknown {kind} {name!r}.{hint} Choose from: {listed or 'none'}")

@@ -1,0 +1,99 @@
+"""A finite hypothesis class: a table with a row for each hypothesis and a column for each point."""
+
+import base64
+import hashlib
+import json
+import weakref
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from online_games import limits
+from online_games.arrays import Array, pack
+from online_games.errors import InputError
+
+INLINE_PREFIX = "table:"
+
+
+class SolverCache(dict[Any, Any]):
+    """What solvers have found out about one table. It lives as long as a class with that table does."""
+
+
+_caches: weakref.WeakValueDictionary[str, SolverCache] = weakref.WeakValueDictionary()
+
+
+class FiniteClass:
+    """Immutable. Equal rows are one hypothesis, which keeps the place and the name of the first."""
+
+    def __init__(
+        self,
+        table: Array,
+        name: str | None = None,
+        point_names: Sequence[str] | None = None,
+        hypothesis_names: Sequence[str] | None = None,
+        family_spec: str | None = None,
+    ) -> None:
+        rows = pack(table)
+        _, first = np.unique(rows.view(f"V{rows.shape[1] * 8}").ravel(), return_index=True)
+        first.sort()
+        self.table: Array = np.ascontiguousarray(table[first])  # bool [hypotheses, points]
+        self.table.flags.writeable = False
+        self.n_hypotheses, self.n_points = self.table.shape
+        self.name = family_spec or name or f"{self.n_hypotheses}×{self.n_points} table"
+        self.point_names = None if point_names is None else tuple(point_names)
+        self.hypothesis_names = None if hypothesis_names is None else tuple(hypothesis_names[row] for row in first)
+        self._family_spec = family_spec
+        self.digest = hashlib.sha256(f"{self.table.shape}".encode() + rows[first].tobytes()).hexdigest()
+        self.cache = _caches.setdefault(self.digest, SolverCache())
+
+    @cached_property
+    def columns(self) -> Array:
+        """uint64 [points, words]: for each point, the bitset of the hypotheses that label it 1."""
+        return pack(self.table.T)
+
+    @cached_property
+    def spec(self) -> str:
+        """A string from which `hypothesis_class` rebuilds this class, with no file at hand."""
+        if self._family_spec:
+            return self._family_spec
+        return INLINE_PREFIX + json.dumps(
+            {
+                "name": self.name,
+                "shape": self.table.shape,
+                "bits": base64.b64encode(np.packbits(self.table).tobytes()).decode(),
+                "point_names": self.point_names,
+                "hypothesis_names": self.hypothesis_names,
+            }
+        )
+
+    @classmethod
+    def from_inline_spec(cls, spec: str) -> "FiniteClass":
+        try:
+            fields = json.loads(spec.removeprefix(INLINE_PREFIX))
+            rows, points = (limits.whole_number("the table's size", size) for size in fields["shape"])
+            limits.check_table_size("the table", rows, points)
+            bits = np.unpackbits(np.frombuffer(base64.b64decode(fields["bits"]), np.uint8))[: rows * points]
+            table = bits.view(bool).reshape(rows, points)
+            return cls(table, fields["name"], fields["point_names"], fields["hypothesis_names"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(f"this inline table is damaged ({error!r})") from None
+
+    def point_name(self, point: int) -> str:
+        return self.point_names[point] if self.point_names else str(point)
+
+    def hypothesis_name(self, row: int) -> str:
+        return self.hypothesis_names[row] if self.hypothesis_names else f"h{row}"
+
+    def __len__(self) -> int:
+        return self.n_hypotheses
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.n_hypotheses} hypotheses, {self.n_points} points>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "FiniteClass":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FiniteClass, (self.table, self.name, self.point_names, self.hypothesis_names, self._family_spec)

@@ -1,0 +1,93 @@
+"""What the real-valued classes share. Points are exact: a Fraction, or a tuple of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from online_games.errors import InputError
+
+Point = Any
+Hypothesis = Callable[[Point], int]
+
+
+class Region(ABC):
+    """An immutable version space of a real-valued class."""
+
+    @abstractmethod
+    def after(self, point: Point, label: int) -> "Region | None":
+        """The hypotheses that also give this label, or None if there is none."""
+
+    @property
+    @abstractmethod
+    def witness(self) -> Hypothesis:
+        """One hypothesis that agrees with every label so far."""
+
+    @abstractmethod
+    def midpoint(self) -> Point:
+        """The next point of the bisection."""
+
+
+class RealClass(ABC):
+    spec: str
+    nearest_finite: str
+    dimensions = 1
+    margin = Fraction(0)
+
+    @property
+    def name(self) -> str:
+        return self.spec
+
+    @abstractmethod
+    def whole(self) -> Region:
+        """The version space before any label."""
+
+    @abstractmethod
+    def point(self, value: Any) -> Point:
+        """The exact point for a user's number or numbers."""
+
+    @abstractmethod
+    def shattered_set(self) -> tuple[Point, ...]:
+        """A largest one, the margin aside."""
+
+    @abstractmethod
+    def random_point(self, rng: np.random.Generator) -> Point: ...
+
+    @abstractmethod
+    def random_hypothesis(self, rng: np.random.Generator) -> Hypothesis: ...
+
+    def point_name(self, point: Point) -> str:
+        return " ".join(f"{float(x):.6g}" for x in coordinates(point))
+
+    def __repr__(self) -> str:
+        return f"<{self.spec}>"
+
+
+def coordinates(point: Point) -> tuple[Fraction, ...]:
+    return point if isinstance(point, tuple) else (point,)
+
+
+def exact(value: Any) -> Fraction:
+    """A number, or its text (`0.1`, `1/3`, `0x1/0x3`), without rounding."""
+    try:
+        if isinstance(value, str) and "/" in value:
+            numerator, denominator = value.split("/")
+            return Fraction(int(numerator, 0), int(denominator, 0))
+        if isinstance(value, str):
+            value = Decimal(value)
+            if abs(value.adjusted()) > 4000:  # 1e-999999999 would take minutes to expand
+                raise OverflowError
+        number = Fraction(value.item() if isinstance(value, np.generic) else value)
+        float(number)  # observations and pictures need it to fit a float
+    except (ValueError, TypeError, ArithmeticError):
+        raise InputError(f"{value!r} is not a finite number within the range of a float") from None
+    return number
+
+
+def exact_text(number: Fraction) -> str:
+    # Python refuses to print or parse very long integers in decimal.
+    write = hex if max(number.numerator.bit_length(), number.denominator.bit_length()) > 4096 else str
+    return f"{write(number.numerator)}/{write(number.denominator)}"

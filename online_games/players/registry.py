@@ -1,0 +1,100 @@
+"""Players by name."""
+
+import functools
+from collections.abc import Callable
+from importlib import metadata
+from typing import Any
+
+from online_games.errors import InputError, unknown
+from online_games.games.roles import Adversary, AnyGame, Player
+from online_games.players import labellers, loss_makers, version_space, weighting
+from online_games.players.agnostic_soa import AgnosticSOA
+from online_games.players.minimax import minimax_player
+from online_games.players.mixture import AdversaryMixture
+from online_games.players.replay import replay, split_replay_options
+from online_games.solvers.certificates import StrategyTree
+from online_games.solvers.littlestone import littlestone_solver
+from online_games.specs import call_with_options, split_spec
+
+ENTRY_POINTS = "online_games.players"
+_MIXTURE_TREE_CELLS = 2**16  # so that the default opponent never waits on a hard solve
+
+
+def _tree(game: AnyGame) -> Adversary:
+    if game.kind == "experts" or game.is_real:
+        return labellers.Bisection()
+    return labellers.TreeAdversary(game, StrategyTree(littlestone_solver(game.hypotheses).tree()))
+
+
+def _mixture(game: AnyGame) -> Adversary:
+    if game.kind == "experts":
+        return AdversaryMixture([loss_makers.Cover(), loss_makers.Bernoulli(), loss_makers.Comb()])
+    members: list[Adversary] = [labellers.Contrarian(), labellers.RandomTarget()]
+    if not game.is_real:
+        members.append(labellers.Greedy())
+    if game.is_real or game.hypotheses.table.size <= _MIXTURE_TREE_CELLS:
+        members.append(_tree(game))
+    return AdversaryMixture(members)
+
+
+def _makers(game: AnyGame, role: str) -> dict[str, Callable[..., Player]]:
+    minimax = functools.partial(minimax_player, game, role)
+    if role == "learner":
+        return {
+            "consistent": version_space.Consistent,
+            "halving": version_space.Halving,
+            "soa": version_space.SOA,
+            "mwu": weighting.MWU if game.kind == "experts" else weighting.ClassMWU,
+            "binomial-weights": version_space.BinomialWeights,
+            "agnostic-soa": AgnosticSOA,
+            "perceptron": version_space.Perceptron,
+            "ftl": weighting.FollowTheLeader,
+            "adahedge": weighting.AdaHedge,
+            "regret-matching": weighting.RegretMatching,
+            "minimax": minimax,
+        }
+    return {
+        "tree": lambda: _tree(game),
+        "greedy": labellers.Greedy,
+        "random": labellers.RandomTarget,
+        "contrarian": labellers.Contrarian,
+        "bisection": labellers.Bisection,
+        "cover": loss_makers.Cover,
+        "bernoulli": loss_makers.Bernoulli,
+        "comb": loss_makers.Comb,
+        "mixture": lambda: _mixture(game),
+        "minimax": minimax,
+    }
+
+
+def fitting_names(game: AnyGame, role: str) -> list[str]:
+    """The built-in players that can take this role. Nothing is solved to find out."""
+    always = {"tree": game.kind == "classification", "mixture": True}
+    makers = _makers(game, role).items()
+    return [name for name, make in makers if (always[name] if name in always else make().misfit(game) is None)]
+
+
+def from_spec(spec: str, game: AnyGame, role: str) -> Any:
+    """A built-in player, or whatever another package's entry point returns for (options, game, role)."""
+    name, options = split_spec(spec)
+    makers = _makers(game, role)
+    if name in makers:
+        return call_with_options(name, makers[name], options)
+    if name == "replay" and role == "adversary":
+        path, ignore = split_replay_options(options)
+        return replay(path, game.hypotheses if game.kind == "classification" else None, ignore)
+    other_role = "learner" if role == "adversary" else "adversary"
+    if name in _makers(game, other_role) or name == "replay":
+        raise does_not_fit(name, game, role, f"it plays as the {other_role}")
+    plugins = metadata.entry_points(group=ENTRY_POINTS)
+    if name not in plugins.names:
+        raise unknown(
+            role, name, [*fitting_names(game, role), *["replay"] * (role == "adversary"), *sorted(plugins.names)]
+        )
+    return plugins[name].load()(options, game, role)
+
+
+def does_not_fit(name: str, game: AnyGame, role: str, reason: str) -> InputError:
+    return InputError(
+        f"{name} cannot be the {role} in this game ({game}): {reason}. These can: {', '.join(fitting_names(game, role))}"
+    )

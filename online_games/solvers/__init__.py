@@ -1,0 +1,1 @@
+"""Dimensions, game values and best responses."""

@@ -1,0 +1,33 @@
+"""What one cell of a user's table means."""
+
+import math
+import re
+
+_WORDS = {"true": 1.0, "yes": 1.0, "t": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "f": 0.0, "n": 0.0}
+_MISSING = {"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a", "?", "-"}
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+
+
+def normalised(cell: str) -> str:
+    return cell.lower().replace("−", "-").replace(",", ".")
+
+
+def kind_of(cell: str) -> str:
+    """`number`, `word` (for yes or no), `missing` or `text`."""
+    plain = normalised(cell)
+    if plain in _WORDS:
+        return "word"
+    if plain in _MISSING:
+        return "missing"
+    return "number" if _NUMBER.fullmatch(plain) else "text"
+
+
+def value_of(cell: str) -> float:
+    """The cell's number, or NaN if it has none."""
+    plain = normalised(cell)
+    return float(plain) if _NUMBER.fullmatch(plain) else _WORDS.get(plain, math.nan)
+
+
+def counts_up(cells: list[str]) -> bool:
+    """Whether the cells read 0, 1, 2, … or 1, 2, 3, …, as an index or a default header does."""
+    return cells[0] in ("0", "1") and all(cell == str(number) for number, cell in enumerate(cells, int(cells[0])))
