@@ -1,0 +1,93 @@
+"""Baselines as policies with Stable-Baselines3's `predict`."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from online_games.arrays import Array
+from online_games.envs.lineup import make_player
+from online_games.errors import InputError
+from online_games.games.base import Instances, State
+from online_games.games.roles import AnyGame, Memory
+
+
+class _Carry(NamedTuple):
+    """The round that the policy last moved in. Its outcome is read from the next observation."""
+
+    state: State
+    instances: Instances
+    predictions: Array
+    memories: tuple[Memory, ...]  # one for each player that the policy runs
+
+
+class BaselinePolicy:
+    """Reads the position back from the observations, and lets the player move in it.
+
+    The classification adversary's action fixes the label relative to a prediction that it has not yet seen. So that
+    policy also runs the env's opponent, to learn the prediction, which the rules let an adversary see.
+    """
+
+    def __init__(self, player: Any, seat: Any, seed: int | None) -> None:
+        self._game, self._role, self._encoding = seat.game, seat.role, seat.encoding
+        self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
+        self._players = [make_player(player, seat.game, seat.role)]
+        if seat.role == "adversary" and seat.game.kind == "classification":
+            self._players.append(seat.next_opponent)
+        self._rng = np.random.default_rng(seed)
+        self._last: _Carry | None = None
+
+    def as_player(self, game: AnyGame, role: str) -> Any:
+        return self._players[0]
+
+    def predict(
+        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
+    ) -> tuple[Array, Any]:
+        """Without `state`, a player with memory goes on from this policy's last call."""
+        observations = np.atleast_2d(np.asarray(observation, np.float32))
+        if observations.shape[1:] != self.observation_space.shape:
+            raise InputError(f"expected observations of shape {self.observation_space.shape}; got {observations.shape}")
+        rounds = self._encoding.view.rounds(observations)
+        actions = np.zeros((len(rounds), *self.action_space.shape), self.action_space.dtype)
+        last = state or self._last
+        for round in np.unique(rounds[rounds < self._game.horizon]).tolist():
+            rows = rounds == round
+            actions[rows], self._last = self._move(observations[rows], round, last)
+        return actions if np.ndim(observation) == 2 else actions[0], self._last
+
+    def _move(self, observations: Array, round: int, last: _Carry | None) -> tuple[Array, _Carry]:
+        game, rng, player = self._game, self._rng, self._players[0]
+        state, cue = self._encoding.view.read(observations, round)
+        memory, *others = self._memories(state, last)
+        if self._role == "learner":
+            predictions, memory = player.act(game, state, cue, memory, rng)
+            return self._encoding.actions.encode(predictions), _Carry(state, cue, predictions, (memory,))
+        instances, memory = player.ask(game, state, memory, rng)
+        predictions = cue
+        if others:
+            predictions, others[0] = self._players[1].act(game, state, instances, others[0], rng)
+        outcomes = player.answer(game, state, instances, predictions, memory, rng)
+        actions = self._encoding.actions.encode(state, instances, predictions, outcomes)
+        return actions, _Carry(state, instances, predictions, (memory, *others))
+
+    def _memories(self, state: State, last: _Carry | None) -> list[Memory]:
+        game, size = self._game, len(state.position)
+        follows = last is not None and (last.state.round + 1, len(last.predictions)) == (state.round, size)
+        if last is None or not follows:
+            memories = [player.start(game, size, self._rng) for player in self._players]
+            if state.round and memories[0] != ():
+                raise InputError(f"{self._players[0].name} has memory, so it must see every round, in order")
+            return memories
+        if all(memory == () for memory in last.memories):
+            return list(last.memories)
+        outcomes = self._encoding.view.outcomes_between(last.state, last.instances, state)
+        played = game.step(last.state, last.instances, last.predictions, outcomes)[1]._replace(outcomes=outcomes)
+        return [p.remember(game, last.state, played, memory) for p, memory in zip(self._players, last.memories, strict=True)]
+
+
+def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePolicy:
+    """The player as a policy for the env's seat. The env may be single, a Gymnasium vector env or an SB3 VecEnv."""
+    if hasattr(env, "env_method"):
+        seat = env.get_attr("seat", [0])[0]
+    else:
+        seat = env.unwrapped.seat if hasattr(env.unwrapped, "seat") else env.unwrapped.get_attr("seat")[0]
+    return BaselinePolicy(player, seat, seed)
