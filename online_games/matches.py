@@ -46,9 +46,13 @@ def best_response(game: AnyGame, learner: Any, loss_levels: int, budget: int | N
         raise InputError(
             f"{game.hypotheses.name} has infinitely many points to search; play against `bisection` instead"
         )
+    check_loss_levels(game, loss_levels)
+    return player, BestResponse(in_expectation(game), player, loss_levels, budget)
+
+
+def check_loss_levels(game: AnyGame, loss_levels: int) -> None:
     if limits.whole_number("loss_levels", loss_levels, 2) > 2 and (game.kind != "experts" or game.losses == "binary"):
         raise InputError('loss_levels above 2 needs the experts game with losses="interval"')
-    return player, BestResponse(in_expectation(game), player, loss_levels, budget)
 
 
 def sequence_of(game: AnyGame, learner: Learner, response: BestResponse) -> WorstCase:

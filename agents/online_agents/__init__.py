@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from online_agents.comparison import compare
     from online_agents.networks import ExpertPolicy, PointPolicy
     from online_agents.store import load_agent
-    from online_agents.training import train
+    from online_agents.training import train, train_generalist
     from online_agents.vec_env import make_vec_env
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "make_vec_env",
     "run_benchmark",
     "train",
+    "train_generalist",
 ]
 
 _WITHOUT_TORCH = {"baseline_policy": "baselines", "compare": "comparison"}
@@ -36,6 +37,7 @@ _WITH_TORCH = {
     "make_vec_env": "vec_env",
     "run_benchmark": "benchmark",
     "train": "training",
+    "train_generalist": "training",
 }
 
 

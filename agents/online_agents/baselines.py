@@ -81,7 +81,9 @@ class BaselinePolicy:
             return list(last.memories)
         outcomes = self._encoding.view.outcomes_between(last.state, last.instances, state)
         played = game.step(last.state, last.instances, last.predictions, outcomes)[1]._replace(outcomes=outcomes)
-        return [p.remember(game, last.state, played, memory) for p, memory in zip(self._players, last.memories, strict=True)]
+        return [
+            p.remember(game, last.state, played, memory) for p, memory in zip(self._players, last.memories, strict=True)
+        ]
 
 
 def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePolicy:

@@ -30,7 +30,8 @@ class SeatVecEnv(Seated, VecEnv):
         self._sit(game, role, opponent, n_envs, observation, render_mode)
         self.render_mode = render_mode
         super().__init__(self.seat.size, self.seat.encoding.observation_space, self.seat.encoding.actions.space)
-        self.metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+        metadata: Any = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+        self.metadata = metadata
         self._rng, _ = seeding.np_random()
 
     def reset(self) -> Array:

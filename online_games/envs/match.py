@@ -21,7 +21,7 @@ class Match:
         self.running = False
         self.state: State = game.start()
         self._history: list[Round] = []  # kept only for rendering
-        self._screen: Any = None
+        self._window: Any = None
 
     def begin(self, state: State) -> None:
         self.state, self.running = state, True
@@ -82,15 +82,17 @@ class Match:
             return game_text(self.game, self.transcript(row))
         if mode is None:
             return None
-        from online_games.display.screen import Screen
+        from online_games.display.screen import Window, frame
 
-        self._screen = self._screen or Screen(on_display=self.render_mode == "human")
-        return self._screen.show(self.game, self.transcript(row))
+        if mode == "rgb_array":
+            return frame(self.game, self.transcript(row))
+        self._window = self._window or Window(RENDER_FPS)
+        return self._window.show(self.game, self.transcript(row))
 
     def close(self) -> None:
-        if self._screen is not None:
-            self._screen.close()
-            self._screen = None
+        if self._window is not None:
+            self._window.close()
+            self._window = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_screen": None}
+        return {**vars(self), "_window": None}

@@ -22,11 +22,12 @@ class _PolicyPlayer(Player):
 
     def __init__(self, policy: Any, encoding: Encoding) -> None:
         self.policy, self.encoding = policy, encoding
+        self.label: str = getattr(policy, "__name__", None) or type(policy).__name__
         self._parameters = set(inspect.signature(policy.predict).parameters) if hasattr(policy, "predict") else None
 
     @property
     def name(self) -> str:
-        return self.spec or getattr(self.policy, "__name__", type(self.policy).__name__)
+        return self.spec or self.label
 
     def misfit(self, game: AnyGame) -> str | None:
         if game is not self.encoding.game and game != self.encoding.game:
@@ -47,8 +48,8 @@ class _PolicyPlayer(Player):
                 )
                 for rows in (slice(first, first + step) for first in range(0, size, step))
             ]
-            actions, memories = zip(*parts, strict=True)
-            return np.concatenate(actions), tuple(map(np.concatenate, zip(*memories, strict=True)))
+            pieces, memories = zip(*parts, strict=True)
+            return np.concatenate(pieces), tuple(map(np.concatenate, zip(*memories, strict=True)))
         observations = self.encoding.view.observe(state, cue)
         if self._parameters is None:
             actions, hidden = self.policy(observations), None

@@ -9,8 +9,8 @@ from online_games import limits
 from online_games.arrays import Array
 from online_games.envs.encoding import Encoding, other_role
 from online_games.envs.lineup import frozen, make_player
-from online_games.envs.observations import Cue
 from online_games.envs.match import Match
+from online_games.envs.observations import Cue
 from online_games.errors import InputError
 from online_games.games.base import Round, State
 from online_games.games.roles import AnyGame, Memory, Rng

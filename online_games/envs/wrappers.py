@@ -25,7 +25,8 @@ class MaskInObservation(
         self._keys = observation_key, mask_key
         self._masks = env.get_wrapper_attr("action_masks")
         mask_space = spaces.Box(0, 1, self._masks().shape, np.int8)
-        self.observation_space = spaces.Dict({observation_key: env.observation_space, mask_key: mask_space})
+        space: Any = spaces.Dict({observation_key: env.observation_space, mask_key: mask_space})
+        self.observation_space = space
 
     def observation(self, observation: Array) -> dict[str, Array]:
         return dict(zip(self._keys, (observation, self._masks().astype(np.int8)), strict=True))

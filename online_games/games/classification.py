@@ -1,6 +1,6 @@
 """Online binary classification."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,12 +20,12 @@ class ClassificationGame(Game):
     """
 
     kind = "classification"
+    hypotheses: Any  # whether it is finite is checked once, when a player or solver is matched with the game
 
     def __init__(
         self, hypotheses: Any = "intervals:11", horizon: int | None = None, mode: str = "pure", noise: int | str = 0
     ) -> None:
-        # Typed loosely: whether it is finite is checked once, when a player or solver is matched with the game.
-        self.hypotheses: Any = hypothesis_class(hypotheses)
+        self.hypotheses = cast(Any, hypothesis_class(hypotheses))
         self.is_real = isinstance(self.hypotheses, RealClass)
         self.mode = one_of("mode", mode, MODES)
         self.noise: Any = noise if noise == "any" else limits.whole_number('noise (or "any")', noise, 0, limits.NOISE)

@@ -17,7 +17,7 @@ AnyGame = Any  # the game that `misfit` accepted
 Memory = Any  # () for none. A learner's is a tuple of arrays [batch, ...], so that a search can merge equal rows.
 
 
-class Player(ABC):
+class Player:
     spec: str | None = None  # the string that rebuilds this player, if there is one
 
     @property
@@ -40,7 +40,7 @@ class Player(ABC):
         return self
 
 
-class Learner(Player):
+class Learner(Player, ABC):
     ignores_round = False  # True lets a search merge equal positions across rounds
 
     @abstractmethod
@@ -52,7 +52,7 @@ class Learner(Player):
         return float(game.horizon)
 
 
-class Adversary(Player):
+class Adversary(Player, ABC):
     def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
         """The points [batch] of a classification round."""
         return None, memory

@@ -28,7 +28,7 @@ def hypothesis_class(source: Any, ignore: Sequence[str | int] | str = ()) -> Hyp
 
     Rows are hypotheses and columns are points. `ignore` names the columns to leave out.
     """
-    if isinstance(source, str) and not _is_path(source):
+    if isinstance(source, str) and not is_path(source):
         source = _from_spec(source)
     if isinstance(source, HypothesisClass):
         if ignore:
@@ -39,7 +39,7 @@ def hypothesis_class(source: Any, ignore: Sequence[str | int] | str = ()) -> Hyp
     return FiniteClass(table, name, point_names, hypothesis_names)
 
 
-def _is_path(text: str) -> bool:
+def is_path(text: str) -> bool:
     if text.startswith(INLINE_PREFIX) or (":" in text and split_spec(text)[0] in FAMILIES | _REAL_CLASSES):
         return False
     return os.path.isfile(text) or any(mark in text.partition(":")[0] for mark in "./\\") or text[1:3] == ":\\"

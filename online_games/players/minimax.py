@@ -131,7 +131,7 @@ class MinimaxWeigher(Learner):
 
 
 def _averaged_weights(game: AnyGame, round: int, law: Array) -> Array:
-    supports = [np.flatnonzero(possible) for possible in law.any(axis=0)]
+    supports = [np.flatnonzero(possible) for possible in law.sum(axis=0)]
     cells = np.prod([len(support) for support in supports], dtype=float) * game.n_experts
     if cells > limits.ROUNDING_CELLS:
         raise InputError(

@@ -17,7 +17,12 @@ from online_games.solvers.littlestone import littlestone_solver
 from online_games.specs import call_with_options, split_spec
 
 ENTRY_POINTS = "online_games.players"
-_MIXTURE_TREE_CELLS = 2**16  # so that the default opponent never waits on a hard solve
+_QUICK_TREE_CELLS = 2**16
+
+
+def tree_is_quick(game: AnyGame) -> bool:
+    """Whether a default may include the tree adversary without risking a hard solve."""
+    return game.kind == "classification" and (game.is_real or game.hypotheses.table.size <= _QUICK_TREE_CELLS)
 
 
 def _tree(game: AnyGame) -> Adversary:
@@ -32,7 +37,7 @@ def _mixture(game: AnyGame) -> Adversary:
     members: list[Adversary] = [labellers.Contrarian(), labellers.RandomTarget()]
     if not game.is_real:
         members.append(labellers.Greedy())
-    if game.is_real or game.hypotheses.table.size <= _MIXTURE_TREE_CELLS:
+    if tree_is_quick(game):
         members.append(_tree(game))
     return AdversaryMixture(members)
 
@@ -95,6 +100,5 @@ def from_spec(spec: str, game: AnyGame, role: str) -> Any:
 
 
 def does_not_fit(name: str, game: AnyGame, role: str, reason: str) -> InputError:
-    return InputError(
-        f"{name} cannot be the {role} in this game ({game}): {reason}. These can: {', '.join(fitting_names(game, role))}"
-    )
+    others = ", ".join(fitting_names(game, role))
+    return InputError(f"{name} cannot be the {role} in this game ({game}): {reason}. These can: {others}")

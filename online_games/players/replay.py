@@ -51,7 +51,7 @@ class Replay(Adversary):
         if self.outcomes.shape[1] != game.n_experts:
             return f"it has {self.outcomes.shape[1]} experts, and the game has {game.n_experts}"
         if game.losses == "binary" and len(fractional := np.argwhere(self.outcomes % 1)):
-            return self._problem_at(*fractional[0], "is not a binary loss")
+            return self._problem_at(fractional[0, 0], fractional[0, 1], "is not a binary loss")
         return None
 
     def _illegal_label(self, game: AnyGame) -> str | None:

@@ -115,7 +115,7 @@ class Perceptron(Learner):
         rows = zip(memory[0], played.instances, played.outcomes - played.predictions, strict=True)
         return (
             objects(
-                tuple(w + int(error) * x for w, x in zip(weights, (*coordinates(point), 1), strict=True))
+                tuple(w + int(error) * x for w, x in zip(weights, (*coordinates(point), Fraction(1)), strict=True))
                 for weights, point, error in rows
             ),
         )

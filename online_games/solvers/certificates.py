@@ -18,7 +18,7 @@ from online_games.hypotheses.real import Point
 from online_games.solvers.littlestone import littlestone_solver
 from online_games.solvers.vc import largest_shattered_set
 
-_MOST_CHECKED_REAL_DEPTH = 14
+_MOST_CHECKED_REAL_DEPTH, _MOST_LISTED_DEPTH = 14, 20
 
 
 @dataclass(frozen=True, init=False)
@@ -51,6 +51,14 @@ class BisectionTree:
 
     dimensions: int | None  # None on the line, where a point is a bare number
     depth: int
+
+    @property
+    def points(self) -> tuple[Point, ...]:
+        """All 2^depth - 1 of them, level by level, as in a StrategyTree."""
+        limits.whole_number("the depth of a tree that is listed whole", self.depth, 0, _MOST_LISTED_DEPTH)
+        return tuple(
+            self.point(path) for level in range(self.depth) for path in itertools.product((0, 1), repeat=level)
+        )
 
     def point(self, labels: Sequence[int] = ()) -> Point:
         _check_path(labels, self.depth)
@@ -117,8 +125,7 @@ def shatters(hypotheses: Any, certificate: StrategyTree | BisectionTree | Sequen
     if not game.is_real and 2**depth > len(game.hypotheses):
         return False
     if isinstance(certificate, BisectionTree):
-        paths = (path for level in range(depth) for path in itertools.product((0, 1), repeat=level))
-        certificate = StrategyTree(map(certificate.point, paths))
+        certificate = StrategyTree(certificate.points)
     elif not isinstance(certificate, StrategyTree):
         certificate = StrategyTree(point for level, point in enumerate(certificate) for _ in range(2**level))
     return all_paths_legal(game, certificate)

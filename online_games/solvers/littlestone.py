@@ -19,6 +19,9 @@ _TASK = "the Littlestone dimension"
 class LittlestoneSolver:
     """One is shared by everything that plays on the same table. Not for use from two threads at once."""
 
+    _spaces: RowIndex
+    _dimensions: Array  # of each of those version spaces
+
     def __init__(self, table: Array) -> None:
         self._table = table.astype(np.uint8)
         self._memo = RowIndex(-(-table.shape[1] // 32))
@@ -98,7 +101,7 @@ class LittlestoneSolver:
 
     def _forget_spaces(self) -> None:
         self._spaces = RowIndex(self._whole.shape[1])
-        self._dimensions: Array = np.zeros(1, np.int8)
+        self._dimensions = np.zeros(1, np.int8)
 
     def _climb(self, rows: Array, bounds: list[int], work: Work, most: int = shattering.MOST_LEVELS) -> int:
         """Ask for ever deeper trees, keeping in `bounds` what is proved."""

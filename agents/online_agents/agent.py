@@ -1,0 +1,112 @@
+"""A trained network, frozen."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+
+from online_agents.networks import NETWORKS
+from online_agents.recipes import network_misfit
+from online_games.arrays import Array
+from online_games.envs.encoding import Encoding
+from online_games.envs.policy_players import policy_player
+from online_games.errors import InputError
+from online_games.games.roles import AnyGame
+from online_games.players.registry import does_not_fit
+
+_TIE = 1e-5  # logits this close differ by rounding alone, which depends on the batch and the processor
+_ROWS_PER_CALL = 4096
+
+
+class Agent:
+    """Has SB3's `predict`, always deterministic, and serves as a player in any game that its network fits."""
+
+    def __init__(self, encoding: Encoding, network: str, weights: dict[str, torch.Tensor], name: str = "agent") -> None:
+        self.game, self.role, self.observation = encoding.game, encoding.role, encoding.observation
+        self.network, self.name = network, name
+        self.observation_space, self.action_space = encoding.observation_space, encoding.actions.space
+        self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}
+        with torch.random.fork_rng(devices=[]):  # building a network draws its first weights
+            policy = NETWORKS[network](self.observation_space, self.action_space, lambda _: 0.0, **_INFERENCE_ONLY)
+        # The exploration noise has one entry for each action, and is not needed to act.
+        policy.load_state_dict(self.weights | {k: v for k, v in policy.state_dict().items() if k == "log_std"})
+        self._modules = policy.features_extractor, policy.mlp_extractor, policy.action_net
+
+    def predict(
+        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = True
+    ) -> tuple[Array, None]:
+        batch = np.array(observation, np.float32, ndmin=2)
+        if batch.shape[1:] != self.observation_space.shape:
+            raise InputError(
+                f"expected observations of shape {self.observation_space.shape}; got {batch.shape}. For another game, "
+                "use `for_game`"
+            )
+        features, body, head = self._modules
+        with torch.inference_mode():
+            parts = [head(body.forward_actor(features(rows))) for rows in torch.from_numpy(batch).split(_ROWS_PER_CALL)]
+        outputs = torch.cat(parts).numpy()
+        if isinstance(self.action_space, spaces.Box):
+            actions = outputs.clip(-1, 1)
+        else:
+            logits = outputs.reshape(len(batch), *self.action_space.shape, -1)
+            actions = (logits >= logits.max(axis=-1, keepdims=True) - _TIE).argmax(axis=-1)
+        return actions if np.ndim(observation) == 2 else actions[0], None
+
+    def for_game(self, game: AnyGame) -> "Agent":
+        """The same weights, seated in another game."""
+        if game is self.game:
+            return self
+        if reason := self._misfit(game):
+            raise does_not_fit(self.name, game, self.role, reason)
+        return Agent(Encoding(game, self.role, self.observation), self.network, self.weights, self.name)
+
+    def as_player(self, game: AnyGame, role: str) -> Any:
+        if role != self.role:
+            raise does_not_fit(self.name, game, role, f"it was trained as the {self.role}")
+        player: Any = policy_player(self.for_game(game), game, role, self.observation)
+        player.ignores_round = self.network in ("votes", "points")
+        player.label = self.name
+        player.spec = self.name if self.name.startswith("trained:") else None
+        return player
+
+    def _misfit(self, game: AnyGame) -> str | None:
+        trained_on = f"it was trained on {self.game}"
+        if game.kind != self.game.kind:
+            return trained_on
+        if reason := network_misfit(self.network, game, self.role):
+            return reason
+        own, seat = Encoding(self.game, self.role), Encoding(game, self.role)
+        if type(own.actions.space) is not type(seat.actions.space):
+            return f"{trained_on}, whose actions are {own.actions.space}"
+        if self.network in ("points", "experts"):
+            return None
+        same_class = game.kind == "experts" or _identity(game) == _identity(self.game)
+        return (
+            None if same_class and own.view.size == seat.view.size else f"{trained_on}, and its network fits no other"
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: the {self.role} of {self.game}>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Agent":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arrays = {key: tensor.numpy() for key, tensor in self.weights.items()}
+        return _rebuilt, (self.game, self.role, self.observation, self.network, arrays, self.name)
+
+
+def _no_optimizer(*arguments: Any, **options: Any) -> None:
+    """Torch's first optimizer takes over a second to set up."""
+
+
+_INFERENCE_ONLY: dict[str, Any] = {"ortho_init": False, "optimizer_class": _no_optimizer}
+
+
+def _identity(game: AnyGame) -> Any:
+    return game.hypotheses.spec if game.is_real else game.hypotheses.digest, game.noise
+
+
+def _rebuilt(game: AnyGame, role: str, observation: str, network: str, arrays: dict[str, Array], name: str) -> Agent:
+    return Agent(Encoding(game, role, observation), network, {k: torch.tensor(v) for k, v in arrays.items()}, name)

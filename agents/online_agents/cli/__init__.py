@@ -1,0 +1,36 @@
+"""The `online-games` command. Commands import what they need when they run, so that only training pays for torch."""
+
+import sys
+import warnings
+
+import typer
+
+from online_agents.cli import grade, learn
+from online_games.display.text import printable
+from online_games.errors import BudgetExceeded, InputError, MissingExtra
+
+app = typer.Typer(help="Online learning games, with agents graded against the true optimum.", add_completion=False)
+for _command in (grade.solve, learn.train, grade.compare, grade.play, learn.demo, learn.benchmark, learn.agents):
+    app.command()(_command)
+
+
+def main() -> None:
+    """A user's error is one line on standard error."""
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {printable(message)}\n"
+    try:
+        sys.exit(typer.main.get_command(app).main(sys.argv[1:] or ["--help"], "online-games", standalone_mode=False))
+    except typer.Abort:
+        _fail("stopped", 130)
+    except (InputError, BudgetExceeded, MissingExtra, OSError) as error:
+        _fail(str(error), 1)
+    except MemoryError:
+        _fail("out of memory; use a smaller game or a smaller --budget", 1)
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # Typer does not export the class of its usage errors
+            raise
+        _fail(f"{error.format_message()} (see --help)", 2)
+
+
+def _fail(message: str, status: int) -> None:
+    typer.echo(f"error: {printable(' '.join(message.split()))}", err=True)
+    sys.exit(status)

@@ -1,0 +1,104 @@
+"""A trained agent's directory. docs/formats.md describes it.
+
+Tensors are named by their content and written before `agent.json`, so a kill at any moment leaves a whole agent.
+"""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from online_games import limits, storage
+from online_games.envs.encoding import Encoding
+from online_games.errors import InputError, require_extra, unknown
+from online_games.games.roles import AnyGame
+from online_games.games.transcript import game_from_settings
+
+if TYPE_CHECKING:
+    from online_agents.agent import Agent
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).with_name("shipped")
+_DESCRIPTION = "agent.json"
+_TENSOR_FILE = re.compile(r"(weights|checkpoint)-[0-9a-f]{16}\.safetensors")
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{_DESCRIPTION}"))
+
+
+def description(directory: Path) -> Any:
+    """A context that yields the fields of `agent.json`."""
+    return storage.reading_document(directory / _DESCRIPTION, "agent", FORMAT_VERSION)
+
+
+def load_agent(source: storage.PathLike) -> "Agent":
+    """The agent in a directory that `train` wrote, or a shipped one by name. No pickled code is run."""
+    require_extra("rl", "stable_baselines3")
+    from online_agents.agent import Agent
+    from online_agents.networks import NETWORKS
+
+    directory = Path(source)
+    if not (directory / _DESCRIPTION).exists():
+        if str(source) not in shipped_names():
+            choices = unknown("shipped agent", str(source), shipped_names())
+            raise InputError(f"there is no {directory / _DESCRIPTION}, and it is an {choices}")
+        directory = SHIPPED / directory
+    with description(directory) as fields:
+        encoding = Encoding(game_from_settings(fields["game"]), fields["role"], fields["observation"])
+        if fields["network"] not in NETWORKS:
+            raise unknown("network", fields["network"], NETWORKS)
+        try:
+            return Agent(encoding, fields["network"], read_tensors(directory, fields["weights"]), f"trained:{source}")
+        except RuntimeError:
+            raise InputError("its weights do not match its game and its network") from None
+
+
+def load_player(options: str, game: AnyGame, role: str) -> "Agent":
+    """The entry point behind `trained:DIR`."""
+    if not options:
+        raise InputError(f"write it as trained:DIR, or name a shipped agent: {', '.join(shipped_names())}")
+    return load_agent(options)
+
+
+def read_tensors(directory: Path, name: str) -> dict[str, Any]:
+    import safetensors.torch
+
+    if not _TENSOR_FILE.fullmatch(name):
+        raise InputError(f"{name!r} is not the name of a tensor file")
+    limits.check_file(directory / name, limits.STORED_FILE_BYTES)
+    content = (directory / name).read_bytes()
+    if _digest(content) not in name:
+        raise InputError(f"{name} is truncated, damaged or from another run")
+    return safetensors.torch.load(content)
+
+
+def save_agent(directory: Path, agent: "Agent", training: dict[str, Any], checkpoint: dict[str, Any] | None) -> None:
+    import safetensors.torch
+
+    files = {}
+    for part, tensors in (("weights", agent.weights), ("checkpoint", checkpoint)):
+        if tensors is not None:
+            content = safetensors.torch.save({key: tensor.contiguous() for key, tensor in tensors.items()})
+            if len(content) > limits.STORED_FILE_BYTES:
+                raise InputError(f"this network is past the limit of {limits.STORED_FILE_BYTES // 2**20} MiB")
+            files[part] = f"{part}-{_digest(content)}.safetensors"
+            storage.write_whole(directory / files[part], content)
+    seat = {"game": agent.game.settings(), "role": agent.role, "observation": agent.observation}
+    fields = {**seat, "network": agent.network, **files, **training}
+    storage.write_document(directory / _DESCRIPTION, storage.stamped("agent", FORMAT_VERSION, fields))
+    for path in directory.iterdir():
+        if _TENSOR_FILE.fullmatch(path.name) and path.name not in files.values():
+            path.unlink()
+
+
+def claim(directory: Path, overwrite: bool) -> None:
+    """Refuse a place that already holds something."""
+    if directory.is_file():
+        raise InputError(f"{directory} is a file, not a directory")
+    if not overwrite and directory.is_dir() and any(directory.iterdir()):
+        raise InputError(f"{directory} is not empty; choose another directory, or pass `overwrite` (--overwrite)")
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Games, transcripts and trees as text and as pictures."""

@@ -1,0 +1,43 @@
+"""An environment's canvas, off screen or in a window."""
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from online_games.arrays import Array
+from online_games.display.panels import SIZE, paint_game
+from online_games.display.style import styled
+from online_games.games.roles import AnyGame
+from online_games.games.transcript import Transcript
+
+
+def frame(game: AnyGame, transcript: Transcript | None) -> Array:
+    """uint8 [height, width, 3]"""
+    with styled():
+        canvas = FigureCanvasAgg(Figure(SIZE, dpi=100))
+        paint_game(canvas.figure, game, transcript)
+        canvas.draw()
+    return np.asarray(canvas.buffer_rgba())[:, :, :3].copy()
+
+
+class Window:
+    """Opened by Matplotlib's backend. On a machine with no display, it is drawn and not shown."""
+
+    def __init__(self, frames_per_second: float) -> None:
+        from matplotlib import pyplot
+
+        self._pyplot, self._pause = pyplot, 1 / frames_per_second
+        self.figure = pyplot.figure(figsize=SIZE)
+
+    def show(self, game: AnyGame, transcript: Transcript | None) -> None:
+        canvas = self.figure.canvas
+        with styled():
+            self.figure.clear()
+            paint_game(self.figure, game, transcript)
+            canvas.draw()
+        if canvas.required_interactive_framework:
+            self.figure.show()
+            canvas.start_event_loop(self._pause)
+
+    def close(self) -> None:
+        self._pyplot.close(self.figure)

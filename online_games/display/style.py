@@ -1,0 +1,47 @@
+"""What all pictures share: colours, plain text, and saving."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from online_games.display.text import printable
+from online_games.errors import InputError
+from online_games.storage import PathLike, write_whole
+
+BLUE, ORANGE, RED, GREEN, GREY = "#2b6cb0", "#f0b45a", "#c53030", "#2f855a", "#718096"
+_SETTINGS: Any = {
+    "text.parse_math": False,  # users' names are never formulas
+    "text.usetex": False,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.hashsalt": "online-games",
+}
+
+
+def styled() -> Any:
+    return matplotlib.rc_context(_SETTINGS)
+
+
+def short(name: object, most: int = 22) -> str:
+    text = printable(name)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def picture_format(path: PathLike) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in ("png", "svg"):
+        raise InputError(f"{path}: a picture's name must end in .png or .svg")
+    return kind
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    content = io.BytesIO()
+    with styled():
+        figure.savefig(content, format=picture_format(path), dpi=100)
+    write_whole(path, content.getvalue())
