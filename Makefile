@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL = $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet -c constraints.txt
 
 .PHONY: demo test test-slow test-pipelines benchmarks
 
@@ -13,13 +14,29 @@ test: .venv/dev
 	$(BIN)/pytest -n 2
 
 test-slow: .venv/dev
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -n 2 -m slow -rP
 
-benchmarks: .venv/dev
-	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
-	$(BIN)/python benchmarks/run.py
+# RLlib pins Gymnasium 1.2.2, the oldest that we support, so the main suite runs again in its environment.
+test-pipelines: .venv-pipelines/ready .venv-rllib/ready
+	.venv-pipelines/bin/pytest tests/pipelines/test_libraries.py
+	.venv-rllib/bin/pytest tests/pipelines/test_ray.py
+	.venv-rllib/bin/pytest -n 2
+
+benchmarks: .venv-benchmarks/ready
+	.venv-benchmarks/bin/python benchmarks/run.py
 
 .venv/rl .venv/dev: .venv/%: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[$*]"
+	$(INSTALL) -e ".[$*]"
+	touch $@
+
+.venv-pipelines/ready: pyproject.toml constraints.txt examples/pipelines/requirements.txt
+	$(INSTALL) -e ".[rl]" pytest hypothesis -r examples/pipelines/requirements.txt
+	touch $@
+
+.venv-rllib/ready: pyproject.toml constraints.txt examples/pipelines/requirements-rllib.txt
+	$(INSTALL) -e ".[dev]" -r examples/pipelines/requirements-rllib.txt
+	touch $@
+
+.venv-benchmarks/ready: pyproject.toml constraints.txt benchmarks/requirements.txt
+	$(INSTALL) -e ".[rl]" -r benchmarks/requirements.txt
 	touch $@

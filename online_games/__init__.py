@@ -100,4 +100,6 @@ for _name in ("ClassificationLearner", "ClassificationAdversary", "ExpertsLearne
         f"OnlineGames/{_name}-v0",
         entry_point=f"online_games.envs.single:{_name}Env",
         vector_entry_point=f"online_games.envs.vector:{_name}VectorEnv",
+        order_enforce=False,  # the envs check the order of calls, and their actions, themselves
+        disable_env_checker=True,
     )

@@ -13,7 +13,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
-    """Compile with Numba, cached on disk. Indices are not checked, so callers validate them first."""
+    """Compile with Numba, cached on disk. Indices are not checked, so callers validate them first.
+
+    Loops on an env's every step fill arrays that the caller made: Numba is slow to hand a new array to Python.
+    """
     return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
 
 

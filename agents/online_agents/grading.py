@@ -13,13 +13,14 @@ from online_games.errors import BudgetExceeded
 from online_games.games.roles import AnyGame, Learner
 from online_games.games.transcript import Transcript
 from online_games.matches import in_expectation, play, worst_case
-from online_games.players.registry import fitting_names, tree_is_quick
+from online_games.players.registry import fitting_names
 from online_games.players.version_space import SOA
 from online_games.solvers.best_response import SecretRandomness, check_repeatable
 from online_games.solvers.minimax import minimax_value
 from online_games.solvers.theorems import value_bounds
 
 TOLERANCE = 1e-9
+_QUICK_TREE_CELLS = 2**16
 _RANDOM = "theorem; the learner is random"
 
 
@@ -123,9 +124,10 @@ def attack(game: AnyGame, learner: Learner, attackers: Sequence[Any], search: bo
 
 def scripted_adversaries(game: AnyGame) -> list[str]:
     """Those that fit the game and need no long solve."""
-    slow = {"minimax", "mixture"} | (set() if tree_is_quick(game) else {"tree"})
-    names = [name for name in fitting_names(game, "adversary") if name not in slow]
-    return [name for name in names if name != "tree" or "bisection" not in names]
+    is_finite = game.kind == "classification" and not game.is_real
+    with_tree = is_finite and game.hypotheses.table.size <= _QUICK_TREE_CELLS
+    left_out = ("minimax", "mixture") if with_tree else ("minimax", "mixture", "tree")
+    return [name for name in fitting_names(game, "adversary") if name not in left_out]
 
 
 def _grade_soa(game: AnyGame, soa: SOA, budget: int | None) -> Grade:

@@ -51,6 +51,7 @@ class Trainee:
             batch_size=env.num_envs * n_steps // (4 if n_steps <= 24 else 8),
             n_epochs=4,
             gamma=gamma,
+            gae_lambda=recipe.gae_lambda,
             policy_kwargs={"log_std_init": -0.5},
             seed=seed,
             device="cpu",

@@ -8,7 +8,7 @@ from typing import Any
 from online_agents import store
 from online_agents.generalist import Generalist
 from online_agents.ppo import one_thread
-from online_agents.recipes import GENERALIST, NETWORK_NAMES, SELF_PLAY_STEPS, Recipe, network_misfit, recipe_for
+from online_agents.recipes import GENERALIST, NETWORK_NAMES, network_misfit, recipe_for, self_play_recipe
 from online_agents.regimens import Attack, Defence, Regimen, searchable_levels
 from online_agents.runs import Run, Session, command_line
 from online_agents.self_play import SelfPlay
@@ -57,8 +57,9 @@ def train(
             return Attack(game, opponent, recipe, seed, budget)
         if not self_play and (levels := searchable_levels(game)):
             return Defence(game, opponent, recipe, seed, budget, levels)
-        shorter: Recipe = dataclasses.replace(recipe, steps=min(recipe.steps, SELF_PLAY_STEPS))
-        return SelfPlay(game, opponent, shorter, seed, budget)
+        return SelfPlay(
+            game, opponent, dataclasses.replace(self_play_recipe(game), network=recipe.network), seed, budget
+        )
 
     flags = {"opponent": opponent, "network": network, "self_play": self_play, "steps": steps, "seed": seed}
     command = command_line(role, game, flags)

@@ -12,10 +12,12 @@ from online_games.arrays import Array, compiled, objects
 from online_games.envs.real_observations import place_in_gaps
 from online_games.errors import InputError
 from online_games.games.base import Instances, State
-from online_games.games.classification import contradiction
+from online_games.games.classification import contradiction, rounded
 from online_games.games.roles import AnyGame
 from online_games.hypotheses.line import LineClass
 
+_INT64 = np.dtype(np.int64)
+_ONE = np.array(1)  # NumPy is slow to convert a Python integer
 _PLACES = 2**16  # on the line; a finer grid would only make the exact points longer
 
 
@@ -36,15 +38,13 @@ def _numbers(actions: Any, shape: tuple[int, ...]) -> Array:
 
 
 def read_indices(actions: Any, shape: tuple[int, ...], n: int) -> Array:
-    """A new int64 array of values below n, or an InputError."""
+    """int64 values below n, perhaps in the caller's own array; or an InputError."""
     array = _numbers(actions, shape)
-    if array.dtype.kind != "f" or (np.isin(array, np.arange(n))).all():
-        indices = array.astype(np.int64, order="C")
-        if _all_below(indices, n):
-            return indices
-    raise InputError(
-        f"an action must be a whole number from 0 to {n - 1}; got {array[~np.isin(array, np.arange(n))][0]}"
-    )
+    if array.dtype is _INT64 and _all_below(array, n):
+        return array
+    if not (good := (array >= 0) & (array < n) & (array == np.floor(array))).all():
+        raise InputError(f"an action must be a whole number from 0 to {n - 1}; got {array[~good][0]}")
+    return array.astype(np.int64)
 
 
 def read_box(actions: Any, shape: tuple[int, ...], project: Any) -> Array:
@@ -85,27 +85,38 @@ def _onto_simplex(values: Array) -> bool:
     """Euclidean projection by Michelot's method: raise a cut until what stands above it sums to 1."""
     if not _all_finite(values):
         return False
-    d = values.shape[1]
-    for row in range(len(values)):
-        top = values[row, 0]
-        for expert in range(d):
-            top = max(top, values[row, expert])
-        if abs(top) > 2:  # shifting changes nothing, and keeps huge values from swallowing the 1
-            for expert in range(d):
-                values[row, expert] = max(values[row, expert] - top, -2.0)
-            top = 0.0
-        cut, standing = top - 1, d + 1
-        while True:
-            total, count = 0.0, 0
-            for expert in range(d):
-                above = values[row, expert] > cut
-                total += values[row, expert] * above
-                count += above
-            if count >= standing:
-                break
-            cut, standing = (total - 1) / count, count
-        for expert in range(d):
-            values[row, expert] = min(max(values[row, expert] - cut, 0.0), 1.0)
+    by_expert = values.T.copy()  # loops over the batch come innermost, where they are vectorised
+    tops, cuts, totals, counts = (
+        by_expert[0].copy(),
+        np.full(len(values), -1.0),
+        np.empty(len(values)),
+        np.empty(len(values)),
+    )
+    for column in by_expert:
+        for row in range(len(values)):
+            tops[row] = max(tops[row], column[row])
+    for row in range(len(values)):  # shifting changes nothing, and keeps huge values from swallowing the 1
+        tops[row], cuts[row] = (tops[row], -1.0) if abs(tops[row]) > 2 else (0.0, tops[row] - 1)
+    for column in by_expert:
+        for row in range(len(values)):
+            column[row] = max(column[row] - tops[row], -4.0)
+    rising = True
+    while rising:
+        totals.fill(-1)
+        counts.fill(0)
+        for column in by_expert:
+            for row in range(len(values)):
+                above = 1.0 if column[row] > cuts[row] else 0.0
+                totals[row] += column[row] * above
+                counts[row] += above
+        rising = False
+        for row in range(len(values)):
+            cut = totals[row] / counts[row]
+            rising |= cut > cuts[row]
+            cuts[row] = max(cuts[row], cut)
+    for expert, column in enumerate(by_expert):
+        for row in range(len(values)):
+            values[row, expert] = min(max(column[row] - cuts[row], 0.0), 1.0)
     return True
 
 
@@ -158,13 +169,16 @@ class AdversaryActions(Actions, ABC):
     def encode(self, state: State, instances: Instances, predictions: Array, outcomes: Array) -> Array: ...
 
     def outcomes(self, intents: Array, predictions: Array) -> Array:
-        """Intent 1 contradicts the rounded prediction, and 0 confirms it."""
-        return _labels(intents, predictions)
+        """An odd intent contradicts the rounded prediction, and an even one confirms it."""
+        labels = intents.copy()
+        _follow_intents(labels, predictions)
+        return labels
 
 
 @compiled
-def _labels(intents: Array, predictions: Array) -> Array:
-    return contradiction(predictions) ^ intents ^ 1
+def _follow_intents(intents: Array, predictions: Array) -> None:
+    for row in range(len(intents)):
+        intents[row] = (intents[row] ^ rounded(predictions[row])) & 1
 
 
 class PointActions(AdversaryActions):
@@ -176,7 +190,8 @@ class PointActions(AdversaryActions):
         self.space = spaces.Discrete(self._count)
 
     def decode(self, actions: Any, state: State) -> tuple[Array, Array]:
-        return _split_actions(read_indices(actions, (len(state.position),), self._count))
+        indices = read_indices(actions, (len(state.position),), self._count)
+        return indices >> _ONE, indices
 
     def encode(self, state: State, instances: Array, predictions: Array, outcomes: Array) -> Array:
         return 2 * instances + (outcomes == contradiction(predictions))
@@ -185,25 +200,20 @@ class PointActions(AdversaryActions):
         """Both intents give a settled point the same label, so only contradiction is left in."""
         if self.game.noise == "any":
             return super().masks(state)
-        return _point_masks(self.game.ledger.alive(state.position), self.game.hypotheses.columns)
+        masks = np.empty((len(state.position), self._count), np.int8)
+        _mask_points(self.game.ledger.alive(state.position), self.game.hypotheses.columns, masks)
+        return masks
 
 
 @compiled
-def _split_actions(actions: Array) -> tuple[Array, Array]:
-    return actions >> 1, actions & 1
-
-
-@compiled
-def _point_masks(spaces: Array, columns: Array) -> Array:
-    masks = np.ones((len(spaces), 2 * len(columns)), np.int8)
+def _mask_points(spaces: Array, columns: Array, masks: Array) -> None:
     for row in range(len(spaces)):
         for point in range(len(columns)):
             ones = zeros = np.uint64(0)
             for word in range(spaces.shape[1]):
                 ones |= spaces[row, word] & columns[point, word]
                 zeros |= spaces[row, word] & ~columns[point, word]
-            masks[row, 2 * point] = (ones != 0) & (zeros != 0)
-    return masks
+            masks[row, 2 * point], masks[row, 2 * point + 1] = (ones != 0) & (zeros != 0), 1
 
 
 class RealPointActions(AdversaryActions):

@@ -1,6 +1,7 @@
 """A batch of games under way: where they stand, and what an environment reports and shows of them."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,19 +15,54 @@ RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 2
 
 
+class _Field(NamedTuple):
+    """A key of `info`: where it is in a Round, and how to copy it out of a batch and out of a batch of one."""
+
+    key: str
+    place: int
+    read_all: Callable[[Array], Array] = np.ndarray.copy
+    read_one: Callable[[Array], Any] = np.ndarray.item
+
+
+def _floats(points: Array) -> Array:
+    return np.array(list(points), float)
+
+
+def _first_point(points: Array) -> Any:
+    return _floats(points)[0] if np.ndim(points[0]) else float(points[0])
+
+
+def _first_row(rows: Array) -> Array:
+    return rows[0].copy()
+
+
+def _fields(game: AnyGame) -> list[_Field]:
+    place = Round._fields.index
+    if game.kind == "experts":
+        named = {"weights": "predictions", "losses": "outcomes"}
+        fields = [_Field(key, place(name), read_one=_first_row) for key, name in named.items()]
+    else:
+        named = {"prediction": "predictions", "label": "outcomes", "overruled": "overruled"}
+        fields = [_Field("instance", place("instances"), *((_floats, _first_point) if game.is_real else ()))]
+        fields += [_Field(key, place(name)) for key, name in named.items()]
+    return fields + [_Field("draw", place("draws"))] * (game.mode == "sampled")
+
+
 class Match:
     def __init__(self, game: AnyGame, size: int, render_mode: str | None) -> None:
         self.game, self.size = game, size
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
         self.running = False
+        self._reported = _fields(game)
         self.state: State = game.start()
         self._history: list[Round] = []  # kept only for rendering
         self._window: Any = None
+        self._placeholders = self._no_round()
 
     def begin(self, state: State) -> None:
         self.state, self.running = state, True
         self.scores: Array = np.zeros(self.size)
-        self._last: Round | None = None
+        self._last: Any = self._placeholders
         self._history = []
 
     def advance(self, state: State, played: Round) -> None:
@@ -36,38 +72,31 @@ class Match:
             self._history.append(played)
 
     def report(self) -> dict[str, Array]:
-        """The round, the score and the last round's moves, each [batch, ...]. The arrays are not copies."""
-        return {"round": np.full(self.size, self.state.round), "score": self.scores, **self._last_moves()}
-
-    def report_one(self) -> dict[str, Any]:
-        """`report` for a batch of one, as Python numbers and fresh arrays."""
-        info = {"round": self.state.round, "score": self.scores.item(0)}
-        for key, values in self._last_moves().items():
-            info[key] = values.item(0) if values.ndim == 1 else values[0].copy()
+        """The round, the score and the last round's moves, as new arrays [batch, ...]."""
+        last = self._last
+        info = {"round": np.full(self.size, self.state.round), "score": self.scores.copy()}
+        for key, place, read, _ in self._reported:
+            info[key] = read(last[place])
         return info
 
-    def _last_moves(self) -> dict[str, Array]:
-        instances, predictions, outcomes, draws, overruled, _ = self._last or self._no_round()
-        moves: dict[str, Any]
-        if instances is None:
-            moves = {"weights": predictions, "losses": outcomes}
-        else:
-            points = np.array(list(instances), float) if self.game.is_real else instances
-            moves = {"instance": points, "prediction": predictions, "label": outcomes, "overruled": overruled}
-        if self.game.mode == "sampled":
-            moves["draw"] = draws
-        return moves
+    def report_one(self) -> dict[str, Any]:
+        """`report` for a batch of one, as Python numbers and new arrays."""
+        last = self._last
+        info = {"round": self.state.round, "score": self.scores.item(0)}
+        for key, place, _, read in self._reported:
+            info[key] = read(last[place])
+        return info
 
     def _no_round(self) -> Round:
-        """Placeholders, with the types and shapes of a real round."""
+        """What `info` holds before the first round, with the types and shapes of a real round."""
         game, none = self.game, np.array([-1]).repeat(self.size)
         if game.kind == "experts":
             zeros = np.zeros((self.size, game.n_experts))
-            return Round(None, zeros, zeros, none, None, self.scores)
+            return Round(None, zeros, zeros, none, None, np.zeros(self.size))
         points = none
         if game.is_real and not isinstance(game.hypotheses, LineClass):
             points = np.full((self.size, game.hypotheses.dimensions), -1)
-        return Round(points, none.astype(float), none, none, np.zeros(self.size, bool), self.scores)
+        return Round(points, none.astype(float), none, none, np.zeros(self.size, bool), np.zeros(self.size))
 
     def transcript(self, row: int = 0) -> Transcript | None:
         """One game so far, if a render mode is set and a round has been played."""

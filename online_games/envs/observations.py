@@ -1,6 +1,5 @@
 """What a seat sees: one flat float32 row for each game, which ends with the clock [rounds left / T, 1 / T]."""
 
-import math
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -69,11 +68,16 @@ class VoteView(_TableView):
     def __init__(self, game: AnyGame, cued: bool) -> None:
         super().__init__(game, cued)
         self.size = game.hypotheses.n_points * (1 + cued) + cued + 1 + CLOCK
+        self._size_entries = (1 / (1 + np.log2(np.arange(1, len(game.hypotheses) + 1)))).astype(np.float32)
 
     def observe(self, state: State, cue: Cue) -> Array:
         asked = _NO_POINTS if cue is None else cue
         game = self.game
-        return _observe_votes(state.position, game.hypotheses.columns, asked, self.size, state.round, game.horizon)
+        seen = np.zeros((len(state.position), self.size), np.float32)
+        _observe_votes(
+            state.position, game.hypotheses.columns, asked, self._size_entries, state.round, game.horizon, seen
+        )
+        return seen
 
     def read(self, observations: Array, round: int) -> tuple[State, Cue]:
         table = self.game.hypotheses.table.T.astype(np.float32)
@@ -83,20 +87,22 @@ class VoteView(_TableView):
 
 
 @compiled
-def _observe_votes(spaces: Array, columns: Array, asked: Array, size: int, round: int, horizon: int) -> Array:
-    observations = np.zeros((len(spaces), size), np.float32)
-    n = len(columns)
-    votes = np.empty(n, np.int32)
+def _observe_votes(
+    spaces: Array, columns: Array, asked: Array, size_entries: Array, round: int, horizon: int, observations: Array
+) -> None:
+    n, votes = len(columns), count_votes(spaces, columns)
+    shares = np.empty(len(spaces), np.float32)
+    for point in range(n):
+        for row in range(len(spaces)):  # apart from the scattered writes, so that it is vectorised
+            shares[row] = np.float32(votes[point, row]) / np.float32(votes[n, row])
+        for row in range(len(spaces)):
+            observations[row, point] = shares[row]
     for row in range(len(spaces)):
-        members = count_votes(spaces, row, columns, votes)
-        for point in range(n):
-            observations[row, point] = np.float32(votes[point]) / np.float32(members)
-        observations[row, -3] = 1 / (1 + math.log2(members)) if members > 1 else 1
+        observations[row, -3] = size_entries[votes[n, row] - 1]
         if len(asked):
             observations[row, n + asked[row]] = 1
             observations[row, 2 * n] = observations[row, asked[row]]
     _set_clock(observations, round, horizon)
-    return observations
 
 
 class ErrorView(_TableView):
@@ -135,7 +141,9 @@ class GapView(View):
 
     def observe(self, state: State, cue: Cue) -> Array:
         weights = self._no_weights if cue is None else cue
-        return _observe_gaps(state.position, weights, self.size, state.round, self.game.horizon)
+        seen = np.zeros((len(state.position), self.size), np.float32)
+        _observe_gaps(state.position, weights, state.round, self.game.horizon, seen)
+        return seen
 
     def read(self, observations: Array, round: int) -> tuple[State, Cue]:
         d = self.game.n_experts
@@ -151,8 +159,7 @@ class GapView(View):
 
 
 @compiled
-def _observe_gaps(gaps: Array, weights: Array, size: int, round: int, horizon: int) -> Array:
-    observations = np.zeros((len(gaps), size), np.float32)
+def _observe_gaps(gaps: Array, weights: Array, round: int, horizon: int, observations: Array) -> None:
     d, tick = gaps.shape[1], 1 / horizon
     for row in range(len(gaps)):
         for expert in range(d):
@@ -161,4 +168,3 @@ def _observe_gaps(gaps: Array, weights: Array, size: int, round: int, horizon: i
         for expert in range(d):
             observations[row, d + expert] = weights[row, expert]
     _set_clock(observations, round, horizon)
-    return observations

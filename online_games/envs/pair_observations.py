@@ -41,21 +41,17 @@ class PairView(VoteView):
 def _pair_statistics(spaces: Array, columns: Array) -> Array:
     n = len(columns)
     statistics = np.zeros((len(spaces), 2, PAIR_BLOCKS // 2, n), np.float32)
-    votes, joint = np.empty(n, np.int32), np.empty(n, np.int32)
-    ones = np.empty((1, spaces.shape[1]), np.uint64)
+    all_votes = count_votes(spaces, columns)
     for row in range(len(spaces)):
-        size = count_votes(spaces, row, columns, votes)
-        for point in range(n):
-            if not 0 < votes[point] < size:
-                continue
-            for word in range(spaces.shape[1]):
-                ones[0, word] = spaces[row, word] & columns[point, word]
-            count_votes(ones, 0, columns, joint)
+        votes, size = all_votes[:, row], all_votes[n, row]
+        disputed_points = np.flatnonzero((votes[:n] > 0) & (votes[:n] < size))
+        joint = count_votes(columns[disputed_points] & spaces[row], columns[disputed_points])
+        for place, point in enumerate(disputed_points):
             for label in range(2):
                 side = votes[point] if label else size - votes[point]
                 greatest = total = disputed = 0
-                for other in range(n):
-                    count = joint[other] if label else votes[other] - joint[other]
+                for other in range(len(disputed_points)):
+                    count = joint[place, other] if label else votes[disputed_points[other]] - joint[place, other]
                     minority = min(count, side - count)
                     greatest, total, disputed = max(greatest, minority), total + minority, disputed + (minority > 0)
                 statistics[row, label, 0, point] = 2 * greatest / side

@@ -14,6 +14,7 @@ from online_games.envs.observations import Cue
 from online_games.errors import InputError
 from online_games.games.base import Round, State
 from online_games.games.roles import AnyGame, Memory, Rng
+from online_games.players.mixture import Mixture
 
 
 class Seat(Match, ABC):
@@ -24,12 +25,13 @@ class Seat(Match, ABC):
     memory: Memory
 
     def __init__(self, game: AnyGame, opponent: Any, size: int, observation: str, render_mode: str | None) -> None:
-        super().__init__(game, limits.whole_number("num_envs", size), render_mode)
+        size = limits.whole_number("num_envs", size)
         self.encoding = Encoding(game, self.role, observation)
         if size * max(self.encoding.view.size, game.start().position.size) > limits.BATCH_CELLS:
             raise InputError(
                 f"{size:,} of these games are past the limit of {limits.BATCH_CELLS:,} numbers a step; use fewer envs"
             )
+        super().__init__(game, size, render_mode)
         self.set_opponent(opponent)
         self.opponent = self.next_opponent
 
@@ -40,6 +42,8 @@ class Seat(Match, ABC):
 
     def reset(self, rng: Rng) -> Array:
         self.opponent = self.next_opponent
+        if self.size == 1 and isinstance(self.opponent, Mixture):
+            self.opponent = self.opponent.draw_member(rng)
         state = self.game.start(self.size)
         self.cue, self.memory = self._open_round(state, self.opponent.start(self.game, self.size, rng), rng)
         self.begin(state)

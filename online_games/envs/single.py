@@ -31,7 +31,7 @@ class Seated:
         self.seat.set_opponent(player)
 
     def _batch_info(self) -> dict[str, Array]:
-        info = {key: values.copy() for key, values in self.seat.report().items()}
+        info = self.seat.report()
         if self._reports_mask:
             info["action_mask"] = self.seat.action_masks()
         return info
@@ -82,7 +82,7 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         seat = self.seat
-        observations, gains = seat.step((action,), self.np_random)
+        observations, gains = seat.step((action,), self._np_random)  # type: ignore[arg-type]
         return observations[0], seat.sign * gains.item(0) + 0.0, not seat.running, False, self._info()
 
     def action_masks(self) -> Array:
@@ -98,7 +98,7 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     def _info(self) -> dict[str, Any]:
         info = self.seat.report_one()
         if self._reports_mask:
-            info["action_mask"] = self.seat.action_masks()[0]
+            info["action_mask"] = self.seat.encoding.actions.masks(self.seat.state)[0]
         if self.render_mode == "human":
             self.seat.render()
         return info

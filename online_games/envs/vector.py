@@ -68,7 +68,7 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
             final = self._flagged({"final_obs": objects(observations), "final_info": info})
             observations = seat.reset(self.np_random)
             info = self._info() | final
-        return observations, seat.sign * gains + 0.0, terminated, self._none.copy(), info
+        return observations, gains.copy() if seat.sign > 0 else 0.0 - gains, terminated, self._none.copy(), info
 
     def action_masks(self) -> Array:
         return self.seat.action_masks().astype(bool)
@@ -89,7 +89,9 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
 
     def _flagged(self, info: dict[str, Any]) -> dict[str, Any]:
         """Gymnasium marks under `_key` which games have `key`."""
-        return info | {"_" + key: self._all.copy() for key in info}
+        for key in list(info):
+            info["_" + key] = self._all.copy()
+        return info
 
     def _plain(self, key: str, opponent: Any) -> Any:
         return self.autoreset_mode.value if key == "autoreset_mode" else super()._plain(key, opponent)

@@ -61,7 +61,8 @@ class ClassificationGame(Game):
         self, state: State, instances: Array, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:
         position, labels, best_loss = self.ledger.record(state.position, instances, outcomes)
-        gains, overruled = _charge(predictions if draws is None else draws.astype(float), labels, outcomes)
+        gains, overruled = predictions.copy() if draws is None else draws.astype(float), np.empty(len(labels), bool)
+        _charge(gains, labels, outcomes, overruled)
         if best_loss is not None:
             gains -= best_loss
         return State(state.round + 1, position), Round(instances, predictions, labels, draws, overruled, gains)
@@ -94,11 +95,22 @@ class ClassificationGame(Game):
 
 
 @compiled
-def _charge(played: Array, labels: Array, offered: Array) -> tuple[Array, Array]:
-    return np.abs(played - labels), labels != offered
+def _charge(played: Array, labels: Array, offered: Array, overruled: Array) -> None:
+    """Turns each move played into its loss."""
+    for row in range(len(labels)):
+        played[row], overruled[row] = abs(played[row] - labels[row]), labels[row] != offered[row]
+
+
+@compiled
+def rounded(prediction: float) -> int:
+    """A half rounds to 0."""
+    return int(prediction > 0.5)
 
 
 @compiled
 def contradiction(predictions: Array) -> Array:
-    """The label against each prediction, rounded. A half rounds to 0, so its contradiction is 1."""
-    return (predictions <= 0.5).astype(np.int64)
+    """The label against each prediction."""
+    labels = np.empty(len(predictions), np.int64)
+    for row in range(len(predictions)):
+        labels[row] = 1 - rounded(predictions[row])
+    return labels

@@ -31,7 +31,8 @@ class ExpertsGame(Game):
     def step(
         self, state: State, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:
-        gaps, gains = _advance(state.position, predictions if draws is None else self.one_hot(draws), outcomes)
+        gaps, gains = state.position.copy(), np.empty(len(outcomes))
+        _advance(gaps, predictions if draws is None else self.one_hot(draws), outcomes, gains)
         return State(state.round + 1, gaps), Round(None, predictions, outcomes, draws, None, gains)
 
     def draw(self, predictions: Array, rng: np.random.Generator) -> Array:
@@ -65,18 +66,15 @@ class ExpertsGame(Game):
 
 
 @compiled
-def _advance(gaps: Array, weights: Array, losses: Array) -> tuple[Array, Array]:
-    advanced = np.empty_like(gaps)
-    gains = np.empty(len(gaps))
+def _advance(gaps: Array, weights: Array, losses: Array, gains: Array) -> None:
     for row in range(len(gaps)):
         charged, least = 0.0, np.inf
         for expert in range(gaps.shape[1]):
             charged += weights[row, expert] * losses[row, expert]
             least = min(least, gaps[row, expert] + losses[row, expert])
         for expert in range(gaps.shape[1]):
-            advanced[row, expert] = gaps[row, expert] + losses[row, expert] - least
+            gaps[row, expert] = gaps[row, expert] + losses[row, expert] - least
         gains[row] = charged - least
-    return advanced, gains
 
 
 @compiled

@@ -28,9 +28,11 @@ class FiniteLedger(Ledger):
     def alive(self, position: Array) -> Array:
         """uint64 [batch, words]: the bitset of the hypotheses within the promise."""
 
-    def minorities(self, position: Array) -> Array:
-        """[batch, points]: how many of those give each point its rarer label. A point with none is settled."""
-        return _minorities(self.alive(position), self.hypotheses.columns)
+    def most_disputed(self, position: Array) -> Array:
+        """[batch]: the point at which most of those give the rarer label; the first on a tie."""
+        points = np.zeros(len(position), np.int64)
+        _most_disputed(self.alive(position), self.hypotheses.columns, points)
+        return points
 
 
 class VersionSpaces(FiniteLedger):
@@ -41,7 +43,8 @@ class VersionSpaces(FiniteLedger):
         self.first = pack(np.ones((1, len(hypotheses)), bool))
 
     def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, None]:
-        position, labels = _restrict(position, self.hypotheses.columns, instances, labels)
+        position, labels = position.copy(), labels.copy()
+        _restrict(position, self.hypotheses.columns, instances, labels)
         return position, labels, None
 
     def errors(self, position: Array) -> Array:
@@ -111,47 +114,45 @@ class Regions(Ledger):
 
 
 @compiled
-def _restrict(spaces: Array, columns: Array, instances: Array, offered: Array) -> tuple[Array, Array]:
-    restricted = np.empty_like(spaces)
-    labels = offered.copy()
+def _restrict(spaces: Array, columns: Array, instances: Array, labels: Array) -> None:
     for row in range(len(spaces)):
         point = instances[row]
         flip = np.uint64(labels[row] - 1)  # all ones for label 0, which complements the column
         survivors = np.uint64(0)
         for word in range(spaces.shape[1]):
-            restricted[row, word] = spaces[row, word] & (columns[point, word] ^ flip)
-            survivors |= restricted[row, word]
-        if not survivors:
-            labels[row] ^= 1
-            for word in range(spaces.shape[1]):
-                restricted[row, word] = spaces[row, word]
-    return restricted, labels
+            survivors |= spaces[row, word] & (columns[point, word] ^ flip)
+        labels[row] ^= survivors == 0
+        flip = np.uint64(labels[row] - 1)
+        for word in range(spaces.shape[1]):
+            spaces[row, word] &= columns[point, word] ^ flip
 
 
 @compiled
-def count_votes(spaces: Array, row: int, columns: Array, votes: Array) -> int:
-    """Fill in how many of one version space label each point 1, and return its size."""
-    size = 0
-    for point in range(len(columns)):
-        votes[point] = 0
+def count_votes(spaces: Array, columns: Array) -> Array:
+    """[points + 1, batch]: how many of each version space label each point 1, and last its size."""
+    votes = np.zeros((len(columns) + 1, len(spaces)), np.int32)
+    members = np.empty(len(spaces), np.uint64)
     for word in range(spaces.shape[1]):
-        members = spaces[row, word]
-        if members:
-            size += popcount(members)
-            for point in range(len(columns)):
-                votes[point] += popcount(members & columns[point, word])
-    return size
+        anyone = np.uint64(0)
+        for row in range(len(spaces)):
+            members[row] = spaces[row, word]
+            anyone |= members[row]
+        for point in range(len(votes) if anyone else 0):
+            column = columns[point, word] if point < len(columns) else ~np.uint64(0)
+            for row in range(len(spaces)):  # innermost, so that it is vectorised however few the words
+                votes[point, row] += popcount(members[row] & column)
+    return votes
 
 
 @compiled
-def _minorities(spaces: Array, columns: Array) -> Array:
-    minorities = np.empty((len(spaces), len(columns)), np.int32)
-    votes = np.empty(len(columns), np.int32)
-    for row in range(len(spaces)):
-        size = count_votes(spaces, row, columns, votes)
-        for point in range(len(columns)):
-            minorities[row, point] = min(votes[point], size - votes[point])
-    return minorities
+def _most_disputed(spaces: Array, columns: Array, points: Array) -> None:
+    votes = count_votes(spaces, columns)
+    most = np.zeros(len(spaces), np.int32)
+    for point in range(len(columns)):
+        for row in range(len(spaces)):
+            minority = min(votes[point, row], votes[len(columns), row] - votes[point, row])
+            points[row] = point if minority > most[row] else points[row]
+            most[row] = max(most[row], minority)
 
 
 @compiled

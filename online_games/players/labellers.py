@@ -12,13 +12,16 @@ from online_games.solvers.certificates import StrategyTree, all_paths_legal
 
 
 @compiled
-def _scaled(uniform: Array, n: int) -> Array:
-    return (uniform * n).astype(np.int64)
+def _scale(uniform: Array, n: int, indices: Array) -> None:
+    for row in range(len(uniform)):
+        indices[row] = uniform[row] * n
 
 
 def random_indices(n: int, size: int, rng: Rng) -> Array:
     """As `rng.integers`, which takes several times as long on one game."""
-    return _scaled(rng.random(size), n)
+    indices = np.empty(size, np.int64)
+    _scale(rng.random(size), n, indices)
+    return indices
 
 
 class Contrarian(Adversary):
@@ -51,7 +54,15 @@ class RandomTarget(Contrarian):
     ) -> Array:
         if game.is_real:
             return np.array([target(point) for target, point in zip(memory[0], instances, strict=True)])
-        return game.hypotheses.table[memory[0], instances].astype(np.int64)
+        return _look_up(game.hypotheses.columns, memory[0], instances)
+
+
+@compiled
+def _look_up(columns: Array, rows: Array, points: Array) -> Array:
+    labels = np.empty(len(rows), np.int64)
+    for game in range(len(rows)):
+        labels[game] = columns[points[game], rows[game] >> 6] >> np.uint64(rows[game] & 63) & np.uint64(1)
+    return labels
 
 
 class Greedy(Contrarian):
@@ -61,7 +72,7 @@ class Greedy(Contrarian):
         return fit.not_finite(game)
 
     def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return game.ledger.minorities(state.position).argmax(axis=1), memory
+        return game.ledger.most_disputed(state.position), memory
 
 
 class Bisection(Contrarian):

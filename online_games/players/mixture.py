@@ -1,5 +1,6 @@
 """Players that draw one of several others for each game."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,90 +12,84 @@ from online_games.games.roles import Adversary, AnyGame, Learner, Memory, Player
 from online_games.players.labellers import random_indices
 
 
-class _Share(NamedTuple):
-    """The games that fell to one member. A mixture's memory is a list of these."""
+class _Split(NamedTuple):
+    """A mixture's memory. The games are sorted by member, so that each member plays a slice of them."""
 
-    member: Any
-    rows: Array | None  # None for all of them, which saves the indexing
-    memory: Memory
+    order: Array
+    inverse: Array
+    members: list[Any]
+    slices: list[slice]
+    memories: Sequence[Memory]
 
-    def of(self, array: Any) -> Any:
-        return array if self.rows is None or array is None else array.take(self.rows, axis=0)
+    def parts(self, array: Any) -> list[Any]:
+        """Each member's rows of the array."""
+        if array is None:
+            return [None] * len(self.members)
+        array = array.take(self.order, axis=0)
+        return [array[rows] for rows in self.slices]
 
-    def state(self, state: State) -> State:
-        return State(state.round, self.of(state.position))
+    def states(self, state: State) -> list[State]:
+        return [State(state.round, position) for position in self.parts(state.position)]
 
-
-def _gathered(shares: list[_Share], parts: Sequence[Any], size: int) -> Any:
-    if parts[0] is None:
-        return None
-    whole = np.empty((size, *parts[0].shape[1:]), parts[0].dtype)
-    for share, part in zip(shares, parts, strict=True):
-        whole[share.rows] = part
-    return whole
+    def gathered(self, parts: Sequence[Array]) -> Array:
+        return np.concatenate(parts).take(self.inverse, axis=0)
 
 
-class _Mixture(Player):
+class Mixture(Player):
+    """Draws one of its members, evenly, for each game."""
+
     def __init__(self, members: Sequence[Player]) -> None:
         self._members = tuple(members)
+        self._remembers = any(type(member).remember is not Player.remember for member in members)
 
     def misfit(self, game: AnyGame) -> str | None:
         return next(filter(None, (member.misfit(game) for member in self._members)), None)
 
-    def start(self, game: AnyGame, size: int, rng: Rng) -> list[_Share]:
+    def draw_member(self, rng: Rng) -> Player:
+        """The draw that `start` makes for one game. Playing the member directly is faster."""
+        return self._members[int(rng.random() * len(self._members))]
+
+    def start(self, game: AnyGame, size: int, rng: Rng) -> _Split:
         choices = random_indices(len(self._members), size, rng)
-        if size == 1:
-            member = self._members[choices[0]]
-            return [_Share(member, None, member.start(game, 1, rng))]
-        groups = [(member, np.flatnonzero(choices == number)) for number, member in enumerate(self._members)]
-        return [_Share(member, rows, member.start(game, len(rows), rng)) for member, rows in groups if len(rows)]
-
-    def remember(self, game: AnyGame, state: State, played: Round, memory: list[_Share]) -> list[_Share]:
-        return [
-            share
-            if type(share.member).remember is Player.remember
-            else _Share(
-                share.member,
-                share.rows,
-                share.member.remember(game, share.state(state), Round(*map(share.of, played)), share.memory),
-            )
-            for share in memory
+        order, inverse = choices.astype(np.int16).argsort(kind="stable"), np.empty(size, np.int64)
+        inverse[order] = np.arange(size)
+        counts = np.bincount(choices)
+        members = [self._members[number] for number in np.flatnonzero(counts)]
+        slices = [slice(*ends) for ends in itertools.pairwise([0, *counts[counts > 0].cumsum().tolist()])]
+        memories = [
+            member.start(game, rows.stop - rows.start, rng) for member, rows in zip(members, slices, strict=True)
         ]
+        return _Split(order, inverse, members, slices, memories)
+
+    def remember(self, game: AnyGame, state: State, played: Round, memory: _Split) -> _Split:
+        if not self._remembers:
+            return memory
+        each = zip(memory.members, memory.states(state), memory.memories, *map(memory.parts, played), strict=True)
+        return _Split(
+            *memory[:4], [member.remember(game, at, Round(*fields), own) for member, at, own, *fields in each]
+        )
 
 
-class AdversaryMixture(_Mixture, Adversary):
-    """Draws one of its members, evenly, for each game."""
-
-    def ask(self, game: AnyGame, state: State, memory: list[_Share], rng: Rng) -> tuple[Instances, list[_Share]]:
+class AdversaryMixture(Mixture, Adversary):
+    def ask(self, game: AnyGame, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
         if game.kind == "experts":
             return None, memory
-        if memory[0].rows is None:
-            member, _, remembered = memory[0]
-            instances, updated = member.ask(game, state, remembered, rng)
-            return instances, memory if updated is remembered else [_Share(member, None, updated)]
-        asked = [share.member.ask(game, share.state(state), share.memory, rng) for share in memory]
-        shares = [_Share(share.member, share.rows, updated) for share, (_, updated) in zip(memory, asked, strict=True)]
-        return _gathered(memory, [instances for instances, _ in asked], len(state.position)), shares
+        each = zip(memory.members, memory.states(state), memory.memories, strict=True)
+        parts, memories = zip(*[member.ask(game, at, own, rng) for member, at, own in each], strict=True)
+        return memory.gathered(parts), _Split(*memory[:4], memories)
 
     def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: list[_Share], rng: Rng
+        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: _Split, rng: Rng
     ) -> Array:
-        if memory[0].rows is None:
-            return memory[0].member.answer(game, state, instances, predictions, memory[0].memory, rng)
-        parts = [
-            share.member.answer(game, share.state(state), share.of(instances), share.of(predictions), share.memory, rng)
-            for share in memory
-        ]
-        return _gathered(memory, parts, len(predictions))
+        moves = memory.parts(instances), memory.parts(predictions)
+        each = zip(memory.members, memory.states(state), *moves, memory.memories, strict=True)
+        return memory.gathered(
+            [member.answer(game, at, asked, said, own, rng) for member, at, asked, said, own in each]
+        )
 
 
-class LearnerMixture(_Mixture, Learner):
-    """Draws one of its members, evenly, for each game."""
-
-    def act(
-        self, game: AnyGame, state: State, instances: Instances, memory: list[_Share], rng: Rng
-    ) -> tuple[Array, list[_Share]]:
-        acted = [share.member.act(game, share.state(state), share.of(instances), share.memory, rng) for share in memory]
-        shares = [_Share(share.member, share.rows, updated) for share, (_, updated) in zip(memory, acted, strict=True)]
-        parts = [predictions for predictions, _ in acted]
-        return parts[0] if memory[0].rows is None else _gathered(memory, parts, len(state.position)), shares
+class LearnerMixture(Mixture, Learner):
+    def act(self, game: AnyGame, state: State, instances: Instances, memory: _Split, rng: Rng) -> tuple[Array, _Split]:
+        each = zip(memory.members, memory.states(state), memory.parts(instances), memory.memories, strict=True)
+        parts, memories = zip(*[member.act(game, at, asked, own, rng) for member, at, asked, own in each], strict=True)
+        return memory.gathered(parts), _Split(*memory[:4], memories)

@@ -17,12 +17,6 @@ from online_games.solvers.littlestone import littlestone_solver
 from online_games.specs import call_with_options, split_spec
 
 ENTRY_POINTS = "online_games.players"
-_QUICK_TREE_CELLS = 2**16
-
-
-def tree_is_quick(game: AnyGame) -> bool:
-    """Whether a default may include the tree adversary without risking a hard solve."""
-    return game.kind == "classification" and (game.is_real or game.hypotheses.table.size <= _QUICK_TREE_CELLS)
 
 
 def _tree(game: AnyGame) -> Adversary:
@@ -34,12 +28,9 @@ def _tree(game: AnyGame) -> Adversary:
 def _mixture(game: AnyGame) -> Adversary:
     if game.kind == "experts":
         return AdversaryMixture([loss_makers.Cover(), loss_makers.Bernoulli(), loss_makers.Comb()])
-    members: list[Adversary] = [labellers.Contrarian(), labellers.RandomTarget()]
-    if not game.is_real:
-        members.append(labellers.Greedy())
-    if tree_is_quick(game):
-        members.append(_tree(game))
-    return AdversaryMixture(members)
+    # No tree: it forces the same on every learner, so teaches little, and it would put a solve in the default env.
+    hardest = labellers.Bisection() if game.is_real else labellers.Greedy()
+    return AdversaryMixture([labellers.Contrarian(), labellers.RandomTarget(), hardest])
 
 
 def _makers(game: AnyGame, role: str) -> dict[str, Callable[..., Player]]:

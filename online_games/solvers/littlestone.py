@@ -23,7 +23,8 @@ class LittlestoneSolver:
     _dimensions: Array  # of each of those version spaces
 
     def __init__(self, table: Array) -> None:
-        self._table = table.astype(np.uint8)
+        self._table = np.pad(table.view(np.uint8), ((0, 0), (0, -table.shape[1] % shattering.POINTS_PER_BLOCK)))
+        self._columns = pack(table.T)
         self._memo = RowIndex(-(-table.shape[1] // 32))
         self._entries: Array = np.empty((0, 3), np.int32)
         self._whole = pack(np.ones((1, len(table)), bool))
@@ -62,8 +63,8 @@ class LittlestoneSolver:
     def larger_side(self, spaces: Array, columns: Array, instances: Array) -> Array:
         """Per row, 1 if the hypotheses that label the point 1 have the larger Ldim, -1 if the others do, or else 0."""
         known = self._spaces
-        signs, complete = _compare_cached(spaces, columns, instances, known.keys, known.slots, self._dimensions)
-        if not complete:
+        signs = np.empty(len(spaces), np.int64)
+        if not _compare_cached(spaces, columns, instances, known.keys, known.slots, self._dimensions, signs):
             rows = np.flatnonzero(signs == _UNKNOWN)
             ones = spaces[rows] & columns[instances[rows]]
             sides = self.dimensions(np.concatenate([ones, spaces[rows] ^ ones]))
@@ -115,7 +116,8 @@ class LittlestoneSolver:
     def _stack(self, rows: Array) -> shattering.Stack:
         levels, points = len(rows).bit_length() + 1, self._table.shape[1]
         stack = shattering.Stack(
-            rows.astype(np.int32),
+            rows.astype(np.uint32),
+            np.empty(len(rows), np.uint32),
             np.zeros((levels, 6), np.int64),
             np.empty((levels, points), np.int32),
             np.empty((levels, points), np.int32),
@@ -127,12 +129,12 @@ class LittlestoneSolver:
     def _root(self, stack: shattering.Stack, depth: int, work: Work) -> int:
         """The root of a shattered tree of this depth, or -1."""
         stack.frames[0, shattering.STOP], stack.frames[0, shattering.PHASE] = len(stack.rows), shattering.ENTER
-        verdict, level = shattering.PAUSED, 0
+        verdict, level, tables = shattering.PAUSED, 0, (self._table, self._columns)
         while verdict == shattering.PAUSED:
             memo = self._memo_with_room(stack)
             allowance = min(_CELLS_PER_PAUSE, int(work.budget - work.spent + 1) * _CELLS_PER_UNIT)
             verdict, level, cells = shattering.search(
-                self._table, stack, level, depth, memo.keys, memo.slots, memo.count, self._entries, allowance
+                *tables, stack, level, depth, memo.keys, memo.slots, memo.count, self._entries, allowance
             )
             work.spend(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
         return int(stack.frames[0, shattering.POINT]) if verdict == shattering.PROVED else -1
@@ -148,17 +150,15 @@ class LittlestoneSolver:
 
 
 def littlestone_solver(hypotheses: FiniteClass) -> LittlestoneSolver:
-    if "littlestone" not in hypotheses.cache:
-        hypotheses.cache["littlestone"] = LittlestoneSolver(hypotheses.table)
-    return hypotheses.cache["littlestone"]
+    cache = hypotheses.cache
+    return cache.get("littlestone") or cache.setdefault("littlestone", LittlestoneSolver(hypotheses.table))
 
 
 @compiled
 def _compare_cached(
-    spaces: Array, columns: Array, instances: Array, keys: Array, slots: Array, dimensions: Array
-) -> tuple[Array, bool]:
-    """`larger_side` where the cache suffices, and _UNKNOWN elsewhere."""
-    signs = np.empty(len(spaces), np.int64)
+    spaces: Array, columns: Array, instances: Array, keys: Array, slots: Array, dimensions: Array, signs: Array
+) -> bool:
+    """Fill in `larger_side` where the cache suffices, and _UNKNOWN elsewhere. Returns whether it always did."""
     sides = np.empty((2, spaces.shape[1]), np.uint64)
     complete = True
     for row in range(len(spaces)):
@@ -176,4 +176,4 @@ def _compare_cached(
             signs[row], complete = _UNKNOWN, False
         else:
             signs[row] = np.sign(dimensions[ones] - dimensions[zeros])
-    return signs, complete
+    return complete

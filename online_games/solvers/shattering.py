@@ -20,10 +20,12 @@ ENTER, CHOOSE, SMALLER_SIDE, LARGER_SIDE = range(4)
 # The fields of a memo entry: the greatest depth proved, the least refuted, and the root of the proof.
 PROVED_DEPTH, REFUTED_DEPTH, ROOT = range(3)
 LEAST_MEMO_DEPTH = 3
+POINTS_PER_BLOCK = 32  # tables are padded to whole blocks
 
 
 class Stack(NamedTuple):
-    rows: Array  # int32 [rows], reordered as the search goes
+    rows: Array  # uint32 [rows], reordered as the search goes
+    spare: Array  # uint32 [rows]
     frames: Array  # int64 [levels, 6]
     votes: Array  # int32 [levels, points]
     untried: Array  # int32 [levels, points]: a split's smaller side, or 0 once it is ruled out
@@ -32,16 +34,28 @@ class Stack(NamedTuple):
 
 @compiled
 def count_ones(table: Array, rows: Array, votes: Array) -> None:
+    """Adds eight one-byte labels at a time, in words that are emptied before any byte can overflow."""
+    words = table.view(np.uint64)
     votes[:] = 0
-    for row in rows:
-        labels = table[row]
-        for point in range(len(votes)):
-            votes[point] += labels[point]
+    for first in range(0, len(rows), 255):
+        for word in range(0, words.shape[1], 4):
+            a = b = c = d = np.uint64(0)
+            for row in rows[first : first + 255]:
+                a, b, c, d = (
+                    a + words[row, word],
+                    b + words[row, word + 1],
+                    c + words[row, word + 2],
+                    d + words[row, word + 3],
+                )
+            for offset, sums in enumerate((a, b, c, d)):
+                for byte in range(8):
+                    votes[8 * (word + offset) + byte] += sums >> np.uint64(8 * byte) & np.uint64(255)
 
 
 @compiled
 def search(
     table: Array,
+    columns: Array,
     stack: Stack,
     level: int,
     depth: int,
@@ -51,8 +65,11 @@ def search(
     entries: Array,
     allowance: int,
 ) -> tuple[int, int, int]:
-    """Go on from `level`. Returns the verdict, the level paused at and the cells visited."""
-    rows, frames, votes, untried, key = stack
+    """Go on from `level`. `columns` is the table again, as bitsets.
+
+    Returns the verdict, the level paused at and the cells visited.
+    """
+    rows, spare, frames, votes, untried, key = stack
     points = table.shape[1]
     spent = 0
     while spent < allowance and size[0] < len(keys):
@@ -87,7 +104,7 @@ def search(
             elif needed <= 2:  # any two distinct rows shatter a tree of depth 1
                 verdict = PROVED
             else:
-                middle = _partition(table, rows, start, stop, point, 2 * votes[level, point] <= count)
+                middle = start + _partition(columns[point], rows[start:stop], spare, 2 * votes[level, point] <= count)
                 count_ones(table, rows[start:middle], votes[level + 1])
                 spent += (middle - start) * points + 16 * count
                 frames[level, MIDDLE], frames[level, PHASE] = middle, SMALLER_SIDE
@@ -125,13 +142,17 @@ def _name_rows(votes: Array, count: int, key: Array) -> None:
 
 
 @compiled
-def _partition(table: Array, rows: Array, start: int, stop: int, point: int, label: bool) -> int:
-    middle = start
-    for place in range(start, stop):
-        row = rows[place]
-        rows[place], rows[middle] = rows[middle], row
-        middle += table[row, point] == label
-    return middle
+def _partition(column: Array, rows: Array, spare: Array, label: bool) -> int:
+    """Move the rows with this label to the front, and count them. Swapping in place would stall on each label."""
+    one, flip = np.uint64(1), np.uint64(not label)
+    front, back = np.uint64(0), np.uint64(len(rows) - 1)  # unsigned, which spares the test for a negative index
+    for row in rows:
+        spare[front] = spare[back] = row
+        matches = (column[row >> np.uint32(6)] >> np.uint64(row & np.uint32(63)) & one) ^ flip
+        front, back = front + matches, back - (matches ^ one)
+    for place in range(len(rows)):
+        rows[place] = spare[place]
+    return np.int64(front)  # type: ignore[return-value]
 
 
 @compiled

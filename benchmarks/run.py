@@ -1,0 +1,34 @@
+"""Prints the tables of docs/performance.md, in Markdown. Name some of them to run only those."""
+
+import typer
+
+import env_speed
+import growth
+import solver_speed
+
+TABLES = {
+    table.__name__: table
+    for table in (
+        env_speed.vector_envs,
+        env_speed.single_envs,
+        env_speed.ppo,
+        env_speed.imports,
+        solver_speed.littlestone,
+        solver_speed.worst_cases,
+        growth.larger_games,
+        growth.long_runs,
+    )
+}
+
+
+def main(names: list[str] = typer.Argument(None, help=", ".join(TABLES))) -> None:  # noqa: B008 (Typer's convention)
+    for name in names or TABLES:
+        for number, row in enumerate(TABLES[name]()):
+            print("| " + " | ".join(cell.removeprefix("OnlineGames/") for cell in row) + " |", flush=True)
+            if not number:
+                print("|" + "---|" * len(row))
+        print()
+
+
+if __name__ == "__main__":
+    typer.run(main)

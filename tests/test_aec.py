@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from pettingzoo.test import api_test, seed_test
+from pytest import approx
+
+import naive
+import online_games as og
+from catalogue import every_game, game_of
+
+
+# PettingZoo advises against seats with unequal spaces and against MultiDiscrete; these games have both by design.
+@pytest.mark.filterwarnings(
+    "ignore:Agents have different (observation|action) space",
+    "ignore:Observations are different shapes",
+    "ignore:The class of action spaces is different",
+    "ignore:Action space for each agent probably should be",
+)
+@every_game
+def test_pettingzoos_checks_pass(settings):
+    api_test(og.envs.aec_env(game_of(settings)), num_cycles=30)
+    seed_test(lambda: og.envs.aec_env(game_of(settings)), num_cycles=30)
+
+
+@every_game
+def test_moves_come_in_the_rules_order_and_rewards_sum_to_the_score(settings):
+    game = game_of(settings)
+    env = og.envs.aec_env(game)
+    env.reset(seed=0)
+    order, infos, totals = [], {}, dict.fromkeys(env.agents, 0.0)
+    for agent in env.agent_iter():
+        _, reward, ended, _, info = env.last()
+        totals[agent] += reward
+        infos[info["round"]] = info
+        order += [] if ended else [agent]
+        env.action_space(agent).seed(len(order))
+        env.step(None if ended else env.action_space(agent).sample())
+    assert order == ["adversary_0", "learner_0", "adversary_0"][game.kind == "experts" :] * game.horizon
+    score = naive.score(game, list(infos.values())[1:])
+    assert totals == approx({"adversary_0": score, "learner_0": -score})
+
+
+def test_the_adversary_cannot_see_the_draw():
+    seen = set()
+    for seed in range(10):
+        env = og.envs.aec_env(og.ExpertsGame(2, 3, "sampled"))
+        env.reset(seed=seed)
+        env.step(np.float32([0.5, 0.5]))
+        seen.add(str(env.last()))
+    assert len(seen) == 1

@@ -1,0 +1,68 @@
+import json
+
+import numpy as np
+import pytest
+from pytest import approx
+from stable_baselines3 import A2C, SAC
+
+import online_games as og
+from online_agents import run_benchmark, suite
+
+
+def optimal(task, seed):
+    return "minimax" if task.role == "learner" else og.worst_case(task.game, task.opponent).transcript
+
+
+def guessing(task, seed):
+    return lambda seen: np.full((len(seen), 1 if task.game.kind == "classification" else 3), 0.5)
+
+
+def scores(algorithm, tasks, out, **options):
+    results = run_benchmark(algorithm, out=out, tasks=tasks, **{"seeds": 1, "jobs": 1} | options)
+    return [task["mean"] for task in results["tasks"]]
+
+
+def test_version_1_of_the_suite_is_fixed():
+    assert suite.SUITE_VERSION == 1
+    optima = [5, 8, 50, 31, 5, 4.378317, 5, 27 / 16, 1.734375, 2.408026, 12, 9.484]
+    assert [suite.optimum(task) for task in suite.TASKS] == approx(optima, abs=1e-3)
+    for task in suite.TASKS:
+        assert (suite.random_play(task) < suite.optimum(task)) == (task.role == "adversary")
+
+
+def test_optimal_play_scores_one_and_guessing_zero(tmp_path):
+    learning = ["learn-randomized", "learn-agnostic", "learn-experts"]
+    assert scores(optimal, [*learning, "learn-intervals", "attack-noisy", "attack-mwu"], tmp_path / "a") == approx(
+        [1] * 6
+    )
+    assert scores(guessing, learning, tmp_path / "b") == approx([0] * 3)
+
+
+def test_sb3_algorithms_run_and_skip_actions_that_they_lack(tmp_path):
+    assert 0 <= scores(A2C, ["attack-soa-intervals"], tmp_path / "a", steps=200)[0] <= 1
+    assert scores(SAC, ["attack-soa-intervals"], tmp_path / "b") == [None]
+
+
+def test_a_stopped_benchmark_resumes_without_repeating_runs(tmp_path):
+    calls = []
+
+    def dies_once(task, seed):
+        calls.append(seed)
+        if calls == [0, 1, 2]:
+            raise KeyboardInterrupt
+        return "soa"
+
+    with pytest.raises(KeyboardInterrupt):
+        scores(dies_once, ["learn-intervals"], tmp_path, seeds=4)
+    assert scores(dies_once, ["learn-intervals"], tmp_path, seeds=4) == [1]
+    assert calls == [0, 1, 2, 2, 3]
+    with pytest.raises(og.InputError, match="its algorithm is"):
+        scores(optimal, ["learn-intervals"], tmp_path)
+
+
+@pytest.mark.slow
+def test_parallel_runs_equal_serial_ones(tmp_path):
+    for jobs in (1, 2):
+        scores(None, ["learn-experts", "attack-mwu-large"], tmp_path / str(jobs), seeds=2, steps=3000, jobs=jobs)
+    serial, parallel = (json.loads((tmp_path / jobs / "benchmark.json").read_text()) for jobs in "12")
+    assert serial == parallel and len(set(serial["tasks"][0]["raw_scores"])) == 2

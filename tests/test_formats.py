@@ -1,0 +1,47 @@
+"""The two promises. Files under golden/format-1 were written by the first release: never rewrite them."""
+
+import json
+import shutil
+
+import pytest
+from pytest import approx
+from stable_baselines3 import PPO
+
+import online_agents
+import online_games as og
+from catalogue import ROOT
+
+STORED = ROOT / "tests" / "golden" / "format-1"
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("transcript-*.json")), ids=lambda path: path.stem)
+def test_stored_transcripts_open_whole(path):
+    stored, loaded = json.loads(path.read_text()), og.Transcript.load(path).to_dict()
+    assert loaded | {"score": approx(loaded["score"])} == stored
+
+
+def test_a_stored_run_opens_and_resumes(tmp_path):
+    run = shutil.copytree(STORED / "run", tmp_path / "run")
+    agent, stored = online_agents.load_agent(run), json.loads((run / "agent.json").read_text())
+    for player in (agent, PPO.load(run / "sb3_model.zip")):
+        assert og.worst_case(agent.game, player).score == approx(stored["score"], abs=1e-4)
+    resumed = online_agents.train(agent.game, "learner", out=run, resume=True, steps=stored["steps"] + 1)
+    assert resumed.to_dict()["steps"] > stored["steps"]
+
+
+def test_stored_benchmark_runs_are_kept(tmp_path):
+    out = shutil.copytree(STORED / "benchmark", tmp_path / "benchmark")
+    stored = json.loads((out / "benchmark.json").read_text())
+    assert online_agents.run_benchmark(out=out, tasks=["learn-randomized"], seeds=1, steps=1000) == stored
+
+
+def test_families_keep_their_row_and_point_order():
+    digests = json.loads((STORED / "families.json").read_text())
+    assert {spec: og.hypothesis_class(spec).digest for spec in digests} == digests
+
+
+def test_every_public_name_exists_and_is_documented():
+    reference = (ROOT / "docs" / "api.md").read_text()
+    for module in (og, og.envs, online_agents):
+        for name in module.__all__:
+            assert getattr(module, name) and name in reference

@@ -1,0 +1,57 @@
+"""The package as users get it: in a new environment, away from the checkout."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from catalogue import ROOT, python
+
+pytestmark = pytest.mark.slow
+STEP_EVERY_ENV = """
+import gymnasium, importlib.util, online_games
+assert importlib.util.find_spec("torch") is None and "site-packages" in online_games.__file__
+for name in [name for name in gymnasium.registry if name.startswith("OnlineGames/")]:
+    env = gymnasium.make(name, render_mode="rgb_array")
+    env.reset()
+    env.step(env.action_space.sample())
+    print(env.render().shape)
+"""
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_without_extras_and_then_with_them(source, tmp_path):
+    def run(program, *arguments, status=0):
+        done = subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stderr if status else done.stdout
+
+    clone = shutil.copytree(ROOT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__", "runs"))
+    python("-m", "venv", tmp_path / "venv")
+    pip, interpreter, command = (tmp_path / "venv" / "bin" / name for name in ("pip", "python", "online-games"))
+    if source == "wheel":
+        run(pip, "wheel", "--no-deps", "--wheel-dir", "dist", clone)
+        url = next((tmp_path / "dist").glob("*.whl")).as_uri()
+    else:
+        for step in ("init", "add .", "-c user.name=test -c user.email=test@example.invalid commit -m test"):
+            run("git", "-C", clone, *step.split())
+        url = f"git+{clone.as_uri()}"
+
+    run(pip, "install", f"online-games @ {url}")
+    assert run(interpreter, "-c", STEP_EVERY_ENV).count("(480, 960, 3)") == 4
+    assert json.loads(run(command, "solve", "--hypotheses", "intervals:11", "--json"))["value"] == 5
+    for needs_extra in (
+        "demo",
+        "train learner --experts 2",
+        "compare --experts 3 trained:experts-learner",
+        "benchmark",
+    ):
+        assert 'pip install ".[rl]"' in run(command, *needs_extra.split(), status=1)
+
+    run(pip, "install", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
+    scores = [each["score"] for each in json.loads(run(command, "demo", "--json"))["runs"]]
+    assert scores == [5, 6, pytest.approx(4.378317, rel=0.03), 5]
+    assert (tmp_path / "runs" / "demo" / "learning_curves.png").exists()
+    assert "experts-learner" in run(command, "compare", "--experts", "3", "trained:experts-learner")
+    shutil.rmtree(tmp_path / "venv")

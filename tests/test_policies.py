@@ -1,0 +1,125 @@
+"""Baselines as policies, and other libraries' policies as players."""
+
+import itertools
+import random
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from pytest import approx
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from stable_baselines3 import PPO
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecMonitor
+
+import online_agents
+import online_games as og
+from catalogue import deterministic_opponent, every_game, every_role, game_of, id_of
+from online_agents import baseline_policy, make_vec_env
+from online_games.envs.seat import default_learner
+from online_games.players.registry import fitting_names
+
+SMALL = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "seed": 0, "device": "cpu"}
+DRAWING = {"mixture", "random", "contrarian", "bernoulli", "comb"}
+
+
+@every_game
+@every_role
+def test_every_baseline_runs_in_evaluate_policy_and_scores_as_in_play(settings, role):
+    game = game_of(settings)
+    opponent = deterministic_opponent(settings, role) or default_learner(game)
+    env = VecMonitor(make_vec_env(id_of(settings, role), 3, seed=0, opponent=opponent, **settings))
+    for name in fitting_names(game, role):
+        mean, _ = evaluate_policy(baseline_policy(name, env), env, n_eval_episodes=6)
+        assert abs(mean) <= game.horizon
+        if not (
+            name in DRAWING or game.mode == "sampled" or (name, game.kind, game.mode) == ("mwu", "experts", "pure")
+        ):
+            expected = (
+                -og.play(game, name, opponent).score if role == "learner" else og.play(game, opponent, name).score
+            )
+            assert mean == approx(expected, abs=1e-4), name
+
+
+def test_a_baseline_policy_on_a_single_env():
+    env = Monitor(gymnasium.make(id_of({}, "adversary"), opponent="halving"))
+    assert evaluate_policy(baseline_policy("greedy", env), env, n_eval_episodes=3) == (6, 0)
+
+
+def brute_force_worst_case(game, model):
+    """Plays every realizable sequence through a real env, as a user's evaluation loop would."""
+    moves, worst = list(itertools.product(range(game.hypotheses.n_points), (0, 1))), 0
+    for sequence in map(np.array, itertools.product(moves, repeat=game.horizon)):
+        if (game.hypotheses.table[:, sequence[:, 0]] == sequence[:, 1]).all(axis=1).any():
+            env = gymnasium.make(id_of({}, "learner"), opponent=og.replay(sequence, game.hypotheses), **game.settings())
+            (seen, info), state = env.reset(), None
+            while info["round"] < game.horizon:
+                action, state = model.predict(seen, state, np.array([info["round"] == 0]), deterministic=True)
+                seen, *_, info = env.step(action)
+            worst = max(worst, info["score"])
+    return worst
+
+
+@pytest.mark.parametrize(("algorithm", "policy"), [(PPO, "MlpPolicy"), (RecurrentPPO, "MlpLstmPolicy")])
+def test_a_networks_worst_case_equals_brute_force(algorithm, policy):
+    game = og.ClassificationGame("thresholds:2", 3, "mixed")
+    model = algorithm(policy, gymnasium.make(id_of({}, "learner"), **game.settings()), **SMALL)
+    torch.nn.init.normal_(model.policy.action_net.weight, std=0.1)
+    torch.nn.init.constant_(model.policy.action_net.bias, 0.5)
+    worst = og.worst_case(game, model).score
+    assert worst == approx(brute_force_worst_case(game, model), abs=1e-5)
+    assert worst % 0.5 > 1e-3  # so the network's output mattered
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, lambda name: make_vec_env(name, 2)])
+def test_maskable_ppo_needs_no_wrapper_and_is_given_its_masks(make):
+    model = MaskablePPO("MlpPolicy", make(id_of({}, "adversary")), **SMALL).learn(32)
+    with torch.no_grad():  # it wants only to confirm at point 0, which is masked once that is settled
+        model.policy.action_net.bias[0] = 100
+    transcript = og.play(og.ClassificationGame(), "soa", model)
+    assert transcript.instances[0] == 0 and transcript.instances[1:].any()
+
+
+def test_a_frozen_opponent_does_not_follow_its_source():
+    model = PPO("MlpPolicy", gymnasium.make("OnlineGames/ExpertsLearner-v0"), learning_rate=0.1, **SMALL).learn(16)
+    env = gymnasium.make("OnlineGames/ExpertsAdversary-v0", opponent=model)
+    before = env.reset()[0]
+    model.learn(64)
+    assert (env.reset()[0] == before).all()
+    assert (gymnasium.make("OnlineGames/ExpertsAdversary-v0", opponent=model).reset()[0] != before).any()
+
+
+def test_loading_a_trained_opponent_leaves_the_global_generators_alone(trained_learner):
+    def states():
+        return random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
+
+    before = states()
+    env = gymnasium.make(id_of({}, "adversary"), hypotheses="intervals:5", opponent=f"trained:{trained_learner}")
+    env.reset(seed=0)
+    env.step(1)
+    assert states() == before
+
+
+def test_a_model_from_another_game_is_refused():
+    model = PPO("MlpPolicy", gymnasium.make(id_of({}, "learner")), **SMALL)
+    with pytest.raises(og.InputError, match="observation_space"):
+        og.worst_case(og.ClassificationGame("intervals:5"), model)
+
+
+@every_role
+@pytest.mark.parametrize(
+    ("policy", "small", "large"),
+    [
+        ("PointPolicy", {"hypotheses": "thresholds:3"}, {"hypotheses": "intervals:9"}),
+        ("ExpertPolicy", {"n_experts": 2, "horizon": 4}, {"n_experts": 7, "horizon": 9}),
+    ],
+)
+def test_shared_weight_policies_work_in_plain_ppo_at_any_size(role, policy, small, large):
+    first, second = (
+        PPO(getattr(online_agents, policy), gymnasium.make(id_of(game, role), **game), **SMALL).learn(32).policy
+        for game in (small, large)
+    )
+    shapes = [{key: value.shape for key, value in p.state_dict().items() if key != "log_std"} for p in (first, second)]
+    assert shapes[0] == shapes[1]

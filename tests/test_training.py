@@ -1,0 +1,142 @@
+import json
+import shutil
+
+import gymnasium
+import pytest
+import torch
+from pytest import approx
+from stable_baselines3 import PPO
+
+import online_games as og
+from catalogue import every_game, every_role, game_of, id_of
+from online_agents import load_agent, train, train_generalist
+from online_agents.ppo import Trainee
+
+EXPERTS = og.ExpertsGame(2, 6)
+
+
+@every_game
+@every_role
+def test_ppo_trains_on_every_game_and_its_grade_is_true(settings, role, monkeypatch):
+    monkeypatch.setattr("online_agents.sequence_search._GENERATIONS", 1)
+    monkeypatch.setattr("online_agents.sequence_search._POPULATION", 16)
+    monkeypatch.setattr("online_agents.ppo.N_ENVS", 8)
+    game = game_of(settings)
+    run = train(game, role, steps=200)
+    fields, expected = run.to_dict(), game.replace(mode="mixed") if game.mode == "sampled" else game
+    if role == "adversary":
+        assert run.score == og.play(expected, fields["opponent"], run.agent).score <= fields["optimum_bounds"][1] + 1e-6
+    elif game.kind == "classification" and game.is_real:
+        assert 0 < og.play(expected, run.agent, run.transcript).score <= fields["score_bounds"][0] + 1e-6
+    else:
+        assert run.score == approx(og.worst_case(game, run.agent).score) and run.score >= run.optimum - 1e-6
+    assert fields["steps"] >= 200 or run.score == approx(run.optimum)
+
+
+def test_an_adversary_learns_and_stops_at_the_optimum():
+    run = train(og.ClassificationGame("intervals:11"), "adversary", "halving")
+    assert run.curve[0][1] < run.score == run.optimum == 6
+    assert [score for _, score in run.curve].index(6) == len(run.curve) - 1
+
+
+def test_a_learner_beats_halving_and_plays_as_player_and_opponent(trained_learner):
+    game, spec = og.ClassificationGame("intervals:5"), f"trained:{trained_learner}"
+    assert og.worst_case(game, spec).score == 3 < og.worst_case(game, "halving").score
+    assert train(game, "adversary", spec).score == 3
+    assert og.Transcript.load(trained_learner / "hardest.json").score == 3
+
+
+def test_an_adversary_learns_to_force_every_round_on_the_real_line():
+    runs = [train(og.ClassificationGame("real-thresholds", 50), "adversary", seed=seed) for seed in (1, 2)]
+    assert [run.score for run in runs] == [50, 50]
+    assert min(run.curve[0][1] for run in runs) < 50
+
+
+def test_the_best_checkpoint_is_kept_and_the_sb3_zip_holds_it(tmp_path):
+    run = train(EXPERTS, "learner", "cover", steps=8000, out=tmp_path)
+    assert run.to_dict()["beside"]["search over 3 loss levels"] == approx(min(score for _, score in run.curve))
+    for saved in (load_agent(tmp_path), PPO.load(tmp_path / "sb3_model.zip")):
+        assert og.worst_case(EXPERTS, saved).score == approx(run.score, abs=1e-5)
+
+
+def test_a_seed_repeats_a_run_and_torchs_threads_are_restored():
+    threads = torch.get_num_threads()
+    curves = [train(EXPERTS, "learner", seed=seed, steps=1500).curve for seed in (1, 1, 2)]
+    assert curves[0] == curves[1] != curves[2]
+    assert torch.get_num_threads() == threads
+
+
+def test_self_play_reports_bounds_that_hold():
+    game = og.ExpertsGame(3, 8, losses="binary")
+    run = train(game, "learner", self_play=True, steps=6000, budget=1)
+    fields, truth = run.to_dict(), og.worst_case(game, run.agent).score
+    assert (run.score, fields["score_exact"], fields["opponent"]) == (None, False, "self-play")
+    assert fields["score_bounds"][0] <= truth + 1e-5 <= fields["score_bounds"][1]
+    for attack in ("trained attacker", "cross-entropy search"):
+        assert 0 < fields["beside"][attack] <= fields["score_bounds"][0]
+
+
+def test_an_adversary_in_an_unsolved_game_is_graded_by_bounds():
+    run = train(og.ClassificationGame("intervals:11"), "adversary", "consistent", steps=1000, budget=10)
+    lower, upper = run.to_dict()["optimum_bounds"]
+    assert run.score <= lower <= og.worst_case(run.agent.game, "consistent").score <= upper
+    assert "cross-entropy search" in run.to_dict()["beside"]
+
+
+def test_ctrl_c_keeps_the_best_agent_and_the_run_resumes(tmp_path, monkeypatch):
+    learn = Trainee.learn
+
+    def interrupted(trainee, progress):
+        if trainee.steps > 2000:
+            raise KeyboardInterrupt
+        learn(trainee, progress)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainee, "learn", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            train(EXPERTS, "learner", steps=5000, out=tmp_path)
+    saved = json.loads((tmp_path / "agent.json").read_text())
+    assert og.worst_case(EXPERTS, f"trained:{tmp_path}").score == approx(saved["score"])
+    assert saved["score"] < saved["curve"][0][1]
+    with pytest.raises(og.InputError, match="cannot resume: its seed"):
+        train(EXPERTS, "learner", seed=1, out=tmp_path, resume=True)
+    resumed = train(EXPERTS, "learner", out=tmp_path, resume=True)
+    assert list(map(list, resumed.curve[: len(saved["curve"])])) == saved["curve"]
+    assert 5000 <= resumed.curve[-1][0] < 6000 and resumed.score < saved["score"]
+
+
+def test_a_run_is_never_overwritten_unasked(trained_learner, tmp_path):
+    out = shutil.copytree(trained_learner, tmp_path / "run")
+    (out / "notes.txt").write_text("mine")
+    with pytest.raises(og.InputError, match="overwrite"):
+        train(EXPERTS, "learner", out=out)
+    with pytest.raises(og.InputError, match="soa cannot"):
+        train(EXPERTS, "adversary", "soa", out=out, overwrite=True)
+    assert load_agent(out).game.kind == "classification"
+    train(EXPERTS, "learner", out=out, steps=1, overwrite=True)
+    assert load_agent(out).game == EXPERTS and (out / "notes.txt").read_text() == "mine"
+    assert len(list(out.glob("*.safetensors"))) == 2
+
+
+def test_tensorboard_logs(tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    run = train(EXPERTS, "learner", steps=1500, out=tmp_path, tensorboard=True)
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert [event.value for event in events.Scalars("grade/score")] == approx([score for _, score in run.curve])
+
+
+def test_the_generalist_is_reported_beside_its_rivals(monkeypatch):
+    monkeypatch.setattr("online_agents.generalist._VALIDATION_CLASSES", 10)
+    monkeypatch.setattr("online_agents.generalist._TEST_CLASSES", 10)
+    fields = train_generalist(steps=1).to_dict()
+    assert fields["score"] > fields["beside"]["untrained network"] and fields["beside"]["greedy"] > 5
+
+
+def test_an_agent_acts_in_its_env_from_observations_alone(trained_learner):
+    agent = load_agent(trained_learner)
+    env = gymnasium.make(id_of({}, "learner"), hypotheses="intervals:5", opponent="tree")
+    observation, info = env.reset(seed=0)
+    while info["round"] < 8:
+        observation, *_, info = env.step(agent.predict(observation)[0])
+    assert info["score"] == 3
