@@ -189,11 +189,12 @@ def test_the_mask_can_go_in_the_observation():
 
 def test_pair_statistics_follow_their_definition():
     table = og.hypothesis_class("random:30,6,0.3").table
-    blocks = gymnasium.make(LABELLER, hypotheses=table, observation="pairs").reset()[0][6:-3].reshape(2, 3, 6)
+    blocks = gymnasium.make(LABELLER, hypotheses=table, observation="pairs").reset()[0][6:-3].reshape(2, 4, 6)
     for point in range(6):
         for label in (0, 1):
             shares = table[table[:, point] == label].mean(axis=0)
             balance = [2 * min(share, 1 - share) for share in shares if 0 < share < 1]
+            means = np.mean(balance), np.average(balance, weights=balance)
             assert blocks[label, :, point] == approx(
-                [max(balance), np.mean(balance), 1 / (1 + np.log2(1 + len(balance)))]
+                [max(balance), means[0], 1 / (1 + np.log2(1 + len(balance))), means[1]]
             )

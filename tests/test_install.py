@@ -36,7 +36,7 @@ def test_installed_without_extras_and_then_with_them(source, tmp_path):
     else:
         for step in ("init", "add .", "-c user.name=test -c user.email=test@example.invalid commit -m test"):
             run("git", "-C", clone, *step.split())
-        url = f"git+{clone.as_uri()}"
+        url = f"git+file://localhost{clone}"  # older pips want a host
 
     run(pip, "install", f"online-games @ {url}")
     assert run(interpreter, "-c", STEP_EVERY_ENV).count("(480, 960, 3)") == 4

@@ -43,7 +43,7 @@ def test_oversized_input_is_refused_under_two_gigabytes(tmp_path):
     ]
     messages = refusals(attempts, tmp_path)
     assert len(messages) == len(attempts)
-    assert all("limit of" in message or "work budget of" in message for message in messages)
+    assert all("limit of" in message or "limited to" in message or "work budget of" in message for message in messages)
 
 
 @pytest.mark.slow

@@ -115,7 +115,7 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[dict
     try:
         connection = ray.init(address=address, logging_level="error", log_to_driver=False)
     except (ConnectionError, ValueError) as error:
-        raise InputError(f"no Ray cluster answers at {address}: {error}") from None
+        raise InputError(f"cannot connect to the Ray cluster at {address}: {error}") from None
     with connection:
         waiting = [ray.remote(_run_one).remote(*job) for job in arguments]
         while waiting:

@@ -82,7 +82,7 @@ class _PointChooser(_SharedNetwork):
     """The classification adversary. Its two outputs for a point are the logits of confirming and contradicting."""
 
     def __init__(self, pairs: bool) -> None:
-        super().__init__(9 + 9 * pairs, 2)
+        super().__init__(9 + 3 * (PAIR_BLOCKS // 2) * pairs, 2)
         self.blocks = 1 + PAIR_BLOCKS * pairs
 
     def features(self, observations: Tensor) -> Tensor:
@@ -93,7 +93,7 @@ class _PointChooser(_SharedNetwork):
         features += [balance >= most - 1e-6, (balance - least).abs() <= 1e-6, 4 * (balance - most).clamp(min=-0.5)]
         if pairs:
             rarer_is_one = shares < 0.5
-            for zeros, ones in zip(pairs[:3], pairs[3:], strict=True):
+            for zeros, ones in zip(pairs[: PAIR_BLOCKS // 2], pairs[PAIR_BLOCKS // 2 :], strict=True):
                 weakest = torch.minimum(zeros, ones)
                 features += [ones.where(rarer_is_one, zeros) * 2 - 1, zeros.where(rarer_is_one, ones) * 2 - 1, weakest]
         return _stacked(*features)

@@ -23,18 +23,18 @@ def running(num_cpus):
     import ray
 
     # Even with statistics off, Ray asks cloud metadata servers where it is, unless its home holds a cluster config.
-    with tempfile.TemporaryDirectory() as home:
+    # Ray keeps the cluster's token in that home too, so clients must be started inside this block.
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, HOME=home):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        with mock.patch.dict(os.environ, HOME=home):
-            ray.init(
-                address="local",
-                _node_ip_address="127.0.0.1",
-                include_dashboard=False,
-                num_cpus=num_cpus,
-                num_gpus=0,
-                resources={"TPU": 0},  # a TPU, once found, is looked up on a metadata server
-                object_store_memory=200 * 2**20,
-            )
+        ray.init(
+            address="local",
+            _node_ip_address="127.0.0.1",
+            include_dashboard=False,
+            num_cpus=num_cpus,
+            num_gpus=0,
+            resources={"TPU": 0},  # a TPU, once found, is looked up on a metadata server
+            object_store_memory=200 * 2**20,
+        )
         try:
             yield ray.get_runtime_context().gcs_address
         finally:

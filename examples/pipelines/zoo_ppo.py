@@ -12,10 +12,9 @@ import online_games as og
 ENV_ID = "OnlineGames/ClassificationLearner-v0"
 
 torch.set_num_threads(1)
-command = (
-    f"-m rl_zoo3.train --algo ppo --env {ENV_ID} --gym-packages online_games --seed 0 --num-threads 1 --device cpu"
-)
-subprocess.run([sys.executable, *command.split(), "--conf-file", Path(__file__).with_suffix(".yml")], check=True)
+command = f"-m rl_zoo3.train --algo ppo --env {ENV_ID} --gym-packages online_games --seed 0 --device cpu"
+options = ["--env-kwargs", "hypotheses:'thresholds:7'", "--conf-file", Path(__file__).with_suffix(".yml")]
+subprocess.run([sys.executable, *command.split(), "--num-threads", "1", *options], check=True)
 
 saved = max(Path("logs/ppo").glob("*/OnlineGames-ClassificationLearner-v0.zip"), key=lambda path: path.stat().st_mtime)
 model = PPO.load(saved, device="cpu")

@@ -1,7 +1,6 @@
 # PPO's hyperparameters for rl-zoo3, which takes ids without the `online_games:` prefix.
+# Give the game with --env-kwargs: rl-zoo3's evaluation env ignores an `env_kwargs` entry here.
 OnlineGames/ClassificationLearner-v0:
-  env_kwargs:
-    hypotheses: "thresholds:7"
   policy: MlpPolicy
   n_envs: 16
   n_timesteps: 30000

@@ -10,15 +10,15 @@ from online_games.games.base import State
 from online_games.games.ledgers import count_votes
 from online_games.games.roles import AnyGame
 
-PAIR_BLOCKS = 6
+PAIR_BLOCKS = 8
 
 
 class PairView(VoteView):
-    """VoteView, with six more blocks after the shares. They count votes on pairs of points; nothing is searched.
+    """VoteView, with eight more blocks after the shares. They count votes on pairs of points; nothing is searched.
 
     Among the hypotheses that label a point 0, and then among those that label it 1, the blocks give: the greatest
-    balance of any point, the mean balance of the points in dispute, and 1/(1 + log₂(1 + their number)). A point's
-    balance is twice its minority's share.
+    balance of any point, the mean balance of the points in dispute, 1/(1 + log₂(1 + their number)), and their mean
+    balance weighted by balance. A point's balance is twice its minority's share.
     """
 
     def __init__(self, game: AnyGame) -> None:
@@ -49,12 +49,14 @@ def _pair_statistics(spaces: Array, columns: Array) -> Array:
         for place, point in enumerate(disputed_points):
             for label in range(2):
                 side = votes[point] if label else size - votes[point]
-                greatest = total = disputed = 0
+                greatest = total = squares = disputed = 0
                 for other in range(len(disputed_points)):
                     count = joint[place, other] if label else votes[disputed_points[other]] - joint[place, other]
                     minority = min(count, side - count)
                     greatest, total, disputed = max(greatest, minority), total + minority, disputed + (minority > 0)
+                    squares += minority * minority
                 statistics[row, label, 0, point] = 2 * greatest / side
                 statistics[row, label, 1, point] = 2 * total / side / max(disputed, 1)
                 statistics[row, label, 2, point] = 1 / (1 + np.log2(1 + disputed))
+                statistics[row, label, 3, point] = 2 * squares / side / max(total, 1)
     return statistics

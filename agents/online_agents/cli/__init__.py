@@ -17,6 +17,7 @@ for _command in (grade.solve, learn.train, grade.compare, grade.play, learn.demo
 def main() -> None:
     """A user's error is one line on standard error."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {printable(message)}\n"
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         sys.exit(typer.main.get_command(app).main(sys.argv[1:] or ["--help"], "online-games", standalone_mode=False))
     except typer.Abort:

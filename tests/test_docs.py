@@ -1,0 +1,48 @@
+"""The code in the README, the docs and the examples runs."""
+
+import doctest
+import re
+
+import pytest
+
+from catalogue import ROOT, python
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
+def test_python_sessions_print_what_they_show(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    session = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(session)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+def test_commands_print_the_lines_that_they_show(page, cli):
+    for session in "".join(blocks(page, "console")).split("$ online-games ")[1:]:
+        command, *shown = session.splitlines()
+        printed = [line.split() for line in cli(command).splitlines()]
+        assert [line for line in shown if line != "…" and line.split() not in printed] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("find_hard_sequence", r"forced 6 mistakes; the most possible is 6"),
+        ("compare_with_soa", r"soa +3 +0\ncautious +5 +2 .*\ntrained +3 +0"),
+        ("plain_sb3", r"forced [23] mistakes; the most possible is 3"),
+    ],
+)
+def test_examples(name, expected, tmp_path):
+    assert re.search(expected, python(ROOT / "examples" / f"{name}.py", cwd=tmp_path).stdout)
