@@ -1,3 +1,4 @@
+import functools
 import json
 
 import numpy as np
@@ -66,3 +67,14 @@ def test_parallel_runs_equal_serial_ones(tmp_path):
         scores(None, ["learn-experts", "attack-mwu-large"], tmp_path / str(jobs), seeds=2, steps=3000, jobs=jobs)
     serial, parallel = (json.loads((tmp_path / jobs / "benchmark.json").read_text()) for jobs in "12")
     assert serial == parallel and len(set(serial["tasks"][0]["raw_scores"])) == 2
+
+
+def test_settings_of_one_function_are_not_mixed_up(tmp_path):
+    def baseline(name, task, seed):
+        return name
+
+    assert scores(functools.partial(baseline, "soa"), ["learn-intervals"], tmp_path) == [1]
+    with pytest.raises(og.InputError, match="its algorithm is"):
+        scores(functools.partial(baseline, "halving"), ["learn-intervals"], tmp_path)
+    with pytest.raises(og.InputError, match="needs a name"):
+        scores(lambda task, seed: "soa", ["learn-intervals"], tmp_path)

@@ -54,6 +54,9 @@ def test_compare_takes_the_games_size_from_a_replay(cli):
     regret = naive.hedge_regret(losses, (2 * np.log(3) / 7) ** 0.5)
     assert result["players"][0]["means"]["replay:losses.csv"]["mean"] == approx(regret)
 
+    cli("train learner --opponent replay:losses.csv --ignore extra --steps 1 --out run")
+    assert cli("train learner --resume --out run --steps 1000 --json")["steps"] >= 1000
+
     Path("examples.csv").write_text("point,label\n0,1\n2,0\n")
     assert cli("compare soa --hypotheses thresholds:3 --adversary replay:examples.csv --json")["game"]["horizon"] == 2
     og.worst_case(og.ClassificationGame("intervals:5"), "halving").transcript.save("hard.json")

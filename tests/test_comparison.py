@@ -70,7 +70,7 @@ def test_past_the_search_soa_is_exact_by_theorem_and_halving_has_bounds():
 
 def test_a_learner_that_draws_in_secret_gets_bounds_and_no_sequence():
     result = players(og.ExpertsGame(2, 10, "pure"), ["mwu"], ["cover"])["mwu"]
-    assert result["worst_case"] is None and result["hardest"] is None
+    assert (result["worst_case"], result["worst_case_bounds"], result["hardest"]) == (None, [5, 10], None)
 
 
 def test_files_are_versioned_and_names_stay_text(tmp_path):
@@ -82,3 +82,9 @@ def test_files_are_versioned_and_names_stay_text(tmp_path):
     (row,) = csv.DictReader((tmp_path / "result.csv").read_text().splitlines())
     assert (row["format_version"], row["name"], row["adversary"]) == ("1", "'" + name, "'@" + name)
     assert name in str(comparison) and name in (tmp_path / "result.svg").read_text()
+
+
+def test_an_adversary_that_beats_the_grid_raises_the_worst_case():
+    game, learner = og.ExpertsGame(2, 10), "mwu:learning_rate=20"
+    result = players(game, [learner], [og.worst_case(game, learner, loss_levels=3).transcript])[learner]
+    assert result["worst_case"] is None and result["worst_case_bounds"][0] == approx(4.75, abs=5e-3)

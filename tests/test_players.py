@@ -169,3 +169,17 @@ def test_short_players_see_their_position():
 def test_a_users_illegal_move_is_an_error(move):
     with pytest.raises(og.InputError, match="predictions"):
         og.play(og.ClassificationGame(), og.simple_learner(lambda _: move), "tree")
+
+
+def test_a_learner_cannot_act_on_draws_that_a_search_would_not_see():
+    class Recorder(og.Learner):
+        def act(self, game, state, instances, memory, rng):
+            return np.full((1, 2), 0.5), memory
+
+        def remember(self, game, state, played, memory):
+            seen.append((played.draws, played.gains[0]))
+            return memory
+
+    seen = []
+    og.play(og.ExpertsGame(2, 2, "sampled"), Recorder(), "cover")
+    assert seen == [(None, 0.5)] * 2

@@ -167,3 +167,28 @@ def test_a_saved_frame_is_never_misread(saved, rows, points, seed, separator, in
         # A lone 0 as the index or the header makes the very file that a bare table would.
         is_bare_table = (rows == 1 and index and not header) or (points == 1 and header and not named and not index)
         assert is_bare_table or read.tolist() == og.hypothesis_class(table).table.tolist()
+
+
+@pytest.mark.parametrize("cells", [("#DIV/0!", "#DIV/0!", "0.5"), ("10%", "20%", "30%"), ("WAHR", "FALSCH", "WAHR")])
+def test_an_unreadable_first_column_is_not_taken_for_names(saved, cells):
+    path = saved("a;b;c\n" + "".join(f"{cell};0;1\n" for cell in cells))
+    for read in (og.replay, og.hypothesis_class):
+        with pytest.raises(og.InputError, match="row 2, column 'a'"):
+            read(path)
+
+
+@pytest.mark.parametrize("index", [None, ["mon", "tue", "wed"]])
+def test_experts_named_by_numbers_are_not_a_round(saved, index):
+    assert losses_in(saved(pd.DataFrame(LOSSES, index, [0.1, 0.5, 0.9]).to_csv())) == LOSSES
+
+
+def test_small_tables_keep_their_header_and_index_apart(saved):
+    assert og.hypothesis_class(saved("1,0\nTrue,True\nFalse,False\n")).table.tolist() == [[1, 1], [0, 0]]
+    assert len(og.play(og.ExpertsGame(2, 2), "mwu", og.replay(saved("round,a,b\n0,.1,.2\n1,.4,.5\n")))) == 2
+
+
+def test_a_transcript_is_not_replayed_on_reordered_points():
+    frame = pd.DataFrame(TABLE, columns=list("abc"))
+    transcript = og.play(og.ClassificationGame(frame), "soa", "tree")
+    with pytest.raises(og.InputError, match="another order"):
+        og.play(og.ClassificationGame(frame[list("cba")]), "soa", transcript)

@@ -140,3 +140,29 @@ def test_an_agent_acts_in_its_env_from_observations_alone(trained_learner):
     while info["round"] < 8:
         observation, *_, info = env.step(agent.predict(observation)[0])
     assert info["score"] == 3
+
+
+def test_the_optimum_is_not_the_worst_of_the_binary_losses_when_fractions_hurt_more(monkeypatch):
+    game, opponent = og.ExpertsGame(2, 10), "mwu:learning_rate=20"
+    assert train(game, "adversary", opponent, steps=1).to_dict()["optimum_bounds"][0] >= 4.749
+    monkeypatch.setattr("online_agents.regimens._SEARCH_BUDGET", 1)  # so that only the adversary can show it
+    run = train(game, "adversary", opponent, steps=6000)
+    assert run.optimum is None and run.to_dict()["optimum_bounds"][0] == run.score > 2.6
+    assert run.to_dict()["steps"] >= 6000
+
+
+def test_a_network_that_reads_the_clock_may_need_self_play_and_steps_are_kept_to():
+    game = og.ClassificationGame("intervals:14", 40)
+    fields = train(game, "learner", network="mlp", steps=1, budget=1000).to_dict()
+    assert (fields["opponent"], fields["steps"]) == ("self-play", 64 * 40)
+
+
+def test_the_opponents_directory_is_not_overwritten(trained_learner):
+    with pytest.raises(og.InputError, match="holds the opponent"):
+        train(
+            og.ClassificationGame("intervals:5"),
+            "adversary",
+            f"trained:{trained_learner}",
+            out=trained_learner,
+            overwrite=True,
+        )

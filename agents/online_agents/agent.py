@@ -7,7 +7,7 @@ import torch
 from gymnasium import spaces
 
 from online_agents.networks import NETWORKS
-from online_agents.recipes import network_misfit
+from online_agents.recipes import CLOCKLESS_NETWORKS, network_misfit
 from online_games.arrays import Array
 from online_games.envs.encoding import Encoding
 from online_games.envs.policy_players import policy_player
@@ -65,7 +65,7 @@ class Agent:
         if role != self.role:
             raise does_not_fit(self.name, game, role, f"it was trained as the {self.role}")
         player: Any = policy_player(self.for_game(game), game, role, self.observation)
-        player.ignores_round = self.network in ("votes", "points")
+        player.ignores_round = self.network in CLOCKLESS_NETWORKS
         player.label = self.name
         player.spec = self.name if self.name.startswith("trained:") else None
         return player

@@ -1,6 +1,7 @@
 """Runs the suite's tasks and seeds in parallel, on this machine or on a Ray cluster, and keeps each finished run."""
 
 import dataclasses
+import functools
 import inspect
 import random
 import statistics
@@ -69,8 +70,12 @@ def run_benchmark(
 
 
 def _name(algorithm: Any) -> str:
-    named = algorithm if hasattr(algorithm, "__qualname__") else type(algorithm)
-    return f"{named.__module__}:{named.__qualname__}"
+    """Finished runs are matched by this, so that one method's results are never taken for another's."""
+    if isinstance(algorithm, functools.partial):
+        return f"{_name(algorithm.func)} with {algorithm.args} {algorithm.keywords}"
+    if getattr(algorithm, "__name__", "<lambda>") == "<lambda>":
+        raise InputError("the algorithm needs a name: pass a class, a function made by `def`, or a partial of one")
+    return f"{algorithm.__module__}:{algorithm.__qualname__}"
 
 
 def _chosen(names: Sequence[str] | None, steps: int | None) -> list[Task]:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
-from online_agents.grading import Figure, Grade, game_value, grade_learner, scripted_adversaries
+from online_agents.grading import ROUNDING, Figure, Grade, game_value, grade_learner, scripted_adversaries
 from online_games import limits, storage
 from online_games.display.text import position_text
 from online_games.envs.lineup import make_player
@@ -24,7 +25,6 @@ from online_games.solvers.minimax import position_values
 
 FORMAT_VERSION = 1
 SUFFIXES = (".json", ".csv", ".png", ".svg")
-_SLIGHT = 1e-6  # less than this is float32's rounding, not a slip
 _CELLS_PER_BATCH = 2**20
 
 
@@ -156,10 +156,10 @@ def compare(
     if not players:
         raise InputError("name at least one learner")
     value, entries = game_value(game, budget), []
-    for name, learner in players.items():
+    for name, learner in tqdm(players.items(), "Comparing", leave=False, delay=2):
         grade = grade_learner(game, learner, loss_levels, budget, [] if adversaries is None else [*opponents.values()])
         distance = _distance(grade.score, value)
-        gives_up = value.exact and distance.lower > _SLIGHT and grade.transcript is not None
+        gives_up = value.exact and distance.lower > ROUNDING and grade.transcript is not None
         slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and not is_real else None  # type: ignore[arg-type]
         means = {key: _mean(game, learner, opponent, episodes, seed) for key, opponent in opponents.items()}
         entries.append(Entry(name, grade, distance, slip, means))
@@ -177,10 +177,8 @@ def _named(players: Any, game: AnyGame, role: str) -> dict[str, Any]:
 
 
 def _distance(worst: Figure, value: Figure) -> Figure:
-    """Only a learner that draws in secret can be below a pure game's value, so 0 is no floor for its bounds."""
     lower, upper = worst.lower - value.upper, worst.upper - value.lower
-    floor = -math.inf if worst.is_of_random_learner else 0
-    lower = 0.0 if abs(lower) < 1e-12 else max(lower, floor)
+    lower = lower if lower > 1e-12 else 0.0
     return Figure(lower, max(lower, upper), worst.method, on_grid=worst.on_grid and value.exact)
 
 
@@ -196,7 +194,7 @@ def first_slip(transcript: Transcript, loss_levels: int, budget: int | None) -> 
         worth = position_values(game, before, resolution, budget)[0]
         for after, played in steps(transcript):
             later = position_values(game, after, resolution, budget)[0]
-            if (given_up := played.gains[0] + later - worth) > _SLIGHT:
+            if (given_up := played.gains[0] + later - worth) > ROUNDING:
                 return Slip(after.round, position_text(game, before), float(given_up))
             before, worth = after, later
     return None

@@ -19,7 +19,7 @@ from online_games.solvers.littlestone import littlestone_solver
 from online_games.solvers.minimax import minimax_value
 
 _CLASSES, _GAMES_PER_CLASS, _HORIZON = 16, 4, 6
-_TEST_CLASSES, _VALIDATION_CLASSES, _ROLLOUTS_PER_MEASURE = 100, 200, 8
+_TEST_CLASSES, _VALIDATION_CLASSES = 100, 200
 
 
 class ManyClassesEnv(SeatVecEnv):
@@ -61,6 +61,7 @@ class Generalist(Regimen):
     """Scored by the classes on which it forces Ldim mistakes. One set picks the checkpoint; another tests it."""
 
     opponent = "soa"
+    rollouts_per_measure = 8
     optimum = Figure(_TEST_CLASSES, _TEST_CLASSES, "every test class")
 
     def __init__(self, recipe: Recipe, seed: int, observation: str) -> None:
@@ -69,10 +70,6 @@ class Generalist(Regimen):
         self._test = list(map(ClassificationGame, held_out_classes("test", _TEST_CLASSES)))
         rivals = {"greedy": "greedy", "untrained network": self.trainee.frozen()}
         self._rivals = {name: _forced(self._test, rival) for name, rival in rivals.items()}
-
-    def advance(self, progress: float) -> None:
-        for _ in range(_ROLLOUTS_PER_MEASURE):
-            self.trainee.learn(progress)
 
     def measure(self, agent: Agent) -> float:
         return _forced(self._validation, agent) * _TEST_CLASSES / _VALIDATION_CLASSES

@@ -20,6 +20,7 @@ from online_games.solvers.minimax import minimax_value
 from online_games.solvers.theorems import value_bounds
 
 TOLERANCE = 1e-9
+ROUNDING = 1e-6  # scores this close may differ only by the rounding of float32 actions
 _QUICK_TREE_CELLS = 2**16
 _RANDOM = "theorem; the learner is random"
 
@@ -95,7 +96,7 @@ def searched(game: AnyGame, learner: Learner, score: float, loss_levels: int = 2
 def grade_learner(
     game: AnyGame, learner: Any, loss_levels: int = 2, budget: int | None = None, attackers: Sequence[Any] = ()
 ) -> Grade:
-    """The learner's worst case, and the hardest sequence found. `attackers` help where no search reaches."""
+    """The learner's worst case, and the hardest sequence found. `attackers` help where no search covers all."""
     player = make_player(learner, game, "learner")
     try:
         if isinstance(player, SOA):
@@ -103,11 +104,15 @@ def grade_learner(
         if not (game.kind == "classification" and game.is_real):
             with contextlib.suppress(BudgetExceeded):
                 worst = worst_case(game, player, loss_levels, budget=budget)
-                return Grade(searched(game, player, worst.score, loss_levels), worst.transcript)
+                grade = Grade(searched(game, player, worst.score, loss_levels), worst.transcript)
+                if attackers and not grade.score.exact:  # they may use losses off the grid
+                    attacked = attack(game, player, attackers, search=False)
+                    return attacked if attacked.score.lower > worst.score + ROUNDING else grade
+                return grade
         check_repeatable(in_expectation(game), player)
         return attack(game, player, attackers, search=True)
     except SecretRandomness:  # a lucky sequence proves nothing about an expected score
-        return Grade(Figure(value_bounds(game.replace(mode="mixed"))[0], game.horizon, _RANDOM), None)
+        return Grade(Figure(value_bounds(game)[0], game.horizon, _RANDOM), None)
 
 
 def attack(game: AnyGame, learner: Learner, attackers: Sequence[Any], search: bool) -> Grade:

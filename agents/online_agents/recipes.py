@@ -6,6 +6,7 @@ from online_games.games.roles import AnyGame
 from online_games.solvers.minimax import is_littlestone_game
 
 NETWORK_NAMES = ("mlp", "votes", "points", "experts")
+CLOCKLESS_NETWORKS = ("votes", "points")  # they never read the clock, so a search can merge rounds
 N_ENVS = 64
 Schedule = tuple[float, float]  # the first value and the last, joined geometrically
 

@@ -90,7 +90,7 @@ class Session:
                     if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                         self._save(regimen.quick_grade)
                         saved_at = time.monotonic()
-                    regimen.advance(trainee.steps / most)
+                    regimen.advance(most)
                     best = self._measure()
                 bar.set_description("grading")
                 run = self._graded(regimen.grade)

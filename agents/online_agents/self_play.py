@@ -15,7 +15,7 @@ from online_games.games.roles import AnyGame
 from online_games.matches import in_expectation, play
 from online_games.players.mixture import AdversaryMixture, LearnerMixture
 
-_POOL_SIZE, _OLDER_OPPONENTS, _ROLLOUTS_PER_TURN = 32, 2, 3
+_POOL_SIZE, _OLDER_OPPONENTS = 32, 2
 _FINAL_ATTACK_SHARE = 0.25  # of the learner's steps
 
 
@@ -39,6 +39,8 @@ class Pool:
 class SelfPlay(Regimen):
     """With a fixed opponent the learner faces only that, and the attacker serves to grade it."""
 
+    rollouts_per_measure = 3
+
     def __init__(self, game: AnyGame, opponent: Any, recipe: Recipe, seed: int, budget: int | None) -> None:
         self._game, self._budget, self._fixed = in_expectation(game), budget, opponent is not None
         self._attacker = Trainee.seated(self._game, "adversary", None, recipe_for(game, "adversary"), seed)
@@ -49,16 +51,15 @@ class SelfPlay(Regimen):
         rng = np.random.default_rng(seed)
         self._learners, self._attackers = Pool(rng), Pool(rng)
 
-    def advance(self, progress: float) -> None:
+    def advance(self, most_steps: int) -> None:
         self._learners.add(make_player(self.trainee.frozen(), self._game, "learner"))
         self._attacker.face(LearnerMixture(self._learners.lineup()))
-        for _ in range(_ROLLOUTS_PER_TURN):
-            self._attacker.learn(progress)
+        for _ in range(self.rollouts_per_measure):
+            self._attacker.learn(self.trainee.steps / most_steps)
         self._attackers.add(self._frozen_attacker())
         if not self._fixed:  # frozen attackers are deterministic, so the scripted mixture stays in for variety
             self.trainee.face(AdversaryMixture([*self._attackers.lineup(), self._first_opponent]))
-        for _ in range(_ROLLOUTS_PER_TURN):
-            self.trainee.learn(progress)
+        super().advance(most_steps)
 
     def measure(self, agent: Agent) -> float:
         return self.quick_grade(agent).score.lower

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from tqdm import trange
 
 from online_games.arrays import Array
 from online_games.envs.encoding import Encoding
@@ -25,14 +26,15 @@ def cross_entropy_search(game: AnyGame, learner: Learner, rng: Rng) -> Transcrip
     is_real = game.kind == "classification" and game.is_real
     entries: Array = np.arange(space.n if isinstance(space, spaces.Discrete) else 2)
     entries = _REAL_ENTRIES if is_real else entries
-    cost = game.horizon * (_REAL_POINT_CELLS if is_real else max(encoding.view.size, game.start().position.size))
+    rows = 0 if is_real or game.kind == "experts" else len(game.hypotheses)  # a learner may weigh every one
+    cost = game.horizon * (_REAL_POINT_CELLS if is_real else max(encoding.view.size, rows))
     population = int(np.clip(_MOST_CELLS // 16 // cost, 1, _POPULATION))
     generations = int(np.clip(_MOST_CELLS // (cost * population), 1, _GENERATIONS))
 
     seat = make_seat(game, "adversary", learner, population)
     laws = np.full((game.horizon, *space.shape, len(entries)), 1 / len(entries))
     best_score, best = -np.inf, np.zeros(0)
-    for _ in range(generations):
+    for _ in trange(generations, desc=f"Searching sequences against {learner.name}", leave=False, delay=2):
         seat.reset(rng)
         choices = np.empty((population, *laws.shape[:-1]), np.int32)
         for round, law in enumerate(laws):

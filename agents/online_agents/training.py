@@ -18,6 +18,7 @@ from online_games.errors import InputError
 from online_games.games.base import Game, one_of
 from online_games.games.classification import ClassificationGame
 from online_games.games.roles import AnyGame
+from online_games.specs import split_spec
 from online_games.storage import PathLike
 
 
@@ -52,10 +53,13 @@ def train(
     if self_play and (role != "learner" or opponent is not None):
         raise InputError("self-play trains a learner, and takes no opponent")
 
+    if overwrite and out is not None and _is_saved_in(opponent, Path(out)):
+        raise InputError(f"{out} holds the opponent, which overwriting it would destroy; choose another directory")
+
     def regimen() -> Regimen:
         if role == "adversary":
             return Attack(game, opponent, recipe, seed, budget)
-        if not self_play and (levels := searchable_levels(game)):
+        if not self_play and (levels := searchable_levels(game, recipe.network)):
             return Defence(game, opponent, recipe, seed, budget, levels)
         return SelfPlay(
             game, opponent, dataclasses.replace(self_play_recipe(game), network=recipe.network), seed, budget
@@ -64,6 +68,11 @@ def train(
     flags = {"opponent": opponent, "network": network, "self_play": self_play, "steps": steps, "seed": seed}
     command = command_line(role, game, flags)
     return _run(regimen, game, command, seed, out, steps, overwrite, resume, tensorboard, progress)
+
+
+def _is_saved_in(player: Any, directory: Path) -> bool:
+    name, source = split_spec(player) if isinstance(player, str) else ("", "")
+    return name == "trained" and Path(source).resolve() == directory.resolve()
 
 
 def train_generalist(

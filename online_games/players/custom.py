@@ -122,6 +122,13 @@ class CheckedLearner(_Checked, Learner):
         predictions, memory = self.player.act(game, state, instances, memory, rng)
         return game.legal_predictions(predictions, len(state.position)), memory
 
+    def remember(self, game: AnyGame, state: State, played: Round, memory: Memory) -> Memory:
+        """Draws are withheld: a learner that used them would be random in a way that `worst_case` cannot see."""
+        if played.draws is not None:
+            expected = game.step(state, played.instances, played.predictions, played.outcomes)[1]
+            played = played._replace(draws=None, gains=expected.gains)
+        return super().remember(game, state, played, memory)
+
     def guarantee(self, game: AnyGame) -> float:
         return self.player.guarantee(game)
 

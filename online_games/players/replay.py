@@ -23,9 +23,12 @@ from online_games.tables.sheet import Sheet
 class Replay(Adversary):
     """Plays the same points and labels, or the same losses, whatever the learner does."""
 
-    def __init__(self, instances: Instances, outcomes: Array, sheet: Sheet | None = None) -> None:
+    def __init__(
+        self, instances: Instances, outcomes: Array, sheet: Sheet | None = None, hypotheses: Any = None
+    ) -> None:
         self.instances, self.outcomes = instances, outcomes
         self._sheet = sheet  # where the sequence came from, for error messages
+        self._point_names = getattr(hypotheses, "point_names", None)  # what its points' numbers stood for
 
     def misfit(self, game: AnyGame) -> str | None:
         if (self.instances is None) != (game.kind == "experts"):
@@ -57,6 +60,8 @@ class Replay(Adversary):
     def _illegal_label(self, game: AnyGame) -> str | None:
         if (self.instances.dtype == object) != game.is_real:
             return "its points belong to another class"
+        if self._point_names and self._point_names != game.hypotheses.point_names:
+            return "it was made for a class whose points have other names, or another order"
         state, instances = game.start(), game.legal_instances(self.instances, len(self.instances))
         for row in range(game.horizon):
             point = instances[row : row + 1]
@@ -77,7 +82,9 @@ def replay(source: Any, hypotheses: Any = None, ignore: Ignore = ()) -> Replay:
     if is_transcript_file(source):
         source = Transcript.load(source)
     if isinstance(source, Transcript):
-        return Replay(None, source.losses) if source.game.kind == "experts" else Replay(source.instances, source.labels)
+        if source.game.kind == "experts":
+            return Replay(None, source.losses)
+        return Replay(source.instances, source.labels, hypotheses=source.game.hypotheses)
     if hypotheses is None:
         return Replay(None, *read_losses(source, ignore))
     hypotheses = hypothesis_class(hypotheses)
@@ -85,7 +92,7 @@ def replay(source: Any, hypotheses: Any = None, ignore: Ignore = ()) -> Replay:
     sheet = read_examples(source, ignore, hypotheses.dimensions if isinstance(hypotheses, RealClass) else 1)
     labels = as_bits(dataclasses.replace(sheet, cells=sheet.cells[:, -1:], columns=sheet.columns[-1:]))[:, 0]
     points = _real_points(sheet, hypotheses) if is_real else _finite_points(sheet, hypotheses)
-    return Replay(points, labels.astype(np.int64), sheet)
+    return Replay(points, labels.astype(np.int64), sheet, hypotheses)
 
 
 def is_transcript_file(source: Any) -> bool:

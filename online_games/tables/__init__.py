@@ -10,12 +10,14 @@ import numpy as np
 from online_games import limits
 from online_games.arrays import Array
 from online_games.errors import InputError
-from online_games.tables.cells import counts_up, kind_of, value_of
+from online_games.tables.cells import counts_up, is_spoilt_number, kind_of, value_of
 from online_games.tables.sheet import Sheet
 from online_games.tables.text import is_default_header, read_text_sheet
 
 Ignore = Sequence[str | int] | str
 _INDEX_HEADERS = ("", "index", "id", "unnamed: 0")
+_COUNTER_HEADERS = ("round", "row", "step", "time", "#")
+_NAME_HEADERS = ("name", "names", "hypothesis")
 
 
 def read_bits(source: Any, ignore: Ignore = ()) -> tuple[Array, Sequence[str] | None, Sequence[str] | None]:
@@ -111,11 +113,22 @@ def _without_row_labels(sheet: Sheet, names: bool = True) -> Sheet:
     """Take an index off the front of the sheet, and then a column of names."""
     if len(sheet.columns) > 1 and _starts_with_index(sheet):
         sheet = sheet.with_first_column_as_names()
-    if names and len(sheet.columns) > 1 and sheet.cells.dtype == object:
-        kinds = [kind_of(cell) for cell in sheet.cells[:, 0]]
-        if 2 * kinds.count("text") > len(kinds):
-            sheet = sheet.with_first_column_as_names()
+    if names and len(sheet.columns) > 1 and sheet.cells.dtype == object and _starts_with_names(sheet):
+        sheet = sheet.with_first_column_as_names()
     return sheet
+
+
+def _starts_with_names(sheet: Sheet) -> bool:
+    """Mostly text, unless it looks like data that we cannot read: WAHR and FALSCH, percentages, #DIV/0!"""
+    cells = list(sheet.cells[:, 0])
+    kinds = [kind_of(cell) for cell in cells]
+    if sheet.columns[0].lower() in _NAME_HEADERS:
+        return "text" in kinds
+    two_valued = len(set(cells)) <= 2 and len(set(cells)) < len(cells)
+    has_data = any(
+        abs(value_of(c)) <= 1 if k == "number" else is_spoilt_number(c) for c, k in zip(cells, kinds, strict=True)
+    )
+    return 2 * kinds.count("text") > len(kinds) and not two_valued and not has_data
 
 
 def _starts_with_index(sheet: Sheet) -> bool:
@@ -128,4 +141,4 @@ def _starts_with_index(sheet: Sheet) -> bool:
             f"{sheet.source}: the first column reads 0,1, which could be an index or data. Add a header of names, "
             "and call the column `index` if it is one"
         )
-    return int(sheet.cells[-1, 0]) > 1
+    return int(sheet.cells[-1, 0]) > 1 or sheet.columns[0].lower() in _COUNTER_HEADERS

@@ -28,6 +28,11 @@ def value_of(cell: str) -> float:
     return float(plain) if _NUMBER.fullmatch(plain) else _WORDS.get(plain, math.nan)
 
 
+def is_spoilt_number(cell: str) -> bool:
+    """A percentage, or a spreadsheet's error value."""
+    return (cell.endswith("%") and kind_of(cell[:-1].strip()) == "number") or (cell[:1] == "#" and cell[-1] in "!?")
+
+
 def counts_up(cells: list[str]) -> bool:
     """Whether the cells read 0, 1, 2, … or 1, 2, 3, …, as an index or a default header does."""
     return cells[0] in ("0", "1") and all(cell == str(number) for number, cell in enumerate(cells, int(cells[0])))

@@ -100,10 +100,23 @@ def _below_title(rows: list[Row]) -> list[Row]:
     return rows[-1:]
 
 
+def _has_empty_corner(first: list[str], later: list[list[str]]) -> bool:
+    """As pandas leaves above its index."""
+    labels = [row[0] for row in later]
+    is_index = all(kind_of(label) == "text" for label in labels) or (len(labels) > 2 and counts_up(labels))
+    return first[0] == "" and is_index
+
+
+def _numbers_above_words(first: list[str], later: list[list[str]]) -> bool:
+    return {kind_of(cell) for cell in first} == {"number"} and {kind_of(c) for row in later for c in row} == {"word"}
+
+
 def _differs_from_body(first: list[str], later: list[list[str]]) -> bool:
     """Whether the first row has text where the rows below have values."""
     if not later:
         return all(kind_of(cell) == "text" for cell in first)
+    if len(set(first)) == len(first) and (_has_empty_corner(first, later) or _numbers_above_words(first, later)):
+        return True
     named, alike = [], []
     for cell, below in zip(first, zip(*later, strict=True), strict=True):
         kinds = Counter(map(kind_of, below))

@@ -126,8 +126,9 @@ def compare(
     _check_free([*(out or [])], overwrite)
     for path in out or []:
         comparison.checked_suffix(path)
+    named = dict(zip(adversary, adversaries, strict=True)) if adversary else None
     result = comparison.compare(
-        game, players or None, adversaries or None, episodes=episodes, seed=seed, loss_levels=loss_levels, budget=budget
+        game, players or None, named, episodes=episodes, seed=seed, loss_levels=loss_levels, budget=budget
     )
     if json:
         print_json(result.to_dict())

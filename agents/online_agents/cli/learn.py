@@ -21,7 +21,7 @@ from online_games.games.experts import ExpertsGame
 from online_games.games.transcript import game_from_settings
 
 _FORMAT_VERSION = 1
-Steps = Annotated[int | None, typer.Option(help="The most steps to train for.")]
+Steps = Annotated[int | None, typer.Option(help="The most steps to train for, rounded up to a whole rollout.")]
 
 
 def train(

@@ -64,8 +64,9 @@ def game_and_players(
         source: Any = Transcript.load(path) if is_transcript_file(path) else path
         if isinstance(source, Transcript) and hypotheses is None and experts is None:
             settings = source.game.settings() | {"horizon": len(source)} | settings
-        player = players[spec] = replay(source, settings.get("hypotheses"), own_ignore or ("" if for_class else ignore))
-        player.spec = spec
+        left_out = own_ignore or ("" if for_class else ignore)
+        player = players[spec] = replay(source, settings.get("hypotheses"), left_out)
+        player.spec = f"replay:{path},ignore={left_out}" if left_out else spec  # whole, so that a run can resume
         settings.setdefault("horizon", len(player.outcomes))
         if "hypotheses" not in settings and player.instances is None:
             settings.setdefault("n_experts", player.outcomes.shape[1])
