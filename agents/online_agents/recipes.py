@@ -26,7 +26,7 @@ GENERALIST = Recipe("points", 80_000, (5e-3, 5e-4), (0.05, 0.01))
 
 def recipe_for(game: AnyGame, role: str) -> Recipe:
     if game.kind == "experts" and role == "adversary":
-        return Recipe("experts", 280_000, (2.5e-3, 1e-3), (0.1, 0.01), noise=(3, 3))
+        return Recipe("experts", 240_000, (2.5e-3, 1e-3), (0.1, 0.01), noise=(3, 3))
     if game.kind == "experts":
         return Recipe("experts", 300_000, (2e-3, 3e-4), noise=(0.1, 0.02))
     if game.is_real:
