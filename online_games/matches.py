@@ -42,7 +42,7 @@ def worst_case(game: AnyGame, learner: Any, loss_levels: int = 2, *, budget: int
 
 def best_response(game: AnyGame, learner: Any, loss_levels: int, budget: int | None) -> tuple[Learner, BestResponse]:
     player = make_player(learner, game, "learner")
-    if game.kind == "classification" and game.is_real:
+    if game.is_real:
         raise InputError(
             f"{game.hypotheses.name} has infinitely many points to search; play against `bisection` instead"
         )

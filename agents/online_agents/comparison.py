@@ -146,8 +146,9 @@ def compare(
 
     Give a mapping to choose the names. Where no search reaches, the adversaries also give a lower bound.
     """
-    is_real = game.kind == "classification" and game.is_real
-    episodes = limits.whole_number("episodes", (20 if is_real else 200) if episodes is None else episodes, 2, 10**7)
+    episodes = limits.whole_number(
+        "episodes", (20 if game.is_real else 200) if episodes is None else episodes, 2, 10**7
+    )
     seed = limits.whole_number("seed", seed, 0)
     check_loss_levels(game, loss_levels)
     opponents = _named(scripted_adversaries(game) if adversaries is None else adversaries, game, "adversary")
@@ -160,7 +161,7 @@ def compare(
         grade = grade_learner(game, learner, loss_levels, budget, [] if adversaries is None else [*opponents.values()])
         distance = _distance(grade.score, value)
         gives_up = value.exact and distance.lower > ROUNDING and grade.transcript is not None
-        slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and not is_real else None  # type: ignore[arg-type]
+        slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and not game.is_real else None  # type: ignore[arg-type]
         means = {key: _mean(game, learner, opponent, episodes, seed) for key, opponent in opponents.items()}
         entries.append(Entry(name, grade, distance, slip, means))
     return Comparison(game, value, entries, episodes, seed)

@@ -46,11 +46,12 @@ class ManyClassesEnv(SeatVecEnv):
         return self.reset() if ended else observations, rewards, np.full(self.num_envs, ended), infos
 
     def _judged_step(self, seat: Seat, actions: Array) -> tuple[Array, Array]:
-        dimensions, before = littlestone_solver(seat.game.hypotheses).dimensions, seat.state.position
+        dimensions = littlestone_solver(seat.game.hypotheses).dimensions
+        before = dimensions(seat.state.position)
         observations, gains = seat.step(actions, self._rng)
         # A round without a mistake keeps the value, but a policy that liked such rounds would play them for ever.
-        wasted = (gains == 0) & (dimensions(before) > 0)
-        return observations, gains + dimensions(seat.state.position) - dimensions(before) - wasted
+        wasted = (gains == 0) & (before > 0)
+        return observations, gains + dimensions(seat.state.position) - before - wasted
 
     def _next_game(self) -> ClassificationGame:
         table = sample_table(self._tables)

@@ -76,7 +76,7 @@ class Grade:
 
 
 def game_value(game: AnyGame, budget: int | None = None) -> Figure:
-    if game.kind == "classification" and game.is_real:
+    if game.is_real:
         return Figure(*value_bounds(game), "theorem")
     try:
         value = minimax_value(game, budget=budget)
@@ -101,7 +101,7 @@ def grade_learner(
     try:
         if isinstance(player, SOA):
             return _grade_soa(game, player, budget)
-        if not (game.kind == "classification" and game.is_real):
+        if not game.is_real:
             with contextlib.suppress(BudgetExceeded):
                 worst = worst_case(game, player, loss_levels, budget=budget)
                 grade = Grade(searched(game, player, worst.score, loss_levels), worst.transcript)

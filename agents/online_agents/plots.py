@@ -1,11 +1,13 @@
 """Plots of comparisons and of learning curves, from their JSON."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from online_agents.grading import TOLERANCE
 from online_games.display.style import BLUE, GREEN, GREY, save_figure, short, styled
 from online_games.display.text import score_name
 from online_games.games.transcript import game_from_settings
@@ -43,7 +45,7 @@ def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
 
 
 def _paint_optimum(line: Any, band: Any, name: str, bounds: Sequence[float]) -> None:
-    if bounds[1] - bounds[0] < 1e-9:
+    if bounds[1] - bounds[0] <= TOLERANCE:
         line(bounds[0], color=GREEN, linestyle="--", label=f"{name}: {bounds[0]:.4g}")
     else:
         band(*bounds, color=GREEN, alpha=0.15, label=f"{name}: between {bounds[0]:.4g} and {bounds[1]:.4g}")
@@ -64,9 +66,10 @@ def _paint_means(axes: Any, comparison: dict[str, Any]) -> None:
 def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike) -> None:
     with styled():
         columns = min(2, len(runs))
-        figure = Figure((5 * columns, 3.2 * -(-len(runs) // columns)), layout="constrained")
+        rows = math.ceil(len(runs) / columns)
+        figure = Figure((5 * columns, 3.2 * rows), layout="constrained")
         for number, run in enumerate(runs, 1):
-            axes, game = figure.add_subplot(-(-len(runs) // columns), columns, number), game_from_settings(run["game"])
+            axes, game = figure.add_subplot(rows, columns, number), game_from_settings(run["game"])
             steps, scores = np.array(run["curve"]).T
             best = np.maximum if run["role"] == "adversary" else np.minimum
             axes.plot(steps, scores, color=GREY, linewidth=1, marker=".", markersize=3, label="as it stands")

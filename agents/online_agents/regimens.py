@@ -128,7 +128,7 @@ class Defence(Regimen):
 
 def searchable_levels(game: AnyGame, network: str) -> int | None:
     """The finest grid of losses on which a learner can be searched throughout training, or None if there is none."""
-    if game.kind == "classification" and game.is_real:
+    if game.is_real:
         return None
     probe = _probe(game, network)
     for levels in (3, 2) if game.kind == "experts" and game.losses == "interval" else (2,):

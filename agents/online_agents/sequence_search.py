@@ -23,11 +23,10 @@ def cross_entropy_search(game: AnyGame, learner: Learner, rng: Rng) -> Transcrip
     """Each entry of each round's action has its own categorical law, which moves towards the best sequences."""
     encoding = Encoding(game, "adversary")
     space = encoding.actions.space
-    is_real = game.kind == "classification" and game.is_real
     entries: Array = np.arange(space.n if isinstance(space, spaces.Discrete) else 2)
-    entries = _REAL_ENTRIES if is_real else entries
-    rows = 0 if is_real or game.kind == "experts" else len(game.hypotheses)  # a learner may weigh every one
-    cost = game.horizon * (_REAL_POINT_CELLS if is_real else max(encoding.view.size, rows))
+    entries = _REAL_ENTRIES if game.is_real else entries
+    rows = 0 if game.is_real or game.kind == "experts" else len(game.hypotheses)  # a learner may weigh every one
+    cost = game.horizon * (_REAL_POINT_CELLS if game.is_real else max(encoding.view.size, rows))
     population = int(np.clip(_MOST_CELLS // 16 // cost, 1, _POPULATION))
     generations = int(np.clip(_MOST_CELLS // (cost * population), 1, _GENERATIONS))
 

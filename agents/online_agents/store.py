@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped")
-_DESCRIPTION = "agent.json"
+DESCRIPTION = "agent.json"
 _TENSOR_FILE = re.compile(r"(weights|checkpoint)-[0-9a-f]{16}\.safetensors")
 
 
 def shipped_names() -> list[str]:
-    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{_DESCRIPTION}"))
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION}"))
 
 
 def description(directory: Path) -> Any:
     """A context that yields the fields of `agent.json`."""
-    return storage.reading_document(directory / _DESCRIPTION, "agent", FORMAT_VERSION)
+    return storage.reading_document(directory / DESCRIPTION, "agent", FORMAT_VERSION)
 
 
 def load_agent(source: storage.PathLike) -> "Agent":
@@ -39,10 +39,10 @@ def load_agent(source: storage.PathLike) -> "Agent":
     from online_agents.networks import NETWORKS
 
     directory = Path(source)
-    if not (directory / _DESCRIPTION).exists():
+    if not (directory / DESCRIPTION).exists():
         if str(source) not in shipped_names():
             choices = unknown("shipped agent", str(source), shipped_names())
-            raise InputError(f"there is no {directory / _DESCRIPTION}, and it is an {choices}")
+            raise InputError(f"there is no {directory / DESCRIPTION}, and it is an {choices}")
         directory = SHIPPED / directory
     with description(directory) as fields:
         encoding = Encoding(game_from_settings(fields["game"]), fields["role"], fields["observation"])
@@ -86,7 +86,7 @@ def save_agent(directory: Path, agent: "Agent", training: dict[str, Any], checkp
             storage.write_whole(directory / files[part], content)
     seat = {"game": agent.game.settings(), "role": agent.role, "observation": agent.observation}
     fields = {**seat, "network": agent.network, **files, **training}
-    storage.write_document(directory / _DESCRIPTION, storage.stamped("agent", FORMAT_VERSION, fields))
+    storage.write_document(directory / DESCRIPTION, storage.stamped("agent", FORMAT_VERSION, fields))
     for path in directory.iterdir():
         if _TENSOR_FILE.fullmatch(path.name) and path.name not in files.values():
             path.unlink()

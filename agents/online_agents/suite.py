@@ -76,7 +76,7 @@ def optimum(task: Task) -> float:
     if task.role == "learner":
         return minimax_value(game)
     opponent = make_player(task.opponent, game, "learner")
-    if isinstance(opponent, SOA) or (game.kind == "classification" and game.is_real):
+    if isinstance(opponent, SOA) or game.is_real:
         return minimax_value(game)
     return worst_case(game, opponent).score if task.solved else opponent.guarantee(game)
 

@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from online_games.arrays import Array
-from online_games.display.text import numbers_text, position_text, printable, score_name
+from online_games.display.text import numbers_text, position_text, printable, score_name, score_text
 from online_games.envs.encoding import other_role
 from online_games.envs.lineup import make_player
 from online_games.envs.seat import default_learner
@@ -26,7 +26,7 @@ class _Person(Player):
 
     def __init__(self, game: AnyGame, role: str, always_hint: bool) -> None:
         adviser = "minimax"
-        if game.kind == "classification" and game.is_real:
+        if game.is_real:
             adviser = "bisection" if role == "adversary" else "perceptron" if game.hypotheses.margin else "consistent"
         self._adviser, self._always_hint, self._score = make_player(adviser, game, role), always_hint, 0.0
 
@@ -39,7 +39,7 @@ class _Person(Player):
             f"losses {numbers_text(played.outcomes[0])}" if game.kind == "experts" else f"label {played.outcomes[0]}"
         )
         drawn = "" if played.draws is None else f", drawn {played.draws[0]}"
-        typer.echo(f"  {outcome}{drawn}; {score_name(game)} so far: {round(self._score, 4) + 0.0:g}")
+        typer.echo(f"  {outcome}{drawn}; {score_name(game)} so far: {score_text(self._score, 4)}")
         return self._adviser.remember(game, state, played, memory)
 
     def _announce(self, game: AnyGame, state: State) -> None:

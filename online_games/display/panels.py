@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from online_games.arrays import Array
 from online_games.display.style import BLUE, GREEN, GREY, ORANGE, RED, short
-from online_games.display.text import final_state, score_name, survivors
+from online_games.display.text import final_state, score_name, score_text, survivors
 from online_games.games.roles import AnyGame
 from online_games.games.transcript import Transcript, steps
 from online_games.hypotheses.line import LineClass
@@ -131,7 +131,7 @@ def _paint_score(axes: Any, game: AnyGame, transcript: Transcript | None) -> Non
     axes.plot(scores, color=RED)
     axes.axhline(bound, color=GREY, linestyle="--", label=f"{name}: {bound:.3g}")
     _by_round(axes, game)
-    axes.set(title=f"{score_name(game)}: {round(scores[-1], 3) + 0.0:g}", xlim=(0, game.horizon))
+    axes.set(title=f"{score_name(game)}: {score_text(scores[-1], 3)}", xlim=(0, game.horizon))
     axes.set_ylim(min(0, 1.1 * scores.min()), 1.35 * max(bound, scores.max(), 0.5))
     axes.legend(loc="upper left", borderaxespad=0)
 

@@ -26,6 +26,10 @@ def score_name(game: AnyGame) -> str:
     return "regret" if game.kind == "experts" or game.noise == "any" else "mistakes"
 
 
+def score_text(score: float, digits: int) -> str:
+    return f"{round(score, digits) + 0.0:g}"  # adding zero turns -0 into 0
+
+
 def numbers_text(values: Array) -> str:
     shown = " ".join(f"{value:.2f}" for value in values[:_MOST_NUMBERS])
     return shown + " …" * (len(values) > _MOST_NUMBERS)
@@ -73,7 +77,7 @@ def transcript_text(transcript: Transcript) -> str:
         columns["label"] = [str(transcript.labels[t]) for t in shown]
     if transcript.draws is not None:
         columns["draw"] = [str(transcript.draws[t]) for t in shown]
-    columns[score_name(game)] = [f"{round(scores[t], 4) + 0.0:g}" for t in shown]
+    columns[score_name(game)] = [score_text(scores[t], 4) for t in shown]
     padded = [[cell.ljust(max(map(len, [name, *cells]))) for cell in (name, *cells)] for name, cells in columns.items()]
     lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
     if length > _MOST_ROUNDS:

@@ -36,6 +36,7 @@ class Game(ABC):
     kind: str
     horizon: int
     mode: str
+    is_real = False  # whether the instances are real-valued points
 
     @abstractmethod
     def start(self, size: int = 1) -> State: ...

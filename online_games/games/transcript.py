@@ -94,7 +94,7 @@ class Transcript:
         """What `save` writes."""
         fields = {"game": self.game.settings(), "learner": self.learner, "adversary": self.adversary}
         fields["score"] = self.score
-        if self.game.kind == "classification" and self.game.is_real:
+        if self.game.is_real:
             fields["instances"] = [[exact_text(x) for x in coordinates(point)] for point in self.instances]
             fields["witness"] = {
                 name: [exact_text(x) for x in coordinates(value)] for name, value in vars(self.witness).items()

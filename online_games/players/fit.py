@@ -8,7 +8,7 @@ def not_kind(game: AnyGame, kind: str) -> str | None:
 
 
 def not_finite(game: AnyGame) -> str | None:
-    if game.kind == "classification" and game.is_real:
+    if game.is_real:
         return f"it needs a finite class, and the nearest is {game.hypotheses.nearest_finite}"
     return not_kind(game, "classification")
 

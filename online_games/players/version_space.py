@@ -59,7 +59,7 @@ class SOA(_TieBreaking):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def misfit(self, game: AnyGame) -> str | None:
-        if game.kind == "classification" and game.is_real:
+        if game.is_real:
             return f"it compares Littlestone dimensions, which are infinite here; {fit.not_finite(game)}"
         return super().misfit(game)
 

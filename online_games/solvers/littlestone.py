@@ -151,7 +151,9 @@ class LittlestoneSolver:
 
 def littlestone_solver(hypotheses: FiniteClass) -> LittlestoneSolver:
     cache = hypotheses.cache
-    return cache.get("littlestone") or cache.setdefault("littlestone", LittlestoneSolver(hypotheses.table))
+    if "littlestone" not in cache:
+        cache["littlestone"] = LittlestoneSolver(hypotheses.table)
+    return cache["littlestone"]
 
 
 @compiled

@@ -26,7 +26,7 @@ def minimax_value(game: AnyGame, *, budget: int | None = None) -> float:
     lower, upper = value_bounds(game)
     if lower == upper:
         return float(lower)
-    if game.kind == "classification" and game.is_real:
+    if game.is_real:
         raise InputError(f"the value under a margin is not computed; by Perceptron's bound it is at most {upper:g}")
     if not is_littlestone_game(game):
         return float(position_values(game, game.start(), budget=budget)[0])

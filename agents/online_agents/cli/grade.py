@@ -14,7 +14,7 @@ from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import game_value
 from online_agents.terminal_play import play_at_terminal
 from online_games import storage
-from online_games.display.text import printable, score_name, transcript_text, tree_text
+from online_games.display.text import printable, score_name, score_text, transcript_text, tree_text
 from online_games.errors import BudgetExceeded, InputError
 from online_games.games.roles import AnyGame
 from online_games.hypotheses.real import coordinates, exact_text
@@ -45,13 +45,12 @@ def solve(
     """The game's value, and the class's dimensions with the tree and the set that prove them."""
     game, _ = game_and_players(hypotheses, ignore, noise, experts, losses, horizon, mode, [])
     _check_free([draw], overwrite)
-    is_real = game.kind == "classification" and game.is_real
-    if not is_real:
+    if not game.is_real:
         og.minimax_value(game, budget=budget)  # refuses, with its bounds, a game that is out of reach
     value = game_value(game, budget)
     fields = {"game": game.settings(), **value.fields("value")}
     lines, tree = [printable(game), f"value of the game: {value}"], None
-    if game.kind == "classification" and not (is_real and game.hypotheses.margin):
+    if game.kind == "classification" and not (game.is_real and game.hypotheses.margin):
         tree = _add_dimensions(game, budget, fields, lines)
     elif game.kind == "classification":
         fields |= {"littlestone": None, "vc": None}
@@ -158,7 +157,7 @@ def play(
     game, rivals = game_and_players(hypotheses, ignore, noise, experts, losses, horizon, mode, specs)
     _check_free([out], overwrite)
     transcript = play_at_terminal(game, role, rivals[0] if rivals else None, hints, seed)
-    typer.echo(f"\n{transcript_text(transcript)}\n\n{score_name(game)}: {round(transcript.score, 6) + 0.0:g}")
+    typer.echo(f"\n{transcript_text(transcript)}\n\n{score_name(game)}: {score_text(transcript.score, 6)}")
     if out is not None:
         transcript.save(out)
     typer.echo(f"value of the game: {game_value(game)}")

@@ -97,7 +97,7 @@ def train(
 
 
 def _kept_on_interrupt(out: Path, work: Any) -> Any:
-    description = out / "agent.json"
+    description = out / store.DESCRIPTION
     before = description.stat().st_mtime_ns if description.exists() else None
     try:
         return work()
