@@ -16,6 +16,7 @@ def compiled(function: Function) -> Function:
     """Compile with Numba, cached on disk. Indices are not checked, so callers validate them first.
 
     Loops on an env's every step fill arrays that the caller made: Numba is slow to hand a new array to Python.
+    None returns a tuple of arrays: Numba would turn a Ctrl-C during such a call into a SystemError.
     """
     return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
 

@@ -76,3 +76,26 @@ def test_sizes_must_be_whole_and_positive(size):
     for build in (og.ExpertsGame, lambda size: og.ClassificationGame(horizon=size)):
         with pytest.raises(og.InputError, match="whole number"):
             build(size)
+
+
+INTERRUPTS = """
+import signal
+import numpy as np
+from online_games.solvers.index import RowIndex
+
+rows, index = np.arange(200_000, dtype=np.uint64).reshape(-1, 4), RowIndex(4)
+index.find(rows[index.add(rows)[1]])
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for _ in range(20):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.002)
+        while True:
+            index.{method}(rows)
+    except KeyboardInterrupt:
+        print(index.size)
+"""
+
+
+@pytest.mark.parametrize("method", ["add", "find"])
+def test_ctrl_c_inside_compiled_code_is_a_keyboard_interrupt(method):
+    assert python("-c", INTERRUPTS.format(method=method)).stdout.split() == ["50000"] * 20

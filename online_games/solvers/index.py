@@ -33,13 +33,14 @@ class RowIndex:
         if self.size + extra > len(self.keys):
             keys = np.empty((1 << (self.size + extra - 1).bit_length(), self.keys.shape[1]), np.uint64)
             slots = np.full(2 * len(keys), -1, np.int32)
-            _add(keys, slots, np.zeros(1, np.int64), self.keys[: self.size])
+            _add(keys, slots, np.zeros(1, np.int64), self.keys[: self.size], np.empty(self.size, np.int32))
             self.keys, self.slots = keys, slots
 
     def add(self, rows: Array) -> tuple[Array, Array]:
         """Each row's number, and which rows were the first of their kind."""
         self.reserve(len(rows))
-        return _add(self.keys, self.slots, self.count, rows)
+        numbers = np.empty(len(rows), np.int32)
+        return numbers, _add(self.keys, self.slots, self.count, rows, numbers)
 
     def find(self, rows: Array) -> Array:
         """Each row's number, or -1."""
@@ -65,8 +66,7 @@ def slot_of(keys: Array, slots: Array, rows: Array, row: int) -> int:
 
 
 @compiled
-def _add(keys: Array, slots: Array, size: Array, rows: Array) -> tuple[Array, Array]:
-    numbers = np.empty(len(rows), np.int32)
+def _add(keys: Array, slots: Array, size: Array, rows: Array, numbers: Array) -> Array:
     fresh = np.empty(len(rows), np.int64)
     count = 0
     for row in range(len(rows)):
@@ -79,7 +79,7 @@ def _add(keys: Array, slots: Array, size: Array, rows: Array) -> tuple[Array, Ar
             count += 1
             size[0] += 1
         numbers[row] = slots[slot]
-    return numbers, fresh[:count]
+    return fresh[:count]
 
 
 @compiled
