@@ -10,18 +10,10 @@ import gymnasium
 
 if TYPE_CHECKING:
     from online_games import envs
-    from online_games.display.figures import draw
-    from online_games.envs.lineup import make_player
-    from online_games.errors import BudgetExceeded, InputError
-    from online_games.games.classification import ClassificationGame
-    from online_games.games.experts import ExpertsGame
-    from online_games.games.roles import Adversary, Learner
-    from online_games.games.transcript import Transcript
-    from online_games.hypotheses import hypothesis_class
-    from online_games.matches import play, worst_case
-    from online_games.players.custom import simple_adversary, simple_learner
-    from online_games.players.replay import replay
-    from online_games.solvers.certificates import (
+    from online_games.adapters.functions import simple_adversary, simple_learner
+    from online_games.adapters.players import make_player
+    from online_games.adapters.replay import replay
+    from online_games.classification.certificates import (
         StrategyTree,
         littlestone_dimension,
         shattered_set,
@@ -29,7 +21,15 @@ if TYPE_CHECKING:
         shatters,
         vc_dimension,
     )
-    from online_games.solvers.minimax import minimax_value
+    from online_games.classification.game import ClassificationGame
+    from online_games.classification.values import minimax_value
+    from online_games.core.errors import BudgetExceeded, InputError
+    from online_games.core.players import Adversary, Learner
+    from online_games.core.transcript import Transcript
+    from online_games.drawing import draw
+    from online_games.experts.game import ExpertsGame
+    from online_games.hypotheses import hypothesis_class
+    from online_games.matches import play, worst_case
 
 __all__ = [
     "Adversary",
@@ -59,18 +59,18 @@ __all__ = [
 
 # Names load on first use, so that importing the package costs no more than registering its ids.
 _HOMES = {
-    "display.figures": ["draw"],
-    "envs.lineup": ["make_player"],
-    "errors": ["BudgetExceeded", "InputError"],
-    "games.classification": ["ClassificationGame"],
-    "games.experts": ["ExpertsGame"],
-    "games.roles": ["Adversary", "Learner"],
-    "games.transcript": ["Transcript"],
+    "drawing": ["draw"],
+    "adapters.players": ["make_player"],
+    "core.errors": ["BudgetExceeded", "InputError"],
+    "classification.game": ["ClassificationGame"],
+    "experts.game": ["ExpertsGame"],
+    "core.players": ["Adversary", "Learner"],
+    "core.transcript": ["Transcript"],
     "hypotheses": ["hypothesis_class"],
     "matches": ["play", "worst_case"],
-    "players.custom": ["simple_adversary", "simple_learner"],
-    "players.replay": ["replay"],
-    "solvers.certificates": [
+    "adapters.functions": ["simple_adversary", "simple_learner"],
+    "adapters.replay": ["replay"],
+    "classification.certificates": [
         "StrategyTree",
         "littlestone_dimension",
         "shattered_set",
@@ -78,7 +78,7 @@ _HOMES = {
         "shatters",
         "vc_dimension",
     ],
-    "solvers.minimax": ["minimax_value"],
+    "classification.values": ["minimax_value"],
 }
 
 

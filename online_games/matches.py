@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from online_games import limits
-from online_games.envs.lineup import make_player
-from online_games.errors import InputError
-from online_games.games.base import Round
-from online_games.games.roles import Adversary, AnyGame, Learner, Rng, play_round
-from online_games.games.transcript import Transcript
-from online_games.players.replay import Replay
-from online_games.solvers.best_response import BestResponse, SecretRandomness
+from online_games.adapters.players import make_player
+from online_games.adapters.replay import Replay
+from online_games.core import limits
+from online_games.core.errors import InputError
+from online_games.core.game import Round
+from online_games.core.players import Adversary, AnyGame, Learner, Rng, play_round
+from online_games.core.transcript import Transcript
+from online_games.search.exhaustive import BestResponse, SecretRandomness
 
 _REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the size of its batch
 

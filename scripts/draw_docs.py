@@ -8,7 +8,7 @@ from matplotlib.image import imsave
 
 import online_agents
 import online_games as og
-from online_agents.plots import paint_worst_cases
+from online_agents.grading.plots import paint_worst_cases
 from online_games.display.style import save_figure, styled
 
 IMAGES = Path(__file__).parent.parent / "docs" / "img"

@@ -7,7 +7,8 @@ from pytest import approx
 from stable_baselines3 import A2C, SAC
 
 import online_games as og
-from online_agents import run_benchmark, suite
+from online_agents import run_benchmark
+from online_agents.benchmark import suite
 
 
 def optimal(task, seed):

@@ -17,8 +17,8 @@ def players(*arguments, **options):
 
 @every_game
 def test_every_game_compares_its_baselines(settings, monkeypatch):
-    monkeypatch.setattr("online_agents.sequence_search._GENERATIONS", 1)
-    monkeypatch.setattr("online_agents.sequence_search._POPULATION", 16)
+    monkeypatch.setattr("online_games.search.cross_entropy._GENERATIONS", 1)
+    monkeypatch.setattr("online_games.search.cross_entropy._POPULATION", 16)
     comparison = compare(game_of(settings), episodes=4)
     for player in json.loads(json.dumps(comparison.to_dict(), allow_nan=False))["players"]:
         lower, upper = player["worst_case_bounds"]

@@ -62,6 +62,6 @@ def test_a_spent_budget_carries_true_bounds():
 
 
 def test_full_caches_change_no_answer(monkeypatch):
-    monkeypatch.setattr("online_games.solvers.littlestone._CACHE_BYTES", 300)
+    monkeypatch.setattr("online_games.hypotheses.littlestone._CACHE_BYTES", 300)
     table = np.random.default_rng(99).random((90, 9)) < 0.3
     assert og.worst_case(og.ClassificationGame(table), "soa").score == naive.littlestone(naive.rows_of(table))

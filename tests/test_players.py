@@ -9,7 +9,7 @@ from pytest import approx
 import naive
 import online_games as og
 from catalogue import every_game, game_of, random_table
-from online_games.players.registry import fitting_names
+from online_games.adapters.specs import fitting_names
 
 seeds = pytest.mark.parametrize("seed", range(20))
 

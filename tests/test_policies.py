@@ -18,8 +18,8 @@ import online_agents
 import online_games as og
 from catalogue import deterministic_opponent, every_game, every_role, game_of, id_of
 from online_agents import baseline_policy, make_vec_env
+from online_games.adapters.specs import fitting_names
 from online_games.envs.seat import default_learner
-from online_games.players.registry import fitting_names
 
 SMALL = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "seed": 0, "device": "cpu"}
 DRAWING = {"mixture", "random", "contrarian", "bernoulli", "comb"}

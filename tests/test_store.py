@@ -9,7 +9,7 @@ from pytest import approx
 
 import online_games as og
 from online_agents import load_agent, store, train
-from online_agents.class_sampler import held_out_classes
+from online_games.hypotheses.samplers import held_out_classes
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from stable_baselines3 import PPO
 import online_games as og
 from catalogue import every_game, every_role, game_of, id_of
 from online_agents import load_agent, train, train_generalist
-from online_agents.ppo import Trainee
+from online_agents.training.ppo import Trainee
 
 EXPERTS = og.ExpertsGame(2, 6)
 
@@ -18,9 +18,9 @@ EXPERTS = og.ExpertsGame(2, 6)
 @every_game
 @every_role
 def test_ppo_trains_on_every_game_and_its_grade_is_true(settings, role, monkeypatch):
-    monkeypatch.setattr("online_agents.sequence_search._GENERATIONS", 1)
-    monkeypatch.setattr("online_agents.sequence_search._POPULATION", 16)
-    monkeypatch.setattr("online_agents.ppo.N_ENVS", 8)
+    monkeypatch.setattr("online_games.search.cross_entropy._GENERATIONS", 1)
+    monkeypatch.setattr("online_games.search.cross_entropy._POPULATION", 16)
+    monkeypatch.setattr("online_agents.training.ppo.N_ENVS", 8)
     game = game_of(settings)
     run = train(game, role, steps=200)
     fields, expected = run.to_dict(), game.replace(mode="mixed") if game.mode == "sampled" else game
@@ -127,8 +127,8 @@ def test_tensorboard_logs(tmp_path):
 
 
 def test_the_generalist_is_reported_beside_its_rivals(monkeypatch):
-    monkeypatch.setattr("online_agents.generalist._VALIDATION_CLASSES", 10)
-    monkeypatch.setattr("online_agents.generalist._TEST_CLASSES", 10)
+    monkeypatch.setattr("online_agents.training.generalist._VALIDATION_CLASSES", 10)
+    monkeypatch.setattr("online_agents.training.generalist._TEST_CLASSES", 10)
     fields = train_generalist(steps=1).to_dict()
     assert fields["score"] > fields["beside"]["untrained network"] and fields["beside"]["greedy"] > 5
 
@@ -145,7 +145,7 @@ def test_an_agent_acts_in_its_env_from_observations_alone(trained_learner):
 def test_the_optimum_is_not_the_worst_of_the_binary_losses_when_fractions_hurt_more(monkeypatch):
     game, opponent = og.ExpertsGame(2, 10), "mwu:learning_rate=20"
     assert train(game, "adversary", opponent, steps=1).to_dict()["optimum_bounds"][0] >= 4.749
-    monkeypatch.setattr("online_agents.regimens._SEARCH_BUDGET", 1)  # so that only the adversary can show it
+    monkeypatch.setattr("online_agents.training.methods._SEARCH_BUDGET", 1)  # so that only the adversary can show it
     run = train(game, "adversary", opponent, steps=6000)
     assert run.optimum is None and run.to_dict()["optimum_bounds"][0] == run.score > 2.6
     assert run.to_dict()["steps"] >= 6000

@@ -6,15 +6,15 @@ Only the names in `__all__` are public. They load on first use, so that torch is
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from online_games.errors import require_extra
+from online_games.core.errors import require_extra
 
 if TYPE_CHECKING:
     from online_agents.baselines import baseline_policy
-    from online_agents.benchmark import run_benchmark
-    from online_agents.comparison import compare
-    from online_agents.networks import ExpertPolicy, PointPolicy
+    from online_agents.benchmark.runner import run_benchmark
+    from online_agents.grading.comparison import compare
+    from online_agents.networks.policies import ExpertPolicy, PointPolicy
     from online_agents.store import load_agent
-    from online_agents.training import train, train_generalist
+    from online_agents.training.api import train, train_generalist
     from online_agents.vec_env import make_vec_env
 
 __all__ = [
@@ -29,15 +29,15 @@ __all__ = [
     "train_generalist",
 ]
 
-_WITHOUT_TORCH = {"baseline_policy": "baselines", "compare": "comparison"}
+_WITHOUT_TORCH = {"baseline_policy": "baselines", "compare": "grading.comparison"}
 _WITH_TORCH = {
     "ExpertPolicy": "networks",
     "PointPolicy": "networks",
     "load_agent": "store",
     "make_vec_env": "vec_env",
-    "run_benchmark": "benchmark",
-    "train": "training",
-    "train_generalist": "training",
+    "run_benchmark": "benchmark.runner",
+    "train": "training.api",
+    "train_generalist": "training.api",
 }
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
-from online_agents.networks import NETWORKS
-from online_agents.recipes import CLOCKLESS_NETWORKS, network_misfit
-from online_games.arrays import Array
-from online_games.envs.encoding import Encoding
-from online_games.envs.policy_players import policy_player
-from online_games.errors import InputError
-from online_games.games.roles import AnyGame
-from online_games.players.registry import does_not_fit
+from online_agents.networks.policies import NETWORKS
+from online_agents.training.recipes import CLOCKLESS_NETWORKS, network_misfit
+from online_games.adapters.policies import policy_player
+from online_games.adapters.specs import does_not_fit
+from online_games.core.arrays import Array
+from online_games.core.encoding import Encoding
+from online_games.core.errors import InputError
+from online_games.core.players import AnyGame
 
 _TIE = 1e-5  # logits this close differ by rounding alone, which depends on the batch and the processor
 _ROWS_PER_CALL = 4096

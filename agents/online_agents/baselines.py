@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from online_games.arrays import Array
-from online_games.envs.lineup import make_player
-from online_games.errors import InputError
-from online_games.games.base import Instances, State
-from online_games.games.roles import AnyGame, Memory
+from online_games.adapters.players import make_player
+from online_games.core.arrays import Array
+from online_games.core.errors import InputError
+from online_games.core.game import Instances, State
+from online_games.core.players import AnyGame, Memory
 
 
 class _Carry(NamedTuple):

@@ -8,11 +8,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from online_games import limits, storage
-from online_games.envs.encoding import Encoding
-from online_games.errors import InputError, require_extra, unknown
-from online_games.games.roles import AnyGame
-from online_games.games.transcript import game_from_settings
+from online_games.core import limits, storage
+from online_games.core.encoding import Encoding
+from online_games.core.errors import InputError, require_extra, unknown
+from online_games.core.players import AnyGame
+from online_games.core.transcript import game_from_settings
 
 if TYPE_CHECKING:
     from online_agents.agent import Agent
@@ -36,7 +36,7 @@ def load_agent(source: storage.PathLike) -> "Agent":
     """The agent in a directory that `train` wrote, or a shipped one by name. No pickled code is run."""
     require_extra("rl", "stable_baselines3")
     from online_agents.agent import Agent
-    from online_agents.networks import NETWORKS
+    from online_agents.networks.policies import NETWORKS
 
     directory = Path(source)
     if not (directory / DESCRIPTION).exists():

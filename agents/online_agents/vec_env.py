@@ -8,11 +8,11 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.utils import seeding
 from stable_baselines3.common.vec_env import VecEnv
 
-from online_games.arrays import Array
-from online_games.envs.match import RENDER_FPS, RENDER_MODES
+from online_games.core.arrays import Array
+from online_games.core.errors import InputError, unknown
+from online_games.core.players import AnyGame
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES
 from online_games.envs.single import Seated, make_game
-from online_games.errors import InputError, unknown
-from online_games.games.roles import AnyGame
 
 
 class SeatVecEnv(Seated, VecEnv):

@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from online_games.arrays import Array
-from online_games.display.panels import SIZE, paint_game
+from online_games.classification.pictures import SIZE, paint_game
+from online_games.core.arrays import Array
+from online_games.core.players import AnyGame
+from online_games.core.transcript import Transcript
 from online_games.display.style import styled
-from online_games.games.roles import AnyGame
-from online_games.games.transcript import Transcript
 
 
 def frame(game: AnyGame, transcript: Transcript | None) -> Array:

@@ -7,9 +7,9 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from online_games.core.errors import InputError
+from online_games.core.storage import PathLike, write_whole
 from online_games.display.text import printable
-from online_games.errors import InputError
-from online_games.storage import PathLike, write_whole
 
 BLUE, ORANGE, RED, GREEN, GREY = "#2b6cb0", "#f0b45a", "#c53030", "#2f855a", "#718096"
 _SETTINGS: Any = {

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from online_games.arrays import Array, unpack
-from online_games.games.base import State
-from online_games.games.roles import AnyGame
-from online_games.games.transcript import Transcript, steps
+from online_games.core.arrays import Array, unpack
+from online_games.core.game import State
+from online_games.core.players import AnyGame
+from online_games.core.transcript import Transcript, steps
 
 _MOST_ROUNDS, _MOST_NUMBERS, _MOST_NAMES, _MOST_TREE_LEVELS = 40, 12, 5, 5
 

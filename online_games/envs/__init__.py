@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from online_games.core.errors import require_extra
+from online_games.core.game import Game
 from online_games.envs.wrappers import MaskInObservation
-from online_games.errors import require_extra
-from online_games.games.base import Game
 
 __all__ = ["MaskInObservation", "aec_env"]
 

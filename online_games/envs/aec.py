@@ -8,11 +8,11 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv
 
-from online_games.arrays import Array
-from online_games.envs.actions import action_box, read_box, read_indices
-from online_games.envs.encoding import Encoding
-from online_games.envs.match import RENDER_FPS, RENDER_MODES, Match
-from online_games.games.roles import AnyGame
+from online_games.core.actions import action_box, read_box, read_indices
+from online_games.core.arrays import Array
+from online_games.core.encoding import Encoding
+from online_games.core.players import AnyGame
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES, Match
 
 LEARNER, ADVERSARY = "learner_0", "adversary_0"
 

@@ -5,16 +5,16 @@ from typing import Any
 
 from gymnasium.error import ResetNeeded
 
-from online_games import limits
-from online_games.arrays import Array
-from online_games.envs.encoding import Encoding, other_role
-from online_games.envs.lineup import frozen, make_player
-from online_games.envs.match import Match
-from online_games.envs.observations import Cue
-from online_games.errors import InputError
-from online_games.games.base import Round, State
-from online_games.games.roles import AnyGame, Memory, Rng
-from online_games.players.mixture import Mixture
+from online_games.adapters.players import frozen, make_player
+from online_games.classification.observations import Cue
+from online_games.core import limits
+from online_games.core.arrays import Array
+from online_games.core.encoding import Encoding, other_role
+from online_games.core.errors import InputError
+from online_games.core.game import Round, State
+from online_games.core.mixture import Mixture
+from online_games.core.players import AnyGame, Memory, Rng
+from online_games.envs.reports import Match
 
 
 class Seat(Match, ABC):

@@ -5,13 +5,13 @@ from typing import Any
 
 import gymnasium
 
-from online_games.arrays import Array
-from online_games.envs.actions import PointActions
-from online_games.envs.match import RENDER_FPS, RENDER_MODES
+from online_games.classification.game import ClassificationGame
+from online_games.core.actions import PointActions
+from online_games.core.arrays import Array
+from online_games.core.players import AnyGame
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES
 from online_games.envs.seat import make_seat
-from online_games.games.classification import ClassificationGame
-from online_games.games.experts import ExpertsGame
-from online_games.games.roles import AnyGame
+from online_games.experts.game import ExpertsGame
 
 
 class Seated:

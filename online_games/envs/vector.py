@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from online_games.arrays import Array, objects
-from online_games.envs.match import RENDER_FPS, RENDER_MODES
+from online_games.core.arrays import Array, objects
+from online_games.core.errors import InputError
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES
 from online_games.envs.single import Seated, make_game
-from online_games.errors import InputError
 
 
 class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):

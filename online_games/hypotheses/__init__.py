@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from online_games.errors import InputError, unknown
+from online_games.core.errors import InputError, unknown
+from online_games.core.specs import call_with_options, split_spec
 from online_games.hypotheses.families import FAMILIES
 from online_games.hypotheses.finite import INLINE_PREFIX, FiniteClass
 from online_games.hypotheses.halfspaces import RealHalfspaces
 from online_games.hypotheses.line import RealIntervals, RealThresholds
 from online_games.hypotheses.real import RealClass
-from online_games.specs import call_with_options, split_spec
 from online_games.tables import read_bits
 
 HypothesisClass = FiniteClass | RealClass

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from online_games import limits
-from online_games.arrays import Array, pack
-from online_games.errors import InputError
+from online_games.core import limits
+from online_games.core.arrays import Array, pack
+from online_games.core.errors import InputError
 
 INLINE_PREFIX = "table:"
 

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from online_games import limits
-from online_games.errors import InputError
+from online_games.core import limits
+from online_games.core.errors import InputError
+from online_games.core.specs import number_between
 from online_games.hypotheses.real import RealClass, Region, exact
-from online_games.specs import number_between
 
 Vector = tuple[Fraction, ...]
 

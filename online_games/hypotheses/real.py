@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.errors import InputError
+from online_games.core.errors import InputError
 
 Point = Any
 Hypothesis = Callable[[Point], int]

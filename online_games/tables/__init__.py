@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from online_games import limits
-from online_games.arrays import Array
-from online_games.errors import InputError
+from online_games.core import limits
+from online_games.core.arrays import Array
+from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up, is_spoilt_number, kind_of, value_of
 from online_games.tables.sheet import Sheet
 from online_games.tables.text import is_default_header, read_text_sheet

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from online_games.arrays import Array
-from online_games.errors import InputError, unknown
+from online_games.core.arrays import Array
+from online_games.core.errors import InputError, unknown
 from online_games.tables.cells import value_of
 
 

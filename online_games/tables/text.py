@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from online_games.errors import InputError
+from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up, kind_of
 from online_games.tables.sheet import Sheet
 

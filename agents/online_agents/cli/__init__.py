@@ -6,8 +6,8 @@ import warnings
 import typer
 
 from online_agents.cli import grade, learn
+from online_games.core.errors import BudgetExceeded, InputError, MissingExtra
 from online_games.display.text import printable
-from online_games.errors import BudgetExceeded, InputError, MissingExtra
 
 app = typer.Typer(help="Online learning games, with agents graded against the true optimum.", add_completion=False)
 for _command in (grade.solve, learn.train, grade.compare, grade.play, learn.demo, learn.benchmark, learn.agents):

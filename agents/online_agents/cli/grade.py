@@ -8,16 +8,16 @@ from typing import Annotated, Any
 import typer
 
 import online_games as og
-from online_agents import comparison
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
-from online_agents.grading import game_value
-from online_agents.terminal_play import play_at_terminal
-from online_games import storage
+from online_agents.cli.terminal_play import play_at_terminal
+from online_agents.grading import comparison
+from online_games.core import storage
+from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.players import AnyGame
 from online_games.display.text import printable, score_name, score_text, transcript_text, tree_text
-from online_games.errors import BudgetExceeded, InputError
-from online_games.games.roles import AnyGame
 from online_games.hypotheses.real import coordinates, exact_text
+from online_games.search.grading import game_value
 
 _FORMAT_VERSION = 1
 _REAL_TREE_DEPTH = 4

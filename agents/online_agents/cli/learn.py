@@ -9,16 +9,17 @@ from typing import Annotated, Any
 import typer
 
 import online_agents
-from online_agents import reports, store
+from online_agents import store
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
-from online_games import storage
+from online_agents.grading import reports
+from online_games.classification.game import ClassificationGame
+from online_games.core import storage
+from online_games.core.errors import InputError, require_extra
+from online_games.core.game import one_of
+from online_games.core.transcript import game_from_settings
 from online_games.display.text import printable, transcript_text
-from online_games.errors import InputError, require_extra
-from online_games.games.base import one_of
-from online_games.games.classification import ClassificationGame
-from online_games.games.experts import ExpertsGame
-from online_games.games.transcript import game_from_settings
+from online_games.experts.game import ExpertsGame
 
 _FORMAT_VERSION = 1
 Steps = Annotated[int | None, typer.Option(help="The most steps to train for, rounded up to a whole rollout.")]
@@ -115,7 +116,7 @@ def demo(
 ) -> None:
     """Train three adversaries and a learner, and show each beside the optimum."""
     require_extra("rl", "stable_baselines3")
-    from online_agents.plots import plot_curves
+    from online_agents.grading.plots import plot_curves
 
     store.claim(out, overwrite)
     intervals = ClassificationGame("intervals:11")

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from online_games.errors import InputError
-from online_games.games.classification import ClassificationGame
-from online_games.games.experts import ExpertsGame
-from online_games.games.roles import AnyGame
-from online_games.games.transcript import Transcript
+from online_games.adapters.replay import is_transcript_file, replay, split_replay_options
+from online_games.classification.game import ClassificationGame
+from online_games.core.errors import InputError
+from online_games.core.players import AnyGame
+from online_games.core.specs import split_spec
+from online_games.core.transcript import Transcript
+from online_games.experts.game import ExpertsGame
 from online_games.hypotheses import hypothesis_class, is_path
-from online_games.players.replay import is_transcript_file, replay, split_replay_options
-from online_games.specs import split_spec
 
 
 def _of_game(text: str, metavar: str) -> Any:

@@ -1,0 +1,1 @@
+"""Learners side by side, as tables and as plots."""

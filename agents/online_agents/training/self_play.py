@@ -1,0 +1,91 @@
+"""Training a learner where no search can grade it: against a pool of frozen attackers, which train against it."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from online_agents.agent import Agent
+from online_agents.training.methods import Regimen
+from online_agents.training.ppo import Trainee
+from online_agents.training.recipes import Recipe, recipe_for
+from online_games.adapters.players import make_player
+from online_games.core.mixture import AdversaryMixture, LearnerMixture
+from online_games.core.players import AnyGame
+from online_games.matches import in_expectation, play
+from online_games.search.grading import Grade, attack, game_value, grade_learner
+
+_POOL_SIZE, _OLDER_OPPONENTS = 32, 2
+_FINAL_ATTACK_SHARE = 0.25  # of the learner's steps
+
+
+class Pool:
+    """Frozen players. When it is full, a random older one leaves."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.members: list[Any] = []
+        self._rng = rng
+
+    def add(self, player: Any) -> None:
+        if len(self.members) == _POOL_SIZE:
+            del self.members[self._rng.integers(_POOL_SIZE)]
+        self.members.append(player)
+
+    def lineup(self) -> list[Any]:
+        """The newest, and a few drawn from the whole pool."""
+        return [self.members[index] for index in (-1, *self._rng.integers(len(self.members), size=_OLDER_OPPONENTS))]
+
+
+class SelfPlay(Regimen):
+    """With a fixed opponent the learner faces only that, and the attacker serves to grade it."""
+
+    rollouts_per_measure = 3
+
+    def __init__(self, game: AnyGame, opponent: Any, recipe: Recipe, seed: int, budget: int | None) -> None:
+        self._game, self._budget, self._fixed = in_expectation(game), budget, opponent is not None
+        self._attacker = Trainee.seated(self._game, "adversary", None, recipe_for(game, "adversary"), seed)
+        self.trainee = Trainee.seated(self._game, "learner", opponent, recipe, seed)
+        self._first_opponent = self.trainee.env.seat.opponent
+        self.opponent = self._first_opponent.name if self._fixed else "self-play"
+        self.optimum = game_value(game, budget)
+        rng = np.random.default_rng(seed)
+        self._learners, self._attackers = Pool(rng), Pool(rng)
+
+    def advance(self, most_steps: int) -> None:
+        self._learners.add(make_player(self.trainee.frozen(), self._game, "learner"))
+        self._attacker.face(LearnerMixture(self._learners.lineup()))
+        for _ in range(self.rollouts_per_measure):
+            self._attacker.learn(self.trainee.steps / most_steps)
+        self._attackers.add(self._frozen_attacker())
+        if not self._fixed:  # frozen attackers are deterministic, so the scripted mixture stays in for variety
+            self.trainee.face(AdversaryMixture([*self._attackers.lineup(), self._first_opponent]))
+        super().advance(most_steps)
+
+    def measure(self, agent: Agent) -> float:
+        return self.quick_grade(agent).score.lower
+
+    def replaces(self, measure: float, best: float) -> bool:
+        """The latest is kept: a low attack score may only mean a weak attacker."""
+        return True
+
+    def is_optimal(self, measure: float) -> bool:
+        return False
+
+    def quick_grade(self, agent: Agent) -> Grade:
+        learner = make_player(agent, self._game, "learner")
+        return attack(self._game, learner, self._attackers.members[-1:], search=False)
+
+    def grade(self, agent: Agent) -> Grade:
+        """The attacker trains on against this learner alone, and its best episode counts."""
+        self._attacker.face(agent)
+        attackers, first, steps = [*self._attackers.members], self._attacker.steps, self.trainee.steps
+        while (progress := (self._attacker.steps - first) / max(1, steps * _FINAL_ATTACK_SHARE)) < 1:
+            self._attacker.learn(progress)
+            attackers.append(self._frozen_attacker())
+        learner = make_player(agent, self._game, "learner")
+        scores = [play(self._game, learner, attacker).score for attacker in attackers]
+        grade = grade_learner(self._game, agent, budget=self._budget, attackers=[attackers[np.argmax(scores)]])
+        return dataclasses.replace(grade, beside=grade.beside | {"trained attacker": max(scores)})
+
+    def _frozen_attacker(self) -> Any:
+        return make_player(self._attacker.frozen("trained attacker"), self._game, "adversary")

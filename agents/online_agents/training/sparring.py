@@ -1,0 +1,94 @@
+"""A learner's exact best response, as its opponent and as the judge of its moves."""
+
+from typing import Any
+
+import numpy as np
+
+from online_agents.vec_env import SeatVecEnv
+from online_games.core.arrays import Array
+from online_games.core.game import Instances, State
+from online_games.core.players import Adversary, AnyGame, Memory, Rng
+from online_games.search.exhaustive import BestResponse
+from online_games.search.moves import every_outcome
+
+_EXPLORATION = 0.5  # each game explores at its own rate, from never up to this
+_FRACTIONAL_SHARE = 0.25  # of the games, in which exploring means any losses in [0, 1]
+
+
+class SparringPartner(Adversary):
+    """Asks where the searched learner is weakest, and answers the move really made as well as it can.
+
+    Ties are broken at random, and some moves explore.
+    """
+
+    def __init__(self, response: BestResponse) -> None:
+        self.response = response
+
+    def start(self, game: AnyGame, size: int, rng: Rng) -> Memory:
+        return _EXPLORATION * rng.random(size), rng.random(size) < _FRACTIONAL_SHARE
+
+    def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
+        if game.kind == "experts":
+            return None, memory
+        values = self._label_values(state)
+        exploring = rng.random(len(values)) < memory[0]
+        return _choose(values.max(axis=2), np.isfinite(values.min(axis=2)), exploring, rng), memory
+
+    def answer(
+        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+    ) -> Array:
+        values = self._outcome_values(game, self._on_grid(game, state, rng), instances, predictions)
+        exploring = rng.random(len(values)) < memory[0]
+        outcomes = self.response.outcomes[_choose(values, np.isfinite(values), exploring, rng)]
+        if game.kind == "experts" and game.losses == "interval":
+            return np.where((exploring & memory[1])[:, None], rng.random(outcomes.shape), outcomes)
+        return outcomes
+
+    def improvements(self, game: AnyGame, state: State, instances: Instances, predictions: Array, rng: Rng) -> Array:
+        """How far these moves would lower the searched learner's worst case from here, in place of its own."""
+        state, graph = self._on_grid(game, state, rng), self.response.graph
+        if instances is None:
+            searched = graph.values[state.round][graph.nodes(state)]
+        else:
+            searched = self._label_values(state)[np.arange(len(instances)), instances].max(axis=1)
+        return searched - self._outcome_values(game, state, instances, predictions).max(axis=1)
+
+    def _label_values(self, state: State) -> Array:
+        graph = self.response.graph
+        return graph.move_values(state.round, graph.nodes(state)).reshape(len(state.position), -1, 2)
+
+    def _outcome_values(self, game: AnyGame, state: State, instances: Instances, predictions: Array) -> Array:
+        """[batch, outcomes]: this round's gain, plus what can be forced afterwards on the searched learner."""
+        graph = self.response.graph
+        _, after, played = every_outcome(game, state, instances, predictions, self.response.outcomes)
+        later = graph.values[after.round][graph.nodes(after)] if after.round < game.horizon else 0
+        return (played.gains + later).reshape(len(predictions), -1)
+
+    def _on_grid(self, game: AnyGame, state: State, rng: Rng) -> State:
+        """Gaps off the searched grid are rounded onto it at random."""
+        if game.kind != "experts":
+            return state
+        steps = self.response.loss_levels - 1
+        shift = 0.999 * rng.random((len(state.position), 1))
+        return State(state.round, np.floor(state.position * steps + shift) / steps)
+
+
+def _choose(values: Array, worth_exploring: Array, exploring: Array, rng: Rng) -> Array:
+    candidates = np.where(exploring[:, None], worth_exploring, values >= values.max(axis=1, keepdims=True) - 1e-9)
+    return np.asarray((candidates + rng.random(values.shape) / 2).argmax(axis=1))
+
+
+class SparringEnv(SeatVecEnv):
+    """Rewards each move by the partner's judgement of it, which makes PPO at gamma 0 a policy iteration.
+
+    An episode's score mixes the effects of all its moves with the partner's exploration, and is far noisier.
+    """
+
+    partner: SparringPartner
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        seat = self.seat
+        predictions = seat.encoding.actions.decode(self._actions, self.num_envs)
+        rewards = self.partner.improvements(self.game, seat.state, seat.cue, predictions, self._rng)
+        observations, _, ended, infos = super().step_wait()
+        return observations, rewards.astype(np.float32), ended, infos

@@ -1,0 +1,1 @@
+"""Turns whatever a user offers as a player into one that fits the game."""

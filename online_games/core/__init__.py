@@ -1,0 +1,1 @@
+"""What every game shares: the rules' interface, the two roles, the order of a round, grades, budgets and errors."""

@@ -1,0 +1,40 @@
+"""The stated limits, and the checks on sizes. docs/limits.md lists them."""
+
+import numbers
+from pathlib import Path
+
+from online_games.core.errors import InputError
+
+TABLE_CELLS = 2**26
+EXPERTS = 100_000
+HORIZON = 10_000_000
+NOISE = 100
+REAL_HORIZON = 10_000
+REAL_DIMENSIONS = 16
+BATCH_CELLS = 2**25
+PAIR_CELLS = 2**32
+ROUNDING_CELLS = 2**24
+TRANSCRIPT_CELLS = 2**25
+TABLE_FILE_BYTES = 64 * 2**20
+STORED_FILE_BYTES = 256 * 2**20
+DEFAULT_BUDGET = 20_000_000
+
+
+def whole_number(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number, at least {least}; got {value!r}")
+    if most is not None and int(value) > most:
+        raise InputError(f"{name} is {int(value):,}, past the limit of {most:,}; use a smaller one")
+    return int(value)
+
+
+def check_table_size(name: str, rows: int, columns: int) -> None:
+    if rows * columns > TABLE_CELLS:
+        raise InputError(f"{name} is past the limit of {TABLE_CELLS:,} table cells (rows × columns); use a smaller one")
+
+
+def check_file(path: Path, most_bytes: int) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path} is past the file size limit of {most_bytes // 2**20} MiB; cut it down or split it")

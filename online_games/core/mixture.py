@@ -1,0 +1,95 @@
+"""Players that draw one of several others for each game."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from online_games.classification.adversaries import random_indices
+from online_games.core.arrays import Array
+from online_games.core.game import Instances, Round, State
+from online_games.core.players import Adversary, AnyGame, Learner, Memory, Player, Rng
+
+
+class _Split(NamedTuple):
+    """A mixture's memory. The games are sorted by member, so that each member plays a slice of them."""
+
+    order: Array
+    inverse: Array
+    members: list[Any]
+    slices: list[slice]
+    memories: Sequence[Memory]
+
+    def parts(self, array: Any) -> list[Any]:
+        """Each member's rows of the array."""
+        if array is None:
+            return [None] * len(self.members)
+        array = array.take(self.order, axis=0)
+        return [array[rows] for rows in self.slices]
+
+    def states(self, state: State) -> list[State]:
+        return [State(state.round, position) for position in self.parts(state.position)]
+
+    def gathered(self, parts: Sequence[Array]) -> Array:
+        return np.concatenate(parts).take(self.inverse, axis=0)
+
+
+class Mixture(Player):
+    """Draws one of its members, evenly, for each game."""
+
+    def __init__(self, members: Sequence[Player]) -> None:
+        self._members = tuple(members)
+        self._remembers = any(type(member).remember is not Player.remember for member in members)
+
+    def misfit(self, game: AnyGame) -> str | None:
+        return next(filter(None, (member.misfit(game) for member in self._members)), None)
+
+    def draw_member(self, rng: Rng) -> Player:
+        """The draw that `start` makes for one game. Playing the member directly is faster."""
+        return self._members[int(rng.random() * len(self._members))]
+
+    def start(self, game: AnyGame, size: int, rng: Rng) -> _Split:
+        choices = random_indices(len(self._members), size, rng)
+        order, inverse = choices.astype(np.int16).argsort(kind="stable"), np.empty(size, np.int64)
+        inverse[order] = np.arange(size)
+        counts = np.bincount(choices)
+        members = [self._members[number] for number in np.flatnonzero(counts)]
+        slices = [slice(*ends) for ends in itertools.pairwise([0, *counts[counts > 0].cumsum().tolist()])]
+        memories = [
+            member.start(game, rows.stop - rows.start, rng) for member, rows in zip(members, slices, strict=True)
+        ]
+        return _Split(order, inverse, members, slices, memories)
+
+    def remember(self, game: AnyGame, state: State, played: Round, memory: _Split) -> _Split:
+        if not self._remembers:
+            return memory
+        each = zip(memory.members, memory.states(state), memory.memories, *map(memory.parts, played), strict=True)
+        return _Split(
+            *memory[:4], [member.remember(game, at, Round(*fields), own) for member, at, own, *fields in each]
+        )
+
+
+class AdversaryMixture(Mixture, Adversary):
+    def ask(self, game: AnyGame, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
+        if game.kind == "experts":
+            return None, memory
+        each = zip(memory.members, memory.states(state), memory.memories, strict=True)
+        parts, memories = zip(*[member.ask(game, at, own, rng) for member, at, own in each], strict=True)
+        return memory.gathered(parts), _Split(*memory[:4], memories)
+
+    def answer(
+        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: _Split, rng: Rng
+    ) -> Array:
+        moves = memory.parts(instances), memory.parts(predictions)
+        each = zip(memory.members, memory.states(state), *moves, memory.memories, strict=True)
+        return memory.gathered(
+            [member.answer(game, at, asked, said, own, rng) for member, at, asked, said, own in each]
+        )
+
+
+class LearnerMixture(Mixture, Learner):
+    def act(self, game: AnyGame, state: State, instances: Instances, memory: _Split, rng: Rng) -> tuple[Array, _Split]:
+        each = zip(memory.members, memory.states(state), memory.parts(instances), memory.memories, strict=True)
+        parts, memories = zip(*[member.act(game, at, asked, own, rng) for member, at, asked, own in each], strict=True)
+        return memory.gathered(parts), _Split(*memory[:4], memories)

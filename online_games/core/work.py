@@ -1,0 +1,68 @@
+"""The work budget, and the progress bar of a long solve."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from online_games.core import limits
+from online_games.core.errors import BudgetExceeded
+
+_QUIET_SECONDS = 2
+BYTES_PER_UNIT = 32
+
+
+class _OutOfWork(Exception):
+    pass
+
+
+class Work:
+    """Counts work in units of about a microsecond, or 32 bytes kept. The count never depends on the clock."""
+
+    def __init__(self, task: str, budget: int) -> None:
+        self.task, self.budget, self.spent = task, budget, 0.0
+        self._began = time.monotonic()
+        self._bar: Any = None
+
+    def expect(self, units: float) -> None:
+        """Give up now on work that is known not to fit."""
+        if units > self.budget - self.spent:
+            raise _OutOfWork
+
+    def spend(self, units: float) -> None:
+        self.expect(units)
+        self.spent += units
+        if self._bar is not None:
+            self._bar.update(int(self.spent) - self._bar.n)
+        elif time.monotonic() - self._began > _QUIET_SECONDS:
+            from tqdm import tqdm
+
+            shape = "Solving {desc}: {percentage:.0f}% of the work budget [{elapsed}]"
+            self._bar = tqdm(desc=self.task, total=self.budget, initial=int(self.spent), leave=False, bar_format=shape)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+_current: ContextVar[Work | None] = ContextVar("work", default=None)
+
+
+@contextmanager
+def working(task: str, budget: int | None, bounds: Callable[[], tuple[float, float]]) -> Iterator[Work]:
+    """Run a solver. One that runs inside another, as SOA's does in a search, spends from the outer budget."""
+    outer = _current.get()
+    if outer is not None:
+        yield outer
+        return
+    work = Work(task, limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget))
+    token = _current.set(work)
+    try:
+        try:
+            yield work
+        finally:
+            _current.reset(token)
+            work.close()
+    except _OutOfWork:
+        raise BudgetExceeded(task, work.budget, *bounds()) from None

@@ -1,1 +1,0 @@
-"""The rules of both games. Nothing here knows of solvers, players or environments."""

@@ -1,0 +1,46 @@
+"""Seeded random hypothesis classes, for training an adversary on many and testing it on others."""
+
+import functools
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.hypotheses import FiniteClass, hypothesis_class
+
+MOST_ROWS, MOST_POINTS = 1024, 48
+_FAMILIES = (
+    "intervals:48",
+    "unions:16",
+    "unions:14,k=3",
+    "rectangles:6,8",
+    "conjunctions:6",
+    "halfspaces:4",
+    "at-most:24,k=3",
+)
+_STREAMS = {"test": 0, "training": 1, "validation": 2}
+
+
+@functools.cache
+def _family(spec: str) -> Array:
+    table: Array = hypothesis_class(spec).table  # type: ignore[union-attr]
+    return table
+
+
+def sample_table(rng: np.random.RandomState) -> Array:
+    """Up to 1024 rows and 48 points. Half are random tables; half are random rows and columns of a named family."""
+    rows, points = int(2 ** rng.uniform(5, 10)), rng.randint(12, MOST_POINTS + 1)
+    if rng.rand() < 0.5:
+        density = rng.uniform(0.05, 0.5)
+        return rng.rand(rows, points) < (density if rng.rand() < 0.5 else rng.uniform(0, 2 * density, points))
+    table = _family(_FAMILIES[rng.randint(len(_FAMILIES))])
+    return table[np.ix_(rng.permutation(len(table))[:rows], rng.permutation(table.shape[1])[:points])]
+
+
+def training_stream(seed: int) -> np.random.RandomState:
+    return np.random.RandomState([_STREAMS["training"], seed])
+
+
+def held_out_classes(stream: str, count: int) -> list[FiniteClass]:
+    """Always the same ones, from a stream that training never draws from."""
+    rng = np.random.RandomState([_STREAMS[stream], 0])
+    return [FiniteClass(sample_table(rng)) for _ in range(count)]

@@ -1,0 +1,1 @@
+"""Searches for a learner's hardest sequence, in either game."""

@@ -1,0 +1,112 @@
+"""Every position that a game can reach, with equal ones merged, and values backed up from the horizon."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.game import State
+from online_games.core.index import RowIndex, as_keys
+from online_games.core.players import AnyGame, Memory
+from online_games.core.work import BYTES_PER_UNIT, Work
+
+# (state, memory) → gains [batch, moves], with -inf for illegal moves; then the positions and memory of the legal ones.
+Expand = Callable[[State, Memory], tuple[Array, Array, Memory]]
+_BLOCK_BYTES = 2**21
+_EDGE_BYTES = 24  # a child's number and a gain, held twice while the blocks are joined
+
+
+def take(memory: Memory, rows: Any) -> Memory:
+    return tuple(array[rows] for array in memory)
+
+
+class PositionGraph:
+    """Nodes are numbered in order of discovery. If play `ignores_round`, one node serves a position in every round."""
+
+    def __init__(
+        self,
+        game: AnyGame,
+        memory: Memory,
+        n_moves: int,
+        expand: Expand,
+        value_of_moves: Callable[[Array], Array],
+        ignores_round: bool,
+        work: Work,
+    ) -> None:
+        self._ignores_round = ignores_round
+        self._indexes: list[tuple[int, RowIndex]] = []  # for each round: its first node's number, and its nodes
+        self._ends: list[int] = []  # for each round: how many nodes exist by then
+        self._explore(game, memory, n_moves, expand, work)
+        self._back_up(game.horizon, value_of_moves, work)
+
+    @property
+    def value(self) -> float:
+        return float(self.values[0][0])
+
+    def nodes(self, state: State) -> Array:
+        """The nodes of positions that are reached without memory."""
+        first, index = self._indexes[0 if self._ignores_round else state.round]
+        numbers = index.find(as_keys([state.position]))
+        if numbers.min() < 0 or first + numbers.max() >= self._end(state.round):
+            raise LookupError("this position cannot be reached in the game that was solved")
+        return first + numbers
+
+    def move_values(self, round: int, nodes: Array | slice) -> Array:
+        """[batch, moves]: each move's gain, plus the value of where it leads."""
+        return self.gains[nodes] + self.values[round + 1][self.children[nodes]]
+
+    def _end(self, round: int) -> int:
+        return self._ends[min(round, len(self._ends) - 1)]
+
+    def _explore(self, game: AnyGame, memory: Memory, n_moves: int, expand: Expand, work: Work) -> None:
+        start = game.start()
+        frontier = [self._merge(0, start.position, memory, work)[1]]
+        children, gains = [], []
+        for round in range(game.horizon):
+            first, index = self._indexes[-1]
+            self._ends.append(first + index.size)
+            position, *memory = (np.concatenate(parts) for parts in zip(*frontier, strict=True))
+            if not len(position):
+                break
+            row_bytes = sum(array[:1].nbytes for array in (position, *memory))
+            work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + row_bytes / 400))
+            frontier = []
+            for rows in _blocks(0, len(position), n_moves * (row_bytes + _EDGE_BYTES)):
+                gain, reached, remembered = expand(State(round, position[rows]), take(memory, rows))
+                child = np.zeros(gain.shape, np.int32)
+                if round + 1 < game.horizon:
+                    child[gain > -np.inf], fresh = self._merge(round + 1, reached, remembered, work)
+                    frontier.append(fresh)
+                children.append(child)
+                gains.append(gain)
+                work.spend(100)
+        self.children: Array = np.concatenate(children)  # [nodes, moves]
+        self.gains: Array = np.concatenate(gains)  # [nodes, moves]
+
+    def _merge(self, round: int, position: Array, memory: Memory, work: Work) -> tuple[Array, tuple[Array, ...]]:
+        keys = as_keys([position, *memory])
+        if not self._indexes or (not self._ignores_round and len(self._indexes) == round):
+            self._indexes.append((self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])))
+        first, index = self._indexes[-1]
+        numbers, fresh = index.add(keys)
+        work.spend(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
+        return first + numbers, take((position, *memory), fresh)
+
+    def _back_up(self, horizon: int, value_of_moves: Callable[[Array], Array], work: Work) -> None:
+        work.expect(20 * horizon)
+        n_nodes, n_moves = self.gains.shape
+        self.values = [np.zeros(n_nodes)] * horizon + [np.zeros(n_nodes)]  # by round, then by node
+        for round in reversed(range(horizon)):
+            first = 0 if self._ignores_round else self._indexes[round][0]
+            end = self._end(round)
+            work.spend(20 + (end - first) * (8 / BYTES_PER_UNIT + n_moves / 100))
+            if self._ignores_round:
+                self.values[round] = np.empty(end)
+            for rows in _blocks(first, end, n_moves * 8):
+                self.values[round][rows] = value_of_moves(self.move_values(round, rows))
+
+
+def _blocks(first: int, end: int, row_bytes: int) -> Iterator[slice]:
+    step = max(1, _BLOCK_BYTES // row_bytes)
+    return (slice(start, min(start + step, end)) for start in range(first, end, step))

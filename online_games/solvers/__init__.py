@@ -1,1 +1,0 @@
-"""Dimensions, game values and best responses."""
