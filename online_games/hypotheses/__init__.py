@@ -7,12 +7,14 @@ from typing import Any
 
 from online_games.core.errors import InputError, unknown
 from online_games.core.specs import call_with_options, split_spec
+from online_games.hypotheses.alignment import rows_of_points
 from online_games.hypotheses.families import FAMILIES
+from online_games.hypotheses.features import Features
 from online_games.hypotheses.finite import INLINE_PREFIX, FiniteClass
 from online_games.hypotheses.halfspaces import RealHalfspaces
 from online_games.hypotheses.line import RealIntervals, RealThresholds
 from online_games.hypotheses.real import RealClass
-from online_games.tables import read_bits
+from online_games.tables import read_bits, read_features
 
 HypothesisClass = FiniteClass | RealClass
 
@@ -23,20 +25,45 @@ _REAL_CLASSES: dict[str, Callable[..., RealClass]] = {
 }
 
 
-def hypothesis_class(source: Any, ignore: Sequence[str | int] | str = ()) -> HypothesisClass:
+def hypothesis_class(source: Any, ignore: Sequence[str | int] | str = (), *, features: Any = None) -> HypothesisClass:
     """The class named by a spec such as "intervals:11", or held in a CSV or NPY file, a 2-D array or a DataFrame.
 
     Rows are hypotheses and columns are points. `ignore` names the columns to leave out.
+
+    `features` is an array, a DataFrame or a file with a row of numbers for each point. Its rows are matched with the
+    points by name where both have names, and otherwise by position. A labelled data set is a class of one row:
+    `hypothesis_class([y], features=X)`.
     """
     if isinstance(source, str) and not is_path(source):
         source = _from_spec(source)
     if isinstance(source, HypothesisClass):
         if ignore:
             raise InputError(f"`ignore` applies to files, arrays and DataFrames, not to {source.name}")
-        return source
+        if features is None:
+            return source
+        if isinstance(source, RealClass):
+            raise InputError(f"`features` applies to finite classes; a point of {source.name} is its own features")
+        numbers = [str(point) for point in range(source.n_points)]
+        return _with_features(source, features, source.point_names or numbers)
     table, point_names, hypothesis_names = read_bits(source, ignore)
     name = Path(source).name if isinstance(source, str | os.PathLike) else None
-    return FiniteClass(table, name, point_names, hypothesis_names)
+    hypotheses = FiniteClass(table, name, point_names, hypothesis_names)
+    return hypotheses if features is None else _with_features(hypotheses, features, point_names or _labels(source))
+
+
+def _with_features(hypotheses: FiniteClass, source: Any, point_names: Sequence[str] | None) -> FiniteClass:
+    values, sheet = read_features(source)
+    rows = rows_of_points(sheet.source, len(values), sheet.row_names, point_names)
+    return hypotheses.with_features(Features(values[rows], sheet.columns if sheet.has_header else None))
+
+
+def _labels(rows: Any) -> list[str] | None:
+    """The index that a list of Series shares, as in `[y]`."""
+    series = [row for row in rows if hasattr(row, "to_frame")] if isinstance(rows, list | tuple) else []
+    indexes = {tuple(str(label).strip() for label in row.index) for row in series}
+    if len(indexes) > 1:
+        raise InputError("the Series differ in their index; make them the rows of one DataFrame")
+    return list(indexes.pop()) if indexes else None
 
 
 def is_path(text: str) -> bool:
@@ -53,4 +80,4 @@ def _from_spec(spec: str) -> HypothesisClass:
         return call_with_options(name, _REAL_CLASSES[name], options)
     if name not in FAMILIES:
         raise unknown("hypothesis class or file", name, [*FAMILIES, *_REAL_CLASSES])
-    return FiniteClass(call_with_options(name, FAMILIES[name], options), family_spec=f"{name}:{options}")
+    return FiniteClass.from_family_spec(spec)

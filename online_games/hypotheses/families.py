@@ -56,6 +56,16 @@ def conjunctions(bits: int) -> Array:
     return _with_empty(table)
 
 
+def disjunctions(bits: int) -> Array:
+    """The monotone disjunctions: row r is 1 at the points that share a set bit with r, so row 0 is the empty one."""
+    capped = min(whole_number("bits", bits), _PAST_ANY_LIMIT)
+    _check_size(2**capped, 2**capped)
+    table = np.zeros((1, 1), bool)
+    for _ in range(bits):
+        table = np.block([[table, table], [table, np.ones_like(table)]])
+    return table
+
+
 def parities(bits: int) -> Array:
     capped = min(whole_number("bits", bits), _PAST_ANY_LIMIT)
     _check_size(2**capped, 2**capped)
@@ -79,7 +89,7 @@ def halfspaces(bits: int) -> Array:
     # Whole weights up to `bits` give them all; the tests compare the counts with the published ones.
     weights = np.array(list(itertools.product(range(-bits, bits + 1), repeat=bits)), np.int8)
     sums = weights @ _cube(bits).T.astype(np.int8)
-    places = 1 << np.arange(2**bits)
+    places = np.int64(1) << np.arange(2**bits, dtype=np.int64)
     codes = np.unique(np.concatenate([np.unique((sums >= cut) @ places) for cut in range(-(bits**2), bits**2 + 2)]))
     return (codes[:, None] & places) > 0
 
@@ -108,7 +118,7 @@ def _subsets(n: int, sizes: range, points: int) -> Array:
 
 
 def _cube(bits: int) -> Array:
-    corners = np.arange(2**bits)
+    corners = np.arange(2**bits, dtype=np.int64)
     return np.stack([(corners >> bit & 1).astype(bool) for bit in range(bits)], axis=1)
 
 
@@ -124,6 +134,7 @@ FAMILIES: dict[str, Callable[..., Array]] = {
     "at-most": at_most,
     "all": all_functions,
     "conjunctions": conjunctions,
+    "disjunctions": disjunctions,
     "parities": parities,
     "rectangles": rectangles,
     "halfspaces": halfspaces,

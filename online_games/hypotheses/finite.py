@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import threading
 import weakref
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,8 +14,12 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.arrays import Array, pack
 from online_games.core.errors import InputError
+from online_games.core.specs import call_with_options, split_spec
+from online_games.hypotheses.families import FAMILIES
+from online_games.hypotheses.features import Features, natural_features
 
 INLINE_PREFIX = "table:"
+_FORMAT_2_FAMILIES = ("disjunctions",)
 
 
 class SolverCache(dict[Any, Any]):
@@ -22,6 +27,7 @@ class SolverCache(dict[Any, Any]):
 
 
 _caches: weakref.WeakValueDictionary[str, SolverCache] = weakref.WeakValueDictionary()
+_caches_lock = threading.Lock()
 
 
 class FiniteClass:
@@ -34,6 +40,7 @@ class FiniteClass:
         point_names: Sequence[str] | None = None,
         hypothesis_names: Sequence[str] | None = None,
         family_spec: str | None = None,
+        features: Features | None = None,
     ) -> None:
         rows = pack(table)
         _, first = np.unique(rows.view(f"V{rows.shape[1] * 8}").ravel(), return_index=True)
@@ -46,7 +53,38 @@ class FiniteClass:
         self.hypothesis_names = None if hypothesis_names is None else tuple(hypothesis_names[row] for row in first)
         self._family_spec = family_spec
         self.digest = hashlib.sha256(f"{self.table.shape}".encode() + rows[first].tobytes()).hexdigest()
-        self.cache = _caches.setdefault(self.digest, SolverCache())
+        if features is not None and len(features.values) != self.n_points:
+            raise InputError(
+                f"the features have {len(features.values):,} rows, and {self.name} has {self.n_points:,} points; "
+                "they need a row for each point"
+            )
+        self._given_features = features
+        with _caches_lock:
+            self.cache = _caches.setdefault(self.digest, SolverCache())
+
+    @property
+    def features(self) -> Array:
+        """Read-only float64 [points, p]: the user's features, or else the family's natural ones, or else one-hot."""
+        return self._features.values
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """A distinct name for each column of `features`."""
+        return self._features.names
+
+    @cached_property
+    def _features(self) -> Features:
+        return self._given_features or natural_features(self._family_spec, self.n_points, self.point_names)
+
+    def with_features(self, features: Features) -> "FiniteClass":
+        """The same hypotheses, on points that have these features."""
+        return FiniteClass(self.table, self.name, self.point_names, self.hypothesis_names, self._family_spec, features)
+
+    @property
+    def format_version(self) -> int:
+        """The oldest format of stored files that can hold this class."""
+        family = split_spec(self._family_spec or "")[0]
+        return 2 if self._given_features or family in _FORMAT_2_FAMILIES else 1
 
     @cached_property
     def columns(self) -> Array:
@@ -56,8 +94,11 @@ class FiniteClass:
     @cached_property
     def spec(self) -> str:
         """A string from which `hypothesis_class` rebuilds this class, with no file at hand."""
+        features = {"features": self._given_features.to_dict()} if self._given_features else {}
         if self._family_spec:
-            return self._family_spec
+            return (
+                INLINE_PREFIX + json.dumps({"family": self._family_spec} | features) if features else self._family_spec
+            )
         return INLINE_PREFIX + json.dumps(
             {
                 "name": self.name,
@@ -65,18 +106,27 @@ class FiniteClass:
                 "bits": base64.b64encode(np.packbits(self.table).tobytes()).decode(),
                 "point_names": self.point_names,
                 "hypothesis_names": self.hypothesis_names,
+                **features,
             }
         )
+
+    @classmethod
+    def from_family_spec(cls, spec: str) -> "FiniteClass":
+        name, options = split_spec(spec)
+        return cls(call_with_options(name, FAMILIES[name], options), family_spec=f"{name}:{options}")
 
     @classmethod
     def from_inline_spec(cls, spec: str) -> "FiniteClass":
         try:
             fields = json.loads(spec.removeprefix(INLINE_PREFIX))
+            features = Features.from_dict(fields["features"]) if "features" in fields else None
+            if features and "family" in fields:
+                return cls.from_family_spec(str(fields["family"])).with_features(features)
             rows, points = (limits.whole_number("the table's size", size) for size in fields["shape"])
             limits.check_table_size("the table", rows, points)
             bits = np.unpackbits(np.frombuffer(base64.b64decode(fields["bits"]), np.uint8))[: rows * points]
             table = bits.view(bool).reshape(rows, points)
-            return cls(table, fields["name"], fields["point_names"], fields["hypothesis_names"])
+            return cls(table, fields["name"], fields["point_names"], fields["hypothesis_names"], features=features)
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(f"this inline table is damaged ({error!r})") from None
 
@@ -96,4 +146,5 @@ class FiniteClass:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FiniteClass, (self.table, self.name, self.point_names, self.hypothesis_names, self._family_spec)
+        names = self.name, self.point_names, self.hypothesis_names
+        return FiniteClass, (self.table, *names, self._family_spec, self._given_features)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,16 @@ def read_examples(source: Any, ignore: Ignore, coordinates: int) -> Sheet:
             "label. Leave others out with `ignore` (--ignore)"
         )
     return sheet
+
+
+def read_features(source: Any) -> tuple[Array, Sheet]:
+    """Features [points, p]."""
+    sheet = _without_row_labels(_read(source, (), is_default_header))
+    if hasattr(source, "columns"):
+        sheet = replace(sheet, row_names=sheet.row_names or [str(name) for name in source.index])
+    values = np.array(sheet.numbers(), dtype=float)
+    sheet.require(np.isfinite(values), "is not a finite number")
+    return values, sheet
 
 
 def as_bits(sheet: Sheet) -> Array:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 _WORDS = {"true": 1.0, "yes": 1.0, "t": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "f": 0.0, "n": 0.0}
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a", "?", "-"}
@@ -33,6 +34,6 @@ def is_spoilt_number(cell: str) -> bool:
     return (cell.endswith("%") and kind_of(cell[:-1].strip()) == "number") or (cell[:1] == "#" and cell[-1] in "!?")
 
 
-def counts_up(cells: list[str]) -> bool:
+def counts_up(cells: Sequence[str]) -> bool:
     """Whether the cells read 0, 1, 2, … or 1, 2, 3, …, as an index or a default header does."""
     return cells[0] in ("0", "1") and all(cell == str(number) for number, cell in enumerate(cells, int(cells[0])))
