@@ -5,7 +5,8 @@ import numpy as np
 from online_games.classification.certificates import StrategyTree, all_paths_legal
 from online_games.classification.game import contradiction
 from online_games.core import fit
-from online_games.core.arrays import Array, compiled, objects
+from online_games.core.arrays import Array, objects
+from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import Round, State
 from online_games.core.players import Adversary, AnyGame, Memory, Rng

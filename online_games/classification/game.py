@@ -6,7 +6,8 @@ import numpy as np
 
 from online_games.classification.ledgers import ErrorCounts, ErrorGaps, FiniteLedger, Regions, VersionSpaces
 from online_games.core import limits
-from online_games.core.arrays import Array, compiled, objects
+from online_games.core.arrays import Array, objects
+from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game, Round, State, numbers_in, one_of
 from online_games.hypotheses import RealClass, hypothesis_class

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from online_games.core.arrays import Array, compiled, objects, pack, popcount, unpack
+from online_games.core.arrays import Array, objects, pack, unpack
+from online_games.core.compiling import compiled, popcount
 from online_games.hypotheses import FiniteClass, RealClass
 
 

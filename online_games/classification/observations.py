@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.ledgers import count_votes
-from online_games.core.arrays import Array, compiled, pack
+from online_games.core.arrays import Array, pack
+from online_games.core.compiling import compiled
 from online_games.core.game import Instances, State
 from online_games.core.players import AnyGame
 

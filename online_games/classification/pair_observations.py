@@ -5,7 +5,8 @@ import numpy as np
 from online_games.classification.ledgers import count_votes
 from online_games.classification.observations import CLOCK, Cue, VoteView
 from online_games.core import limits
-from online_games.core.arrays import Array, compiled
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import State
 from online_games.core.players import AnyGame

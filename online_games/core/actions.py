@@ -10,7 +10,8 @@ from gymnasium import spaces
 
 from online_games.classification.game import contradiction, rounded
 from online_games.classification.real_observations import place_in_gaps
-from online_games.core.arrays import Array, compiled, objects
+from online_games.core.arrays import Array, objects
+from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import Instances, State
 from online_games.core.players import AnyGame

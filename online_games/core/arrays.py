@@ -1,29 +1,12 @@
-"""Array types, bitsets, and the decorator that compiles a hot loop."""
+"""Array types, and bitsets."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from collections.abc import Iterable
+from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def compiled(function: Function) -> Function:
-    """Compile with Numba, cached on disk. Indices are not checked, so callers validate them first.
-
-    Loops on an env's every step fill arrays that the caller made: Numba is slow to hand a new array to Python.
-    None returns a tuple of arrays: Numba would turn a Ctrl-C during such a call into a SystemError.
-    """
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
-
-
-@intrinsic
-def popcount(_context: Any, _word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
 def pack(bits: Array) -> Array:
@@ -38,6 +21,6 @@ def unpack(words: Array, n: int) -> Array:
     return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1, count=n, bitorder="little").view(bool)
 
 
-def objects(items: Iterable[Any]) -> Array:
+def objects(items: Iterable[object]) -> Array:
     """A 1-D array of Python objects, in which tuples stay whole."""
     return np.fromiter(items, dtype=object)

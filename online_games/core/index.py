@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from online_games.core.arrays import Array, compiled
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
 
 
 def as_keys(arrays: Sequence[Array]) -> Array:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from online_games.core import fit
-from online_games.core.arrays import Array, compiled
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
 from online_games.core.game import Instances, State
 from online_games.core.players import Adversary, AnyGame, Memory, Rng
 from online_games.core.specs import number_between

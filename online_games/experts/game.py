@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.arrays import Array, compiled
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game, Instances, Round, State, numbers_in, one_of
 

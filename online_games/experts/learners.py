@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from online_games.core import fit, theorems
-from online_games.core.arrays import Array, compiled
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
 from online_games.core.errors import unknown
 from online_games.core.game import Instances, Round, State
 from online_games.core.players import AnyGame, Learner, Memory, Rng

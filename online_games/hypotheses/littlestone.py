@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from online_games.core.arrays import Array, compiled, pack, unpack
+from online_games.core.arrays import Array, pack, unpack
+from online_games.core.compiling import compiled
 from online_games.core.index import RowIndex, slot_of
 from online_games.core.work import Work, working
 from online_games.hypotheses import FiniteClass, shattering

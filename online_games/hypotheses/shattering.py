@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.arrays import Array, compiled
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
 from online_games.core.index import slot_of
 
 REFUTED, PROVED, PAUSED = 0, 1, 2
