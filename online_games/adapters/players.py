@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import cloudpickle
-
 from online_games.adapters.functions import checked
 from online_games.adapters.policies import policy_player
 from online_games.adapters.replay import replay
@@ -49,12 +47,3 @@ def _as_player(player: Any, game: AnyGame, role: str) -> Player:
     if hasattr(player, "predict") or (callable(player) and not isinstance(player, type)):
         return policy_player(player, game, role)
     raise InputError(f"a player is a spec, a player object, an object with `predict`, or a function; got {player!r}")
-
-
-def frozen(player: Any) -> Any:
-    """A snapshot of a Stable-Baselines3 model's policy, which further training leaves alone. Others pass through."""
-    home = getattr(getattr(player, "predict", None), "__module__", None) or ""
-    if not home.startswith(("stable_baselines3.", "sb3_contrib.")):
-        return player
-    # A policy that has just trained holds tensors that `deepcopy` refuses.
-    return cloudpickle.loads(cloudpickle.dumps(getattr(player, "policy", player)))

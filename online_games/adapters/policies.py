@@ -3,6 +3,7 @@
 import inspect
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from gymnasium import spaces
 
@@ -117,3 +118,12 @@ def policy_player(policy: Any, game: AnyGame, role: str, observation: str | None
     if role == "learner":
         return PolicyLearner(policy, encoding)
     return PolicyLossMaker(policy, encoding) if game.kind == "experts" else PolicyLabeller(policy, encoding)
+
+
+def frozen(player: Any) -> Any:
+    """A snapshot of a Stable-Baselines3 model's policy, which further training leaves alone. Others pass through."""
+    home = getattr(getattr(player, "predict", None), "__module__", None) or ""
+    if not home.startswith(("stable_baselines3.", "sb3_contrib.")):
+        return player
+    # A policy that has just trained holds tensors that `deepcopy` refuses.
+    return cloudpickle.loads(cloudpickle.dumps(getattr(player, "policy", player)))

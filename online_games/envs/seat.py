@@ -5,7 +5,8 @@ from typing import Any
 
 from gymnasium.error import ResetNeeded
 
-from online_games.adapters.players import frozen, make_player
+from online_games.adapters.players import make_player
+from online_games.adapters.policies import frozen
 from online_games.classification.observations import Cue
 from online_games.core import limits
 from online_games.core.arrays import Array
