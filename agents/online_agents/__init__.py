@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from online_agents.baselines import baseline_policy
     from online_agents.benchmark.runner import run_benchmark
     from online_agents.grading.comparison import compare
-    from online_agents.networks.policies import ExpertPolicy, PointPolicy
+    from online_agents.networks.experts import ExpertPolicy
+    from online_agents.networks.points import PointPolicy
     from online_agents.store import load_agent
     from online_agents.training.api import train, train_generalist
     from online_agents.vec_env import make_vec_env
