@@ -11,11 +11,21 @@ from online_games.classification.real_observations import HalfspaceView, LineVie
 from online_games.core.actions import LearnerActions, LossActions, PointActions, RealPointActions
 from online_games.core.errors import InputError
 from online_games.core.game import one_of
+from online_games.core.layout import Layout, with_layout
 from online_games.core.players import AnyGame
 from online_games.hypotheses.line import LineClass
 
 ROLES = ("learner", "adversary")
 OBSERVATIONS = ("basic", "pairs")
+_CONTENTS = {
+    VoteView: "votes",
+    PairView: "votes",
+    ErrorView: "errors",
+    GapView: "gaps",
+    LineView: "line",
+    HalfspaceView: "halfspaces",
+}
+_OF_POINTS = ("votes", "errors")
 
 
 def other_role(role: str) -> str:
@@ -27,7 +37,10 @@ class Encoding:
         self.game, self.role = game, one_of("role", role, ROLES)
         self.observation = one_of("observation", observation, OBSERVATIONS)
         self.view = self._view()
-        self.observation_space = spaces.Box(self.view.low, 1, (self.view.size,), np.float32)
+        content = _CONTENTS[type(self.view)]
+        items = game.n_experts if content == "gaps" else game.hypotheses.n_points if content in _OF_POINTS else 0
+        self.layout = Layout(content, role, observation, items)
+        self.observation_space = with_layout(spaces.Box(self.view.low, 1, (self.view.size,), np.float32), self.layout)
         self.actions: Any
         if role == "learner":
             self.actions = LearnerActions(game)

@@ -1,0 +1,31 @@
+"""What the entries of an observation mean, carried by its space, so that nobody has to guess it from a width."""
+
+from typing import NamedTuple
+
+from gymnasium import spaces
+
+
+class Layout(NamedTuple):
+    content: str  # what the entries describe: "votes", "errors", "gaps", "line" or "halfspaces"
+    role: str
+    observation: str  # the env's `observation` argument
+    items: int  # the number of points or experts, or 0 where there is no list of them
+
+    def __str__(self) -> str:
+        items = f" for {self.items} points or experts" if self.items else ""
+        return f"the {self.role}'s {self.observation!r} observation of {self.content}{items}"
+
+
+def with_layout(space: spaces.Box, layout: Layout) -> spaces.Box:
+    """Mark the space, which stays a plain Box.
+
+    The mark is a plain dict, so it survives copies and pickles and loads where this package is absent. A wrapper that
+    builds a new space drops it.
+    """
+    vars(space)["layout"] = layout._asdict()
+    return space
+
+
+def layout_of(space: object) -> Layout | None:
+    mark = getattr(space, "layout", None)
+    return Layout(**mark) if isinstance(mark, dict) else None
