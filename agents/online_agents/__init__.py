@@ -32,8 +32,8 @@ __all__ = [
 
 _WITHOUT_TORCH = {"baseline_policy": "baselines", "compare": "grading.comparison"}
 _WITH_TORCH = {
-    "ExpertPolicy": "networks",
-    "PointPolicy": "networks",
+    "ExpertPolicy": "networks.experts",
+    "PointPolicy": "networks.points",
     "load_agent": "store",
     "make_vec_env": "vec_env",
     "run_benchmark": "benchmark.runner",

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
 from online_games.classification.observations import CLOCK
+from online_games.core.layout import Layout
 
 
 def _gap_features(scaled_gaps: Tensor, clock: Tensor) -> list[Tensor]:
@@ -70,9 +71,9 @@ class ExpertPolicy(SharedPolicy):
             entropy = -(((normal.mean - 0.5) / normal.stddev) ** 2).sum(dim=1) / 2
         return values, log_probabilities, entropy
 
-    def _network(self, size: int, space: Any) -> SharedNetwork | None:
-        pure = isinstance(space, spaces.Discrete)
-        n_experts = space.n if pure else space.shape[0]
-        if size == n_experts + CLOCK:
-            return _ExpertWeigher(pure)
-        return _LossChooser(isinstance(space, spaces.MultiDiscrete)) if size == 2 * n_experts + CLOCK else None
+    def _network(self, layout: Layout, actions: Any) -> SharedNetwork | None:
+        if (layout.content, layout.observation) != ("gaps", "basic"):
+            return None
+        if layout.role == "learner":
+            return _ExpertWeigher(pure=isinstance(actions, spaces.Discrete))
+        return _LossChooser(binary=isinstance(actions, spaces.MultiDiscrete))

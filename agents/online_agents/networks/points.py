@@ -11,6 +11,7 @@ from torch import Tensor
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
 from online_games.classification.observations import CLOCK
 from online_games.classification.pair_observations import PAIR_BLOCKS
+from online_games.core.layout import Layout
 
 
 def _split_features(shares: Tensor, size_entry: Tensor) -> list[Tensor]:
@@ -66,14 +67,12 @@ class _PointLabeller(SharedNetwork):
 class PointPolicy(SharedPolicy):
     """Shares its weights across points, so one network plays any finite class. For the realizable game."""
 
-    def _network(self, size: int, space: Any) -> SharedNetwork | None:
-        actions = getattr(space, "n", 1)
-        if actions <= 2 and size % 2 == 0 and size > CLOCK + 2:
-            return _PointLabeller(actions)
-        for pairs in (False, True):
-            if 2 * (size - CLOCK - 1) == actions * (1 + PAIR_BLOCKS * pairs):
-                return _PointChooser(pairs)
-        return None
+    def _network(self, layout: Layout, actions: Any) -> SharedNetwork | None:
+        if layout.content != "votes" or layout.observation not in ("basic", "pairs"):
+            return None
+        if layout.role == "learner":
+            return _PointLabeller(getattr(actions, "n", 1))
+        return _PointChooser(pairs=layout.observation == "pairs")
 
 
 class _VoteFeatures(BaseFeaturesExtractor):

@@ -3,11 +3,14 @@
 import itertools
 from typing import Any
 
+import numpy as np
 import torch
+from gymnasium import spaces
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
 from online_games.core.errors import InputError
+from online_games.core.layout import Layout, layout_of
 
 _WIDTH = 32
 
@@ -18,6 +21,23 @@ def _layers(*sizes: int) -> nn.Sequential:
 
 def stacked(*features: Tensor) -> Tensor:
     return torch.stack([feature.float() for feature in torch.broadcast_tensors(*features)], dim=-1)
+
+
+def _checked(observations: Tensor) -> Tensor:
+    """VecNormalize keeps the env's space, so it shows only in the numbers. The last of them is 1/T."""
+    least, most = observations.aminmax()
+    if least < -1e-4 or most > 1 + 1e-4 or observations[:, -1].min() <= 0:
+        raise InputError(
+            "PointPolicy and ExpertPolicy read the env's own observations, which lie in [0, 1], and these do not; "
+            'use VecNormalize(env, norm_obs=False), or "MlpPolicy"'
+        )
+    return observations
+
+
+def _is_rescaled(actions: spaces.Space[Any]) -> bool:
+    if not isinstance(actions, spaces.Box) or not np.isfinite(actions.high).any():
+        return False
+    return bool((actions.low != -1).any() or (actions.high != 1).any())
 
 
 class SharedNetwork(nn.Module):
@@ -44,14 +64,14 @@ class SharedNetwork(nn.Module):
         return torch.cat([items.mean(dim=1), items.amax(dim=1)], dim=1)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.features(observations)
+        features = self.features(_checked(observations))
         return self._actor(features), self._critic(features)
 
     def forward_actor(self, observations: Tensor) -> Tensor:
-        return self._actor(self.features(observations))
+        return self._actor(self.features(_checked(observations)))
 
     def forward_critic(self, observations: Tensor) -> Tensor:
-        return self._critic(self.features(observations))
+        return self._critic(self.features(_checked(observations)))
 
     def _actor(self, features: Tensor) -> Tensor:
         items = self.embed(features)
@@ -63,13 +83,28 @@ class SharedNetwork(nn.Module):
 
 
 class SharedPolicy(ActorCriticPolicy):
-    def _network(self, size: int, space: Any) -> SharedNetwork | None:
+    reads_raw_observations = True  # so it can be played without its model
+
+    def _network(self, layout: Layout, actions: Any) -> SharedNetwork | None:
+        """The network for this seat, or None if there is none."""
         raise NotImplementedError
 
+    def _layout(self) -> Layout | None:
+        return layout_of(self.observation_space)
+
     def _build_mlp_extractor(self) -> None:
-        network: Any = self._network(self.features_dim, self.action_space)
+        name, layout = type(self).__name__, self._layout()
+        if self.use_sde:
+            raise InputError(f'{name} has no last hidden layer for gSDE to perturb; drop use_sde, or use "MlpPolicy"')
+        if layout is None or (self.features_dim,) != self.observation_space.shape:
+            raise InputError(
+                f"{name} reads the env's own observations, and these are not marked as such; remove any frame stack, "
+                'observation wrapper or features extractor, or use "MlpPolicy". To load an older file, pass '
+                'custom_objects={"observation_space": env.observation_space}'
+            )
+        network: Any = None if _is_rescaled(self.action_space) else self._network(layout, self.action_space)
         if network is None:
-            raise InputError(f"{type(self).__name__} does not fit {self.observation_space} and {self.action_space}")
+            raise InputError(f'{name} does not fit {layout} with actions in {self.action_space}; use "MlpPolicy"')
         self.mlp_extractor = network
 
     def _build(self, lr_schedule: Any) -> None:
@@ -77,4 +112,5 @@ class SharedPolicy(ActorCriticPolicy):
         self.action_net = nn.Identity()
         head: Any = self.mlp_extractor.head
         nn.init.orthogonal_(head.weight, gain=0.01)
+        self.float()  # as observations are, whatever torch's default
         self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]
