@@ -3,8 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium import spaces
 
 from online_games.adapters.players import make_player
+from online_games.adapters.sb3_models import normalisers
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Instances, State
@@ -27,7 +29,8 @@ class BaselinePolicy:
     policy also runs the env's opponent, to learn the prediction, which the rules let an adversary see.
     """
 
-    def __init__(self, player: Any, seat: Any, seed: int | None) -> None:
+    def __init__(self, player: Any, seat: Any, seed: int | None, normalisers: list[Any]) -> None:
+        self._normalisers = normalisers
         self._game, self._role, self._encoding = seat.game, seat.role, seat.encoding
         self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
         self._players = [make_player(player, seat.game, seat.role)]
@@ -45,7 +48,11 @@ class BaselinePolicy:
         """Without `state`, a player with memory goes on from this policy's last call."""
         observations = np.atleast_2d(np.asarray(observation, np.float32))
         if observations.shape[1:] != self.observation_space.shape:
-            raise InputError(f"expected observations of shape {self.observation_space.shape}; got {observations.shape}")
+            raise InputError(
+                f"expected observations of shape {self.observation_space.shape}; got {observations.shape}. A baseline "
+                "reads the env's own observations, so remove any frame stack"
+            )
+        observations = self._originals(observations)
         rounds = self._encoding.view.rounds(observations)
         actions = np.zeros((len(rounds), *self.action_space.shape), self.action_space.dtype)
         last = state or self._last
@@ -53,6 +60,21 @@ class BaselinePolicy:
             rows = rounds == round
             actions[rows], self._last = self._move(observations[rows], round, last)
         return actions if np.ndim(observation) == 2 else actions[0], self._last
+
+    def _originals(self, observations: Array) -> Array:
+        """The env's own observations. Clipping and rounding cannot be undone, so VecNormalize is asked for them."""
+        if self._normalisers:
+            outermost = self._normalisers[-1]
+            if np.array_equal(observations, outermost.normalize_obs(outermost.get_original_obs())):
+                return self._normalisers[0].get_original_obs()
+        space = self.observation_space
+        inside = (observations >= space.low - 1e-4) & (observations <= space.high + 1e-4)
+        if not (inside.all() and np.allclose(observations[:, -1] * self._game.horizon, 1)):  # the last entry is 1/T
+            raise InputError(
+                f"these are not observations of {self._game}. Remove any observation wrapper or, under VecNormalize, "
+                "give `baseline_policy` the wrapped env and `predict` its latest batch"
+            )
+        return observations
 
     def _move(self, observations: Array, round: int, last: _Carry | None) -> tuple[Array, _Carry]:
         game, rng, player = self._game, self._rng, self._players[0]
@@ -92,4 +114,8 @@ def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePoli
         seat = env.get_attr("seat", [0])[0]
     else:
         seat = env.unwrapped.seat if hasattr(env.unwrapped, "seat") else env.unwrapped.get_attr("seat")[0]
-    return BaselinePolicy(player, seat, seed)
+    own, given = seat.encoding.actions.space, getattr(env, "single_action_space", env.action_space)
+    only_clips = isinstance(given, spaces.Box) and not np.isfinite(given.high).any()
+    if given != own and not only_clips:
+        raise InputError(f"a baseline acts in {own}, and this env takes {given}; remove its action wrapper")
+    return BaselinePolicy(player, seat, seed, normalisers(env))
