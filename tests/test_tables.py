@@ -138,6 +138,7 @@ pieces = st.sampled_from([*'01012,,,;\t\n\n\n" .-\r\0é', "yes", "a", "nan", "id
 
 
 @fuzz
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @given(st.binary(max_size=30) | st.lists(pieces, max_size=30).map("".join))
 def test_any_file_is_read_or_raises_input_error(saved, content):
     path = saved(content)

@@ -1,6 +1,5 @@
 """The adversary that plays a fixed sequence: a transcript, or the user's own data."""
 
-import dataclasses
 import os
 import warnings
 from pathlib import Path
@@ -15,8 +14,9 @@ from online_games.core.players import Adversary, AnyGame, Memory, Rng
 from online_games.core.transcript import Transcript
 from online_games.hypotheses import RealClass, hypothesis_class
 from online_games.hypotheses.real import exact
-from online_games.tables import Ignore, as_bits, read_examples, read_losses
+from online_games.tables import read_examples, read_labels, read_losses
 from online_games.tables.cells import kind_of, normalised, value_of
+from online_games.tables.options import Ignore, ReadOptions
 from online_games.tables.sheet import Sheet
 
 
@@ -77,8 +77,21 @@ class Replay(Adversary):
         return str(self._sheet.error_at(row, column, problem)) if self._sheet else f"round {row + 1} {problem}"
 
 
-def replay(source: Any, hypotheses: Any = None, ignore: Ignore = ()) -> Replay:
-    """The adversary that plays a transcript, a table of losses or, given the class, a table of (point, label) rows."""
+def replay(
+    source: Any,
+    hypotheses: Any = None,
+    ignore: Ignore | ReadOptions = (),
+    *,
+    header: bool | None = None,
+    index: bool | None = None,
+    encoding: str | None = None,
+) -> Replay:
+    """The adversary that plays a transcript, a table of losses or, given the class, a table of (point, label) rows.
+
+    `ignore` names the columns to leave out. `header` and `index` say whether the first row and the first column hold
+    names; by default the table's look decides. `encoding` is that of a text file, and is UTF-8 by default.
+    """
+    options = ignore if isinstance(ignore, ReadOptions) else ReadOptions(ignore, header, index, encoding)
     if is_transcript_file(source):
         source = Transcript.load(source)
     if isinstance(source, Transcript):
@@ -86,11 +99,12 @@ def replay(source: Any, hypotheses: Any = None, ignore: Ignore = ()) -> Replay:
             return Replay(None, source.losses)
         return Replay(source.instances, source.labels, hypotheses=source.game.hypotheses)
     if hypotheses is None:
-        return Replay(None, *read_losses(source, ignore))
+        return Replay(None, *read_losses(source, options))
     hypotheses = hypothesis_class(hypotheses)
     is_real = isinstance(hypotheses, RealClass)
-    sheet = read_examples(source, ignore, hypotheses.dimensions if isinstance(hypotheses, RealClass) else 1)
-    labels = as_bits(dataclasses.replace(sheet, cells=sheet.cells[:, -1:], columns=sheet.columns[-1:]))[:, 0]
+    coordinates = hypotheses.dimensions if isinstance(hypotheses, RealClass) else 1
+    sheet = read_examples(source, options, coordinates, getattr(hypotheses, "point_names", None) or ())
+    labels = read_labels(sheet)
     points = _real_points(sheet, hypotheses) if is_real else _finite_points(sheet, hypotheses)
     return Replay(points, labels.astype(np.int64), sheet, hypotheses)
 
@@ -99,12 +113,12 @@ def is_transcript_file(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json"
 
 
-def split_replay_options(options: str) -> tuple[str, str]:
-    """`PATH` or `PATH,ignore=a,b` → the path, and the columns to ignore."""
-    path, _, ignore = options.partition(",ignore=")
+def split_replay_options(text: str) -> tuple[str, ReadOptions]:
+    """`PATH` or `PATH,ignore=a,b,header=true,index=false,encoding=cp1252` → the path, and how to read it."""
+    path, options = ReadOptions.split_spec(text)
     if not path:
         raise InputError("replay needs a file: write it as replay:PATH")
-    return path, ignore
+    return path, options
 
 
 def _finite_points(sheet: Sheet, hypotheses: Any) -> Array:

@@ -15,6 +15,7 @@ from online_games.hypotheses.halfspaces import RealHalfspaces
 from online_games.hypotheses.line import RealIntervals, RealThresholds
 from online_games.hypotheses.real import RealClass
 from online_games.tables import read_bits, read_features
+from online_games.tables.options import Ignore, ReadOptions
 
 HypothesisClass = FiniteClass | RealClass
 
@@ -25,7 +26,15 @@ _REAL_CLASSES: dict[str, Callable[..., RealClass]] = {
 }
 
 
-def hypothesis_class(source: Any, ignore: Sequence[str | int] | str = (), *, features: Any = None) -> HypothesisClass:
+def hypothesis_class(
+    source: Any,
+    ignore: Ignore = (),
+    *,
+    features: Any = None,
+    header: bool | None = None,
+    index: bool | None = None,
+    encoding: str | None = None,
+) -> HypothesisClass:
     """The class named by a spec such as "intervals:11", or held in a CSV or NPY file, a 2-D array or a DataFrame.
 
     Rows are hypotheses and columns are points. `ignore` names the columns to leave out.
@@ -33,27 +42,42 @@ def hypothesis_class(source: Any, ignore: Sequence[str | int] | str = (), *, fea
     `features` is an array, a DataFrame or a file with a row of numbers for each point. Its rows are matched with the
     points by name where both have names, and otherwise by position. A labelled data set is a class of one row:
     `hypothesis_class([y], features=X)`.
+
+    `header` and `index` say whether the first row and the first column hold names; by default the table's look
+    decides. `encoding` is that of the text files, and is UTF-8 by default. Where the class is a spec or is built
+    already, these three and `ignore` describe the features.
     """
+    options = ReadOptions(ignore, header, index, encoding)
     if isinstance(source, str) and not is_path(source):
         source = _from_spec(source)
     if isinstance(source, HypothesisClass):
-        if ignore:
-            raise InputError(f"`ignore` applies to files, arrays and DataFrames, not to {source.name}")
         if features is None:
+            for option in options.given():
+                raise InputError(f"`{option}` applies to files, arrays and DataFrames, not to {source.name}")
             return source
         if isinstance(source, RealClass):
             raise InputError(f"`features` applies to finite classes; a point of {source.name} is its own features")
         numbers = [str(point) for point in range(source.n_points)]
-        return _with_features(source, features, source.point_names or numbers)
-    table, point_names, hypothesis_names = read_bits(source, ignore)
+        return _with_features(source, features, options, source.point_names or numbers)
+    table, point_names, hypothesis_names = read_bits(source, options)
     name = Path(source).name if isinstance(source, str | os.PathLike) else None
     hypotheses = FiniteClass(table, name, point_names, hypothesis_names)
-    return hypotheses if features is None else _with_features(hypotheses, features, point_names or _labels(source))
+    if features is None:
+        return hypotheses
+    options = ReadOptions(encoding=encoding, set_in="nowhere")
+    return _with_features(hypotheses, features, options, point_names or _labels(source))
 
 
-def _with_features(hypotheses: FiniteClass, source: Any, point_names: Sequence[str] | None) -> FiniteClass:
-    values, sheet = read_features(source)
+def _with_features(
+    hypotheses: FiniteClass, source: Any, options: ReadOptions, point_names: Sequence[str] | None
+) -> FiniteClass:
+    values, sheet = read_features(source, options, hypotheses.n_points)
     rows = rows_of_points(sheet.source, len(values), sheet.row_names, point_names)
+    if len(rows) == hypotheses.n_points + 1 and not sheet.has_header:
+        raise InputError(
+            f"{sheet.source} has {len(rows):,} rows of features for {hypotheses.n_points:,} points. If the first row "
+            f"is a header, {sheet.advice('header', True)}"
+        )
     return hypotheses.with_features(Features(values[rows], sheet.columns if sheet.has_header else None))
 
 

@@ -1,155 +1,128 @@
-"""Users' tables of hypotheses, losses or examples, from CSV, NPY, an array or a DataFrame."""
+"""Users' tables of hypotheses, losses, examples or features, from CSV, NPY, an array or a DataFrame."""
 
-import os
-from collections.abc import Callable, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from online_games.core import limits
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
-from online_games.tables.cells import counts_up, is_spoilt_number, kind_of, value_of
+from online_games.tables.cells import counts_up
+from online_games.tables.header import first_row_as_header, is_default_header, names_points
+from online_games.tables.labels import with_chosen_columns, without_point_labels, without_row_labels
+from online_games.tables.options import ReadOptions
+from online_games.tables.rows import (
+    warn_of_empty_rows,
+    warn_of_unlabelled_summary,
+    without_empty_rows,
+    without_summaries,
+)
 from online_games.tables.sheet import Sheet
-from online_games.tables.text import is_default_header, read_text_sheet
+from online_games.tables.sources import is_frame, read_sheet
 
-Ignore = Sequence[str | int] | str
-_INDEX_HEADERS = ("", "index", "id", "unnamed: 0")
-_COUNTER_HEADERS = ("round", "row", "step", "time", "#")
-_NAME_HEADERS = ("name", "names", "hypothesis")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
-def read_bits(source: Any, ignore: Ignore = ()) -> tuple[Array, Sequence[str] | None, Sequence[str] | None]:
+def read_bits(source: Any, options: ReadOptions) -> tuple[Array, Sequence[str] | None, Sequence[str] | None]:
     """A bool table, with the names of its columns and of its rows where it has them."""
-    sheet = _without_row_labels(_read(source, ignore, _names_points))
-    return as_bits(sheet), sheet.columns if sheet.has_header else None, sheet.row_names
+    whole = read_sheet(source, options, names_points)
+    sheet = without_summaries(without_empty_rows(whole, warn=False), bits=True)
+    sheet = without_row_labels(with_chosen_columns(sheet), bits=True)
+    has_ticks = sheet.holds_ticks()
+    table = ~sheet.blanks() if has_ticks else as_bits(sheet)
+    # Where rows have no names, an empty one could be a hypothesis.
+    if not sheet.row_names and (empty := whole.blanks().all(axis=1)).any():
+        warn_of_empty_rows(whole, "taken for the hypothesis with no ticks" if has_ticks else "left out")
+        if has_ticks:
+            table = np.insert(table, min(int(empty.argmax()), len(table)), False, axis=0)
+    return table, sheet.columns if sheet.has_header else None, sheet.row_names
 
 
-def read_losses(source: Any, ignore: Ignore = ()) -> tuple[Array, Sheet]:
+def read_losses(source: Any, options: ReadOptions) -> tuple[Array, Sheet]:
     """Losses [rounds, experts]."""
-    sheet = _without_row_labels(_read(source, ignore, is_default_header))
+    sheet = without_summaries(without_empty_rows(read_sheet(source, options, is_default_header)))
+    sheet = without_row_labels(with_chosen_columns(sheet))
+    if sheet.holds_ticks():
+        return (~sheet.blanks()).astype(float, order="C"), sheet
     losses = np.array(sheet.numbers(), dtype=float, order="C")
-    sheet.require(~np.isnan(losses), "is missing or not a number")
-    sheet.require((losses >= 0) & (losses <= 1), "is a loss outside [0, 1]")
+    good = (losses >= 0) & (losses <= 1)
+    if np.isnan(losses.flat[good.argmin()]):
+        sheet.require(good, "is missing or not a number", "Write a loss there as a plain number, or delete the row")
+    remedy = (
+        "Forecasts must become losses first, such as |forecast − target| / largest possible error, and larger losses "
+        "must be divided by their bound; docs/data.md shows how"
+    )
+    sheet.require(good, "is a loss outside [0, 1]", remedy)
+    warn_of_unlabelled_summary(sheet)
     return losses, sheet
 
 
-def read_examples(source: Any, ignore: Ignore, coordinates: int) -> Sheet:
+def read_examples(source: Any, options: ReadOptions, coordinates: int, point_names: Collection[str]) -> Sheet:
     """A sheet whose columns are a point's coordinates, then its label."""
-    sheet = _read(source, ignore, is_default_header)
+    sheet = without_empty_rows(read_sheet(source, options, is_default_header))
+    sheet = with_chosen_columns(without_summaries(sheet, point_names=point_names))
     if len(sheet.columns) > coordinates + 1:
-        sheet = _without_row_labels(sheet, names=False)
-    if len(sheet.columns) != coordinates + 1:
-        raise InputError(
-            f"{sheet.source} has {len(sheet.columns)} columns; it needs {coordinates} for the point, then one for the "
-            "label. Leave others out with `ignore` (--ignore)"
-        )
+        sheet = without_row_labels(sheet, names=False)
+    if (extra := len(sheet.columns) - coordinates - 1) != 0:
+        problem = f"has {len(sheet.columns)} columns; it needs {coordinates} for the point, then one for the label"
+        if extra > 0:
+            ignoring = sheet.advice("ignore", [*options.ignored, *sheet.columns[:extra]])
+            problem += f". Leave the others out: if they come first, {ignoring}"
+        raise InputError(f"{sheet.source} {problem}")
+    _warn_of_thousands(sheet)
     return sheet
 
 
-def read_features(source: Any) -> tuple[Array, Sheet]:
-    """Features [points, p]."""
-    sheet = _without_row_labels(_read(source, (), is_default_header))
-    if hasattr(source, "columns"):
-        sheet = replace(sheet, row_names=sheet.row_names or [str(name) for name in source.index])
-    values = np.array(sheet.numbers(), dtype=float)
-    sheet.require(np.isfinite(values), "is not a finite number")
+def read_features(source: Any, options: ReadOptions, n_points: int) -> tuple[Array, Sheet]:
+    """Features [rows, p]. A flat array or a Series is a single feature."""
+    if hasattr(source, "to_frame"):
+        source = source.to_frame()
+    elif getattr(source, "ndim", None) == 1 or (isinstance(source, list | tuple) and all(map(np.isscalar, source))):
+        source = np.asarray(source)[:, None]
+    elif hasattr(source, "toarray"):
+        raise InputError("the features are a sparse matrix; pass its toarray()")
+    sheet = without_empty_rows(read_sheet(source, options, lambda first, _: first[0] == "" and len(first) > 1))
+    # Features may well read 0, 1, 2, so the count of rows tells whether that is pandas' header.
+    may_have_header = not (sheet.has_header or sheet.is_array) and options.header is None
+    if may_have_header and len(sheet.cells) == n_points + 1 and counts_up(list(sheet.cells[0])):
+        sheet = first_row_as_header(sheet)
+        sheet.warn(f"its first row ({','.join(sheet.columns)[:40]}) is taken for a header; name the features instead")
+    sheet = without_point_labels(with_chosen_columns(sheet))
+    if is_frame(source) and not sheet.row_names:
+        sheet = replace(sheet, row_names=[str(source.index[row]) for row in sheet.lines])
+    name, count = Counter(sheet.columns).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{sheet.source}: {count} features are called {name!r}; give each a name of its own")
+    values = np.array(~sheet.blanks() if sheet.holds_ticks() else sheet.numbers(), dtype=float)
+    sheet.require(np.isfinite(values), "is not a finite number", "Write every feature as a number")
+    _warn_of_thousands(sheet)
     return values, sheet
+
+
+def read_labels(examples: Sheet) -> Array:
+    """bool [rounds], from the last column."""
+    sheet = examples.with_columns([len(examples.columns) - 1])
+    return (~sheet.blanks() if sheet.holds_ticks() else as_bits(sheet))[:, 0]
 
 
 def as_bits(sheet: Sheet) -> Array:
     numbers = sheet.numbers()
     negative = -1 if numbers.dtype.kind in "if" and (numbers == -1).any() and not (numbers == 0).any() else 0
-    sheet.require((numbers == 1) | (numbers == negative), "is not binary (0/1, ±1, true/false or yes/no)")
+    good = (numbers == 1) | (numbers == negative)
+    if not good.all() and sheet.cells.dtype == object:  # among ticks, the fault lies with the columns that have none
+        ticked = np.array([sheet.with_columns([column]).holds_ticks() for column in range(len(sheet.columns))])
+        ticked |= ticked.any() & sheet.blanks().all(axis=0)
+        if good.all(axis=0).sum() < ticked.sum() < len(ticked):
+            good = np.broadcast_to(ticked, good.shape) | sheet.blanks()
+    spellings = "0/1, ±1, true/false, yes/no, or X and blank"
+    sheet.require(good, f"is not binary ({spellings})", "Write the whole table in one of those ways")
     return np.asarray(numbers == 1)
 
 
-def _read(source: Any, ignore: Ignore, numbers_are_names: Callable[[list[str], list[list[str]]], bool]) -> Sheet:
-    if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        limits.check_file(path, limits.TABLE_FILE_BYTES)
-        sheet = _from_npy(path) if path.suffix.lower() == ".npy" else read_text_sheet(path, numbers_are_names)
-    elif hasattr(source, "columns") and hasattr(source, "index"):
-        sheet = _from_frame(source)
-    else:
-        sheet = _from_array("the array", source)
-    names = ignore.split(",") if isinstance(ignore, str) and ignore else ignore
-    return sheet.without([str(name).strip() for name in names])
-
-
-def _from_npy(path: Path) -> Sheet:
-    try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError, OSError) as error:
-        raise InputError(f"{path} is not an NPY file of numbers, or is truncated ({error})") from None
-    return _from_array(str(path), array)
-
-
-def _from_array(source: str, values: Any) -> Sheet:
-    try:
-        cells = np.asarray(values)
-    except ValueError:
-        raise InputError(f"{source} is ragged: its rows differ in length") from None
-    if cells.size == 0:
-        raise InputError(f"{source}: the table is empty")
-    if cells.ndim != 2:
-        raise InputError(f"{source} must be a 2-D table; got {type(values).__name__} of shape {cells.shape}")
-    limits.check_table_size(source, *cells.shape)
-    if cells.dtype.kind not in "biuf":
-        cells = np.frompyfunc(lambda cell: str(cell).strip(), 1, 1)(cells)
-    return Sheet(source, cells, [str(column) for column in range(cells.shape[1])], False, range(len(cells)))
-
-
-def _from_frame(frame: Any) -> Sheet:
-    cells = _from_array("the DataFrame", frame.to_numpy()).cells
-    names = [str(name) for name in frame.index]
-    columns = [str(name).strip() for name in frame.columns]
-    return Sheet("the DataFrame", cells, columns, True, range(len(cells)), None if counts_up(names) else names)
-
-
-def _names_points(first: list[str], later: list[list[str]]) -> bool:
-    """In a table of bits, a row of distinct numbers above rows of bits can only be a header."""
-
-    def not_bits(row: list[str]) -> int:
-        return sum(kind_of(cell) == "number" and abs(value_of(cell)) not in (0, 1) for cell in row[1:])
-
-    distinct = len(set(first)) == len(first)
-    stands_out = bool(later) and distinct and not_bits(first) >= 2 and not any(map(not_bits, later))
-    return stands_out or is_default_header(first, later)
-
-
-def _without_row_labels(sheet: Sheet, names: bool = True) -> Sheet:
-    """Take an index off the front of the sheet, and then a column of names."""
-    if len(sheet.columns) > 1 and _starts_with_index(sheet):
-        sheet = sheet.with_first_column_as_names()
-    if names and len(sheet.columns) > 1 and sheet.cells.dtype == object and _starts_with_names(sheet):
-        sheet = sheet.with_first_column_as_names()
-    return sheet
-
-
-def _starts_with_names(sheet: Sheet) -> bool:
-    """Mostly text, unless it looks like data that we cannot read: WAHR and FALSCH, percentages, #DIV/0!"""
-    cells = list(sheet.cells[:, 0])
-    kinds = [kind_of(cell) for cell in cells]
-    if sheet.columns[0].lower() in _NAME_HEADERS:
-        return "text" in kinds
-    two_valued = len(set(cells)) <= 2 and len(set(cells)) < len(cells)
-    has_data = any(
-        abs(value_of(c)) <= 1 if k == "number" else is_spoilt_number(c) for c, k in zip(cells, kinds, strict=True)
-    )
-    return 2 * kinds.count("text") > len(kinds) and not two_valued and not has_data
-
-
-def _starts_with_index(sheet: Sheet) -> bool:
-    if sheet.has_header and sheet.columns[0].lower() in _INDEX_HEADERS:
-        return len(set(sheet.cells[:, 0])) == len(sheet.cells) or sheet.columns[0] == ""
-    if sheet.cells.dtype != object or not counts_up(list(sheet.cells[:, 0])):
-        return False
-    if list(sheet.cells[:, 0]) == ["0", "1"] and not sheet.has_header and sheet.columns[0] == "0":
-        raise InputError(
-            f"{sheet.source}: the first column reads 0,1, which could be an index or data. Add a header of names, "
-            "and call the column `index` if it is one"
-        )
-    return int(sheet.cells[-1, 0]) > 1 or sheet.columns[0].lower() in _COUNTER_HEADERS
+def _warn_of_thousands(sheet: Sheet) -> None:
+    with_comma = [cell for cell in sheet.cells.flat if "," in cell] if sheet.cells.dtype == object else []
+    if with_comma and all(map(_THOUSANDS.fullmatch, with_comma)):
+        sheet.warn(f"the comma in {with_comma[0]!r} is read as a decimal mark; if it marks thousands, remove it")

@@ -1,0 +1,83 @@
+"""What a user says about how to read a table, and how a message tells them to say it."""
+
+import csv
+import io
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from online_games.core.errors import InputError
+
+Ignore = Sequence[str | int] | str
+_SPEC_OPTION = re.compile(r",\s*(ignore|header|index|encoding)=")
+_SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves a question to the table's own look."""
+
+    ignore: Ignore = ()
+    header: bool | None = None
+    index: bool | None = None
+    encoding: str | None = None
+    # Where the user can set these: as arguments and flags, in a `replay:` spec, or (the encoding apart) nowhere.
+    set_in: Literal["arguments", "spec", "nowhere"] = "arguments"
+
+    def __post_init__(self) -> None:
+        for name, line in (("header", "row"), ("index", "column")):
+            # To pandas 0 means "the first one", so it must not pass for False.
+            if not isinstance(value := getattr(self, name), bool | np.bool_ | None):
+                raise InputError(f"`{name}` is true if the first {line} holds names and false if not; got {value!r}")
+        if not isinstance(self.encoding, str | None):
+            raise InputError(f"`encoding` must be a name such as 'cp1252'; got {self.encoding!r}")
+
+    @property
+    def ignored(self) -> list[str]:
+        """In a string, commas part the names, and a name that holds one is quoted as in CSV."""
+        names: Any = self.ignore
+        if isinstance(names, str):
+            names = next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True))
+        elif not np.iterable(names):
+            raise InputError(f"`ignore` must be a list of columns; got {names!r}")
+        return [str(name).strip() for name in names]
+
+    def given(self) -> dict[str, Any]:
+        values = {"ignore": self.ignored or None, "header": self.header, "index": self.index, "encoding": self.encoding}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def in_spec(self) -> str:
+        """The options as they follow the path in `replay:PATH,ignore=a,b,header=true`."""
+        return "".join(f",{name}={_as_text(value)}" for name, value in self.given().items())
+
+    @classmethod
+    def split_spec(cls, text: str) -> tuple[str, "ReadOptions"]:
+        path, *parts = _SPEC_OPTION.split(text)
+        values: dict[str, Any] = {}
+        for name, value in zip(parts[::2], parts[1::2], strict=True):
+            if name in values:
+                raise InputError(f"replay: the option {name} is given twice")
+            values[name] = _SWITCHES.get(value.strip().lower(), value) if name in ("header", "index") else value
+        return path, cls(**values, set_in="spec")
+
+    def advice(self, name: str, value: bool | str | list[str]) -> str:
+        """An instruction that sets the option, in the words that reach this table."""
+        if self.set_in == "spec":
+            return f"put {name}={_as_text(value)} after the path, as in replay:PATH,{name}=…"
+        if self.set_in == "nowhere" and name != "encoding":
+            return "read it into a DataFrame with a column for each feature, and pass that"
+        if isinstance(value, bool):
+            return f"pass {name}={value} (--{'' if value else 'no-'}{name})"
+        return f"pass {name}={value!r} (--{name} {shlex.quote(_as_text(value))})"
+
+
+def _as_text(value: bool | str | list[str]) -> str:
+    if isinstance(value, list):
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(value)
+        return line.getvalue()
+    return value if isinstance(value, str) else str(value).lower()

@@ -1,0 +1,95 @@
+"""A sheet from a text file, an NPY file, an array or a DataFrame."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from online_games.core import limits
+from online_games.core.errors import InputError
+from online_games.tables.cells import counts_up, value_of
+from online_games.tables.header import NumbersAreNames, first_row_as_header
+from online_games.tables.options import ReadOptions
+from online_games.tables.sheet import Sheet
+from online_games.tables.text import read_text_sheet
+
+# pandas.read_csv turns a first row of 1,0,1,0.5,0.5 into the names 1, 0, 1.1, 0.5 and 0.5.1.
+_VALUE_AS_NAME = re.compile(r"(-?[01](\.\d+)?|true|false|yes|no)(\.\d+)?", re.IGNORECASE)
+
+
+def read_sheet(source: Any, options: ReadOptions, numbers_are_names: NumbersAreNames) -> Sheet:
+    if is_frame(source):
+        return _from_frame(source, options)
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        limits.check_file(path, limits.TABLE_FILE_BYTES)
+        if path.suffix.lower() != ".npy":
+            return read_text_sheet(path, options, numbers_are_names)
+        sheet = _from_npy(path, options)
+    else:
+        sheet = _from_array("the array", source, options)
+    return first_row_as_header(sheet) if options.header else sheet
+
+
+def is_frame(source: Any) -> bool:
+    return hasattr(source, "columns") and hasattr(source, "index")
+
+
+def _from_npy(path: Path, options: ReadOptions) -> Sheet:
+    try:
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+    except (ValueError, EOFError, OSError) as error:
+        raise InputError(f"{path} is not an NPY file of numbers, or is truncated ({error})") from None
+    return _from_array(str(path), array, options)
+
+
+def _from_array(source: str, values: Any, options: ReadOptions) -> Sheet:
+    try:
+        cells = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{source} is ragged: its rows differ in length") from None
+    if cells.size == 0:
+        raise InputError(f"{source}: the table is empty")
+    if cells.ndim != 2:
+        advice = ". Write one row as [values]" if cells.ndim == 1 else ""
+        raise InputError(f"{source} must be a 2-D table; got {type(values).__name__} of shape {cells.shape}{advice}")
+    limits.check_table_size(source, *cells.shape)
+    if np.ma.is_masked(values):
+        cells = np.where(values.mask, "nan", cells.astype(str))
+    if cells.dtype.kind not in "biuf":
+        cells = np.frompyfunc(lambda cell: str(cell).strip(), 1, 1)(cells)
+    positions = [str(column) for column in range(cells.shape[1])]
+    return Sheet(source, cells, positions, False, range(len(cells)), options, is_array=cells.dtype != object)
+
+
+def _from_frame(frame: Any, options: ReadOptions) -> Sheet:
+    """The sheet that the frame's CSV file would give."""
+    sheet = replace(_from_array("the DataFrame", frame.to_numpy(), options), is_array=False)
+    if sheet.cells.dtype == object:
+        sheet.cells[frame.isna().to_numpy()] = ""
+    if options.header is not False:
+        sheet = replace(sheet, columns=[str(name).strip() for name in frame.columns], has_header=True)
+    if options.header is None and _header_is_first_row(list(frame.columns)):
+        sheet.warn(
+            f"its column names ({','.join(sheet.columns)[:40]}) look like data. If they are, read the file with "
+            f"pandas' header=None; if not, {sheet.advice('header', True)}"
+        )
+    names = [str(name) for name in frame.index]
+    if not counts_up(names):
+        sheet = replace(sheet, row_names=names, has_first_column=False)
+        if options.index is None and len(names) > 2 and all(0 <= value_of(name) <= 1 for name in names):
+            sheet.warn(
+                f"its index {frame.index.name or names[0]!r} looks like data, and is left out. If it is data, call "
+                f"reset_index(); if not, {sheet.advice('index', True)}"
+            )
+    # A separator at the end of each line of a file leaves a nameless, empty column.
+    empty = np.asarray(sheet.blanks().all(axis=0))
+    kept = [c for c, name in enumerate(sheet.columns) if not (empty[c] and re.fullmatch(r"(Unnamed: \d+)?", name))]
+    return sheet.with_columns(kept) if 0 < len(kept) < len(empty) else sheet
+
+
+def _header_is_first_row(names: list[Any]) -> bool:
+    return all(isinstance(name, str) and _VALUE_AS_NAME.fullmatch(name) for name in names) and not counts_up(names)
