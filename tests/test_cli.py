@@ -13,6 +13,7 @@ import naive
 import online_games as og
 from catalogue import python
 from online_agents import load_agent
+from online_agents.cli.options import GameFlags, game_and_players
 
 ANIMALS = "name,[red]wings,legs,fur\nbat,1,2,1\nowl,1,2,0\ncat,0,4,1\neel,0,0,0\n"
 
@@ -157,3 +158,21 @@ def test_ctrl_c_stops_a_long_solve(tmp_path):
 def test_ctrl_c_stops_training_and_keeps_the_agent(tmp_path):
     assert "--resume" in interrupted("train adversary --experts 4 --out run", "kept", tmp_path)
     assert load_agent(tmp_path / "run").role == "adversary"
+
+
+def test_flags_for_reading_files(cli):
+    Path("class.csv").write_bytes("nº,é,b\n7,1,0\n9,0,0\n".encode("cp1252"))
+    Path("features.csv").write_text("point,size\nb,2\né,1\n", "cp1252")
+    assert "--encoding cp1252" in cli("solve --hypotheses class.csv", status=1)
+    assert "(--index)" in cli("solve --hypotheses class.csv --encoding cp1252", status=1)
+    result = cli("solve --hypotheses class.csv --encoding cp1252 --index --header --features features.csv --json")
+    assert og.hypothesis_class(result["game"]["hypotheses"]).features.tolist() == [[1], [2]]
+    assert "--header applies" in cli("solve --experts 2 --no-header", status=1)
+    assert "--hypotheses" in cli("solve --experts 2 --features features.csv", status=1)
+
+
+def test_a_replays_spec_keeps_the_flags_for_reading_it(tmp_path):
+    (tmp_path / "losses.csv").write_text("0,1,x\n1,0,x\n0,0,x\n")
+    flags = GameFlags(ignore="2", header=False, index=False)
+    game, (player,) = game_and_players(flags, [f"replay:{tmp_path / 'losses.csv'},encoding=ascii"])
+    assert og.play(game, "mwu", player.spec).losses.tolist() == [[0, 1], [1, 0], [0, 0]]

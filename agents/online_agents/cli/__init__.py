@@ -6,17 +6,18 @@ import warnings
 import typer
 
 from online_agents.cli import grade, learn
+from online_agents.cli.records import with_records
 from online_games.core.errors import BudgetExceeded, InputError, MissingExtra
 from online_games.display.text import printable
 
 app = typer.Typer(help="Online learning games, with agents graded against the true optimum.", add_completion=False)
 for _command in (grade.solve, learn.train, grade.compare, grade.play, learn.demo, learn.benchmark, learn.agents):
-    app.command()(_command)
+    app.command()(with_records(_command))
 
 
 def main() -> None:
-    """A user's error is one line on standard error."""
-    warnings.formatwarning = lambda message, *_, **__: f"warning: {printable(message)}\n"
+    """A user's error or a warning is one line on standard error."""
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {_one_line(message)}\n"
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         sys.exit(typer.main.get_command(app).main(sys.argv[1:] or ["--help"], "online-games", standalone_mode=False))
@@ -32,6 +33,10 @@ def main() -> None:
         _fail(f"{error.format_message()} (see --help)", 2)
 
 
+def _one_line(message: object) -> str:
+    return printable(" ".join(str(message).split()))
+
+
 def _fail(message: str, status: int) -> None:
-    typer.echo(f"error: {printable(' '.join(message.split()))}", err=True)
+    typer.echo(f"error: {_one_line(message)}", err=True)
     sys.exit(status)

@@ -30,20 +30,15 @@ def _check_free(paths: list[Path | None], overwrite: bool) -> None:
 
 
 def solve(
-    hypotheses: options.Hypotheses = None,
-    ignore: options.Ignore = "",
-    noise: options.Noise = None,
-    experts: options.Experts = None,
-    losses: options.Losses = None,
-    horizon: options.Horizon = None,
-    mode: options.Mode = None,
+    *,
+    game_flags: options.GameFlags,
     draw: Annotated[Path | None, typer.Option(help="Draw the shattered tree to this PNG or SVG file.")] = None,
     overwrite: options.Overwrite = False,
     budget: options.Budget = None,
     json: options.Json = False,
 ) -> None:
     """The game's value, and the class's dimensions with the tree and the set that prove them."""
-    game, _ = game_and_players(hypotheses, ignore, noise, experts, losses, horizon, mode, [])
+    game, _ = game_and_players(game_flags, [])
     _check_free([draw], overwrite)
     if not game.is_real:
         og.minimax_value(game, budget=budget)  # refuses, with its bounds, a game that is out of reach
@@ -101,13 +96,8 @@ def compare(
     players: Annotated[
         list[str] | None, typer.Argument(help="Learners, such as soa or trained:DIR. Default: the baselines that fit.")
     ] = None,
-    hypotheses: options.Hypotheses = None,
-    ignore: options.Ignore = "",
-    noise: options.Noise = None,
-    experts: options.Experts = None,
-    losses: options.Losses = None,
-    horizon: options.Horizon = None,
-    mode: options.Mode = None,
+    *,
+    game_flags: options.GameFlags,
     adversary: Annotated[
         list[str] | None,
         typer.Option(help="Instead of the scripted ones; may be repeated. replay:PATH also gives the game its size."),
@@ -121,7 +111,7 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Each learner's worst case with the sequence that forces it, and its mean score against each adversary."""
-    game, adversaries = game_and_players(hypotheses, ignore, noise, experts, losses, horizon, mode, adversary or [])
+    game, adversaries = game_and_players(game_flags, adversary or [])
     _check_free([*(out or [])], overwrite)
     for path in out or []:
         comparison.checked_suffix(path)
@@ -139,13 +129,8 @@ def compare(
 
 def play(
     role: Annotated[str, typer.Option("--as", help="learner or adversary.")],
-    hypotheses: options.Hypotheses = None,
-    ignore: options.Ignore = "",
-    noise: options.Noise = None,
-    experts: options.Experts = None,
-    losses: options.Losses = None,
-    horizon: options.Horizon = None,
-    mode: options.Mode = None,
+    *,
+    game_flags: options.GameFlags,
     opponent: Annotated[str | None, typer.Option(help="Default: that of the seat's environment.")] = None,
     hints: Annotated[bool, typer.Option("--hints", help="Show the hint before every move.")] = False,
     seed: Annotated[int, typer.Option(min=0)] = 0,
@@ -154,7 +139,7 @@ def play(
 ) -> None:
     """Take a seat yourself. Type ? for the optimal player's move."""
     specs = [opponent] if opponent else []
-    game, rivals = game_and_players(hypotheses, ignore, noise, experts, losses, horizon, mode, specs)
+    game, rivals = game_and_players(game_flags, specs)
     _check_free([out], overwrite)
     transcript = play_at_terminal(game, role, rivals[0] if rivals else None, hints, seed)
     typer.echo(f"\n{transcript_text(transcript)}\n\n{score_name(game)}: {score_text(transcript.score, 6)}")

@@ -27,13 +27,8 @@ Steps = Annotated[int | None, typer.Option(help="The most steps to train for, ro
 
 def train(
     role: Annotated[str, typer.Argument(help="adversary, learner, or generalist: one adversary for many classes.")],
-    hypotheses: options.Hypotheses = None,
-    ignore: options.Ignore = "",
-    noise: options.Noise = None,
-    experts: options.Experts = None,
-    losses: options.Losses = None,
-    horizon: options.Horizon = None,
-    mode: options.Mode = None,
+    *,
+    game_flags: options.GameFlags,
     opponent: Annotated[str | None, typer.Option(help="Default: soa or mwu; for a learner, its best response.")] = None,
     seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None,
     out: Annotated[Path | None, typer.Option(help="Where to save. Default: a new directory under runs/.")] = None,
@@ -59,8 +54,7 @@ def train(
     out = out or next(path for n in itertools.count(1) if not (path := Path("runs", f"{role}-{n}")).exists())
     shared: dict[str, Any] = {"seed": saved.get("seed", 0) if seed is None else seed, "out": out, "steps": steps}
     shared |= {"progress": True, "resume": resume, "overwrite": overwrite, "tensorboard": tensorboard}
-    game_flags = hypotheses, ignore, noise, experts, losses, horizon, mode
-    has_game = any(flag not in (None, "") for flag in game_flags)
+    has_game = game_flags.any_given
     if role == "generalist":
         if has_game or opponent or network or self_play or budget:
             raise InputError(
@@ -77,7 +71,7 @@ def train(
         if saved and not has_game:
             game, rivals = game_from_settings(saved["game"]), [opponent]
         else:
-            game, rivals = game_and_players(*game_flags, [opponent] if opponent else [])
+            game, rivals = game_and_players(game_flags, [opponent] if opponent else [])
         shared |= {"network": network or saved.get("network"), "self_play": self_play, "budget": budget}
         run = _kept_on_interrupt(out, lambda: online_agents.train(game, role, next(iter(rivals), None), **shared))
     fields = run.to_dict()
