@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
 from pytest import approx
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 import online_games as og
@@ -34,8 +35,9 @@ def assert_vector_envs_agree(ours, theirs, steps=17):
         actions = ours.action_space.sample()
         result = ours.step(actions)
         assert_same(result, theirs.step(actions))
-        if result[2].all() and ours.metadata["autoreset_mode"] is AutoresetMode.DISABLED:
-            assert_same(*(env.reset(options={"reset_mask": result[2]}) for env in (ours, theirs)))
+        ended = result[2] | result[3]
+        if ended.all() and ours.metadata["autoreset_mode"] is AutoresetMode.DISABLED:
+            assert_same(*(env.reset(options={"reset_mask": ended}) for env in (ours, theirs)))
 
 
 def assert_sb3_envs_agree(ours, theirs, steps=17):
@@ -44,6 +46,10 @@ def assert_sb3_envs_agree(ours, theirs, steps=17):
     for _ in range(steps):
         actions = np.array([ours.action_space.sample() for _ in range(ours.num_envs)])
         (seen, rewards, *rest), (their_seen, their_rewards, *their_rest) = ours.step(actions), theirs.step(actions)
+        for info, their_info in zip(rest[1], their_rest[1], strict=True):
+            if "episode" in their_info:
+                episode = info.pop("episode")
+                assert episode == approx(their_info.pop("episode") | {"t": episode["t"]}, abs=2e-6)
         assert_same((seen, rewards.astype(np.float32), *rest), (their_seen, their_rewards, *their_rest))
 
 
@@ -62,7 +68,7 @@ def test_the_native_env_equals_sync_vector_env(settings, role, mode):
 @every_role
 def test_the_native_vec_env_equals_dummy_vec_env(settings, role):
     name, arguments = id_of(settings, role), settings | {"opponent": deterministic_opponent(settings, role)}
-    dummy = DummyVecEnv([lambda: gymnasium.make(name, **arguments)] * 3)
+    dummy = DummyVecEnv([lambda: Monitor(gymnasium.make(name, **arguments))] * 3)
     assert_sb3_envs_agree(make_vec_env(name, 3, **arguments), dummy)
 
 
@@ -129,3 +135,41 @@ def test_set_opponent_reaches_every_native_game():
     env.env_method("set_opponent", "ftl")
     env.reset()
     assert [info["weights"][0] for info in env.step(np.zeros((3, 4)))[3]] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("limit", [2, 4, 9])
+def test_max_episode_steps_truncates_as_time_limit_does(limit):
+    arguments = {"horizon": 4, "opponent": "soa", "max_episode_steps": limit}
+    make = functools.partial(gymnasium.make_vec, LABELLER, 3, **arguments)
+    for mode in AutoresetMode:
+        assert_vector_envs_agree(make(autoreset_mode=mode), make("sync", {"autoreset_mode": mode}))
+    dummy = DummyVecEnv([lambda: Monitor(gymnasium.make(LABELLER, **arguments))] * 3)
+    assert_sb3_envs_agree(make_vec_env(LABELLER, 3, **arguments), dummy)
+
+
+def test_lists_of_seeds():
+    def points(seed):
+        env = gymnasium.make_vec(id_of({}, "learner"), 3, opponent="random")
+        env.reset(seed=seed)
+        return [env.step(np.zeros(3, int))[4]["instance"].tolist() for _ in range(8)]
+
+    assert points(5) == points([5, 6, 7]) == points(np.arange(5, 8)) != points([5, 6, 8])
+    assert points([1, None, 3]) == points([1, None, 3])
+    with pytest.raises(ValueError, match="length"):
+        points([1, 2])
+    with pytest.warns(UserWarning, match="equal seeds"):
+        points([1, 1, 1])
+
+
+def test_methods_and_attributes_are_those_of_each_game():
+    arguments = {"opponent": "soa", "render_mode": "ansi"}
+    envs = make_vec_env(LABELLER, 3, **arguments), DummyVecEnv([lambda: gymnasium.make(LABELLER, **arguments)] * 3)
+    answers = []
+    for env in envs:
+        env.reset()
+        env.step(np.array([1, 5, 9]))
+        masks = [method() for method in env.env_method("get_wrapper_attr", "action_masks", indices=[2, 0])]
+        masks += [method() for method in env.get_attr("action_masks", -1)]
+        known = [env.env_method("has_wrapper_attr", name, indices=1) for name in ("game", "nothing")]
+        answers.append((masks, known, env.env_method("render"), env.env_method("reset", seed=0)))
+    assert_same(*answers)

@@ -1,5 +1,7 @@
 """The native Stable-Baselines3 VecEnv."""
 
+import functools
+import time
 from typing import Any
 
 import gymnasium
@@ -13,6 +15,10 @@ from online_games.core.errors import InputError, unknown
 from online_games.core.players import AnyGame
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES
 from online_games.envs.single import Seated, make_game
+from online_games.envs.vector import last_round
+
+_PER_GAME = ("render", "get_wrapper_attr", "has_wrapper_attr")
+_ENV_OPTIONS = ("opponent", "observation", "render_mode", "max_episode_steps")
 
 
 class SeatVecEnv(Seated, VecEnv):
@@ -26,9 +32,11 @@ class SeatVecEnv(Seated, VecEnv):
         n_envs: int = 1,
         observation: str = "basic",
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
         self._sit(game, role, opponent, n_envs, observation, render_mode)
         self.render_mode = render_mode
+        self._last_round, self._made_at = last_round(game.horizon, max_episode_steps)[0], time.time()
         super().__init__(self.seat.size, self.seat.encoding.observation_space, self.seat.encoding.actions.space)
         metadata: Any = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
         self.metadata = metadata
@@ -48,10 +56,11 @@ class SeatVecEnv(Seated, VecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         observations, gains = self.seat.step(self._actions, self._rng)
-        ended = not self.seat.running
-        extras = {"TimeLimit.truncated": np.zeros(self.num_envs, bool)}
+        ended = self.seat.state.round == self._last_round
+        extras = {"TimeLimit.truncated": np.full(self.num_envs, ended and self.seat.running)}
         infos = self._infos(**extras, **({"terminal_observation": observations} if ended else {}))
         if ended:
+            self._report_episodes(infos)
             observations = self.seat.reset(self._rng)
             self.reset_infos = self._infos()
         return observations, (self.seat.sign * gains + 0.0).astype(np.float32), np.full(self.num_envs, ended), infos
@@ -69,23 +78,64 @@ class SeatVecEnv(Seated, VecEnv):
         self.seat.close()
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        return [self._attribute(row, attr_name) for row in self._rows(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         self._require_all(indices)
         setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *method_args: Any, indices: Any = None, **method_kwargs: Any) -> list[Any]:
+        """Questions are answered for each game asked. A change is made once, and must be meant for them all."""
+        rows = self._rows(indices)
         if method_name == "action_masks":
-            return list(self.action_masks()[list(self._get_indices(indices))])
+            return list(self.action_masks()[rows])
+        if method_name in _PER_GAME:
+            return [self._attribute(row, method_name)(*method_args, **method_kwargs) for row in rows]
+        if method_name == "step":
+            raise InputError("these games are one batch; step them together, or use DummyVecEnv")
         self._require_all(indices)
+        if method_name == "reset":
+            if method_kwargs.get("seed") is not None:
+                self.seed(method_kwargs["seed"])
+            observations = self.reset()
+            return [(observations[row], self.reset_infos[row]) for row in rows]
         return [getattr(self, method_name)(*method_args, **method_kwargs)] * self.num_envs
+
+    def get_wrapper_attr(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def has_wrapper_attr(self, name: str) -> bool:
+        return hasattr(self, name)
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        if settable := force or hasattr(self, name):
+            setattr(self, name, value)
+        return settable
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
+    def _rows(self, indices: Any) -> list[int]:
+        return [range(self.num_envs)[index] for index in self._get_indices(indices)]
+
+    def _attribute(self, row: int, name: str) -> Any:
+        """As one game's own env would have it."""
+        if name == "action_masks":
+            return lambda: self.action_masks()[row]
+        if name == "render":
+            return functools.partial(self.seat.render, row)
+        if name == "get_wrapper_attr":
+            return functools.partial(self._attribute, row)
+        return getattr(self, name)
+
+    def _report_episodes(self, infos: list[dict[str, Any]]) -> None:
+        """As SB3's Monitor does, so that its logs show returns and lengths."""
+        seconds = round(time.time() - self._made_at, 6)
+        for info, total in zip(infos, (self.seat.sign * self.seat.scores + 0.0).tolist(), strict=True):
+            info["episode"] = {"r": round(total, 6), "l": self._last_round, "t": seconds}
+
     def _require_all(self, indices: Any) -> None:
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+        if set(self._rows(indices)) != set(range(self.num_envs)):
             raise InputError("these games are one batch; to change only some of them, use DummyVecEnv")
 
     def _infos(self, **extras: Array) -> list[dict[str, Any]]:
@@ -104,7 +154,8 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **argume
     if name not in ours:
         raise unknown("environment", name, ours)
     seat: Any = load_env_creator(str(gymnasium.spec(name).entry_point))
-    options = {key: arguments.pop(key) for key in ("opponent", "observation", "render_mode") if key in arguments}
+    arguments.pop("disable_env_checker", None)  # there is no checker here
+    options = {key: arguments.pop(key) for key in _ENV_OPTIONS if key in arguments}
     env = SeatVecEnv(make_game(seat.kind, arguments), seat.role, n_envs=n_envs, **options)
     env.seed(seed)
     return env

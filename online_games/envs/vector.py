@@ -1,15 +1,42 @@
 """The native Gymnasium vector environment."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from online_games.core import limits
 from online_games.core.arrays import Array, objects
 from online_games.core.errors import InputError
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES
 from online_games.envs.single import Seated, make_game
+
+
+def last_round(horizon: int, max_episode_steps: int | None) -> tuple[int, bool]:
+    """The round after which an episode ends, and whether it then counts as truncated, as under TimeLimit."""
+    if max_episode_steps is None or max_episode_steps == -1:
+        return horizon, False
+    limit = limits.whole_number("max_episode_steps", max_episode_steps)
+    return min(limit, horizon), limit <= horizon
+
+
+def _one_seed(seeds: list[int | None], num_envs: int) -> int | None:
+    """The games share one generator, which all the seeds feed. As in Gymnasium, s stands for [s, s + 1, …]."""
+    if len(seeds) != num_envs:
+        raise InputError(f"a list of seeds must have length num_envs={num_envs}; got length {len(seeds)}")
+    given = [limits.whole_number("a seed", seed, 0) for seed in seeds if seed is not None]
+    if not given:
+        return None
+    if given == list(range(given[0], given[0] + num_envs)):
+        return given[0]
+    if len(set(given)) < len(given):
+        warnings.warn(
+            'these games share one generator, so equal seeds do not make equal games; use vectorization_mode="sync"',
+            stacklevel=3,
+        )
+    return int(np.random.SeedSequence(given).generate_state(1, np.uint64)[0])
 
 
 class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
@@ -25,10 +52,13 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         render_mode: str | None = None,
         observation: str = "basic",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,  # `gymnasium.make` takes it; there is no checker here
         **settings: Any,
     ) -> None:
         self._sit(make_game(self.kind, settings), self.role, opponent, num_envs, observation, render_mode)
         self.num_envs, self.render_mode = self.seat.size, render_mode
+        self._last_round, self._truncates = last_round(self.game.horizon, max_episode_steps)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {
             "render_modes": list(RENDER_MODES),
@@ -47,14 +77,14 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
             raise InputError(
                 'these games end together and reset together; for a partial reset use vectorization_mode="sync"'
             )
-        if isinstance(seed, list | tuple):  # the games share one generator, which all the seeds feed
-            seed = None if None in seed else int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+        if isinstance(seed, list | tuple | range | np.ndarray):
+            seed = _one_seed(list(seed), self.num_envs)
         super().reset(seed=seed)
         return self.seat.reset(self.np_random), self._info()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         seat = self.seat
-        if seat.state.round == self.game.horizon and self.autoreset_mode is AutoresetMode.NEXT_STEP:
+        if seat.state.round == self._last_round and self.autoreset_mode is AutoresetMode.NEXT_STEP:
             return (
                 seat.reset(self.np_random),
                 np.zeros(self.num_envs),
@@ -64,11 +94,13 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
             )
         observations, gains = seat.step(actions, self.np_random)
         terminated, info = (self._none if seat.running else self._all).copy(), self._info()
-        if not seat.running and self.autoreset_mode is AutoresetMode.SAME_STEP:
+        ended = seat.state.round >= self._last_round
+        truncated = (self._all if ended and self._truncates else self._none).copy()
+        if ended and self.autoreset_mode is AutoresetMode.SAME_STEP:
             final = self._flagged({"final_obs": objects(observations), "final_info": info})
             observations = seat.reset(self.np_random)
             info = self._info() | final
-        return observations, gains.copy() if seat.sign > 0 else 0.0 - gains, terminated, self._none.copy(), info
+        return observations, gains.copy() if seat.sign > 0 else 0.0 - gains, terminated, truncated, info
 
     def action_masks(self) -> Array:
         return self.seat.action_masks().astype(bool)
