@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 import online_games as og
+from catalogue import ROOT
 from online_agents import load_agent, store, train
 from online_games.hypotheses.samplers import held_out_classes
 
@@ -99,3 +100,19 @@ def test_shared_weights_carry_over_to_other_sizes():
     assert og.play(og.ClassificationGame("thresholds:100"), "soa", "trained:generalist").score == 6
     game = og.ExpertsGame(2, 30)
     assert og.worst_case(game, "trained:experts-learner").score < og.worst_case(game, "mwu").score
+
+
+@pytest.mark.parametrize(
+    "key", ["game", "role", "observation", "network", "weights", "checkpoint", "seed", "steps", "most_steps", "curve"]
+)
+def test_an_edited_run_is_refused_in_one_line_on_resume(key, tmp_path):
+    run = shutil.copytree(ROOT / "tests" / "golden" / "format-1" / "run", tmp_path / "run")
+    fields = json.loads((run / "agent.json").read_text())
+    missing = {name: value for name, value in fields.items() if name != key}
+    wrong = [None, -5, 1.5, float("nan"), "x", [[1, "x"]], [[-1, 0]], {"horizon": "x"}, True]
+    if key == "checkpoint":
+        wrong.append(fields["weights"])
+    for edited in [missing, *(fields | {key: value} for value in wrong)]:
+        (run / "agent.json").write_text(json.dumps(edited))
+        with pytest.raises(og.InputError, match=r"^.*agent\.json: .*$"):
+            train(og.ExpertsGame(2, 4), "learner", out=run, resume=True)

@@ -3,8 +3,11 @@
 Tensors are named by their content and written before `agent.json`, so a kill at any moment leaves a whole agent.
 """
 
+import contextlib
 import hashlib
+import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("shipped")
 DESCRIPTION = "agent.json"
+_COUNTS = {"seed": (0, 2**32 - 1), "steps": (0, 2**63), "most_steps": (1, None)}
+_TEXTS = ("role", "observation", "network", "weights", "checkpoint", "regimen", "opponent")
 _TENSOR_FILE = re.compile(r"(weights|checkpoint)-[0-9a-f]{16}\.safetensors")
 
 
@@ -27,9 +32,40 @@ def shipped_names() -> list[str]:
     return sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION}"))
 
 
-def description(directory: Path) -> Any:
-    """A context that yields the fields of `agent.json`."""
-    return storage.reading_document(directory / DESCRIPTION, "agent", FORMAT_VERSION)
+@contextlib.contextmanager
+def description(directory: Path) -> Iterator[dict[str, Any]]:
+    """A context that yields the fields of `agent.json`, once they are checked."""
+    with storage.reading_document(directory / DESCRIPTION, "agent", FORMAT_VERSION) as fields:
+        _check_fields(fields)
+        yield fields
+
+
+def is_number(value: object) -> bool:
+    """Whether a value read from JSON is a finite number."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _check_fields(fields: dict[str, Any]) -> None:
+    """A field that is missing is reported by whoever needs it."""
+    for key, (least, most) in _COUNTS.items():
+        if key in fields:
+            limits.whole_number(key, fields[key], least, most)
+    for key in _TEXTS:
+        if not isinstance(fields.get(key, ""), str):
+            raise InputError(f"{key} must be text; got {fields[key]!r:.80}")
+    for key in ("score", "optimum"):
+        if fields.get(key) is not None and not is_number(fields[key]):
+            raise InputError(f"{key} must be a finite number or null; got {fields[key]!r:.80}")
+    curve = fields.get("curve", [])
+    if not isinstance(curve, list):
+        raise InputError(f"curve must be a list of [steps, score]; got {curve!r:.80}")
+    for point in curve:
+        if not (isinstance(point, list) and len(point) == 2 and is_number(point[1])):
+            raise InputError(f"each point of the curve must be [steps, score]; got {point!r:.80}")
+        limits.whole_number("the steps of a point of the curve", point[0], *_COUNTS["steps"])
+    if not isinstance(fields["game"], dict):
+        raise InputError(f"game must be a table of settings; got {fields['game']!r:.80}")
+    game_from_settings(fields["game"])
 
 
 def load_agent(source: storage.PathLike) -> "Agent":
