@@ -1,12 +1,15 @@
 import functools
 import json
+import shutil
 
 import numpy as np
 import pytest
 from pytest import approx
+from sb3_contrib import ARS
 from stable_baselines3 import A2C, SAC
 
 import online_games as og
+from catalogue import ROOT
 from online_agents import run_benchmark
 from online_agents.benchmark import suite
 
@@ -26,6 +29,7 @@ def scores(algorithm, tasks, out, **options):
 
 def test_version_1_of_the_suite_is_fixed():
     assert suite.SUITE_VERSION == 1
+    assert [task.steps / 1000 for task in suite.TASKS] == [50, 50, 50, 100, 100, 200, 100, 100, 100, 200, 50, 200]
     optima = [5, 8, 50, 31, 5, 4.378317, 5, 27 / 16, 1.734375, 2.408026, 12, 9.484]
     assert [suite.optimum(task) for task in suite.TASKS] == approx(optima, abs=1e-3)
     for task in suite.TASKS:
@@ -79,3 +83,33 @@ def test_settings_of_one_function_are_not_mixed_up(tmp_path):
         scores(functools.partial(baseline, "halving"), ["learn-intervals"], tmp_path)
     with pytest.raises(og.InputError, match="needs a name"):
         scores(lambda task, seed: "soa", ["learn-intervals"], tmp_path)
+
+
+def test_the_steps_really_taken_are_recorded_and_gamma_is_optional(tmp_path):
+    class Search(ARS):
+        def __init__(self, policy, env, **options):
+            super().__init__(policy, env, n_delta=2, **options)
+
+    options = {"tasks": ["attack-noisy"], "seeds": 1, "jobs": 1, "steps": 50}
+    task = run_benchmark(A2C, out=tmp_path / "a", **options)["tasks"][0]
+    assert (task["steps"], task["steps_taken"]) == (50, [80])  # two rollouts of 5 steps in 8 envs
+    assert 0 <= run_benchmark(Search, out=tmp_path / "b", **options)["tasks"][0]["mean"] <= 1
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        *({"score": score} for score in (7, -1, 0.5, "1", True, None, float("nan"))),
+        *({key: value} for key in ("raw_score", "optimum", "random_play") for value in (None, [], float("inf"))),
+        {"score": 2.0, "raw_score": -1.625},
+        {"optimum": 5.0},
+        {"steps_taken": -1},
+    ],
+    ids=str,
+)
+def test_an_edited_run_is_refused_in_one_line(changes, tmp_path):
+    out = shutil.copytree(ROOT / "tests" / "golden" / "format-1" / "benchmark", tmp_path / "out")
+    path = out / "runs" / "learn-randomized-0.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+    with pytest.raises(og.InputError, match=r"^.*learn-randomized-0\.json: .*$"):
+        scores(None, ["learn-randomized"], out, steps=1000)

@@ -61,9 +61,13 @@ def test_the_best_checkpoint_is_kept_and_the_sb3_zip_holds_it(tmp_path):
 
 def test_a_seed_repeats_a_run_and_torchs_threads_are_restored():
     threads = torch.get_num_threads()
-    curves = [train(EXPERTS, "learner", seed=seed, steps=1500).curve for seed in (1, 1, 2)]
+    torch.set_num_threads(3)  # training uses 1, which is also the tests' own setting
+    try:
+        curves = [train(EXPERTS, "learner", seed=seed, steps=1500).curve for seed in (1, 1, 2)]
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(threads)
     assert curves[0] == curves[1] != curves[2]
-    assert torch.get_num_threads() == threads
 
 
 def test_self_play_reports_bounds_that_hold():

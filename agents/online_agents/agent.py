@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
+from torch.overrides import TorchFunctionMode
 
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.recipes import CLOCKLESS_NETWORKS, network_misfit
@@ -27,8 +28,9 @@ class Agent:
         self.network, self.name = network, name
         self.observation_space, self.action_space = encoding.observation_space, encoding.actions.space
         self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}
-        with torch.random.fork_rng(devices=[]):  # building a network draws its first weights
+        with _NoDraws():
             policy = NETWORKS[network](self.observation_space, self.action_space, lambda _: 0.0, **_INFERENCE_ONLY)
+        policy.float()  # whatever torch's default
         # The exploration noise has one entry for each action, and is not needed to act.
         policy.load_state_dict(self.weights | {k: v for k, v in policy.state_dict().items() if k == "log_std"})
         self._modules = policy.features_extractor, policy.mlp_extractor, policy.action_net
@@ -95,6 +97,17 @@ class Agent:
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = {key: tensor.numpy() for key, tensor in self.weights.items()}
         return _rebuilt, (self.game, self.role, self.observation, self.network, arrays, self.name)
+
+
+class _NoDraws(TorchFunctionMode):
+    """Builds layers with zeros, in this thread only. Their first weights would be drawn from the global generator."""
+
+    _DRAWS = (torch.nn.init.uniform_, torch.nn.init.kaiming_uniform_, torch.Tensor.uniform_, torch.Tensor.normal_)
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in self._DRAWS:
+            return torch.nn.init.zeros_(args[0] if args else kwargs["tensor"])
+        return func(*args, **kwargs or {})
 
 
 def _no_optimizer(*arguments: Any, **options: Any) -> None:

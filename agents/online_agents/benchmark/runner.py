@@ -1,8 +1,10 @@
 """Runs the suite's tasks and seeds in parallel, on this machine or on a Ray cluster, and keeps each finished run."""
 
+import contextlib
 import dataclasses
 import functools
 import inspect
+import math
 import random
 import statistics
 from collections.abc import Iterator, Sequence
@@ -17,14 +19,16 @@ from tqdm import tqdm
 
 from online_agents.benchmark import suite
 from online_agents.benchmark.suite import SUITE_VERSION, TASKS, Task
+from online_agents.store import is_number
 from online_agents.training.api import train
-from online_agents.training.ppo import one_thread
+from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.vec_env import make_vec_env
 from online_games.core import limits, storage
 from online_games.core.errors import InputError, require_extra, unknown
 
 FORMAT_VERSION = 1
 _SB3_ENVS = 8
+_ROUNDING = 1e-4  # networks act in float32
 
 
 def run_benchmark(
@@ -50,7 +54,7 @@ def run_benchmark(
     every = [(task, seed) for task in chosen for seed in range(limits.whole_number("seeds", seeds, 1, 10_000))]
     paths = {(task.name, seed): out / "runs" / f"{task.name}-{seed}.json" for task, seed in every}
     done = {
-        (task.name, seed): _read_run(paths[task.name, seed], _identity(task, seed, name))
+        (task.name, seed): _read_run(paths[task.name, seed], task, _identity(task, seed, name))
         for task, seed in every
         if paths[task.name, seed].exists()
     }
@@ -92,18 +96,42 @@ def _identity(task: Task, seed: int, algorithm: str) -> dict[str, Any]:
     return {"suite": SUITE_VERSION, "algorithm": algorithm, "task": task.name, "seed": seed, "steps": task.steps}
 
 
-def _read_run(path: Path, identity: dict[str, Any]) -> dict[str, Any]:
+def _read_run(path: Path, task: Task, identity: dict[str, Any]) -> dict[str, Any]:
     with storage.reading_document(path, "benchmark-run", FORMAT_VERSION) as run:
         for key, value in identity.items():
             if run[key] != value:
                 raise InputError(f"its {key} is {run[key]!r}, not {value!r}; choose another directory")
-        return run | {key: run[key] for key in ("score", "raw_score", "random_play", "optimum")}
+        _check_figures(run, task)
+        return run
+
+
+def _score(raw: float | None, floor: float, best: float) -> float | None:
+    return None if raw is None else max(0.0, (raw - floor) / (best - floor))
+
+
+def _check_figures(run: dict[str, Any], task: Task) -> None:
+    skipped = run["score"] is None and run["raw_score"] is None
+    horizon = task.game.horizon
+    for key in ("random_play", "optimum") if skipped else ("random_play", "optimum", "raw_score"):
+        if not is_number(run[key]) or abs(run[key]) > horizon + _ROUNDING:
+            raise InputError(f"its {key} must be a score of a game of {horizon} rounds; got {run[key]!r:.80}")
+    if run.get("steps_taken") is not None:
+        limits.whole_number("steps_taken", run["steps_taken"], 0)
+    if skipped:
+        return
+    if not is_number(run["score"]) or not 0 <= run["score"] <= 1 + _ROUNDING:
+        raise InputError(f"a score lies between 0 and 1; got {run['score']!r:.80} for {task.name}")
+    expected = _score(run["raw_score"], run["random_play"], run["optimum"])
+    if expected is None or not math.isclose(run["score"], expected, abs_tol=1e-9):
+        raise InputError(f"its score is {run['score']!r}, but its raw_score gives {expected!r}")
 
 
 def _summary(task: Task, runs: list[dict[str, Any]]) -> dict[str, Any]:
     scores = [run["score"] for run in runs]
     fields = {"name": task.name, "solved": task.solved, "steps": task.steps}
     fields |= {key: runs[0][key] for key in ("random_play", "optimum")}
+    if any("steps_taken" in run for run in runs):  # the first release did not record them
+        fields["steps_taken"] = [run.get("steps_taken") for run in runs]
     mean = None if None in scores else statistics.fmean(scores)
     return fields | {"raw_scores": [run["raw_score"] for run in runs], "scores": scores, "mean": mean}
 
@@ -129,29 +157,53 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[dict
 
 
 def _run_one(algorithm: Any, name: str, task: Task, seed: int) -> dict[str, Any]:
-    with one_thread():
+    # A user's function may train in threads of its own, which would wait for the lock for ever.
+    turn = ONE_RUN_AT_A_TIME if algorithm is None or _is_sb3_class(algorithm) else contextlib.nullcontext()
+    with turn, isolated():
         for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
             seed_globally(seed)
-        player = _trained(algorithm, task, seed)
+        player, steps_taken = _trained(algorithm, task, seed)
         raw = None if player is None else suite.raw_score(task, player)
     floor, best = suite.random_play(task), suite.optimum(task)
-    score = None if raw is None else max(0.0, (raw - floor) / (best - floor))
-    fields = {"score": score, "raw_score": raw, "random_play": floor, "optimum": best}
+    fields = {"steps_taken": steps_taken, "score": _score(raw, floor, best)}
+    fields |= {"raw_score": raw, "random_play": floor, "optimum": best}
+    _check_figures(fields, task)
     return storage.stamped("benchmark-run", FORMAT_VERSION, _identity(task, seed, name) | fields)
 
 
-def _trained(algorithm: Any, task: Task, seed: int) -> Any:
+def _is_sb3_class(algorithm: Any) -> bool:
+    return inspect.isclass(algorithm) and issubclass(algorithm, BaseAlgorithm)
+
+
+def _trained(algorithm: Any, task: Task, seed: int) -> tuple[Any, int | None]:
+    """The player, and the steps that it took where they are known. Whole rollouts can pass the allowance."""
     if algorithm is None:
         budget = None if task.solved else 1  # a search is known to be hopeless
-        return train(task.game, task.role, task.opponent, seed=seed, steps=task.steps, budget=budget).agent
-    if not (inspect.isclass(algorithm) and issubclass(algorithm, BaseAlgorithm)):
-        return algorithm(task, seed)
+        run = train(task.game, task.role, task.opponent, seed=seed, steps=task.steps, budget=budget)
+        return run.agent, run.to_dict()["steps"]
+    player = _trained_model(algorithm, task, seed) if _is_sb3_class(algorithm) else algorithm(task, seed)
+    return player, int(player.num_timesteps) if isinstance(player, BaseAlgorithm) else None
+
+
+def _trained_model(algorithm: Any, task: Task, seed: int) -> BaseAlgorithm | None:
     env = make_vec_env(task.env_id, _SB3_ENVS, seed, **task.env_kwargs)
     policy = "MlpPolicy" if "MlpPolicy" in algorithm.policy_aliases else "MlpLstmPolicy"
+    options = {"gamma": 1, "seed": seed, "device": "cpu"}
     try:
-        model = algorithm(policy, env, gamma=1, seed=seed, device="cpu")  # type: ignore[call-arg]
+        model: BaseAlgorithm = algorithm(policy, env, **{k: v for k, v in options.items() if _takes(algorithm, k)})
     except AssertionError as error:
         if "only supports" not in str(error):
             raise
         return None  # it does not take this task's kind of action
-    return model.learn(task.steps)
+    model.learn(task.steps)
+    return model
+
+
+def _takes(algorithm: type, option: str) -> bool:
+    """Whether its constructor has the option, or passes its keywords on to a base class that has."""
+    for base in algorithm.__mro__:
+        if "__init__" in vars(base):
+            parameters = inspect.signature(vars(base)["__init__"]).parameters
+            if option in parameters or all(p.kind is not p.VAR_KEYWORD for p in parameters.values()):
+                return option in parameters
+    return False

@@ -7,8 +7,8 @@ from typing import Any
 
 from online_agents import store
 from online_agents.training.generalist import Generalist
+from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.methods import Attack, Defence, Regimen, searchable_levels
-from online_agents.training.ppo import one_thread
 from online_agents.training.recipes import GENERALIST, NETWORK_NAMES, network_misfit, recipe_for, self_play_recipe
 from online_agents.training.runs import Run, Session, command_line
 from online_agents.training.self_play import SelfPlay
@@ -56,12 +56,13 @@ def train(
     if overwrite and out is not None and _is_saved_in(opponent, Path(out)):
         raise InputError(f"{out} holds the opponent, which overwriting it would destroy; choose another directory")
 
-    def regimen() -> Regimen:
+    def regimen() -> tuple[str, Regimen]:
+        """The regimen, after the name under which it is stored."""
         if role == "adversary":
-            return Attack(game, opponent, recipe, seed, budget)
+            return "attack", Attack(game, opponent, recipe, seed, budget)
         if not self_play and (levels := searchable_levels(game, recipe.network)):
-            return Defence(game, opponent, recipe, seed, budget, levels)
-        return SelfPlay(
+            return "defence", Defence(game, opponent, recipe, seed, budget, levels)
+        return "selfplay", SelfPlay(
             game, opponent, dataclasses.replace(self_play_recipe(game), network=recipe.network), seed, budget
         )
 
@@ -90,11 +91,13 @@ def train_generalist(
     one_of("observation", observation, OBSERVATIONS)
     command = command_line("generalist", None, {"observation": observation, "steps": steps, "seed": seed})
     options = seed, out, steps, overwrite, resume, tensorboard, progress
-    return _run(lambda: Generalist(GENERALIST, seed, observation), ClassificationGame(), command, *options)
+    return _run(
+        lambda: ("generalist", Generalist(GENERALIST, seed, observation)), ClassificationGame(), command, *options
+    )
 
 
 def _run(
-    make_regimen: Callable[[], Regimen],
+    make_regimen: Callable[[], tuple[str, Regimen]],
     game: AnyGame,
     command: str | None,
     seed: int,
@@ -117,11 +120,11 @@ def _run(
             steps = steps or saved["most_steps"]
     elif directory is not None:
         store.claim(directory, overwrite)
-    with one_thread():
-        regimen = make_regimen()
+    with ONE_RUN_AT_A_TIME, isolated():
+        regimen_name, regimen = make_regimen()
         recipe, encoding = regimen.trainee.recipe, regimen.trainee.env.seat.encoding
         settings = {"role": encoding.role, "observation": encoding.observation, "network": recipe.network}
-        settings |= {"regimen": type(regimen).__name__.lower(), "seed": seed, "most_steps": steps or recipe.steps}
+        settings |= {"regimen": regimen_name, "seed": seed, "most_steps": steps or recipe.steps}
         # A resumed run restarts its random streams, so no single command repeats it.
         session = Session(regimen, game, settings | {"command": None if resume else command}, directory)
         if resume:

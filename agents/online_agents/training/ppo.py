@@ -1,9 +1,7 @@
 """One PPO model in one seat, trained a rollout at a time."""
 
-import contextlib
 import io
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -15,6 +13,7 @@ from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.recipes import N_ENVS, Recipe, Schedule
 from online_agents.vec_env import SeatVecEnv
+from online_games.core.errors import InputError
 from online_games.core.players import AnyGame
 
 _LONGEST_ROLLOUT = 64
@@ -27,17 +26,6 @@ def rollout_length(horizon: int) -> int:
 
 def _at(schedule: Schedule, progress: float) -> float:
     return schedule[0] * (schedule[1] / schedule[0]) ** progress
-
-
-@contextlib.contextmanager
-def one_thread() -> Iterator[None]:
-    """These networks are too small to gain from more, and results then do not depend on the number of cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 class Trainee:
@@ -112,6 +100,11 @@ class Trainee:
             else:
                 number, _, moment = name.partition("/")
                 moments.setdefault(int(number), {})[moment] = tensor.clone()
-        policy.load_state_dict(weights)
+        if not weights or any(not tensor.isfinite().all() for tensor in checkpoint.values()):
+            raise InputError("its checkpoint is damaged")
+        try:
+            policy.load_state_dict(weights)
+        except RuntimeError:
+            raise InputError("its checkpoint does not match its game and its network") from None
         policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
         self.model.num_timesteps = steps
