@@ -30,17 +30,20 @@ DRAWING = {"mixture", "random", "contrarian", "bernoulli", "comb"}
 def test_every_baseline_runs_in_evaluate_policy_and_scores_as_in_play(settings, role):
     game = game_of(settings)
     opponent = deterministic_opponent(settings, role) or default_learner(game)
-    env = VecMonitor(make_vec_env(id_of(settings, role), 3, seed=0, opponent=opponent, **settings))
+    players = {"learner": lambda name: (name, opponent), "adversary": lambda name: (opponent, name)}[role]
     for name in fitting_names(game, role):
-        mean, _ = evaluate_policy(baseline_policy(name, env), env, n_eval_episodes=6)
-        assert abs(mean) <= game.horizon
-        if not (
-            name in DRAWING or game.mode == "sampled" or (name, game.kind, game.mode) == ("mwu", "experts", "pure")
-        ):
-            expected = (
-                -og.play(game, name, opponent).score if role == "learner" else og.play(game, opponent, name).score
-            )
-            assert mean == approx(expected, abs=1e-4), name
+        draws = name in DRAWING or game.mode == "sampled" or (name, game.mode) == ("mwu", "pure")
+        games = 40 if draws else 3
+        env = VecMonitor(make_vec_env(id_of(settings, role), games, seed=0, opponent=opponent, **settings))
+        returns, _ = evaluate_policy(baseline_policy(name, env), env, 2 * games, return_episode_rewards=True)
+        scores = np.array(returns) * (-1 if role == "learner" else 1)
+        played = [og.play(game, *players(name), seed=seed).score for seed in range(games if draws else 1)]
+        error = np.sqrt(np.var(scores) / len(scores) + np.var(played) / len(played)) if draws else 0
+        if draws and role == "adversary" and settings.get("hypotheses") in ("real-thresholds", "real-intervals"):
+            # An action can name only a point in dispute, so the policy wastes fewer rounds than the player.
+            assert scores.mean() >= np.mean(played) - 4 * error - 1e-4, name
+        else:
+            assert scores.mean() == approx(np.mean(played), abs=4 * error + 1e-4), name
 
 
 def test_a_baseline_policy_on_a_single_env():
