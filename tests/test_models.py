@@ -13,7 +13,7 @@ from pytest import approx
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO, SAC
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecCheckNan, VecFrameStack, VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecCheckNan, VecFrameStack, VecMonitor, VecNormalize
 
 import online_games as og
 from online_agents import ExpertPolicy, PointPolicy, baseline_policy, make_vec_env, networks
@@ -125,6 +125,21 @@ def test_an_opponent_is_frozen_with_its_class_and_its_statistics():
     model.learn(64)
     assert total(env) == total(copy.deepcopy(env)) == approx(before)
     assert regret(model) != approx(before)
+
+
+def test_an_env_with_a_frozen_opponent_can_be_pickled():
+    model = PPO("MlpPolicy", VecNormalize(native()), learning_rate=lambda left: left / 100, **SMALL).learn(16)
+    env = make_vec_env(ADVERSARY, 1, opponent=model, **GAME.settings())
+    assert (pickle.loads(pickle.dumps(env.seat)).reset(np.random.default_rng()) == env.reset()).all()
+
+
+@pytest.mark.slow
+def test_a_model_can_be_graded_after_its_workers_are_closed():
+    make = functools.partial(gymnasium.make, f"online_games:{LEARNER}", **GAME.settings())
+    model = lively(VecNormalize(SubprocVecEnv([make], "spawn")))
+    before = regret(model)
+    model.env.close()
+    assert regret(model) == before
 
 
 def forwarders(model):

@@ -21,6 +21,7 @@ from online_games.core.errors import InputError
 _USE_A_FUNCTION = "pass a function from the env's own observations to its own actions, which does what the wrapper does"
 _BRING_STATISTICS = 'bring its statistics, as in `PPO.load("model.zip", env=VecNormalize.load("stats.pkl", env))`'
 _TRAINING_PARTS = ("env", "_vec_normalize_env", "rollout_buffer", "replay_buffer", "_logger")
+_SCHEDULES = ("learning_rate", "lr_schedule", "clip_range", "clip_range_vf")  # often lambdas, which pickle refuses
 _CHANGING_WRAPPERS = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper, wrappers.FrameStackObservation)
 _HARMLESS_WRAPPERS = (
     gymnasium.RewardWrapper,
@@ -73,7 +74,7 @@ def snapshot(model: Any, statistics: tuple[Statistics, ...]) -> Snapshot:
         return Snapshot(_copied(model), statistics)
     twin = copy.copy(model)
     vars(twin).update(_copied({name: part for name, part in vars(model).items() if is_torch_module(part)}))
-    vars(twin).update(dict.fromkeys(_TRAINING_PARTS))
+    vars(twin).update(dict.fromkeys(_TRAINING_PARTS + _SCHEDULES))
     return Snapshot(twin, statistics)
 
 
@@ -144,7 +145,8 @@ def _check_layer(layer: Any) -> None:
 
 
 def _wraps_out_of_sight(workers: Any) -> bool:
-    return any(any(workers.env_is_wrapped(kind)) for kind in _CHANGING_WRAPPERS)
+    """Workers that are closed cannot be asked. The model's spaces and last observations are still checked."""
+    return not workers.closed and any(any(workers.env_is_wrapped(kind)) for kind in _CHANGING_WRAPPERS)
 
 
 def _has_own_moves(layer: object) -> bool:
