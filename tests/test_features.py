@@ -81,3 +81,40 @@ def test_families_do_not_depend_on_the_default_integer(monkeypatch):
     arange = np.arange
     monkeypatch.setattr(np, "arange", lambda *ends, dtype=np.int32: arange(*ends, dtype=dtype))
     assert len(families.halfspaces(5)) == 94_572
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        ("step,y\n0,5\n1,6\n2,7\n", [[0, 5], [1, 6], [2, 7]]),
+        ("0,1\n1,1\n0,0\n", [[0, 1], [1, 1], [0, 0]]),
+        (",0,1\n0,5,1\n1,6,1\n2,7,1\n", [[5, 1], [6, 1], [7, 1]]),
+        ("point;x\nc;7,5\nb;6\na;5\n", [[5], [6], [7.5]]),
+    ],
+)
+def test_files_of_features(tmp_path, text, features):
+    (tmp_path / "features.csv").write_text(text)
+    assert og.hypothesis_class(TABLE, features=tmp_path / "features.csv").features.tolist() == features
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        ([1, np.nan, 2], "not a finite number"),
+        (X.set_axis(["x", "x"], axis=1), "called 'x'"),
+        (X.iloc[[0, 0, 1]], "repeated"),
+    ],
+)
+def test_bad_features_are_explained(features, message):
+    with pytest.raises(og.InputError, match=message):
+        og.hypothesis_class(TABLE, features=features)
+
+
+def test_shuffled_features_follow_their_labels():
+    frame = pd.DataFrame({"x": [10, 20, 30], "y": [1, 0, 0]})
+    shuffled = frame.iloc[[2, 0, 1]]
+    for y in (shuffled.y, shuffled.y.tolist()):
+        hypotheses = og.hypothesis_class([y], features=shuffled[["x"]])
+        assert hypotheses.features[hypotheses.table[0]].tolist() == [[10]]
+    with pytest.warns(UserWarning, match="by their numbers"):
+        assert og.hypothesis_class([frame.y], features=shuffled[["x"]]).features.tolist() == [[10], [20], [30]]

@@ -43,7 +43,11 @@ def read_bits(source: Any, options: ReadOptions) -> tuple[Array, Sequence[str] |
 
 def read_losses(source: Any, options: ReadOptions) -> tuple[Array, Sheet]:
     """Losses [rounds, experts]."""
-    sheet = without_summaries(without_empty_rows(read_sheet(source, options, is_default_header)))
+    sheet = read_sheet(source, options, is_default_header)
+    if sheet.holds_ticks() and not sheet.row_names:
+        warn_of_empty_rows(sheet, "taken for a round with no ticks")
+    else:
+        sheet = without_summaries(without_empty_rows(sheet))
     sheet = without_row_labels(with_chosen_columns(sheet))
     if sheet.holds_ticks():
         return (~sheet.blanks()).astype(float, order="C"), sheet
@@ -66,12 +70,11 @@ def read_examples(source: Any, options: ReadOptions, coordinates: int, point_nam
     sheet = with_chosen_columns(without_summaries(sheet, point_names=point_names))
     if len(sheet.columns) > coordinates + 1:
         sheet = without_row_labels(sheet, names=False)
-    if (extra := len(sheet.columns) - coordinates - 1) != 0:
-        problem = f"has {len(sheet.columns)} columns; it needs {coordinates} for the point, then one for the label"
-        if extra > 0:
-            ignoring = sheet.advice("ignore", [*options.ignored, *sheet.columns[:extra]])
-            problem += f". Leave the others out: if they come first, {ignoring}"
-        raise InputError(f"{sheet.source} {problem}")
+    if len(sheet.columns) != coordinates + 1:
+        raise InputError(
+            f"{sheet.source} has {len(sheet.columns)} columns; it needs {coordinates} for the point, then one for the "
+            f"label{_advice_on_extra_columns(sheet, coordinates)}"
+        )
     _warn_of_thousands(sheet)
     return sheet
 
@@ -120,6 +123,16 @@ def as_bits(sheet: Sheet) -> Array:
     spellings = "0/1, ±1, true/false, yes/no, or X and blank"
     sheet.require(good, f"is not binary ({spellings})", "Write the whole table in one of those ways")
     return np.asarray(numbers == 1)
+
+
+def _advice_on_extra_columns(sheet: Sheet, coordinates: int) -> str:
+    """Suggest keeping the last column of bits, and the columns just before it."""
+    if len(sheet.columns) <= coordinates:
+        return ""
+    binary = np.flatnonzero(np.isin(sheet.numbers(), (-1, 0, 1)).all(axis=0)).tolist()
+    label = max((column for column in binary if column >= coordinates), default=len(sheet.columns) - 1)
+    others = [*sheet.options.ignored, *sheet.columns[: label - coordinates], *sheet.columns[label + 1 :]]
+    return f". If the label is {sheet.column_name(label)}, {sheet.advice('ignore', others)}"
 
 
 def _warn_of_thousands(sheet: Sheet) -> None:

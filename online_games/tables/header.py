@@ -65,6 +65,10 @@ def _distinct(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells)
 
 
+def _is_letter_for_a_bit(cell: str) -> bool:
+    return len(cell) == 1 and kind_of(cell) == "word"
+
+
 def _looks_like_values(header: list[str], later: list[list[str]]) -> bool:
     names = header[1:] or header
     letters = {cell.lower() for cell in header}
@@ -74,8 +78,12 @@ def _looks_like_values(header: list[str], later: list[list[str]]) -> bool:
 
 def _looks_like_names(first: list[str], later: list[list[str]]) -> bool:
     """Distinct words, such as `yes,no`, that no later row uses."""
-    words = len(first) > 1 and _distinct(first) and all(kind_of(cell) == "word" for cell in first)
-    return words and bool(later) and (len(first) > 2 or not any(set(first) & set(row) for row in later))
+    words = first[1:] if kind_of(first[0]) == "text" else first
+    if not (later and words and _distinct(words) and all(kind_of(cell) == "word" for cell in words)):
+        return False
+    below = {cell for row in later for cell in row[-len(words) :]}
+    # Bits have two spellings, so a third one stands out.
+    return len(words) > 2 or (below.isdisjoint(words) and len(below) + len(words) > 2)
 
 
 def _has_empty_corner(first: list[str], later: list[list[str]]) -> bool:
@@ -108,15 +116,15 @@ def _differs_from_body(first: list[str], later: list[list[str]]) -> bool:
         return True
     if (above_ticks := _names_above_ticks(first, later)) is not None:
         return above_ticks
-    # The letters t, f, y and n are values too, but not in a table that spells its values out.
-    spelt_out = _distinct(first) and not any(len(c) == 1 and kind_of(c) == "word" for row in later for c in row[1:])
-    spelt_out = spelt_out and len(first) > 1
+    may_be_names = len(first) > 1 and _distinct(first)
     named, alike = [], []
     for cell, below in zip(first, zip(*later, strict=True), strict=True):
         kinds = Counter(map(kind_of, below))
         if kinds["number"] + kinds["word"] > kinds["text"]:
             kind = kind_of(cell)
-            if kind == "text" or (kind == "word" and len(cell) == 1 and (spelt_out or not kinds["word"])):
+            # The letters t, f, y and n are values too, but not above values that are spelt out.
+            spelt_out = may_be_names and not any(map(_is_letter_for_a_bit, below))
+            if kind == "text" or (_is_letter_for_a_bit(cell) and (spelt_out or not kinds["word"])):
                 named.append(cell)
             elif kind != "missing":
                 alike.append(cell)

@@ -73,7 +73,8 @@ def _is_headed_as_labels(sheet: Sheet) -> bool:
 
 
 def _could_be_data(cells: list[str]) -> bool:
-    return all(abs(value_of(cell)) <= 1 for cell in cells if cell)
+    values = [cell for cell in cells if cell not in ("", "nan")]
+    return bool(values) and all(abs(value_of(cell)) <= 1 for cell in values)
 
 
 def _starts_with_index(sheet: Sheet, bits: bool) -> bool:
@@ -81,7 +82,7 @@ def _starts_with_index(sheet: Sheet, bits: bool) -> bool:
     distinct = len(set(cells)) == len(cells)
     if heading in _INDEX_HEADERS:
         is_index = distinct or heading in ("", "unnamed: 0")
-        has_ticks = all(map(is_tick, filter(None, cells)))
+        has_ticks = any(cells) and all(map(is_tick, filter(None, cells)))
         if is_index and (has_ticks or _could_be_data(cells)) and not counts_up(cells):
             _warn_left_out(sheet, cells[0])
         elif not is_index and _could_be_data(cells):
@@ -103,6 +104,8 @@ def _starts_with_index(sheet: Sheet, bits: bool) -> bool:
         )
     if heading in _COUNTER_HEADERS and bits:
         _warn_left_out(sheet, cells[-1])
+    elif heading not in _COUNTER_HEADERS and not bits and _is_headed_as_labels(sheet):
+        _warn_taken_in(sheet)
     return heading in _COUNTER_HEADERS
 
 
@@ -138,7 +141,8 @@ def _starts_with_names(sheet: Sheet) -> bool:
     has_data = any(
         abs(value_of(c)) <= 1 if k == "number" else is_spoilt_number(c) for c, k in zip(cells, kinds, strict=True)
     )
-    if 2 * kinds.count("text") <= len(kinds) or two_valued or has_data or all(map(is_tick, filter(None, cells))):
+    ticked = all(map(is_tick, filter(None, cells))) and any(not c or is_tick(c) for c in sheet.cells[0, 1:])
+    if 2 * kinds.count("text") <= len(kinds) or two_valued or has_data or ticked:
         return False
     if not _is_headed_as_labels(sheet):
         doubtful = [cell for cell in cells if _is_doubtful_name(cell)]
@@ -148,9 +152,9 @@ def _starts_with_names(sheet: Sheet) -> bool:
 
 
 def _is_doubtful_name(cell: str) -> bool:
-    return (kind_of(cell) != "text" and not (len(cell) == 1 and cell.isalpha())) or (
-        is_unreadable_value(cell) or may_be_number(cell)
-    )
+    if len(cell) == 1 and cell.isalpha():
+        return False
+    return kind_of(cell) != "text" or is_unreadable_value(cell) or may_be_number(cell)
 
 
 def _to_confirm(sheet: Sheet) -> str:

@@ -51,10 +51,12 @@ def without_summaries(sheet: Sheet, bits: bool = False, point_names: Collection[
         return sheet
     if not bits and not any(is_summary[label] for label in labels[end:]):
         end = len(labels)
-    last = labels[end - 1]
     doubtful = [row for row in range(end) if is_summary[labels[row]] and (not bits or row == end - 1)]
-    for row in doubtful[:1] or [end - 1] * bool(not bits and _STATISTIC.fullmatch(last)):
-        sheet.warn(f"row {sheet.lines[row]} ({labels[row][:40]!r}) is taken for data; if it is a summary, delete it")
+    if not bits and _STATISTIC.fullmatch(labels[end - 1]):
+        doubtful.append(end - 1)
+    if doubtful:
+        place = f"row {sheet.lines[doubtful[0]]} ({labels[doubtful[0]][:40]!r})"
+        sheet.warn(f"{place} is taken for data; if it is a summary, delete it")
     for row in range(end, len(labels)):
         place = f"row {sheet.lines[row]} ({labels[row][:40]!r})"
         sheet.warn(f"{place} is taken for a summary and left out; if it is data, rename it")

@@ -27,7 +27,7 @@ def read_sheet(source: Any, options: ReadOptions, numbers_are_names: NumbersAreN
         path = Path(source)
         limits.check_file(path, limits.TABLE_FILE_BYTES)
         if path.suffix.lower() != ".npy":
-            return read_text_sheet(path, options, numbers_are_names)
+            return _without_padding(read_text_sheet(path, options, numbers_are_names))
         sheet = _from_npy(path, options)
     else:
         sheet = _from_array("the array", source, options)
@@ -85,10 +85,15 @@ def _from_frame(frame: Any, options: ReadOptions) -> Sheet:
                 f"its index {frame.index.name or names[0]!r} looks like data, and is left out. If it is data, call "
                 f"reset_index(); if not, {sheet.advice('index', True)}"
             )
-    # A separator at the end of each line of a file leaves a nameless, empty column.
-    empty = np.asarray(sheet.blanks().all(axis=0))
-    kept = [c for c, name in enumerate(sheet.columns) if not (empty[c] and re.fullmatch(r"(Unnamed: \d+)?", name))]
-    return sheet.with_columns(kept) if 0 < len(kept) < len(empty) else sheet
+    return _without_padding(sheet)
+
+
+def _without_padding(sheet: Sheet) -> Sheet:
+    """A separator at the end of each line leaves an empty column, to which pandas gives a name."""
+    unnamed = [column for column, name in enumerate(sheet.columns) if re.fullmatch(r"(Unnamed: \d+)?", name)]
+    padding = {column for column in unnamed if sheet.with_columns([column]).blanks().all()}
+    kept = [column for column in range(len(sheet.columns)) if column not in padding]
+    return sheet.with_columns(kept) if padding and kept else sheet
 
 
 def _header_is_first_row(names: list[Any]) -> bool:

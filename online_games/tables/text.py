@@ -69,7 +69,7 @@ def _text(path: Path, options: ReadOptions) -> str:
             )
     try:
         text = path.read_text(encoding=options.encoding or "utf-8").removeprefix("\ufeff")
-        if "\0" not in text:
+        if "\0" not in text[:4]:  # as UTF-16 would have
             return text
     except LookupError:
         raise InputError(f"{path}: unknown `encoding` {options.encoding!r}; try utf-8, cp1252 or utf-16") from None
