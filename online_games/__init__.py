@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from online_games.adapters.players import make_player
     from online_games.adapters.replay import replay
     from online_games.classification.certificates import (
-        StrategyTree,
         littlestone_dimension,
         shattered_set,
         shattered_tree,
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
         vc_dimension,
     )
     from online_games.classification.game import ClassificationGame
-    from online_games.classification.values import minimax_value
+    from online_games.classification.trees import StrategyTree
     from online_games.core.errors import BudgetExceeded, InputError
     from online_games.core.players import Adversary, Learner
     from online_games.core.transcript import Transcript
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from online_games.experts.game import ExpertsGame
     from online_games.hypotheses import hypothesis_class
     from online_games.matches import play, worst_case
+    from online_games.search.values import minimax_value
 
 __all__ = [
     "Adversary",
@@ -71,14 +71,14 @@ _HOMES = {
     "adapters.functions": ["simple_adversary", "simple_learner"],
     "adapters.replay": ["replay"],
     "classification.certificates": [
-        "StrategyTree",
         "littlestone_dimension",
         "shattered_set",
         "shattered_tree",
         "shatters",
         "vc_dimension",
     ],
-    "classification.values": ["minimax_value"],
+    "classification.trees": ["StrategyTree"],
+    "search.values": ["minimax_value"],
 }
 
 

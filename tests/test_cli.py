@@ -1,8 +1,13 @@
+import contextlib
+import fcntl
 import io
+import os
+import pty
 import signal
+import struct
 import subprocess
 import sys
-import time
+import termios
 from pathlib import Path
 
 import numpy as np
@@ -137,16 +142,21 @@ assert "torch" not in sys.modules
 
 
 def interrupted(arguments, ready, directory):
-    """Sends Ctrl-C once the progress bar shows `ready`."""
-    with (directory / "log").open("w") as log:
-        command = [sys.executable, "-m", "online_agents", *arguments.split()]
-        restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores it)
-        with subprocess.Popen(command, stderr=log, cwd=directory, preexec_fn=restore) as process:
-            while process.poll() is None and ready not in (directory / "log").read_text():
-                time.sleep(0.1)
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 130 and "Traceback" not in (directory / "log").read_text()
-    return (directory / "log").read_text()
+    """Runs the command on a terminal, and sends Ctrl-C once the progress bar shows `ready`."""
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 120, 0, 0))
+    command, shown, sent = [sys.executable, "-m", "online_agents", *arguments.split()], b"", False
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores it)
+    with subprocess.Popen(command, stderr=terminal, cwd=directory, preexec_fn=restore) as process:
+        os.close(terminal)
+        with contextlib.suppress(OSError), open(screen, "rb", buffering=0) as output:  # it ends in an OSError
+            while more := output.read(4096):
+                shown += more
+                if ready.encode() in shown and not sent:
+                    process.send_signal(signal.SIGINT)
+                    sent = True
+    assert process.returncode == 130 and b"Traceback" not in shown
+    return shown.decode(errors="replace")
 
 
 def test_ctrl_c_stops_a_long_solve(tmp_path):

@@ -9,7 +9,6 @@ from pytest import approx
 import naive
 import online_games as og
 from catalogue import every_game, game_of, random_table
-from online_games.adapters.specs import fitting_names
 
 seeds = pytest.mark.parametrize("seed", range(20))
 
@@ -21,8 +20,8 @@ def coin(position):
 @every_game
 def test_every_pair_plays_and_repeats_under_its_seed(settings):
     game = game_of(settings)
-    for learner in fitting_names(game, "learner"):
-        for adversary in fitting_names(game, "adversary"):
+    for learner in game.baselines("learner").fitting():
+        for adversary in game.baselines("adversary").fitting():
             transcript = og.play(game, learner, adversary, seed=1)
             assert len(transcript) == game.horizon
             assert transcript == og.play(game, learner, adversary, seed=1)
@@ -31,9 +30,9 @@ def test_every_pair_plays_and_repeats_under_its_seed(settings):
 @every_game
 def test_no_learner_is_above_its_guarantee_or_below_the_value(settings):
     game = game_of(settings)
-    for name in fitting_names(game, "learner"):
+    for name in game.baselines("learner").fitting():
         guarantee = og.make_player(name, game, "learner").guarantee(game)
-        if game.kind == "classification" and game.is_real:
+        if game.is_real:
             assert og.play(game.replace(mode="mixed"), name, "bisection").score <= guarantee
         elif (name, game.kind, game.mode) != ("mwu", "experts", "pure"):  # which draws in secret
             assert og.minimax_value(game) - 1e-9 <= og.worst_case(game, name).score <= guarantee + 1e-9
@@ -133,7 +132,7 @@ class Coins:
 
 @pytest.mark.parametrize(("d", "horizon", "regret"), [(2, 10, 1.230469), (3, 5, 37 / 32)])
 def test_the_combs_expected_regret(d, horizon, regret):
-    from online_games.matches import rounds
+    from online_games.core.match import rounds
 
     game, tosses = og.ExpertsGame(d, horizon), np.arange(2**horizon)[:, None] >> np.arange(horizon) & 1
     players = og.make_player("mwu", game, "learner"), og.make_player("comb", game, "adversary")

@@ -34,7 +34,7 @@ def truncate(directory, pattern):
         (lambda run: truncate(run, "agent.json"), "truncated"),
         (lambda run: truncate(run, "weights-*"), "truncated"),
         (lambda run: next(run.glob("weights-*")).unlink(), "no such file"),
-        (lambda run: edit(run, format_version=2), "newer"),
+        (lambda run: edit(run, format_version=99), "newer"),
         (lambda run: edit(run, game={"hypotheses": "intervals:6"}), "do not match"),
         (lambda run: edit(run, network="transformer"), "unknown network"),
         (lambda run: edit(run, weights="../elsewhere"), "not the name"),

@@ -10,7 +10,7 @@ from stable_baselines3 import PPO
 import online_games as og
 from catalogue import every_game, every_role, game_of, id_of
 from online_agents import load_agent, train, train_generalist
-from online_agents.training.ppo import Trainee
+from online_agents.training.ppo import PPOTrainee
 
 EXPERTS = og.ExpertsGame(2, 6)
 
@@ -26,7 +26,7 @@ def test_ppo_trains_on_every_game_and_its_grade_is_true(settings, role, monkeypa
     fields, expected = run.to_dict(), game.replace(mode="mixed") if game.mode == "sampled" else game
     if role == "adversary":
         assert run.score == og.play(expected, fields["opponent"], run.agent).score <= fields["optimum_bounds"][1] + 1e-6
-    elif game.kind == "classification" and game.is_real:
+    elif game.is_real:
         assert 0 < og.play(expected, run.agent, run.transcript).score <= fields["score_bounds"][0] + 1e-6
     else:
         assert run.score == approx(og.worst_case(game, run.agent).score) and run.score >= run.optimum - 1e-6
@@ -88,7 +88,7 @@ def test_an_adversary_in_an_unsolved_game_is_graded_by_bounds():
 
 
 def test_ctrl_c_keeps_the_best_agent_and_the_run_resumes(tmp_path, monkeypatch):
-    learn = Trainee.learn
+    learn = PPOTrainee.learn
 
     def interrupted(trainee, progress):
         if trainee.steps > 2000:
@@ -96,7 +96,7 @@ def test_ctrl_c_keeps_the_best_agent_and_the_run_resumes(tmp_path, monkeypatch):
         learn(trainee, progress)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Trainee, "learn", interrupted)
+        patch.setattr(PPOTrainee, "learn", interrupted)
         with pytest.raises(KeyboardInterrupt):
             train(EXPERTS, "learner", steps=5000, out=tmp_path)
     saved = json.loads((tmp_path / "agent.json").read_text())
@@ -149,7 +149,7 @@ def test_an_agent_acts_in_its_env_from_observations_alone(trained_learner):
 def test_the_optimum_is_not_the_worst_of_the_binary_losses_when_fractions_hurt_more(monkeypatch):
     game, opponent = og.ExpertsGame(2, 10), "mwu:learning_rate=20"
     assert train(game, "adversary", opponent, steps=1).to_dict()["optimum_bounds"][0] >= 4.749
-    monkeypatch.setattr("online_agents.training.methods._SEARCH_BUDGET", 1)  # so that only the adversary can show it
+    monkeypatch.setattr("online_agents.training.adversaries.SEARCH_BUDGET", 1)  # so that only the adversary can show it
     run = train(game, "adversary", opponent, steps=6000)
     assert run.optimum is None and run.to_dict()["optimum_bounds"][0] == run.score > 2.6
     assert run.to_dict()["steps"] >= 6000

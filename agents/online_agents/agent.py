@@ -8,13 +8,12 @@ from gymnasium import spaces
 from torch.overrides import TorchFunctionMode
 
 from online_agents.networks.policies import NETWORKS
-from online_agents.training.recipes import CLOCKLESS_NETWORKS, network_misfit
 from online_games.adapters.policies import policy_player
 from online_games.adapters.specs import does_not_fit
 from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
-from online_games.core.players import AnyGame
+from online_games.core.game import Game
 
 _TIE = 1e-5  # logits this close differ by rounding alone, which depends on the batch and the processor
 _ROWS_PER_CALL = 4096
@@ -25,11 +24,14 @@ class Agent:
 
     def __init__(self, encoding: Encoding, network: str, weights: dict[str, torch.Tensor], name: str = "agent") -> None:
         self.game, self.role, self.observation = encoding.game, encoding.role, encoding.observation
-        self.network, self.name = network, name
+        self.network, self.name, self._layout = network, name, encoding.layout
         self.observation_space, self.action_space = encoding.observation_space, encoding.actions.space
+        self._action_shape = encoding.actions.shape
         self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}
         with _NoDraws():
-            policy = NETWORKS[network](self.observation_space, self.action_space, lambda _: 0.0, **_INFERENCE_ONLY)
+            policy = NETWORKS[network].policy(
+                self.observation_space, self.action_space, lambda _: 0.0, **_INFERENCE_ONLY
+            )
         policy.float()  # whatever torch's default
         # The exploration noise has one entry for each action, and is not needed to act.
         policy.load_state_dict(self.weights | {k: v for k, v in policy.state_dict().items() if k == "log_std"})
@@ -51,41 +53,39 @@ class Agent:
         if isinstance(self.action_space, spaces.Box):
             actions = outputs.clip(-1, 1)
         else:
-            logits = outputs.reshape(len(batch), *self.action_space.shape, -1)
+            logits = outputs.reshape(len(batch), *self._action_shape, -1)
             actions = (logits >= logits.max(axis=-1, keepdims=True) - _TIE).argmax(axis=-1)
         return actions if np.ndim(observation) == 2 else actions[0], None
 
-    def for_game(self, game: AnyGame) -> "Agent":
+    def for_game(self, game: Game) -> "Agent":
         """The same weights, seated in another game."""
         if game is self.game:
             return self
-        if reason := self._misfit(game):
+        if reason := self._why_unfit(game):
             raise does_not_fit(self.name, game, self.role, reason)
         return Agent(Encoding(game, self.role, self.observation), self.network, self.weights, self.name)
 
-    def as_player(self, game: AnyGame, role: str) -> Any:
+    def as_player(self, game: Game, role: str) -> Any:
         if role != self.role:
             raise does_not_fit(self.name, game, role, f"it was trained as the {self.role}")
         player: Any = policy_player(self.for_game(game), game, role, self.observation)
-        player.ignores_round = self.network in CLOCKLESS_NETWORKS
+        player.ignores_round = not NETWORKS[self.network].reads_clock
         player.label = self.name
         player.spec = self.name if self.name.startswith("trained:") else None
         return player
 
-    def _misfit(self, game: AnyGame) -> str | None:
+    def _why_unfit(self, game: Game) -> str | None:
         trained_on = f"it was trained on {self.game}"
-        if game.kind != self.game.kind:
+        if self.observation not in game.views(self.role):
             return trained_on
-        if reason := network_misfit(self.network, game, self.role):
-            return reason
-        own, seat = Encoding(self.game, self.role), Encoding(game, self.role)
-        if type(own.actions.space) is not type(seat.actions.space):
-            return f"{trained_on}, whose actions are {own.actions.space}"
-        if self.network in ("points", "experts"):
-            return None
-        same_class = game.kind == "experts" or _identity(game) == _identity(self.game)
+        seat = Encoding(game, self.role, self.observation)
+        if seat.layout.content != self._layout.content:
+            return f"{trained_on}, and cannot read {seat.layout}"
+        if type(self.action_space) is not type(seat.actions.space):
+            return f"{trained_on}, whose actions are {self.action_space}"
+        is_same = game.subject == self.game.subject and seat.observation_space == self.observation_space
         return (
-            None if same_class and own.view.size == seat.view.size else f"{trained_on}, and its network fits no other"
+            None if is_same or NETWORKS[self.network].plays_any_size else f"{trained_on}, and its network fits no other"
         )
 
     def __repr__(self) -> str:
@@ -117,9 +117,5 @@ def _no_optimizer(*arguments: Any, **options: Any) -> None:
 _INFERENCE_ONLY: dict[str, Any] = {"ortho_init": False, "optimizer_class": _no_optimizer}
 
 
-def _identity(game: AnyGame) -> Any:
-    return game.hypotheses.spec if game.is_real else game.hypotheses.digest, game.noise
-
-
-def _rebuilt(game: AnyGame, role: str, observation: str, network: str, arrays: dict[str, Array], name: str) -> Agent:
+def _rebuilt(game: Game, role: str, observation: str, network: str, arrays: dict[str, Array], name: str) -> Agent:
     return Agent(Encoding(game, role, observation), network, {k: torch.tensor(v) for k, v in arrays.items()}, name)

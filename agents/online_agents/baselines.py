@@ -1,6 +1,7 @@
 """Baselines as policies with Stable-Baselines3's `predict`."""
 
-from typing import Any, NamedTuple
+import copy
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -9,17 +10,9 @@ from online_games.adapters.players import make_player
 from online_games.adapters.sb3_models import normalisers
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
-from online_games.core.game import Instances, State
-from online_games.core.players import AnyGame, Memory
-
-
-class _Carry(NamedTuple):
-    """The round that the policy last moved in. Its outcome is read from the next observation."""
-
-    state: State
-    instances: Instances
-    predictions: Array
-    memories: tuple[Memory, ...]  # one for each player that the policy runs
+from online_games.core.game import Game, State
+from online_games.core.match import Match
+from online_games.envs.seat import Seat
 
 
 class BaselinePolicy:
@@ -29,18 +22,20 @@ class BaselinePolicy:
     policy also runs the env's opponent, to learn the prediction, which the rules let an adversary see.
     """
 
-    def __init__(self, player: Any, seat: Any, seed: int | None, normalisers: list[Any]) -> None:
+    def __init__(self, player: Any, seat: Seat, seed: int | None, normalisers: list[Any]) -> None:
         self._normalisers = normalisers
         self._game, self._role, self._encoding = seat.game, seat.role, seat.encoding
         self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
-        self._players = [make_player(player, seat.game, seat.role)]
-        if seat.role == "adversary" and seat.game.kind == "classification":
-            self._players.append(seat.next_opponent)
+        self._player: Any = make_player(player, seat.game, seat.role)
+        rival = seat.next_opponent if seat.game.asks_points else None
+        self._learner: Any = self._player if seat.role == "learner" else rival
+        self._adversary: Any = None if seat.role == "learner" else self._player
+        self._actions: Any = seat.encoding.actions
         self._rng = np.random.default_rng(seed)
-        self._last: _Carry | None = None
+        self._last: Match | None = None  # the round last moved in; its outcome is read from the next observation
 
-    def as_player(self, game: AnyGame, role: str) -> Any:
-        return self._players[0]
+    def as_player(self, game: Game, role: str) -> Any:
+        return self._player
 
     def predict(
         self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
@@ -54,8 +49,8 @@ class BaselinePolicy:
             )
         observations = self._originals(observations)
         rounds = self._encoding.view.rounds(observations)
-        actions = np.zeros((len(rounds), *self.action_space.shape), self.action_space.dtype)
-        last = state or self._last
+        actions = np.zeros((len(rounds), *self._encoding.actions.shape), self.action_space.dtype)
+        last = self._last if state is None else state
         for round in np.unique(rounds[rounds < self._game.horizon]).tolist():
             rows = rounds == round
             actions[rows], self._last = self._move(observations[rows], round, last)
@@ -76,36 +71,38 @@ class BaselinePolicy:
             )
         return observations
 
-    def _move(self, observations: Array, round: int, last: _Carry | None) -> tuple[Array, _Carry]:
-        game, rng, player = self._game, self._rng, self._players[0]
-        state, cue = self._encoding.view.read(observations, round)
-        memory, *others = self._memories(state, last)
+    def _move(self, observations: Array, round: int, last: Match | None) -> tuple[Array, Match]:
+        state, pending = self._encoding.view.read(observations, round)
+        match = self._resumed(state, last)
         if self._role == "learner":
-            predictions, memory = player.act(game, state, cue, memory, rng)
-            return self._encoding.actions.encode(predictions), _Carry(state, cue, predictions, (memory,))
-        instances, memory = player.ask(game, state, memory, rng)
-        predictions = cue
-        if others:
-            predictions, others[0] = self._players[1].act(game, state, instances, others[0], rng)
-        outcomes = player.answer(game, state, instances, predictions, memory, rng)
-        actions = self._encoding.actions.encode(state, instances, predictions, outcomes)
-        return actions, _Carry(state, instances, predictions, (memory, *others))
+            match.ask(pending)
+            match.play_up_to_outcomes(self._rng)
+            return self._actions.encode(match.predictions), match
+        if pending is not None:
+            match.play_up_to_outcomes(self._rng)
+            match.predict(pending)
+        outcomes = match.play_up_to_outcomes(self._rng)
+        return self._actions.encode(state, match.instances, match.predictions, outcomes), match
 
-    def _memories(self, state: State, last: _Carry | None) -> list[Memory]:
-        game, size = self._game, len(state.position)
-        follows = last is not None and (last.state.round + 1, len(last.predictions)) == (state.round, size)
-        if last is None or not follows:
-            memories = [player.start(game, size, self._rng) for player in self._players]
-            if state.round and memories[0] != ():
-                raise InputError(f"{self._players[0].name} has memory, so it must see every round, in order")
-            return memories
-        if all(memory == () for memory in last.memories):
-            return list(last.memories)
-        outcomes = self._encoding.view.outcomes_between(last.state, last.instances, state)
-        played = game.step(last.state, last.instances, last.predictions, outcomes)[1]._replace(outcomes=outcomes)
-        return [
-            p.remember(game, last.state, played, memory) for p, memory in zip(self._players, last.memories, strict=True)
-        ]
+    def _resumed(self, state: State, last: Match | None) -> Match:
+        """A match in this state, whose players remember the rounds before it."""
+        size = len(state.position)
+        if last is not None and (last.state.round + 1, len(last)) == (state.round, size):
+            match = copy.copy(last)
+            if _has_memory(last.learner_memory) or _has_memory(last.adversary_memory):
+                match.answer(self._encoding.view.outcomes_between(last.state, last.instances, state), None)
+        else:
+            match = Match.start(self._game, size, self._learner, self._adversary, self._rng)
+            memory = match.learner_memory if self._role == "learner" else match.adversary_memory
+            if state.round and _has_memory(memory) and not self._player.can_start_midway:
+                raise InputError(f"{self._player.name} has memory, so it must see every round, in order")
+        resumed = Match(self._game, state, self._learner, self._adversary)
+        resumed.learner_memory, resumed.adversary_memory = match.learner_memory, match.adversary_memory
+        return resumed
+
+
+def _has_memory(memory: object) -> bool:
+    return not isinstance(memory, tuple) or len(memory) > 0
 
 
 def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePolicy:

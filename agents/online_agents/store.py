@@ -11,16 +11,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from online_games.catalogue import make_game
 from online_games.core import limits, storage
 from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError, require_extra, unknown
-from online_games.core.players import AnyGame
-from online_games.core.transcript import game_from_settings
+from online_games.core.game import Game
 
 if TYPE_CHECKING:
     from online_agents.agent import Agent
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).with_name("shipped")
 DESCRIPTION = "agent.json"
 _COUNTS = {"seed": (0, 2**32 - 1), "steps": (0, 2**63), "most_steps": (1, None)}
@@ -38,6 +38,15 @@ def description(directory: Path) -> Iterator[dict[str, Any]]:
     with storage.reading_document(directory / DESCRIPTION, "agent", FORMAT_VERSION) as fields:
         _check_fields(fields)
         yield fields
+
+
+def fixed_opponent(fields: dict[str, Any]) -> str | None:
+    """The spec of the opponent that a stored run was given, or None if its method supplied its own."""
+    if "fixed_opponent" in fields:
+        is_fixed = fields["fixed_opponent"]
+    else:  # the first release stored only these words
+        is_fixed = fields["opponent"] not in ("best response", "self-play")
+    return fields["opponent"] if is_fixed else None
 
 
 def is_number(value: object) -> bool:
@@ -65,7 +74,7 @@ def _check_fields(fields: dict[str, Any]) -> None:
         limits.whole_number("the steps of a point of the curve", point[0], *_COUNTS["steps"])
     if not isinstance(fields["game"], dict):
         raise InputError(f"game must be a table of settings; got {fields['game']!r:.80}")
-    game_from_settings(fields["game"])
+    Encoding(make_game(fields["game"]), fields["role"], fields["observation"])
 
 
 def load_agent(source: storage.PathLike) -> "Agent":
@@ -81,7 +90,7 @@ def load_agent(source: storage.PathLike) -> "Agent":
             raise InputError(f"there is no {directory / DESCRIPTION}, and it is an {choices}")
         directory = SHIPPED / directory
     with description(directory) as fields:
-        encoding = Encoding(game_from_settings(fields["game"]), fields["role"], fields["observation"])
+        encoding = Encoding(make_game(fields["game"]), fields["role"], fields["observation"])
         if fields["network"] not in NETWORKS:
             raise unknown("network", fields["network"], NETWORKS)
         try:
@@ -90,7 +99,7 @@ def load_agent(source: storage.PathLike) -> "Agent":
             raise InputError("its weights do not match its game and its network") from None
 
 
-def load_player(options: str, game: AnyGame, role: str) -> "Agent":
+def load_player(options: str, game: Game, role: str) -> "Agent":
     """The entry point behind `trained:DIR`."""
     if not options:
         raise InputError(f"write it as trained:DIR, or name a shipped agent: {', '.join(shipped_names())}")
@@ -122,7 +131,7 @@ def save_agent(directory: Path, agent: "Agent", training: dict[str, Any], checkp
             storage.write_whole(directory / files[part], content)
     seat = {"game": agent.game.settings(), "role": agent.role, "observation": agent.observation}
     fields = {**seat, "network": agent.network, **files, **training}
-    storage.write_document(directory / DESCRIPTION, storage.stamped("agent", FORMAT_VERSION, fields))
+    storage.write_document(directory / DESCRIPTION, storage.stamped("agent", agent.game.format_version, fields))
     for path in directory.iterdir():
         if _TENSOR_FILE.fullmatch(path.name) and path.name not in files.values():
             path.unlink()

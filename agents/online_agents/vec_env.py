@@ -10,11 +10,12 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.utils import seeding
 from stable_baselines3.common.vec_env import VecEnv
 
+from online_games.catalogue import make_game
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError, unknown
-from online_games.core.players import AnyGame
+from online_games.core.game import Game
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES
-from online_games.envs.single import Seated, make_game
+from online_games.envs.single import Seated
 from online_games.envs.vector import last_round
 
 _PER_GAME = ("render", "get_wrapper_attr", "has_wrapper_attr")
@@ -26,7 +27,7 @@ class SeatVecEnv(Seated, VecEnv):
 
     def __init__(
         self,
-        game: AnyGame,
+        game: Game,
         role: str,
         opponent: Any = None,
         n_envs: int = 1,
@@ -156,6 +157,6 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **argume
     seat: Any = load_env_creator(str(gymnasium.spec(name).entry_point))
     arguments.pop("disable_env_checker", None)  # there is no checker here
     options = {key: arguments.pop(key) for key in _ENV_OPTIONS if key in arguments}
-    env = SeatVecEnv(make_game(seat.kind, arguments), seat.role, n_envs=n_envs, **options)
+    env = SeatVecEnv(make_game(arguments, seat.kind), seat.role, n_envs=n_envs, **options)
     env.seed(seed)
     return env

@@ -1,46 +1,61 @@
-"""Users' own players: the short way to write one, and the checks on what any of them returns."""
+"""The short way to write a player: a function of one position."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from online_games.classification.game import contradiction
-from online_games.core.arrays import Array, unpack
-from online_games.core.game import Instances, Round, State
-from online_games.core.players import Adversary, AnyGame, Learner, Memory, Player, Rng
+from online_games.adapters.checked import CheckedAdversary, CheckedLearner
+from online_games.classification.labels import contradiction
+from online_games.core.arrays import Array
+from online_games.core.game import Game, Instances, Rng, State
+from online_games.core.players import Adversary, Learner, Memory, Player
+from online_games.hypotheses.real import Point
 
 
 @dataclass(frozen=True)
 class Position:
-    """One game, as the player to move sees it."""
+    """One game, as a function given to `simple_learner` or `simple_adversary` sees it.
 
-    game: AnyGame
-    round: int  # rounds finished
-    instance: Any  # the point asked, for a classification learner
-    weights: Array | None  # the learner's move, for an experts adversary
+    Attributes:
+        game: The game.
+        round: The number of rounds finished.
+        instance: The point asked, for a classification learner.
+        weights: The learner's weights in this round, for an experts adversary.
+        rng: The generator for any random choice.
+    """
+
+    game: Game
+    round: int
+    instance: Point | None
+    weights: Array | None
     rng: Rng
     _position: Array  # a batch of one
 
     @property
     def rounds_left(self) -> int:
+        """The rounds still to play, this one included."""
         return self.game.horizon - self.round
 
     @property
     def version_space(self) -> Any:
-        """The rows of the table that the labels so far allow; on a real-valued class, its region."""
-        if self.game.is_real:
-            return self._position[0]
-        return self.game.hypotheses.table[unpack(self.game.ledger.alive(self._position), len(self.game.hypotheses))[0]]
+        """The rows of the table that the labels so far allow. On a real-valued class it is their region."""
+        return self._part("version_space")
 
     @property
     def errors(self) -> Array:
         """Each hypothesis's errors: capped at noise + 1, or less the best one's in the agnostic game."""
-        return self.game.ledger.errors(self._position)[0].copy()
+        return self._part("errors")
 
     @property
     def gaps(self) -> Array:
         """Each expert's total loss, less the best expert's."""
         return self._position[0].copy()
+
+    def _part(self, name: str) -> Any:
+        parts = self.game.notation().position_parts()
+        if name not in parts:
+            raise AttributeError(f"a position of {self.game.title} has no {name}")
+        return parts[name](self._position)
 
 
 class _OneAtATime(Player):
@@ -51,7 +66,7 @@ class _OneAtATime(Player):
     def name(self) -> str:
         return getattr(self._choose, "__name__", type(self._choose).__name__)
 
-    def _moves(self, game: AnyGame, state: State, instances: Instances, weights: Array | None, rng: Rng) -> list[Any]:
+    def _moves(self, game: Game, state: State, instances: Instances, weights: Array | None, rng: Rng) -> list[Any]:
         return [
             self._choose(
                 Position(
@@ -68,85 +83,25 @@ class _OneAtATime(Player):
 
 
 class _SimpleLearner(_OneAtATime, Learner):
-    def act(self, game: AnyGame, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Any, Memory]:
+    def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Any, Memory]:
         return self._moves(game, state, instances, None, rng), memory
 
 
 class _SimpleAdversary(_OneAtATime, Adversary):
-    def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        return self._moves(game, state, None, None, rng) if game.kind == "classification" else None, memory
+    def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Any, Memory]:
+        return self._moves(game, state, None, None, rng) if game.asks_points else None, memory
 
     def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+        self, game: Game, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
     ) -> Any:
         return self._moves(game, state, None, predictions, rng) if instances is None else contradiction(predictions)
 
 
 def simple_learner(choose: Callable[[Position], Any]) -> Learner:
-    """A learner from a function of one Position, which returns a label, a probability, an expert or weights."""
+    """A learner from a function of one `Position` that returns a label, a probability, an expert or weights."""
     return CheckedLearner(_SimpleLearner(choose))
 
 
 def simple_adversary(choose: Callable[[Position], Any]) -> Adversary:
-    """An adversary from a function of one Position, which returns a point (it then contradicts) or the losses."""
+    """An adversary from a function of one `Position` that returns a point (it then contradicts) or the losses."""
     return CheckedAdversary(_SimpleAdversary(choose))
-
-
-class _Checked(Player):
-    """The compiled rules trust their input, so moves from outside this package pass through here."""
-
-    def __init__(self, player: Any) -> None:
-        self.player = player
-        self.spec = player.spec
-
-    @property
-    def name(self) -> str:
-        return self.spec or self.player.name
-
-    def misfit(self, game: AnyGame) -> str | None:
-        return self.player.misfit(game)
-
-    def start(self, game: AnyGame, size: int, rng: Rng) -> Memory:
-        return self.player.start(game, size, rng)
-
-    def remember(self, game: AnyGame, state: State, played: Round, memory: Memory) -> Memory:
-        return self.player.remember(game, state, played, memory)
-
-
-class CheckedLearner(_Checked, Learner):
-    def __init__(self, player: Learner) -> None:
-        super().__init__(player)
-        self.ignores_round = player.ignores_round
-
-    def act(self, game: AnyGame, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        predictions, memory = self.player.act(game, state, instances, memory, rng)
-        return game.legal_predictions(predictions, len(state.position)), memory
-
-    def remember(self, game: AnyGame, state: State, played: Round, memory: Memory) -> Memory:
-        """Draws are withheld: a learner that used them would be random in a way that `worst_case` cannot see."""
-        if played.draws is not None:
-            expected = game.step(state, played.instances, played.predictions, played.outcomes)[1]
-            played = played._replace(draws=None, gains=expected.gains)
-        return super().remember(game, state, played, memory)
-
-    def guarantee(self, game: AnyGame) -> float:
-        return self.player.guarantee(game)
-
-
-class CheckedAdversary(_Checked, Adversary):
-    def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        instances, memory = self.player.ask(game, state, memory, rng)
-        return game.legal_instances(instances, len(state.position)), memory
-
-    def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
-    ) -> Array:
-        return game.legal_outcomes(
-            self.player.answer(game, state, instances, predictions, memory, rng), len(predictions)
-        )
-
-
-def checked(player: Any) -> Player:
-    if type(player).__module__.startswith("online_games."):
-        return player
-    return CheckedLearner(player) if isinstance(player, Learner) else CheckedAdversary(player)

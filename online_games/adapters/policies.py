@@ -9,31 +9,31 @@ from gymnasium import spaces
 
 from online_games.adapters.policy_calls import PolicyCall
 from online_games.adapters.sb3_models import Snapshot, Statistics, is_sb3, snapshot, statistics_of
-from online_games.classification.observations import Cue
+from online_games.core.actions import AdversaryActions, LearnerActions
 from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
-from online_games.core.game import Instances, Round, State
+from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.layout import layout_of
-from online_games.core.players import Adversary, AnyGame, Learner, Memory, Player, Rng
-from online_games.search.graph import take
+from online_games.core.players import Adversary, Learner, Memory, Player, take
+from online_games.core.views import Pending
 
 _MOST_CELLS_PER_CALL = 2**20
 
 
-class _PolicyPlayer(Player):
-    """Its memory is a recurrent policy's state, as a tuple of arrays with the batch first."""
+class _PolicyPlayer(Player[Game, Memory]):
+    """Its memory is its view's, and then a recurrent policy's state, as arrays with the batch first."""
 
     def __init__(self, policy: Any, encoding: Encoding, statistics: tuple[Statistics, ...], label: str) -> None:
         self.policy, self.encoding, self.label = policy, encoding, label
-        self._statistics = statistics
-        self._call = PolicyCall(policy, encoding.actions.space.shape)
+        self._statistics, self._view_parts = statistics, len(encoding.view.start(1))
+        self._call = PolicyCall(policy, encoding.actions.shape)
 
     @property
     def name(self) -> str:
         return self.spec or self.label
 
-    def misfit(self, game: AnyGame) -> str | None:
+    def why_unfit(self, game: Game) -> str | None:
         if game is not self.encoding.game and game != self.encoding.game:
             return f"it was set up for {self.encoding.game}"
         seat = {"observation_space": self.encoding.observation_space, "action_space": self.encoding.actions.space}
@@ -49,60 +49,81 @@ class _PolicyPlayer(Player):
             return f"it reads {layout}, and the seat gives {self.encoding.layout}"
         return None
 
-    def _actions(self, state: State, cue: Cue, memory: Memory) -> tuple[Array, Memory]:
+    def start(self, game: Game, size: int, rng: Rng) -> Memory:
+        return self.encoding.view.start(size)
+
+    def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
+        seen, rest = memory[: self._view_parts], memory[self._view_parts :]
+        return self.encoding.view.remember(state, played, seen) + rest if seen else memory
+
+    def _actions(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:
         size, step = len(state.position), max(1, _MOST_CELLS_PER_CALL // self.encoding.view.size)
         if size > step:
             parts = [
                 self._actions(
-                    State(state.round, state.position[rows]), None if cue is None else cue[rows], take(memory, rows)
+                    State(state.round, state.position[rows]),
+                    None if pending is None else pending[rows],
+                    take(memory, rows),
                 )
                 for rows in (slice(first, first + step) for first in range(0, size, step))
             ]
             pieces, memories = zip(*parts, strict=True)
             return np.concatenate(pieces), tuple(map(np.concatenate, zip(*memories, strict=True)))
-        observations = self.encoding.view.observe(state, cue)
+        seen, hidden = memory[: self._view_parts], memory[self._view_parts :]
+        observations = self.encoding.view.observe(state, pending, seen)
         for statistics in self._statistics:
             observations = statistics.normalise(observations)
-        return self._call(observations, memory, state.round == 0, lambda: self._masks(state))
+        actions, hidden = self._call(observations, hidden, state.round == 0, lambda: self._masks(state))
+        return actions, seen + hidden
 
     def _masks(self, state: State) -> Array | None:
         actions = self.encoding.actions
         return None if isinstance(actions.space, spaces.Box) else actions.masks(state).astype(bool)
 
 
-class PolicyLearner(_PolicyPlayer, Learner):
-    def act(self, game: AnyGame, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
+    @functools.cached_property
+    def _decoder(self) -> LearnerActions:
+        return self.encoding.game.learner_actions()
+
+    def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         actions, memory = self._actions(state, instances, memory)
-        return self.encoding.actions.decode(actions, len(state.position)), memory
+        return self._decoder.decode(actions, len(state.position)), memory
 
 
-class PolicyLabeller(_PolicyPlayer, Adversary):
-    """Within a round, its intents stand at the front of its memory."""
-
-    def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        actions, memory = self._actions(state, None, memory[1:])
-        instances, intents = self.encoding.actions.decode(actions, state)
-        return instances, (intents, *memory)
-
-    def answer(
-        self, game: AnyGame, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng
-    ) -> Array:
-        return self.encoding.actions.outcomes(memory[0], predictions)
+class _PolicyAdversary(_PolicyPlayer, Adversary[Game, Memory]):
+    @functools.cached_property
+    def _decoder(self) -> AdversaryActions:
+        return self.encoding.game.adversary_actions()
 
 
-class PolicyLossMaker(_PolicyPlayer, Adversary):
-    def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
-    ) -> Array:
-        return self.encoding.actions.decode(self._actions(state, predictions, memory)[0], state)[1]
+class PolicyLabeller(_PolicyAdversary, built_in=True):
+    """Within a round, its intents stand at the end of its memory."""
 
-    def remember(self, game: AnyGame, state: State, played: Round, memory: Memory) -> Memory:
+    def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        actions, memory = self._actions(state, None, memory)
+        instances, intents = self._decoder.decode(actions, state)
+        return instances, (*memory, intents)
+
+    def answer(self, game: Game, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng) -> Array:
+        return self._decoder.outcomes(memory[-1], predictions)
+
+    def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
+        return super().remember(game, state, played, memory[:-1])
+
+
+class PolicyLossMaker(_PolicyAdversary, built_in=True):
+    def answer(self, game: Game, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng) -> Array:
+        return self._decoder.decode(self._actions(state, predictions, memory)[0], state)[1]
+
+    def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         # Asked again for its next state, unless the first round showed that it has none.
-        recurrent = memory or (state.round == 0 and self._call.has_predict)
-        return self._actions(state, played.predictions, memory)[1] if recurrent else ()
+        if len(memory) > self._view_parts or (state.round == 0 and self._call.has_predict):
+            memory = self._actions(state, played.predictions, memory)[1]
+        return super().remember(game, state, played, memory)
 
 
-def policy_player(policy: Any, game: AnyGame, role: str, observation: str | None = None) -> Player:
+def policy_player(policy: Any, game: Game, role: str, observation: str | None = None) -> Player:
     owner = _owner(policy)
     if owner is not policy and hasattr(owner, "as_player"):
         return owner.as_player(game, role)
@@ -118,7 +139,7 @@ def policy_player(policy: Any, game: AnyGame, role: str, observation: str | None
     )
     if role == "learner":
         return PolicyLearner(policy, encoding, statistics, label)
-    adversary = PolicyLossMaker if game.kind == "experts" else PolicyLabeller
+    adversary = PolicyLabeller if game.asks_points else PolicyLossMaker
     return adversary(policy, encoding, statistics, label)
 
 
@@ -143,8 +164,8 @@ def _observation_space(policy: Any) -> object:
     return getattr(getattr(policy, "policy", policy) if is_sb3(policy) else policy, "observation_space", None)
 
 
-def _encoding(space: object, game: AnyGame, role: str) -> Encoding:
-    """The encoding that the policy reads, or else the basic one, whose `misfit` then says what is wrong."""
+def _encoding(space: object, game: Game, role: str) -> Encoding:
+    """The encoding that the policy reads, or else the basic one, whose `why_unfit` then says what is wrong."""
     basic, layout = Encoding(game, role), layout_of(space)
     if not isinstance(space, spaces.Box) or (layout is None and space == basic.observation_space):
         return basic

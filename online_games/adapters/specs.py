@@ -1,98 +1,45 @@
 """Players by name."""
 
-import functools
-from collections.abc import Callable
 from importlib import metadata
 from typing import Any
 
-from online_games.adapters.replay import replay, split_replay_options
-from online_games.classification import adversaries as labellers
-from online_games.classification import learners as version_space
-from online_games.classification.agnostic_soa import AgnosticSOA
-from online_games.classification.certificates import StrategyTree
-from online_games.classification.minimax import minimax_player
+from online_games.adapters.replay import replay_from_spec
+from online_games.catalogue import one_of_each_type
 from online_games.core.errors import InputError, unknown
-from online_games.core.mixture import AdversaryMixture
-from online_games.core.players import Adversary, AnyGame, Player
-from online_games.core.specs import call_with_options, split_spec
-from online_games.experts import adversaries as loss_makers
-from online_games.experts import learners as weighting
-from online_games.hypotheses.littlestone import littlestone_solver
+from online_games.core.game import Game
+from online_games.core.players import other_role
+from online_games.core.specs import split_spec
 
 ENTRY_POINTS = "online_games.players"
 
 
-def _tree(game: AnyGame) -> Adversary:
-    if game.kind == "experts" or game.is_real:
-        return labellers.Bisection()
-    return labellers.TreeAdversary(game, StrategyTree(littlestone_solver(game.hypotheses).tree()))
-
-
-def _mixture(game: AnyGame) -> Adversary:
-    if game.kind == "experts":
-        return AdversaryMixture([loss_makers.Cover(), loss_makers.Bernoulli(), loss_makers.Comb()])
-    # No tree: it forces the same on every learner, so teaches little, and it would put a solve in the default env.
-    hardest = labellers.Bisection() if game.is_real else labellers.Greedy()
-    return AdversaryMixture([labellers.Contrarian(), labellers.RandomTarget(), hardest])
-
-
-def _makers(game: AnyGame, role: str) -> dict[str, Callable[..., Player]]:
-    minimax = functools.partial(minimax_player, game, role)
-    if role == "learner":
-        return {
-            "consistent": version_space.Consistent,
-            "halving": version_space.Halving,
-            "soa": version_space.SOA,
-            "mwu": weighting.MWU if game.kind == "experts" else weighting.ClassMWU,
-            "binomial-weights": version_space.BinomialWeights,
-            "agnostic-soa": AgnosticSOA,
-            "perceptron": version_space.Perceptron,
-            "ftl": weighting.FollowTheLeader,
-            "adahedge": weighting.AdaHedge,
-            "regret-matching": weighting.RegretMatching,
-            "minimax": minimax,
-        }
-    return {
-        "tree": lambda: _tree(game),
-        "greedy": labellers.Greedy,
-        "random": labellers.RandomTarget,
-        "contrarian": labellers.Contrarian,
-        "bisection": labellers.Bisection,
-        "cover": loss_makers.Cover,
-        "bernoulli": loss_makers.Bernoulli,
-        "comb": loss_makers.Comb,
-        "mixture": lambda: _mixture(game),
-        "minimax": minimax,
-    }
-
-
-def fitting_names(game: AnyGame, role: str) -> list[str]:
-    """The built-in players that can take this role. Nothing is solved to find out."""
-    always = {"tree": game.kind == "classification", "mixture": True}
-    makers = _makers(game, role).items()
-    return [name for name, make in makers if (always[name] if name in always else make().misfit(game) is None)]
-
-
-def from_spec(spec: str, game: AnyGame, role: str) -> Any:
+def from_spec(spec: str, game: Game, role: str) -> Any:
     """A built-in player, or whatever another package's entry point returns for (options, game, role)."""
     name, options = split_spec(spec)
-    makers = _makers(game, role)
-    if name in makers:
-        return call_with_options(name, makers[name], options)
+    baselines = game.baselines(role)
+    if name in baselines.makers:
+        return baselines.make(spec)
     if name == "replay" and role == "adversary":
-        path, ignore = split_replay_options(options)
-        return replay(path, game.hypotheses if game.kind == "classification" else None, ignore)
-    other_role = "learner" if role == "adversary" else "adversary"
-    if name in _makers(game, other_role) or name == "replay":
-        raise does_not_fit(name, game, role, f"it plays as the {other_role}")
+        return replay_from_spec(options, getattr(game, "hypotheses", None))
+    if reason := _why_not_offered(name, game, role):
+        raise does_not_fit(name, game, role, reason)
     plugins = metadata.entry_points(group=ENTRY_POINTS)
     if name not in plugins.names:
-        raise unknown(
-            role, name, [*fitting_names(game, role), *["replay"] * (role == "adversary"), *sorted(plugins.names)]
-        )
+        replays = ["replay"] if role == "adversary" else []
+        raise unknown(role, name, [*baselines.fitting(), *replays, *sorted(plugins.names)])
     return plugins[name].load()(options, game, role)
 
 
-def does_not_fit(name: str, game: AnyGame, role: str, reason: str) -> InputError:
-    others = ", ".join(fitting_names(game, role))
+def _why_not_offered(name: str, game: Game, role: str) -> str | None:
+    """For the name of a built-in player of another game, or of the other role."""
+    for other in one_of_each_type():
+        if name in other.baselines(role).makers:
+            return game.why_not(type(other))
+        if name == "replay" or name in other.baselines(other_role(role)).makers:
+            return f"it plays as the {other_role(role)}"
+    return None
+
+
+def does_not_fit(name: str, game: Game, role: str, reason: str) -> InputError:
+    others = ", ".join(game.baselines(role).fitting())
     return InputError(f"{name} cannot be the {role} in this game ({game}): {reason}. These can: {others}")

@@ -4,16 +4,20 @@ import math
 
 import numpy as np
 
-from online_games.core import fit, theorems
+from online_games.classification.class_mwu import gaps_after
+from online_games.classification.game import FiniteGame
+from online_games.classification.roles import (
+    FiniteLearner,
+)
+from online_games.core import theorems
 from online_games.core.arrays import Array, pack
-from online_games.core.game import Round, State
+from online_games.core.game import Rng, Round, State
 from online_games.core.index import RowIndex, as_keys
-from online_games.core.players import AnyGame, Learner, Memory, Rng
-from online_games.experts.learners import gaps_after
+from online_games.core.players import Memory, why_not_randomized
 from online_games.hypotheses.littlestone import littlestone_solver
 
 
-class AgnosticSOA(Learner):
+class AgnosticSOA(FiniteLearner, built_in=True):
     """Tuned MWU over N = C(T, ≤ Ldim) experts, each of which runs SOA on its own predictions but flips a few of them.
 
     Regret ≤ √(T ln N/2). The experts are never listed: those that have predicted alike so far share a version space,
@@ -21,15 +25,15 @@ class AgnosticSOA(Learner):
     which can only help. SOA's ties go to 0.
     """
 
-    def misfit(self, game: AnyGame) -> str | None:
-        return fit.not_finite(game) or fit.not_randomized(game)
+    def why_unfit(self, game: FiniteGame) -> str | None:
+        return why_not_randomized(game)
 
-    def start(self, game: AnyGame, size: int, rng: Rng) -> Memory:
+    def start(self, game: FiniteGame, size: int, rng: Rng) -> Memory:
         """The points asked so far; and for each hypothesis, its expert's flips and its error gap."""
         rows, points = game.hypotheses.table.shape
         return np.zeros((size, points), bool), np.zeros((size, rows), np.int8), np.zeros((size, rows), np.int32)
 
-    def act(self, game: AnyGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+    def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         asked, flips, gaps = memory
         numbers, distinct = RowIndex(-(-asked.shape[1] // 8) + 1).add(as_keys([instances, asked]))
         splits = [_split(game, asked[row], instances[row]) for row in distinct]
@@ -43,20 +47,20 @@ class AgnosticSOA(Learner):
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         return (weights * game.hypotheses.table.T[instances]).sum(axis=1) / weights.sum(axis=1), (asked, flips, gaps)
 
-    def remember(self, game: AnyGame, state: State, played: Round, memory: Memory) -> Memory:
+    def remember(self, game: FiniteGame, state: State, played: Round, memory: Memory) -> Memory:
         asked, flips, gaps = memory
         return asked, flips, gaps_after(game, gaps, played)
 
-    def guarantee(self, game: AnyGame) -> float:
+    def guarantee(self, game: FiniteGame) -> float:
         regret = math.sqrt(game.horizon * _log_experts(game) / 2)
-        return min(game.horizon, regret + (0 if game.noise == "any" else game.noise))
+        return min(game.horizon, regret + game.allowed_errors)
 
 
-def _log_experts(game: AnyGame) -> float:
+def _log_experts(game: FiniteGame) -> float:
     return math.log(theorems.binomial_tail(game.horizon, littlestone_solver(game.hypotheses).dimension()))
 
 
-def _split(game: AnyGame, asked: Array, point: int) -> tuple[Array, Array]:
+def _split(game: FiniteGame, asked: Array, point: int) -> tuple[Array, Array]:
     """For each hypothesis: whether it defies its expert's SOA on the point, and how many then share that expert."""
     table = game.hypotheses.table
     keys = as_keys([table & asked])

@@ -1,84 +1,91 @@
-"""Deterministic classification learners, whose guarantees are mistake bounds."""
+"""Deterministic learners of a finite class, whose guarantees are mistake bounds."""
 
-from fractions import Fraction
+import contextlib
+from dataclasses import replace
 
 import numpy as np
 
-from online_games.core import fit, theorems
-from online_games.core.arrays import Array, objects, unpack
-from online_games.core.game import Round, State
+from online_games.classification.adversaries import deepest_tree
+from online_games.classification.game import FiniteGame
+from online_games.classification.ledgers import majority
+from online_games.classification.roles import FiniteLearner, why_not_realizable
+from online_games.core import theorems
+from online_games.core.arrays import Array, unpack
+from online_games.core.errors import BudgetExceeded
+from online_games.core.game import Rng, State
+from online_games.core.grades import Grade
 from online_games.core.limits import whole_number
-from online_games.core.players import AnyGame, Learner, Memory, Rng
-from online_games.hypotheses.halfspaces import dot
+from online_games.core.players import Memory
+from online_games.core.transcript import record
 from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.hypotheses.real import coordinates
+from online_games.search.values import game_value
 
 
-class Consistent(Learner):
-    """Predicts with the first hypothesis left, or a real class's witness. At most |H| - 1 mistakes."""
+class Consistent(FiniteLearner, built_in=True):
+    """Predicts with the first hypothesis left. At most |H| - 1 mistakes."""
 
     ignores_round = True
 
-    def misfit(self, game: AnyGame) -> str | None:
-        return fit.not_realizable(game)
+    def why_unfit(self, game: FiniteGame) -> str | None:
+        return why_not_realizable(game)
 
-    def act(self, game: AnyGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        if game.is_real:
-            pairs = zip(state.position, instances, strict=True)
-            return np.array([region.witness(point) for region, point in pairs], float), memory
+    def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         first = unpack(state.position, len(game.hypotheses)).argmax(axis=1)
         return game.hypotheses.table[first, instances].astype(float), memory
 
-    def guarantee(self, game: AnyGame) -> float:
-        return float(game.horizon if game.is_real else min(game.horizon, len(game.hypotheses) - 1))
+    def guarantee(self, game: FiniteGame) -> float:
+        return float(min(game.horizon, len(game.hypotheses) - 1))
 
 
-class _TieBreaking(Learner):
+class _TieBreaking(FiniteLearner):
     ignores_round = True
 
     def __init__(self, tie: int = 0) -> None:
         # Indexed by the sign of (case for 1) - (case for 0).
         self._by_sign = np.array([whole_number("tie", tie, 0, 1), 1, 0], float)
 
-    def misfit(self, game: AnyGame) -> str | None:
-        return fit.not_finite(game) or fit.not_realizable(game)
+    def why_unfit(self, game: FiniteGame) -> str | None:
+        return why_not_realizable(game)
 
-    def guarantee(self, game: AnyGame) -> float:
-        return float(min(game.horizon, theorems.binomial_weights_bound(len(game.hypotheses), game.noise)))
+    def guarantee(self, game: FiniteGame) -> float:
+        return float(min(game.horizon, theorems.binomial_weights_bound(len(game.hypotheses), game.allowed_errors)))
 
 
-class Halving(_TieBreaking):
+class Halving(_TieBreaking, built_in=True):
     """Predicts the version space's majority; ties go to `tie`. At most ⌊log₂|H|⌋ mistakes."""
 
-    def act(self, game: AnyGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return self._by_sign[game.ledger.majority(state.position, instances)], memory
+    def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        return self._by_sign[majority(state.position, game.hypotheses.columns, instances)], memory
 
 
-class SOA(_TieBreaking):
+class SOA(_TieBreaking, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
-    def misfit(self, game: AnyGame) -> str | None:
-        if game.is_real:
-            return f"it compares Littlestone dimensions, which are infinite here; {fit.not_finite(game)}"
-        return super().misfit(game)
-
-    def act(self, game: AnyGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+    def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         signs = littlestone_solver(game.hypotheses).larger_side(state.position, game.hypotheses.columns, instances)
         return self._by_sign[signs], memory
 
+    def grade_by_theorem(self, game: FiniteGame, budget: int | None) -> Grade:
+        grade = replace(game_value(game.replace(mode="pure"), budget), method="theorem: min(Ldim, T)")
+        if grade.exact:
+            with contextlib.suppress(BudgetExceeded):
+                tree = deepest_tree(game, budget)
+                return replace(grade, transcript=record(game.in_expectation(), self, tree, np.random.default_rng(0)))
+        return grade
 
-class BinomialWeights(_TieBreaking):
+
+class BinomialWeights(_TieBreaking, built_in=True):
     """Weighs a hypothesis with e errors by C(q, ≤ k - e), and predicts the heavier label; ties go to `tie`.
 
     q is the greatest number for which those weights total 2^q. Each mistake lowers it, so there are at most
     max{q : 2^q ≤ |H|·C(q, ≤ k)} mistakes (Cesa-Bianchi, Freund, Helmbold and Warmuth 1996).
     """
 
-    def misfit(self, game: AnyGame) -> str | None:
-        return fit.not_finite(game) or ("it needs a limit on the noise" if game.noise == "any" else None)
+    def why_unfit(self, game: FiniteGame) -> str | None:
+        return "it needs a limit on the noise" if game.is_agnostic else None
 
-    def act(self, game: AnyGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        noise, most = game.noise, theorems.binomial_weights_bound(len(game.hypotheses), game.noise)
+    def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        noise, most = game.allowed_errors, theorems.binomial_weights_bound(len(game.hypotheses), game.allowed_errors)
         exact_type = np.int64 if most + len(game.hypotheses).bit_length() < 62 else object
         tails = np.array(
             [[theorems.binomial_tail(q, noise - e) for e in range(noise + 2)] for q in range(most + 1)], exact_type
@@ -95,29 +102,3 @@ class BinomialWeights(_TieBreaking):
         # What a hypothesis would weigh if it were right, less what it would if it were wrong.
         stakes = (tails[:, :-1] - tails[:, 1:])[budgets - 1]
         return self._by_sign[np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(np.int64)], memory
-
-
-class Perceptron(Learner):
-    """Predicts 1 if w·(x, 1) > 0, and adds ±(x, 1) to w after a mistake. At most (R/γ)² mistakes under a margin γ."""
-
-    def misfit(self, game: AnyGame) -> str | None:
-        return fit.not_real(game)
-
-    def start(self, game: AnyGame, size: int, rng: Rng) -> Memory:
-        return (objects([(Fraction(0),) * (game.hypotheses.dimensions + 1)] * size),)
-
-    def act(self, game: AnyGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        pairs = zip(memory[0], instances, strict=True)
-        return np.array([dot(weights, (*coordinates(point), 1)) > 0 for weights, point in pairs], float), memory
-
-    def remember(self, game: AnyGame, state: State, played: Round, memory: Memory) -> Memory:
-        rows = zip(memory[0], played.instances, played.outcomes - played.predictions, strict=True)
-        return (
-            objects(
-                tuple(w + int(error) * x for w, x in zip(weights, (*coordinates(point), Fraction(1)), strict=True))
-                for weights, point, error in rows
-            ),
-        )
-
-    def guarantee(self, game: AnyGame) -> float:
-        return theorems.perceptron_bound(game)

@@ -54,10 +54,6 @@ class VersionSpaces(FiniteLedger):
     def alive(self, position: Array) -> Array:
         return position
 
-    def majority(self, position: Array, instances: Array) -> Array:
-        """1 where most of the version space labels the point 1, -1 where most labels it 0, and 0 on a tie."""
-        return _majority(position, self.hypotheses.columns, instances)
-
 
 class ErrorCounts(FiniteLedger):
     """At most `noise` wrong labels. A position is each row's errors, capped at noise + 1."""
@@ -157,7 +153,8 @@ def _most_disputed(spaces: Array, columns: Array, points: Array) -> None:
 
 
 @compiled
-def _majority(spaces: Array, columns: Array, instances: Array) -> Array:
+def majority(spaces: Array, columns: Array, instances: Array) -> Array:
+    """1 where most of the version space labels the point 1, -1 where most labels it 0, and 0 on a tie."""
     leads = np.zeros(len(spaces), np.int64)
     for row in range(len(spaces)):
         for word in range(spaces.shape[1]):

@@ -1,63 +1,30 @@
-"""What a seat sees: one flat float32 row for each game, which ends with the clock [rounds left / T, 1 / T]."""
-
-from abc import ABC, abstractmethod
-from typing import Any
+"""What a seat sees of a finite class."""
 
 import numpy as np
 
+from online_games.classification.game import FiniteGame
 from online_games.classification.ledgers import count_votes
 from online_games.core.arrays import Array, pack
 from online_games.core.compiling import compiled
-from online_games.core.game import Instances, State
-from online_games.core.players import AnyGame
+from online_games.core.game import State
+from online_games.core.players import Memory
+from online_games.core.views import CLOCK, Pending, View, set_clock
 
-CLOCK = 2
-Cue = Any  # the move that a seat must answer: the point asked, or the learner's weights. None if there is none.
 _NO_POINTS = np.zeros(0, np.int64)
 
 
-class View(ABC):
-    low = 0.0
-    size: int
+class _TableView(View[FiniteGame, Array]):
+    def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self.items = game.hypotheses.n_points
 
-    def __init__(self, game: AnyGame, cued: bool) -> None:
-        self.game, self.cued = game, cued
-
-    @abstractmethod
-    def observe(self, state: State, cue: Cue) -> Array: ...
-
-    @abstractmethod
-    def read(self, observations: Array, round: int) -> tuple[State, Cue]:
-        """The inverse of `observe`, for baselines that act as policies."""
-
-    @abstractmethod
-    def outcomes_between(self, before: State, instances: Instances, after: State) -> Array:
-        """The labels or losses that lead from one state that was read to the next."""
-
-    def rounds(self, observations: Array) -> Array:
-        return np.rint(self.game.horizon * (1 - observations[:, -CLOCK].astype(float))).astype(int)
-
-    def _with_clock(self, state: State, *columns: Any) -> Array:
-        clock = np.empty((len(state.position), CLOCK), np.float32)
-        _set_clock(clock, state.round, self.game.horizon)
-        return np.concatenate([*columns, clock], axis=1, dtype=np.float32)
-
-
-@compiled
-def _set_clock(observations: Array, round: int, horizon: int) -> None:
-    left, tick = np.float32((horizon - round) / horizon), np.float32(1 / horizon)
-    for row in range(len(observations)):
-        observations[row, -2], observations[row, -1] = left, tick
-
-
-class _TableView(View):
     def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
         position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
         return labels | (position != after.position).any(axis=1)
 
-    def _asked(self, observations: Array) -> Cue:
+    def _asked(self, observations: Array) -> Pending:
         n = self.game.hypotheses.n_points
-        return observations[:, n : 2 * n].argmax(axis=1) if self.cued else None
+        return observations[:, n : 2 * n].argmax(axis=1) if self.shows_pending else None
 
 
 class VoteView(_TableView):
@@ -66,13 +33,15 @@ class VoteView(_TableView):
     For the learner, the point asked (one-hot) and its share come between the two. The unanimous points determine V.
     """
 
-    def __init__(self, game: AnyGame, cued: bool) -> None:
-        super().__init__(game, cued)
-        self.size = game.hypotheses.n_points * (1 + cued) + cued + 1 + CLOCK
+    content = "votes"
+
+    def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self.size = game.hypotheses.n_points * (1 + shows_pending) + shows_pending + 1 + CLOCK
         self._size_entries = (1 / (1 + np.log2(np.arange(1, len(game.hypotheses) + 1)))).astype(np.float32)
 
-    def observe(self, state: State, cue: Cue) -> Array:
-        asked = _NO_POINTS if cue is None else cue
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        asked = _NO_POINTS if pending is None else pending
         game = self.game
         seen = np.zeros((len(state.position), self.size), np.float32)
         _observe_votes(
@@ -80,7 +49,7 @@ class VoteView(_TableView):
         )
         return seen
 
-    def read(self, observations: Array, round: int) -> tuple[State, Cue]:
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         table = self.game.hypotheses.table.T.astype(np.float32)
         shares = observations[:, : len(table)]
         agrees = (shares == 0) @ table + (shares == 1) @ (1 - table) == 0
@@ -103,69 +72,32 @@ def _observe_votes(
         if len(asked):
             observations[row, n + asked[row]] = 1
             observations[row, 2 * n] = observations[row, asked[row]]
-    _set_clock(observations, round, horizon)
+    set_clock(observations, round, horizon)
 
 
 class ErrorView(_TableView):
     """Noisy and agnostic games: each point's share of votes at weight 2^-errors, and each hypothesis's errors.
 
-    Errors are divided by noise + 1, or by T in the agnostic game. The learner's cue comes between, as in VoteView.
+    Errors are divided by noise + 1, or by T in the agnostic game. The point asked comes between, as in VoteView.
     """
 
-    def __init__(self, game: AnyGame, cued: bool) -> None:
-        super().__init__(game, cued)
-        self._scale = game.horizon if game.noise == "any" else game.noise + 1
-        self.size = game.hypotheses.n_points * (1 + cued) + cued + len(game.hypotheses) + CLOCK
+    content = "errors"
 
-    def observe(self, state: State, cue: Cue) -> Array:
+    def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self._scale = game.horizon if game.is_agnostic else game.allowed_errors + 1
+        self.size = game.hypotheses.n_points * (1 + shows_pending) + shows_pending + len(game.hypotheses) + CLOCK
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         errors = state.position
         weights = np.where(errors < self._scale, np.ldexp(1.0, -errors), 0)
         shares = np.minimum(weights @ self.game.hypotheses.table / weights.sum(axis=1, keepdims=True), 1)
-        asked = np.zeros((len(errors), (shares.shape[1] + 1) * self.cued))
-        if cue is not None:
-            rows = np.arange(len(cue))
-            asked[rows, cue], asked[:, -1] = 1, shares[rows, cue]
+        asked = np.zeros((len(errors), (shares.shape[1] + 1) * self.shows_pending))
+        if pending is not None:
+            rows = np.arange(len(pending))
+            asked[rows, pending], asked[:, -1] = 1, shares[rows, pending]
         return self._with_clock(state, shares, asked, errors / self._scale)
 
-    def read(self, observations: Array, round: int) -> tuple[State, Cue]:
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         errors = observations[:, -CLOCK - len(self.game.hypotheses) : -CLOCK].astype(float) * self._scale
         return State(round, np.rint(errors).astype(self.game.ledger.first.dtype)), self._asked(observations)
-
-
-class GapView(View):
-    """The experts game: each expert's gap to the best, over T. The adversary then sees the learner's weights."""
-
-    def __init__(self, game: AnyGame, cued: bool) -> None:
-        super().__init__(game, cued)
-        self.size = game.n_experts * (1 + cued) + CLOCK
-        self._no_weights = np.zeros((0, game.n_experts))
-
-    def observe(self, state: State, cue: Cue) -> Array:
-        weights = self._no_weights if cue is None else cue
-        seen = np.zeros((len(state.position), self.size), np.float32)
-        _observe_gaps(state.position, weights, state.round, self.game.horizon, seen)
-        return seen
-
-    def read(self, observations: Array, round: int) -> tuple[State, Cue]:
-        d = self.game.n_experts
-        gaps = observations[:, :d].astype(float) * self.game.horizon
-        whole = np.rint(gaps)
-        gaps = np.where(np.abs(gaps - whole) <= 2e-7 * whole, whole, gaps)  # undo float32's rounding
-        return State(round, gaps), observations[:, d : 2 * d].astype(float) if self.cued else None
-
-    def outcomes_between(self, before: State, instances: Instances, after: State) -> Array:
-        """Up to a loss that all experts share, which no baseline heeds."""
-        change = after.position - before.position
-        return np.minimum(change - change.min(axis=1, keepdims=True), 1)
-
-
-@compiled
-def _observe_gaps(gaps: Array, weights: Array, round: int, horizon: int, observations: Array) -> None:
-    d, tick = gaps.shape[1], 1 / horizon
-    for row in range(len(gaps)):
-        for expert in range(d):
-            observations[row, expert] = gaps[row, expert] * tick
-    for row in range(len(weights)):
-        for expert in range(d):
-            observations[row, d + expert] = weights[row, expert]
-    _set_clock(observations, round, horizon)

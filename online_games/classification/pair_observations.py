@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from online_games.classification.game import FiniteGame
 from online_games.classification.ledgers import count_votes
-from online_games.classification.observations import CLOCK, Cue, VoteView
+from online_games.classification.observations import VoteView
 from online_games.core import limits
 from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import State
-from online_games.core.players import AnyGame
+from online_games.core.players import Memory
+from online_games.core.views import CLOCK, Pending
 
 PAIR_BLOCKS = 8
 
@@ -22,17 +24,17 @@ class PairView(VoteView):
     balance weighted by balance. A point's balance is twice its minority's share.
     """
 
-    def __init__(self, game: AnyGame) -> None:
-        super().__init__(game, cued=False)
+    def __init__(self, game: FiniteGame) -> None:
+        super().__init__(game, shows_pending=False)
         n = game.hypotheses.n_points
         if n * game.hypotheses.table.size > limits.PAIR_CELLS:
             raise InputError(
                 f'observation="pairs" is limited to {limits.PAIR_CELLS:,} for rows × points²; use the basic observation'
             )
-        self._basic = VoteView(game, cued=False)
+        self._basic = VoteView(game, shows_pending=False)
         self.size += PAIR_BLOCKS * n
 
-    def observe(self, state: State, cue: Cue) -> Array:
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         basic = self._basic.observe(state, None)
         pairs = _pair_statistics(state.position, self.game.hypotheses.columns).reshape(len(basic), -1)
         return np.concatenate([basic[:, : -CLOCK - 1], pairs, basic[:, -CLOCK - 1 :]], axis=1)

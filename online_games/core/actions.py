@@ -2,24 +2,21 @@
 
 import math
 from abc import ABC, abstractmethod
-from fractions import Fraction
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic
 
 import numpy as np
 from gymnasium import spaces
 
-from online_games.classification.game import contradiction, rounded
-from online_games.classification.real_observations import place_in_gaps
-from online_games.core.arrays import Array, objects
+from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
-from online_games.core.game import Instances, State
-from online_games.core.players import AnyGame
-from online_games.hypotheses.line import LineClass
+from online_games.core.game import Asked, Rng, Round, State
+from online_games.core.match import Match
+from online_games.core.players import G
 
 _INT64 = np.dtype(np.int64)
-_ONE = np.array(1)  # NumPy is slow to convert a Python integer
-_PLACES = 2**16  # on the line; a finer grid would only make the exact points longer
+ActionSpace = spaces.Box | spaces.Discrete | spaces.MultiDiscrete
 
 
 def action_box(size: int) -> spaces.Box:
@@ -48,7 +45,7 @@ def read_indices(actions: Any, shape: tuple[int, ...], n: int) -> Array:
     return array.astype(np.int64)
 
 
-def read_box(actions: Any, shape: tuple[int, ...], project: Any) -> Array:
+def read_box(actions: Any, shape: tuple[int, ...], project: Callable[[Array], bool]) -> Array:
     """A new float64 array, projected in place by `project`, or an InputError."""
     values = _numbers(actions, shape).astype(np.float64, order="C")
     if not project(values):
@@ -65,7 +62,7 @@ def _all_below(indices: Array, n: int) -> bool:
 
 
 @compiled
-def _all_finite(values: Array) -> bool:
+def all_finite(values: Array) -> bool:
     good = True
     for value in values.flat:
         good &= math.isfinite(value)
@@ -73,59 +70,29 @@ def _all_finite(values: Array) -> bool:
 
 
 @compiled
-def _onto_unit_cube(values: Array) -> bool:
-    finite = _all_finite(values)
+def onto_unit_cube(values: Array) -> bool:
+    finite = all_finite(values)
     flat = values.reshape(-1)
     for place in range(len(flat)):
         flat[place] = min(max(flat[place], 0.0), 1.0)
     return finite
 
 
-@compiled
-def _onto_simplex(values: Array) -> bool:
-    """Euclidean projection by Michelot's method: raise a cut until what stands above it sums to 1."""
-    if not _all_finite(values):
-        return False
-    by_expert = values.T.copy()  # loops over the batch come innermost, where they are vectorised
-    tops, cuts, totals, counts = (
-        by_expert[0].copy(),
-        np.full(len(values), -1.0),
-        np.empty(len(values)),
-        np.empty(len(values)),
-    )
-    for column in by_expert:
-        for row in range(len(values)):
-            tops[row] = max(tops[row], column[row])
-    for row in range(len(values)):  # shifting changes nothing, and keeps huge values from swallowing the 1
-        tops[row], cuts[row] = (tops[row], -1.0) if abs(tops[row]) > 2 else (0.0, tops[row] - 1)
-    for column in by_expert:
-        for row in range(len(values)):
-            column[row] = max(column[row] - tops[row], -4.0)
-    rising = True
-    while rising:
-        totals.fill(-1)
-        counts.fill(0)
-        for column in by_expert:
-            for row in range(len(values)):
-                above = 1.0 if column[row] > cuts[row] else 0.0
-                totals[row] += column[row] * above
-                counts[row] += above
-        rising = False
-        for row in range(len(values)):
-            cut = totals[row] / counts[row]
-            rising |= cut > cuts[row]
-            cuts[row] = max(cuts[row], cut)
-    for expert, column in enumerate(by_expert):
-        for row in range(len(values)):
-            values[row, expert] = min(max(column[row] - cuts[row], 0.0), 1.0)
-    return True
+class Actions(ABC, Generic[G]):
+    space: ActionSpace
+    reports_mask = False  # whether `info` holds the masks
 
-
-class Actions:
-    space: Any
-
-    def __init__(self, game: AnyGame) -> None:
+    def __init__(self, game: G) -> None:
         self.game = game
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of one action."""
+        return self.space.shape or ()
+
+    @abstractmethod
+    def play(self, actions: Any, match: Match, rng: Rng) -> Round:
+        """Finish the round of a match in which the other seat has a player."""
 
     def masks(self, state: State) -> Array:
         """int8 [batch, actions]: 0 for an action that duplicates another."""
@@ -135,139 +102,57 @@ class Actions:
         return np.ones((len(state.position), count), np.int8)
 
 
-class LearnerActions(Actions):
-    """A label or an expert in pure mode. Otherwise a probability, which is clipped, or weights, which are projected."""
+class LearnerActions(Actions[G]):
+    def play(self, actions: Any, match: Match, rng: Rng) -> Round:
+        match.predict(self.decode(actions, len(match.state.position)))
+        played = match.play_on(rng)
+        assert played is not None
+        return played
 
-    def __init__(self, game: AnyGame) -> None:
-        super().__init__(game)
-        self._classifies, self._pure = game.kind == "classification", game.mode == "pure"
-        self._choices = 2 if self._classifies else game.n_experts
-        self.space = (
-            spaces.Discrete(self._choices) if self._pure else action_box(1 if self._classifies else self._choices)
-        )
-
+    @abstractmethod
     def decode(self, actions: Any, size: int) -> Array:
-        if self._pure:
-            choices = read_indices(actions, (size,), self._choices)
-            return choices.astype(float) if self._classifies else self.game.one_hot(choices)
-        if self._classifies:
-            return read_box(actions, (size, 1), _onto_unit_cube).ravel()
-        return read_box(actions, (size, self._choices), _onto_simplex)
+        """The predictions."""
 
-    def encode(self, predictions: Array) -> Array:
-        if self._pure:
-            return predictions.astype(np.int64) if self._classifies else predictions.argmax(axis=1)
-        return predictions.reshape(len(predictions), -1).astype(np.float32)
+    @abstractmethod
+    def encode(self, predictions: Array) -> Array: ...
 
 
-class AdversaryActions(Actions, ABC):
+class AdversaryActions(Actions[G], Generic[G, Asked]):
     """One action fixes the whole round: the point, and an intent from which the outcome follows."""
 
-    @abstractmethod
-    def decode(self, actions: Any, state: State) -> tuple[Instances, Array]: ...
+    choices: Array  # the values of an action's entry that a search over sequences tries
+
+    def play(self, actions: Any, match: Match, rng: Rng) -> Round:
+        instances, intents = self.decode(actions, match.state)
+        if instances is not None:
+            match.ask(instances)
+            match.play_on(rng)
+        assert match.predictions is not None
+        return match.answer(self.outcomes(intents, match.predictions), rng)
 
     @abstractmethod
-    def encode(self, state: State, instances: Instances, predictions: Array, outcomes: Array) -> Array: ...
+    def decode(self, actions: Any, state: State) -> tuple[Asked, Array]:
+        """The instances and the intents."""
 
-    def outcomes(self, intents: Array, predictions: Array) -> Array:
-        """An odd intent contradicts the rounded prediction, and an even one confirms it."""
-        labels = intents.copy()
-        _follow_intents(labels, predictions)
-        return labels
+    @abstractmethod
+    def encode(self, state: State, instances: Asked, predictions: Array, outcomes: Array) -> Array: ...
 
-
-@compiled
-def _follow_intents(intents: Array, predictions: Array) -> None:
-    for row in range(len(intents)):
-        intents[row] = (intents[row] ^ rounded(predictions[row])) & 1
+    @abstractmethod
+    def outcomes(self, intents: Array, predictions: Array) -> Array: ...
 
 
-class PointActions(AdversaryActions):
-    """2·x + c asks point x, with intent c."""
+class Turns(ABC):
+    """The adversary of the two-player environment, which asks and answers in separate moves."""
 
-    def __init__(self, game: AnyGame) -> None:
-        super().__init__(game)
-        self._count = 2 * game.hypotheses.n_points
-        self.space = spaces.Discrete(self._count)
+    observation_space: spaces.Box
+    action_space: ActionSpace
 
-    def decode(self, actions: Any, state: State) -> tuple[Array, Array]:
-        indices = read_indices(actions, (len(state.position),), self._count)
-        return indices >> _ONE, indices
+    @abstractmethod
+    def observe(self, match: Match) -> Array: ...
 
-    def encode(self, state: State, instances: Array, predictions: Array, outcomes: Array) -> Array:
-        return 2 * instances + (outcomes == contradiction(predictions))
+    @abstractmethod
+    def read(self, action: Any, state: State) -> tuple[Array | None, Array]:
+        """The action, read both as a question and as an outcome."""
 
-    def masks(self, state: State) -> Array:
-        """Both intents give a settled point the same label, so only contradiction is left in."""
-        if self.game.noise == "any":
-            return super().masks(state)
-        masks = np.empty((len(state.position), self._count), np.int8)
-        _mask_points(self.game.ledger.alive(state.position), self.game.hypotheses.columns, masks)
-        return masks
-
-
-@compiled
-def _mask_points(spaces: Array, columns: Array, masks: Array) -> None:
-    for row in range(len(spaces)):
-        for point in range(len(columns)):
-            ones = zeros = np.uint64(0)
-            for word in range(spaces.shape[1]):
-                ones |= spaces[row, word] & columns[point, word]
-                zeros |= spaces[row, word] & ~columns[point, word]
-            masks[row, 2 * point], masks[row, 2 * point + 1] = (ones != 0) & (zeros != 0), 1
-
-
-class RealPointActions(AdversaryActions):
-    """The point, then an entry that contradicts if it is above 0.
-
-    On the line the point is its place in the gaps still in dispute, from -1 to 1. Elsewhere it is its coordinates.
-    """
-
-    def __init__(self, game: AnyGame) -> None:
-        super().__init__(game)
-        self._on_line = isinstance(game.hypotheses, LineClass)
-        self.space = action_box(game.hypotheses.dimensions + 1)
-
-    def decode(self, actions: Any, state: State) -> tuple[Array, Array]:
-        values = read_box(actions, (len(state.position), *self.space.shape), _all_finite).clip(-1, 1)
-        if self._on_line:
-            points = objects(map(_point_at, state.position, values[:, 0]))
-        else:
-            points = objects(map(self.game.hypotheses.point, values[:, :-1].astype(np.float32)))
-        return points, (values[:, -1] > 0).astype(np.int64)
-
-    def encode(self, state: State, instances: Array, predictions: Array, outcomes: Array) -> Array:
-        if self._on_line:
-            points = np.array(list(map(place_in_gaps, state.position, instances))) * 2 - 1
-        else:
-            points = np.array(list(instances), float).clip(-1, 1)
-        return np.column_stack([points, np.where(outcomes == contradiction(predictions), 1, -1)]).astype(np.float32)
-
-
-def _point_at(region: Any, entry: float) -> Fraction:
-    gaps = region.gaps
-    place = Fraction(round((entry + 1) / 2 * _PLACES), _PLACES) * len(gaps)
-    number = min(int(place), len(gaps) - 1)
-    low, high = gaps[number]
-    return low + (place - number) * (high - low)
-
-
-class LossActions(AdversaryActions):
-    """The losses: clipped to [0, 1], or one bit for each expert."""
-
-    def __init__(self, game: AnyGame) -> None:
-        super().__init__(game)
-        self.space = (
-            spaces.MultiDiscrete([2] * game.n_experts) if game.losses == "binary" else action_box(game.n_experts)
-        )
-
-    def decode(self, actions: Any, state: State) -> tuple[None, Array]:
-        if self.game.losses == "binary":
-            return None, read_indices(actions, state.position.shape, 2).astype(float)
-        return None, read_box(actions, state.position.shape, _onto_unit_cube)
-
-    def encode(self, state: State, instances: Instances, predictions: Array, outcomes: Array) -> Array:
-        return outcomes.astype(self.space.dtype)
-
-    def outcomes(self, intents: Array, predictions: Array) -> Array:
-        return intents
+    def info(self, match: Match) -> dict[str, Array]:
+        return {}

@@ -1,86 +1,225 @@
-"""What both games share. A round is: the adversary asks, the learner predicts, the adversary gives the outcome."""
+"""What a game must say about itself. Generic code calls these methods, and never asks which game it has."""
 
-from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
 import numpy as np
+from typing_extensions import Self, TypeVar
 
 from online_games.core.arrays import Array
-from online_games.core.errors import InputError, unknown
+from online_games.core.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from online_games.core.actions import AdversaryActions, LearnerActions, Turns
+    from online_games.core.baselines import Baselines
+    from online_games.core.notation import Notation
+    from online_games.core.prompts import Prompts
+    from online_games.core.replay import Replay
+    from online_games.core.transcript import Transcript
+    from online_games.core.views import View
+    from online_games.core.work import Work
 
 MODES = ("pure", "mixed", "sampled")
-Instances = Any  # [batch] points in classification; None in the experts game, which has no question
+Rng = np.random.Generator
+Instances = Array | None  # [batch] points in classification; None in the experts game, which asks no question
+Asked = TypeVar("Asked", bound=Instances, default=Any)  # which of the two a game has
 
 
 class State(NamedTuple):
-    """A batch of games at the same round. Nothing writes to `position`."""
+    """A batch of games at the same round.
 
-    round: int  # rounds finished
-    position: Array  # [batch, ...]; what it holds is up to the game
+    Attributes:
+        round: The number of rounds finished.
+        position: What the rules remember, with a row for each game. Nothing may write to it.
+    """
+
+    round: int
+    position: Array
 
 
 class Round(NamedTuple):
-    """One finished round of a batch of games."""
+    """One finished round of a batch of games.
+
+    Attributes:
+        instances: The points asked [batch], or None in the experts game.
+        predictions: The probabilities of label 1 [batch], or the weights [batch, experts].
+        outcomes: The labels [batch], or the losses [batch, experts].
+        draws: The label or the expert drawn [batch], in sampled mode.
+        overruled: Whether the class forbade the label that was offered [batch], in classification.
+        gains: The increase of the score [batch].
+    """
 
     instances: Instances
-    predictions: Array  # [batch] probabilities of label 1, or [batch, experts] weights
-    outcomes: Array  # [batch] labels, or [batch, experts] losses
-    draws: Array | None  # [batch] label or expert drawn, in sampled mode
-    overruled: Array | None  # [batch] whether the class forbade the label that was offered
-    gains: Array  # [batch] increase of the score
+    predictions: Array
+    outcomes: Array
+    draws: Array | None
+    overruled: Array | None
+    gains: Array
 
 
-class Game(ABC):
-    """Rules as pure functions over a batch of states. Immutable."""
+@dataclass(frozen=True)
+class Moves:
+    """The adversary's moves that a search tries. Move i·len(outcomes) + j is instance i with outcome j."""
 
-    kind: str
+    game: "Game"  # the game in which just these moves are played
+    instances: Instances
+    outcomes: Array
+    grid: str | None = None  # if legal moves are left out, a name for those that are in
+    snap: Callable[[Array], Array] | None = None  # rounds positions, so that equal ones have equal bytes
+
+    def __len__(self) -> int:
+        return len(self.outcomes) * (1 if self.instances is None else len(self.instances))
+
+    def sequence(self, chosen: Array) -> tuple[Instances, Array]:
+        """The instances and the outcomes of these moves."""
+        instances, outcomes = np.divmod(chosen, len(self.outcomes))
+        return None if self.instances is None else self.instances[instances], self.outcomes[outcomes]
+
+
+class Game(Generic[Asked]):
+    """Rules as pure functions over a batch of states, and a description of all else about the game. Immutable.
+
+    A round is: the adversary asks, the learner predicts, the adversary gives the outcome.
+    """
+
+    kind: ClassVar[str]  # with `is_real`, for users and for stored files
+    is_real: ClassVar[bool] = False
+    title: ClassVar[str] = "any game"  # completes "it needs …"
+    asks_points: ClassVar[bool]
     horizon: int
     mode: str
-    is_real = False  # whether the instances are real-valued points
 
-    @abstractmethod
-    def start(self, size: int = 1) -> State: ...
+    # The rules
 
-    @abstractmethod
-    def step(
-        self, state: State, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None = None
-    ) -> tuple[State, Round]:
-        """Finish a round. Without `draws`, the learner is charged its expected loss."""
+    def start(self, size: int = 1) -> State:
+        raise NotImplementedError
 
-    @abstractmethod
-    def draw(self, predictions: Array, rng: np.random.Generator) -> Array:
-        """Sample a label or an expert from each prediction."""
-
-    @abstractmethod
-    def settings(self) -> dict[str, Any]:
-        """The constructor's arguments, as JSON values."""
-
-    @abstractmethod
-    def replace(self, **changes: Any) -> "Game":
-        """The same game with other settings."""
-
-    @abstractmethod
-    def legal_predictions(self, values: Any, size: int) -> Array:
-        """A player's output as the array that `step` takes, or an InputError."""
-
-    @abstractmethod
-    def legal_outcomes(self, values: Any, size: int) -> Array: ...
-
-    def legal_instances(self, values: Any, size: int) -> Instances:
-        return None
-
-    def admit(self, state: State, instances: Instances) -> Instances:
+    def admit(self, state: State, instances: Asked) -> Asked:
         """The points that the learner is shown, given those asked."""
         return instances
 
-    def resolve(
-        self, state: State, instances: Instances, predictions: Array, outcomes: Array, rng: np.random.Generator
+    def step(
+        self, state: State, instances: Asked, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:
-        """`step`, with the draw of sampled mode, which is made only now that the adversary has moved."""
-        draws = self.draw(predictions, rng) if self.mode == "sampled" else None
-        return self.step(state, instances, predictions, outcomes, draws)
+        """Finish a round. Without `draws`, the learner is charged its expected loss."""
+        raise NotImplementedError
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+    def draw(self, predictions: Array, rng: Rng) -> Array:
+        """Sample a label or an expert from each prediction."""
+        raise NotImplementedError
+
+    def legal_instances(self, values: Any, size: int) -> Asked:
+        """A player's output as the array that `step` takes, or an InputError."""
+        raise NotImplementedError
+
+    def legal_predictions(self, values: Any, size: int) -> Array:
+        raise NotImplementedError
+
+    def legal_outcomes(self, values: Any, size: int) -> Array:
+        raise NotImplementedError
+
+    def legal_draws(self, values: Any, size: int) -> Array:
+        raise NotImplementedError
+
+    # Its settings
+
+    def settings(self) -> dict[str, Any]:
+        """The constructor's arguments, as JSON values."""
+        raise NotImplementedError
+
+    def replace(self, **changes: Any) -> Self:
+        """The same game with other settings."""
+        raise NotImplementedError
+
+    def in_expectation(self) -> Self:
+        """The game that charges expected losses. No player sees a draw, so expected scores are the same in it."""
+        return self.replace(mode="mixed") if self.mode == "sampled" else self
+
+    @property
+    def format_version(self) -> int:
+        """The oldest format of stored files that can hold these settings."""
+        return 1
+
+    @property
+    def width(self) -> int:
+        """About how many numbers one game takes in a round, for choosing the size of a batch."""
+        raise NotImplementedError
+
+    @property
+    def subject(self) -> Hashable:
+        """What the game is about, whatever its horizon and its mode. A network fits the games that share it."""
+        raise NotImplementedError
+
+    def why_not(self, needed: "type[Game]") -> str:
+        """Why a player of that other type of game cannot play this one."""
+        return f"it needs {needed.title}"
+
+    # Its players
+
+    def baselines(self, role: str) -> "Baselines":
+        raise NotImplementedError
+
+    def replay(self, transcript: "Transcript") -> "Replay":
+        """The adversary that repeats a transcript of this game."""
+        raise NotImplementedError
+
+    # Its value
+
+    def value_bounds(self) -> tuple[float, float]:
+        """Bounds on the minimax value, with no search at all."""
+        raise NotImplementedError
+
+    def solve(self, budget: int | None) -> tuple[float, float]:
+        """The minimax value twice over, or its bounds where no solver applies. May raise BudgetExceeded."""
+        raise NotImplementedError
+
+    def position_values(self, state: State, loss_levels: int, budget: int | None) -> Array | None:
+        """The score still to come under optimal play, or None for positions that no solver covers."""
+        return None
+
+    @property
+    def has_fractional_outcomes(self) -> bool:
+        return False
+
+    def moves(self, loss_levels: int, work: "Work") -> Moves | None:
+        """What an exhaustive search tries in each round, or None if there are infinitely many points."""
+        return None
+
+    # Its encodings
+
+    def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
+        """The observations that the role can have, by name."""
+        raise NotImplementedError
+
+    def learner_actions(self) -> "LearnerActions":
+        raise NotImplementedError
+
+    def adversary_actions(self) -> "AdversaryActions":
+        raise NotImplementedError
+
+    def adversary_turns(self) -> "Turns":
+        """How the adversary sees and moves when both seats are in one environment."""
+        raise NotImplementedError
+
+    # How it is written and drawn
+
+    @property
+    def score_name(self) -> str:
+        raise NotImplementedError
+
+    def notation(self) -> "Notation":
+        raise NotImplementedError
+
+    def prompts(self) -> "Prompts":
+        raise NotImplementedError
+
+    def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
+        raise NotImplementedError
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
     def __eq__(self, other: object) -> bool:
@@ -93,21 +232,6 @@ class Game(ABC):
         return f"<{self}>"
 
 
-def one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise unknown(name, value, choices)
-    return value
-
-
-def numbers_in(name: str, values: Any, shape: tuple[int, ...], most: float = 1, whole: bool = False) -> Array:
-    """float64 of this shape within [0, most], or an InputError."""
-    try:
-        array = np.array(values, dtype=float, order="C")
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be numbers; got {values!r}") from None
-    if array.shape != shape:
-        raise InputError(f"{name} must have shape {shape}; got {array.shape}")
-    good = (array >= 0) & (array <= most) & ((array == np.floor(array)) | (not whole))
-    if not good.all():
-        raise InputError(f"{name} must be {'whole numbers ' * whole}in [0, {most}]; got {array[~good][0]}")
-    return array
+def require_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise InputError(f"expected a ClassificationGame or an ExpertsGame; got {game!r}")

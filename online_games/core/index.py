@@ -10,7 +10,7 @@ from online_games.core.compiling import compiled
 
 def as_keys(arrays: Sequence[Array]) -> Array:
     """uint64 [batch, words]: each row's bytes, across all the arrays."""
-    parts = [np.ascontiguousarray(array).reshape(len(array), -1).view(np.uint8) for array in arrays]
+    parts = [np.ascontiguousarray(array).reshape(len(array), array[:1].size).view(np.uint8) for array in arrays]
     padding = -sum(part.shape[1] for part in parts) % 8
     if len(parts) == 1 and not padding:
         return parts[0].view(np.uint64)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from online_games.classification.adversaries import random_indices
 from online_games.core.arrays import Array
-from online_games.core.game import Instances, Round, State
-from online_games.core.players import Adversary, AnyGame, Learner, Memory, Player, Rng
+from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.players import Adversary, Learner, Player, why_unfit
+from online_games.core.sampling import random_indices
 
 
 class _Split(NamedTuple):
@@ -19,7 +19,7 @@ class _Split(NamedTuple):
     inverse: Array
     members: list[Any]
     slices: list[slice]
-    memories: Sequence[Memory]
+    memories: Sequence[Any]
 
     def parts(self, array: Any) -> list[Any]:
         """Each member's rows of the array."""
@@ -35,21 +35,21 @@ class _Split(NamedTuple):
         return np.concatenate(parts).take(self.inverse, axis=0)
 
 
-class Mixture(Player):
+class Mixture(Player[Game, _Split]):
     """Draws one of its members, evenly, for each game."""
 
     def __init__(self, members: Sequence[Player]) -> None:
         self._members = tuple(members)
         self._remembers = any(type(member).remember is not Player.remember for member in members)
 
-    def misfit(self, game: AnyGame) -> str | None:
-        return next(filter(None, (member.misfit(game) for member in self._members)), None)
+    def why_unfit(self, game: Game) -> str | None:
+        return next(filter(None, (why_unfit(member, game) for member in self._members)), None)
 
     def draw_member(self, rng: Rng) -> Player:
         """The draw that `start` makes for one game. Playing the member directly is faster."""
         return self._members[int(rng.random() * len(self._members))]
 
-    def start(self, game: AnyGame, size: int, rng: Rng) -> _Split:
+    def start(self, game: Game, size: int, rng: Rng) -> _Split:
         choices = random_indices(len(self._members), size, rng)
         order, inverse = choices.astype(np.int16).argsort(kind="stable"), np.empty(size, np.int64)
         inverse[order] = np.arange(size)
@@ -61,7 +61,7 @@ class Mixture(Player):
         ]
         return _Split(order, inverse, members, slices, memories)
 
-    def remember(self, game: AnyGame, state: State, played: Round, memory: _Split) -> _Split:
+    def remember(self, game: Game, state: State, played: Round, memory: _Split) -> _Split:
         if not self._remembers:
             return memory
         each = zip(memory.members, memory.states(state), memory.memories, *map(memory.parts, played), strict=True)
@@ -70,16 +70,16 @@ class Mixture(Player):
         )
 
 
-class AdversaryMixture(Mixture, Adversary):
-    def ask(self, game: AnyGame, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
-        if game.kind == "experts":
+class AdversaryMixture(Mixture, Adversary[Game, _Split], built_in=True):
+    def ask(self, game: Game, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
+        if not game.asks_points:
             return None, memory
         each = zip(memory.members, memory.states(state), memory.memories, strict=True)
         parts, memories = zip(*[member.ask(game, at, own, rng) for member, at, own in each], strict=True)
         return memory.gathered(parts), _Split(*memory[:4], memories)
 
     def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: _Split, rng: Rng
+        self, game: Game, state: State, instances: Instances, predictions: Array, memory: _Split, rng: Rng
     ) -> Array:
         moves = memory.parts(instances), memory.parts(predictions)
         each = zip(memory.members, memory.states(state), *moves, memory.memories, strict=True)
@@ -88,8 +88,8 @@ class AdversaryMixture(Mixture, Adversary):
         )
 
 
-class LearnerMixture(Mixture, Learner):
-    def act(self, game: AnyGame, state: State, instances: Instances, memory: _Split, rng: Rng) -> tuple[Array, _Split]:
+class LearnerMixture(Mixture, Learner[Game, _Split], built_in=True):
+    def act(self, game: Game, state: State, instances: Instances, memory: _Split, rng: Rng) -> tuple[Array, _Split]:
         each = zip(memory.members, memory.states(state), memory.parts(instances), memory.memories, strict=True)
         parts, memories = zip(*[member.act(game, at, asked, own, rng) for member, at, asked, own in each], strict=True)
         return memory.gathered(parts), _Split(*memory[:4], memories)

@@ -1,83 +1,104 @@
 """What a learner and an adversary must be able to do.
 
 Players keep no hidden state: memory is passed in and handed back, and randomness comes from the generator given. One
-player object is therefore safe in many games at once, and a search can branch on it.
+player object is therefore safe in many games and threads at once, and a search can branch on it.
 """
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, cast
 
-import numpy as np
+from typing_extensions import Self, TypeVar
 
 from online_games.core.arrays import Array
-from online_games.core.game import Instances, Round, State
+from online_games.core.checks import one_of
+from online_games.core.game import Asked, Game, Rng, Round, State
 
-Rng = np.random.Generator
-AnyGame = Any  # the game that `misfit` accepted
-Memory = Any  # () for none. A learner's is a tuple of arrays [batch, ...], so that a search can merge equal rows.
+if TYPE_CHECKING:
+    from online_games.core.grades import Grade
+
+ROLES = ("learner", "adversary")
+Memory = tuple[Array, ...]  # each with a row for each game, so that a search can copy rows and merge equal ones
+G = TypeVar("G", bound=Game, default=Any)  # the type of game that a player plays
+M = TypeVar("M", default=Any)  # the type of its memory
 
 
-class Player:
+def other_role(role: str) -> str:
+    return "adversary" if one_of("role", role, ROLES) == "learner" else "learner"
+
+
+def take(memory: Memory, rows: Array | slice) -> Memory:
+    return tuple(array[rows] for array in memory)
+
+
+class Player(Generic[G, M]):
+    """What the two roles share. Every method here is optional."""
+
+    game_type: ClassVar[type[Game]] = Game  # G, for the check that `make_player` makes
+    built_in: ClassVar[bool] = False  # others' moves are checked, and their claims are not trusted
+    can_start_midway: ClassVar[bool] = False  # whether a fresh memory serves in any round
     spec: str | None = None  # the string that rebuilds this player, if there is one
+
+    def __init_subclass__(cls, built_in: bool = False, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.built_in = built_in  # set for every class, so that none inherits it
 
     @property
     def name(self) -> str:
+        """What transcripts and reports call this player."""
         return self.spec or type(self).__name__
 
-    def misfit(self, game: AnyGame) -> str | None:
+    def why_unfit(self, game: G) -> str | None:
         """Why this player cannot play the game, or None if it can."""
         return None
 
-    def start(self, game: AnyGame, size: int, rng: Rng) -> Memory:
-        """The memory for `size` new games."""
-        return ()
+    def start(self, game: G, size: int, rng: Rng) -> M:
+        """The memory for `size` new games: for a learner, a tuple of arrays with a row for each game."""
+        return cast(M, ())
 
-    def remember(self, game: AnyGame, state: State, played: Round, memory: Memory) -> Memory:
+    def remember(self, game: G, state: State, played: Round, memory: M) -> M:
         """The memory after the round that was played from `state`."""
         return memory
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Player":
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
 
-class Learner(Player, ABC):
+class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
+    """A learner that plays a batch of games at once. Define `act`, and `start` and `remember` if it has memory.
+
+    Keep no state on the object, because a search asks it about many histories in any order.
+    """
+
     ignores_round = False  # True lets a search merge equal positions across rounds
 
     @abstractmethod
-    def act(self, game: AnyGame, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        """Probabilities of label 1 [batch], or weights [batch, experts]."""
+    def act(self, game: G, state: State, instances: Asked, memory: M, rng: Rng) -> tuple[Array, M]:
+        """The probabilities of label 1 [batch], or the weights [batch, experts]; and the memory."""
 
-    def guarantee(self, game: AnyGame) -> float:
-        """A proved upper bound on the expected score."""
+    def guarantee(self, game: G) -> float:
+        """An upper bound on the expected score. Grades rely only on those of the built-in learners."""
         return float(game.horizon)
 
+    def grade_by_theorem(self, game: G, budget: int | None) -> "Grade | None":
+        """The worst case, if a theorem gives it with no search over this learner."""
+        return None
 
-class Adversary(Player, ABC):
-    def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        """The points [batch] of a classification round."""
-        return None, memory
+
+class Adversary(Player[G, M], ABC, Generic[G, M, Asked]):
+    """An adversary that plays a batch of games at once. Define `answer`, and `ask` in classification."""
+
+    def ask(self, game: G, state: State, memory: M, rng: Rng) -> tuple[Asked, M]:
+        """The points [batch] of a classification round, and the memory."""
+        return cast(Asked, None), memory
 
     @abstractmethod
-    def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
-    ) -> Array:
-        """Labels [batch], or losses [batch, experts]."""
+    def answer(self, game: G, state: State, instances: Asked, predictions: Array, memory: M, rng: Rng) -> Array:
+        """The labels [batch], or the losses [batch, experts]."""
 
 
-def play_round(
-    game: AnyGame, state: State, learner: Learner, adversary: Adversary, memories: tuple[Memory, Memory], rng: Rng
-) -> tuple[State, Round, tuple[Memory, Memory]]:
-    """One round of a batch of games. `memories` are the learner's, then the adversary's."""
-    asked, adversary_memory = adversary.ask(game, state, memories[1], rng)
-    instances = game.admit(state, asked)
-    predictions, learner_memory = learner.act(game, state, instances, memories[0], rng)
-    outcomes = adversary.answer(game, state, instances, predictions, adversary_memory, rng)
-    following, played = game.resolve(state, instances, predictions, outcomes, rng)
-    return (
-        following,
-        played,
-        (
-            learner.remember(game, state, played, learner_memory),
-            adversary.remember(game, state, played, adversary_memory),
-        ),
-    )
+def why_unfit(player: Player, game: Game) -> str | None:
+    return player.why_unfit(game) if isinstance(game, player.game_type) else game.why_not(player.game_type)
+
+
+def why_not_randomized(game: Game) -> str | None:
+    return "it gives probabilities, so it needs mode mixed or sampled" if game.mode == "pure" else None

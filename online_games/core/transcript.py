@@ -8,29 +8,30 @@ from typing import Any
 
 import numpy as np
 
-from online_games.classification.game import ClassificationGame
 from online_games.core import storage
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Round, State, numbers_in
-from online_games.core.players import AnyGame
-from online_games.experts.game import ExpertsGame
-from online_games.hypotheses.real import coordinates, exact_text
+from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.match import Match, rounds
+from online_games.core.players import Adversary, Learner
 
-FORMAT_VERSION = 1
-_NAMES = {"classification": ("predictions", "labels"), "experts": ("weights", "losses")}
-
-
-def game_from_settings(settings: dict[str, Any]) -> Game:
-    return ExpertsGame(**settings) if "n_experts" in settings else ClassificationGame(**settings)
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Transcript:
-    """Has `instances`, `predictions` and `labels`, or `weights` and `losses`, each with a row for every round."""
+    """The record of one game, with a row for every round. It can be saved, drawn, and played again as an adversary.
 
-    game: AnyGame
-    _rounds: Round  # the batch axis runs over time
+    A classification game has `instances`, `predictions` and `labels`. An experts game has `weights` and `losses`.
+
+    Attributes:
+        game: The game that was played.
+        learner: The learner's name.
+        adversary: The adversary's name.
+    """
+
+    game: Game
+    rounds: Round  # the batch axis runs over time
     learner: str = ""
     adversary: str = ""
 
@@ -44,103 +45,90 @@ class Transcript:
 
     @property
     def score(self) -> float:
+        """The mistakes or the regret at the end."""
         return float(self.scores[-1])
 
     @property
     def scores(self) -> Array:
         """The score after each round."""
-        return self._rounds.gains.cumsum()
+        return self.rounds.gains.cumsum()
 
     @property
     def instances(self) -> Array:
-        return self._field("classification", self._rounds.instances)
+        """The point asked in each round."""
+        return self._moves("instances")
 
     @property
     def predictions(self) -> Array:
-        predictions = self._field("classification", self._rounds.predictions)
-        return predictions.astype(np.int64) if self.game.mode == "pure" else predictions
+        """The label predicted in each round, or the probability given to label 1."""
+        return self._moves("predictions")
 
     @property
     def labels(self) -> Array:
-        return self._field("classification", self._rounds.outcomes)
+        """The label given in each round."""
+        return self._moves("labels")
 
     @property
     def weights(self) -> Array:
-        return self._field("experts", self._rounds.predictions)
+        """The learner's weights [rounds, experts]."""
+        return self._moves("weights")
 
     @property
     def losses(self) -> Array:
-        return self._field("experts", self._rounds.outcomes)
+        """The losses [rounds, experts]."""
+        return self._moves("losses")
 
     @property
     def draws(self) -> Array | None:
         """The label or the expert drawn in each round, in sampled mode."""
-        return self._rounds.draws
+        return self.rounds.draws
 
     @cached_property
     def witness(self) -> Any:
-        """A hypothesis with the fewest errors: its row in a finite class, or a real one, checked on every label."""
-        if not self.game.is_real:
-            points, table = self.game.hypotheses.n_points, self.game.hypotheses.table
-            ones, zeros = (np.bincount(self.instances[self.labels == label], minlength=points) for label in (1, 0))
-            return int(np.einsum("hx,x->h", table, zeros - ones).argmin())
-        *_, (state, _) = steps(self)
-        witness = state.position[0].witness
-        if any(witness(point) != label for point, label in zip(self.instances, self.labels, strict=True)):
-            raise ArithmeticError("the witness disagrees with a label; this is a bug in online-games")
-        return witness
+        """A hypothesis with the fewest errors: its row in a finite class, or a function, checked on every label."""
+        return self.game.notation().witness(self)
 
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes."""
-        fields = {"game": self.game.settings(), "learner": self.learner, "adversary": self.adversary}
-        fields["score"] = self.score
-        if self.game.is_real:
-            fields["instances"] = [[exact_text(x) for x in coordinates(point)] for point in self.instances]
-            fields["witness"] = {
-                name: [exact_text(x) for x in coordinates(value)] for name, value in vars(self.witness).items()
-            }
-        elif self.game.kind == "classification":
-            fields["instances"] = self.instances.tolist()
-        fields |= {name: getattr(self, name).tolist() for name in _NAMES[self.game.kind]}
+        fields: dict[str, Any] = {"game": self.game.settings(), "learner": self.learner, "adversary": self.adversary}
+        fields |= {"score": self.score, **self.game.notation().stored(self)}
         if self.draws is not None:
             fields["draws"] = self.draws.tolist()
-        return storage.stamped("transcript", FORMAT_VERSION, fields)
+        return storage.stamped("transcript", self.game.format_version, fields)
 
     def save(self, path: storage.PathLike) -> None:
+        """Write the transcript as JSON. The file holds the class too, so it needs no other."""
         storage.write_document(path, self.to_dict())
 
     @classmethod
     def load(cls, path: storage.PathLike) -> "Transcript":
         """Read a saved transcript, and check it by playing its moves again."""
+        from online_games.catalogue import make_game  # the one place where this layer needs the games themselves
+
         with storage.reading_document(path, "transcript", FORMAT_VERSION) as fields:
-            game: AnyGame = game_from_settings(fields["game"])
-            predictions, outcomes = (fields[name] for name in _NAMES[game.kind])
-            length = len(outcomes)
+            game = make_game(fields["game"])
+            notation = game.notation()
+            length = len(fields[notation.outcome_key])
             if not 1 <= length <= game.horizon:
                 raise InputError(f"it has {length} rounds, and its game has {game.horizon}")
-            draws = None
-            if game.mode == "sampled":
-                most = game.n_experts - 1 if game.kind == "experts" else 1
-                draws = numbers_in("draws", fields["draws"], (length,), most, whole=True).astype(np.int64)
-            moves = (
-                game.legal_instances(fields.get("instances"), length),
-                game.legal_predictions(predictions, length),
-                game.legal_outcomes(outcomes, length),
-                draws,
-            )
-            rounds = (played for _, played in _replay(game, moves))
-            transcript = cls.of(game, rounds, str(fields["learner"]), str(fields["adversary"]))
-            if (transcript._rounds.outcomes != moves[2]).any() or not np.isclose(transcript.score, fields["score"]):
+            instances = game.legal_instances(fields.get("instances"), length)
+            predictions = game.legal_predictions(fields[notation.prediction_key], length)
+            outcomes = game.legal_outcomes(fields[notation.outcome_key], length)
+            draws = game.legal_draws(fields["draws"], length) if game.mode == "sampled" else None
+            replayed = (played for _, played in _replay(game, instances, predictions, outcomes, draws))
+            transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
+            if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):
                 raise InputError("its moves do not match its game and its score")
             return transcript
 
-    def _field(self, kind: str, values: Array) -> Array:
-        if self.game.kind != kind:
-            raise AttributeError(f"this is a transcript of the {self.game.kind} game, not of the {kind} game")
-        return values
+    def _moves(self, name: str) -> Array:
+        arrays = self.game.notation().arrays(self.rounds)
+        if name not in arrays:
+            raise AttributeError(f"this is a transcript of {self.game.title}, which has {', '.join(arrays)}")
+        return arrays[name]
 
     def __len__(self) -> int:
-        return len(self._rounds.gains)
+        return len(self.rounds.gains)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Transcript) and self.to_dict() == other.to_dict()
@@ -149,17 +137,35 @@ class Transcript:
         return f"<Transcript of {self.game}: score {self.score:g}>"
 
 
+def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Transcript:
+    """Play one game."""
+    game.notation().check_length()
+    return Transcript.of(game, rounds(game, learner, adversary, 1, rng), learner.name, adversary.name)
+
+
 def steps(transcript: Transcript) -> Iterator[tuple[State, Round]]:
     """Each round of the transcript as a batch of one, with the state that it led to."""
-    return _replay(transcript.game, transcript._rounds[:4])
+    played = transcript.rounds
+    return _replay(transcript.game, played.instances, played.predictions, played.outcomes, played.draws)
 
 
-def _replay(game: Game, moves: tuple[Any, ...]) -> Iterator[tuple[State, Round]]:
+def final_state(game: Game, transcript: Transcript | None) -> State:
     state = game.start()
-    for t in range(len(moves[1])):
-        instances, predictions, outcomes, draws = (None if field is None else field[t : t + 1] for field in moves)
-        state, played = game.step(state, game.admit(state, instances), predictions, outcomes, draws)  # type: ignore[arg-type]
-        yield state, played
+    for state, _ in steps(transcript) if transcript else ():  # noqa: B007 (only the last is wanted)
+        pass
+    return state
+
+
+def _replay(
+    game: Game, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None
+) -> Iterator[tuple[State, Round]]:
+    match = Match(game, game.start())
+    for round in range(len(outcomes)):
+        row = slice(round, round + 1)
+        match.ask(None if instances is None else instances[row])
+        match.predict(predictions[row])
+        played = match.answer(outcomes[row], None, None if draws is None else draws[row])
+        yield match.state, played
 
 
 def _joined(rounds: list[Round]) -> Round:

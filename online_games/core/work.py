@@ -8,6 +8,7 @@ from typing import Any
 
 from online_games.core import limits
 from online_games.core.errors import BudgetExceeded
+from online_games.core.progress import progress_bar
 
 _QUIET_SECONDS = 2
 BYTES_PER_UNIT = 32
@@ -36,10 +37,8 @@ class Work:
         if self._bar is not None:
             self._bar.update(int(self.spent) - self._bar.n)
         elif time.monotonic() - self._began > _QUIET_SECONDS:
-            from tqdm import tqdm
-
             shape = "Solving {desc}: {percentage:.0f}% of the work budget [{elapsed}]"
-            self._bar = tqdm(desc=self.task, total=self.budget, initial=int(self.spent), leave=False, bar_format=shape)
+            self._bar = progress_bar(desc=self.task, total=self.budget, initial=int(self.spent), bar_format=shape)
 
     def close(self) -> None:
         if self._bar is not None:

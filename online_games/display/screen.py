@@ -4,18 +4,18 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from online_games.classification.pictures import SIZE, paint_game
 from online_games.core.arrays import Array
-from online_games.core.players import AnyGame
+from online_games.core.game import Game
 from online_games.core.transcript import Transcript
+from online_games.display.panels import SIZE
 from online_games.display.style import styled
 
 
-def frame(game: AnyGame, transcript: Transcript | None) -> Array:
+def frame(game: Game, transcript: Transcript | None) -> Array:
     """uint8 [height, width, 3]"""
     with styled():
         canvas = FigureCanvasAgg(Figure(SIZE, dpi=100))
-        paint_game(canvas.figure, game, transcript)
+        game.paint(canvas.figure, transcript)
         canvas.draw()
     return np.asarray(canvas.buffer_rgba())[:, :, :3].copy()
 
@@ -29,11 +29,11 @@ class Window:
         self._pyplot, self._pause = pyplot, 1 / frames_per_second
         self.figure = pyplot.figure(figsize=SIZE)
 
-    def show(self, game: AnyGame, transcript: Transcript | None) -> None:
+    def show(self, game: Game, transcript: Transcript | None) -> None:
         canvas = self.figure.canvas
         with styled():
             self.figure.clear()
-            paint_game(self.figure, game, transcript)
+            game.paint(self.figure, transcript)
             canvas.draw()
         if canvas.required_interactive_framework:
             self.figure.show()

@@ -1,6 +1,9 @@
 """What all pictures share: colours, plain text, and saving."""
 
+import contextlib
 import io
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +27,13 @@ _SETTINGS: Any = {
 }
 
 
-def styled() -> Any:
-    return matplotlib.rc_context(_SETTINGS)
+_painting = threading.RLock()  # Matplotlib's settings are global
+
+
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
+    with _painting, matplotlib.rc_context(_SETTINGS):
+        yield
 
 
 def short(name: object, most: int = 22) -> str:

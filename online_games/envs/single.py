@@ -5,13 +5,11 @@ from typing import Any
 
 import gymnasium
 
-from online_games.classification.game import ClassificationGame
-from online_games.core.actions import PointActions
+from online_games.catalogue import make_game
 from online_games.core.arrays import Array
-from online_games.core.players import AnyGame
+from online_games.core.game import Game
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES
 from online_games.envs.seat import make_seat
-from online_games.experts.game import ExpertsGame
 
 
 class Seated:
@@ -19,12 +17,10 @@ class Seated:
 
     _spec: Any = None
 
-    def _sit(
-        self, game: AnyGame, role: str, opponent: Any, size: int, observation: str, render_mode: str | None
-    ) -> None:
+    def _sit(self, game: Game, role: str, opponent: Any, size: int, observation: str, render_mode: str | None) -> None:
         self.seat = make_seat(game, role, opponent, size, observation, render_mode)
         self.game, self.role = game, role
-        self._reports_mask = isinstance(self.seat.encoding.actions, PointActions)
+        self._reports_mask = self.seat.encoding.actions.reports_mask
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset."""
@@ -57,10 +53,6 @@ class Seated:
         return self.seat.size if key == "num_envs" else self.game.settings().get(key)
 
 
-def make_game(kind: str, settings: dict[str, Any]) -> AnyGame:
-    return ExpertsGame(**settings) if kind == "experts" else ClassificationGame(**settings)
-
-
 class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     """One step is one round. Rewards sum to the score: + for the adversary, - for the learner."""
 
@@ -71,7 +63,7 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     def __init__(
         self, opponent: Any = None, render_mode: str | None = None, observation: str = "basic", **settings: Any
     ) -> None:
-        self._sit(make_game(self.kind, settings), self.role, opponent, 1, observation, render_mode)
+        self._sit(make_game(settings, self.kind), self.role, opponent, 1, observation, render_mode)
         self.render_mode = render_mode
         self.observation_space = self.seat.encoding.observation_space
         self.action_space = self.seat.encoding.actions.space
@@ -98,7 +90,7 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     def _info(self) -> dict[str, Any]:
         info = self.seat.report_one()
         if self._reports_mask:
-            info["action_mask"] = self.seat.encoding.actions.masks(self.seat.state)[0]
+            info["action_mask"] = self.seat.action_masks()[0]
         if self.render_mode == "human":
             self.seat.render()
         return info

@@ -7,11 +7,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from online_games.catalogue import make_game
 from online_games.core import limits
 from online_games.core.arrays import Array, objects
 from online_games.core.errors import InputError
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES
-from online_games.envs.single import Seated, make_game
+from online_games.envs.single import Seated
 
 
 def last_round(horizon: int, max_episode_steps: int | None) -> tuple[int, bool]:
@@ -56,7 +57,7 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         disable_env_checker: bool | None = None,  # `gymnasium.make` takes it; there is no checker here
         **settings: Any,
     ) -> None:
-        self._sit(make_game(self.kind, settings), self.role, opponent, num_envs, observation, render_mode)
+        self._sit(make_game(settings, self.kind), self.role, opponent, num_envs, observation, render_mode)
         self.num_envs, self.render_mode = self.seat.size, render_mode
         self._last_round, self._truncates = last_round(self.game.horizon, max_episode_steps)
         self.autoreset_mode = AutoresetMode(autoreset_mode)

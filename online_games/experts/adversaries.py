@@ -2,48 +2,44 @@
 
 import numpy as np
 
-from online_games.core import fit
 from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
-from online_games.core.game import Instances, State
-from online_games.core.players import Adversary, AnyGame, Memory, Rng
+from online_games.core.game import Rng, State
+from online_games.core.players import Memory
 from online_games.core.specs import number_between
+from online_games.experts.game import ExpertsGame
+from online_games.experts.roles import ExpertsAdversary
 
 
-class _LossMaker(Adversary):
-    def misfit(self, game: AnyGame) -> str | None:
-        return fit.not_kind(game, "experts")
-
-
-class Cover(_LossMaker):
+class Cover(ExpertsAdversary, built_in=True):
     """Gives loss 1 to the heaviest expert, the first on a tie. Forces regret T - ⌊T/d⌋ ≥ T/2 on a pure learner."""
 
     def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+        self, game: ExpertsGame, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
         return game.one_hot(predictions.argmax(axis=1))
 
 
-class Bernoulli(_LossMaker):
+class Bernoulli(ExpertsAdversary, built_in=True):
     """Gives each expert loss 1 with probability p, independently."""
 
     def __init__(self, p: float = 0.5) -> None:
         self._probability = number_between("p", p, 0, 1)
 
     def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+        self, game: ExpertsGame, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
         return (rng.random(predictions.shape) < self._probability).astype(float)
 
 
-class Comb(_LossMaker):
+class Comb(ExpertsAdversary, built_in=True):
     """Ranks the experts by total loss, ties by index, and tosses a coin to give loss 1 to the odd or the even ranks.
 
     Its expected regret is the same against every learner, and is the minimax regret for two experts.
     """
 
     def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+        self, game: ExpertsGame, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
         return _comb(state.position, rng.random(len(predictions)))
 

@@ -13,7 +13,8 @@ from online_games.core.arrays import Array
 from online_games.core.game import State
 from online_games.core.work import Work
 from online_games.experts.game import ExpertsGame
-from online_games.search.moves import every_outcome, loss_grid
+from online_games.experts.moves import loss_grid
+from online_games.search.moves import outcomes_after
 
 _CONSTRAINTS_PER_BLOCK = 2000  # HiGHS slows down on larger programs, and its set-up dominates smaller ones
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
@@ -31,7 +32,8 @@ class RegretTable:
         work.expect(sum(counts) * cost_of_one)
         self.losses = loss_grid(n_experts)[:-1]  # a loss for everyone changes nothing, like a loss for no one
         most = self._cap(horizon // 2)
-        self._ranks = np.array([[math.comb(gap + i, i + 1) for gap in range(most + 1)] for i in range(n_experts - 1)])
+        ranks = [[math.comb(gap + i, i + 1) for gap in range(most + 1)] for i in range(n_experts - 1)]
+        self._ranks = np.array(ranks, np.int64)
         self._values: list[Array] = [np.zeros(1)] * (horizon + 1)
         self._weights: list[Array] = [np.zeros(0)] * horizon
         for round in reversed(range(horizon)):
@@ -50,8 +52,8 @@ class RegretTable:
 
     def loss_values(self, state: State, weights: Array) -> Array:
         """[batch, rows of `losses`]: this round's regret against these weights, plus the value of what follows."""
-        _, after, played = every_outcome(self._game, state, None, weights, self.losses)
-        return (played.gains + self.values(after)).reshape(len(weights), -1)
+        after, gains = outcomes_after(self._game, state, None, weights, self.losses)
+        return (gains + self.values(after)).reshape(len(weights), -1)
 
     def _cap(self, round: int) -> int:
         return min(round, self._game.horizon - round) * self._resolution

@@ -17,9 +17,7 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.specs import number_between
-from online_games.hypotheses.real import RealClass, Region, exact
-
-Vector = tuple[Fraction, ...]
+from online_games.hypotheses.real import RealClass, Region, Vector, exact
 
 
 def dot(left: Sequence[Any], right: Sequence[Any]) -> Any:
@@ -50,7 +48,7 @@ class Example(NamedTuple):
 
 
 @dataclass(frozen=True)
-class HalfspaceRegion(Region):
+class HalfspaceRegion(Region[Vector]):
     margin: Fraction
     normal: tuple[int, ...]  # the witness's (w, b)
     examples: tuple[Example, ...] = ()
@@ -125,7 +123,7 @@ def _nearest_affine_mix(support: tuple[Example, ...]) -> Vector:
     return tuple(Fraction(share, sum(shares)) for share in shares)
 
 
-class RealHalfspaces(RealClass):
+class RealHalfspaces(RealClass[Vector]):
     """With a margin γ, points lie in [-1, 1]^p, and one (w, b) of norm 1 has |w·x + b| ≥ γ on every one of them."""
 
     def __init__(self, p: int, margin: float = 0) -> None:

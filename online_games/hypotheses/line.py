@@ -33,7 +33,7 @@ class Interval:
         return int(self.low <= point <= self.high)
 
 
-class LineRegion(Region):
+class LineRegion(Region[Fraction]):
     last_label: int | None
 
     @property
@@ -111,7 +111,7 @@ def _neighbours(ones: Gap, zeros: tuple[Fraction, ...]) -> tuple[Fraction | None
     return max((x for x in zeros if x < ones[0]), default=None), min((x for x in zeros if x > ones[1]), default=None)
 
 
-class LineClass(RealClass):
+class LineClass(RealClass[Fraction]):
     def point(self, value: Any) -> Fraction:
         return exact(value[0] if isinstance(value, list | tuple | np.ndarray) and len(value) == 1 else value)
 

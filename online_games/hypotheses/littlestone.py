@@ -1,9 +1,13 @@
 """The Littlestone dimension of a table and of its version spaces, and a shattered tree."""
 
+import functools
+import threading
+from typing import Any, cast
+
 import numpy as np
 
 from online_games.core.arrays import Array, pack, unpack
-from online_games.core.compiling import compiled
+from online_games.core.compiling import Function, compiled
 from online_games.core.index import RowIndex, slot_of
 from online_games.core.work import Work, working
 from online_games.hypotheses import FiniteClass, shattering
@@ -16,14 +20,24 @@ _UNKNOWN = 2
 _TASK = "the Littlestone dimension"
 
 
+def _in_turn(method: Function) -> Function:
+    @functools.wraps(method)
+    def locked(solver: "LittlestoneSolver", *arguments: Any, **options: Any) -> Any:
+        with solver.lock:
+            return method(solver, *arguments, **options)
+
+    return cast(Function, locked)
+
+
 class LittlestoneSolver:
-    """One is shared by everything that plays on the same table. Not for use from two threads at once."""
+    """One is shared by everything that plays on the same table, so its public methods take turns between threads."""
 
     _spaces: RowIndex
     _dimensions: Array  # of each of those version spaces
 
     def __init__(self, table: Array) -> None:
         self._table = np.pad(table.view(np.uint8), ((0, 0), (0, -table.shape[1] % shattering.POINTS_PER_BLOCK)))
+        self.lock = threading.RLock()
         self._columns = pack(table.T)
         self._memo = RowIndex(-(-table.shape[1] // 32))
         self._entries: Array = np.empty((0, 3), np.int32)
@@ -31,6 +45,7 @@ class LittlestoneSolver:
         self._forget_spaces()
         self._tree: list[int] | None = None
 
+    @_in_turn
     def dimension(self, budget: int | None = None, most: int = shattering.MOST_LEVELS) -> int:
         """min(Ldim, most) of the whole table."""
         if 2 ** min(most + 1, shattering.MOST_LEVELS) > len(self._table):
@@ -39,6 +54,7 @@ class LittlestoneSolver:
         with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
             return self._climb(np.arange(len(self._table)), bounds, work, most)
 
+    @_in_turn
     def dimensions(self, spaces: Array, budget: int | None = None) -> Array:
         """Ldim of each version space, given as bitsets [batch, words]. The empty one has -1."""
         numbers = self._spaces.find(spaces)
@@ -60,6 +76,7 @@ class LittlestoneSolver:
         self._spaces.add(missing)
         return self._dimensions[self._spaces.find(spaces)]
 
+    @_in_turn
     def larger_side(self, spaces: Array, columns: Array, instances: Array) -> Array:
         """Per row, 1 if the hypotheses that label the point 1 have the larger Ldim, -1 if the others do, or else 0."""
         known = self._spaces
@@ -71,6 +88,7 @@ class LittlestoneSolver:
             signs[rows] = np.sign(sides[: len(rows)] - sides[len(rows) :])
         return signs
 
+    @_in_turn
     def roots(self, spaces: Array) -> Array:
         """The root of a deepest shattered tree of each version space, or point 0 where one hypothesis is left."""
         numbers, fresh = RowIndex(spaces.shape[1]).add(spaces)
@@ -82,6 +100,7 @@ class LittlestoneSolver:
             ]
         return np.array(roots)[numbers]
 
+    @_in_turn
     def tree(self, budget: int | None = None) -> list[int]:
         """The points of a deepest shattered tree, level by level."""
         if self._tree is None:
@@ -152,7 +171,7 @@ class LittlestoneSolver:
 def littlestone_solver(hypotheses: FiniteClass) -> LittlestoneSolver:
     cache = hypotheses.cache
     if "littlestone" not in cache:
-        cache["littlestone"] = LittlestoneSolver(hypotheses.table)
+        cache.setdefault("littlestone", LittlestoneSolver(hypotheses.table))  # another thread may be first
     return cache["littlestone"]
 
 

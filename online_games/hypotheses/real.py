@@ -4,34 +4,36 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from online_games.core.errors import InputError
 
-Point = Any
-Hypothesis = Callable[[Point], int]
+Vector = tuple[Fraction, ...]
+RealPoint = Fraction | Vector
+Point = int | RealPoint  # a finite class numbers its points
+P = TypeVar("P", Fraction, Vector)
 
 
-class Region(ABC):
+class Region(ABC, Generic[P]):
     """An immutable version space of a real-valued class."""
 
     @abstractmethod
-    def after(self, point: Point, label: int) -> "Region | None":
+    def after(self, point: P, label: int) -> "Region[P] | None":
         """The hypotheses that also give this label, or None if there is none."""
 
     @property
     @abstractmethod
-    def witness(self) -> Hypothesis:
+    def witness(self) -> Callable[[P], int]:
         """One hypothesis that agrees with every label so far."""
 
     @abstractmethod
-    def midpoint(self) -> Point:
+    def midpoint(self) -> P:
         """The next point of the bisection."""
 
 
-class RealClass(ABC):
+class RealClass(ABC, Generic[P]):
     spec: str
     nearest_finite: str
     dimensions = 1
@@ -42,31 +44,31 @@ class RealClass(ABC):
         return self.spec
 
     @abstractmethod
-    def whole(self) -> Region:
+    def whole(self) -> Region[P]:
         """The version space before any label."""
 
     @abstractmethod
-    def point(self, value: Any) -> Point:
+    def point(self, value: Any) -> P:
         """The exact point for a user's number or numbers."""
 
     @abstractmethod
-    def shattered_set(self) -> tuple[Point, ...]:
+    def shattered_set(self) -> tuple[P, ...]:
         """A largest one, the margin aside."""
 
     @abstractmethod
-    def random_point(self, rng: np.random.Generator) -> Point: ...
+    def random_point(self, rng: np.random.Generator) -> P: ...
 
     @abstractmethod
-    def random_hypothesis(self, rng: np.random.Generator) -> Hypothesis: ...
+    def random_hypothesis(self, rng: np.random.Generator) -> Callable[[P], int]: ...
 
-    def point_name(self, point: Point) -> str:
+    def point_name(self, point: P) -> str:
         return " ".join(f"{float(x):.6g}" for x in coordinates(point))
 
     def __repr__(self) -> str:
         return f"<{self.spec}>"
 
 
-def coordinates(point: Point) -> tuple[Fraction, ...]:
+def coordinates(point: RealPoint) -> tuple[Fraction, ...]:
     return point if isinstance(point, tuple) else (point,)
 
 

@@ -1,44 +1,37 @@
-"""Every position that a game can reach, with equal ones merged, and values backed up from the horizon."""
+"""Every position that a learner can be led to, with equal ones merged, and values backed up from the horizon."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import State
+from online_games.core.game import Moves, State
 from online_games.core.index import RowIndex, as_keys
-from online_games.core.players import AnyGame, Memory
+from online_games.core.match import Match
+from online_games.core.players import Learner, take
 from online_games.core.work import BYTES_PER_UNIT, Work
+from online_games.search.guards import UnsearchableMemory, check_memory, no_randomness
+from online_games.search.moves import expand
 
-# (state, memory) → gains [batch, moves], with -inf for illegal moves; then the positions and memory of the legal ones.
-Expand = Callable[[State, Memory], tuple[Array, Array, Memory]]
 _BLOCK_BYTES = 2**21
 _EDGE_BYTES = 24  # a child's number and a gain, held twice while the blocks are joined
 
 
-def take(memory: Memory, rows: Any) -> Memory:
-    return tuple(array[rows] for array in memory)
+def _best_move(move_values: Array) -> Array:
+    return move_values.max(axis=1)
 
 
 class PositionGraph:
-    """Nodes are numbered in order of discovery. If play `ignores_round`, one node serves a position in every round."""
+    """Nodes are numbered in order of discovery. If the learner `ignores_round`, rounds share their nodes."""
 
     def __init__(
-        self,
-        game: AnyGame,
-        memory: Memory,
-        n_moves: int,
-        expand: Expand,
-        value_of_moves: Callable[[Array], Array],
-        ignores_round: bool,
-        work: Work,
+        self, moves: Moves, learner: Learner, work: Work, value_of_moves: Callable[[Array], Array] = _best_move
     ) -> None:
-        self._ignores_round = ignores_round
+        self._learner, self._ignores_round = learner, learner.ignores_round
         self._indexes: list[tuple[int, RowIndex]] = []  # for each round: its first node's number, and its nodes
         self._ends: list[int] = []  # for each round: how many nodes exist by then
-        self._explore(game, memory, n_moves, expand, work)
-        self._back_up(game.horizon, value_of_moves, work)
+        self._explore(moves, work)
+        self._back_up(moves.game.horizon, value_of_moves, work)
 
     @property
     def value(self) -> float:
@@ -59,9 +52,11 @@ class PositionGraph:
     def _end(self, round: int) -> int:
         return self._ends[min(round, len(self._ends) - 1)]
 
-    def _explore(self, game: AnyGame, memory: Memory, n_moves: int, expand: Expand, work: Work) -> None:
-        start = game.start()
-        frontier = [self._merge(0, start.position, memory, work)[1]]
+    def _explore(self, moves: Moves, work: Work) -> None:
+        game, learner, n_moves = moves.game, self._learner, len(moves)
+        start = Match.start(game, 1, learner, None, no_randomness(learner))
+        check_memory(start)
+        frontier = [self._merge(start, work)[1]]
         children, gains = [], []
         for round in range(game.horizon):
             first, index = self._indexes[-1]
@@ -73,10 +68,12 @@ class PositionGraph:
             work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + row_bytes / 400))
             frontier = []
             for rows in _blocks(0, len(position), n_moves * (row_bytes + _EDGE_BYTES)):
-                gain, reached, remembered = expand(State(round, position[rows]), take(memory, rows))
+                match = Match(game, State(round, position[rows]), learner)
+                match.learner_memory = take(tuple(memory), rows)
+                gain, reached = expand(match, moves)
                 child = np.zeros(gain.shape, np.int32)
                 if round + 1 < game.horizon:
-                    child[gain > -np.inf], fresh = self._merge(round + 1, reached, remembered, work)
+                    child[gain > -np.inf], fresh = self._merge(reached, work)
                     frontier.append(fresh)
                 children.append(child)
                 gains.append(gain)
@@ -84,14 +81,18 @@ class PositionGraph:
         self.children: Array = np.concatenate(children)  # [nodes, moves]
         self.gains: Array = np.concatenate(gains)  # [nodes, moves]
 
-    def _merge(self, round: int, position: Array, memory: Memory, work: Work) -> tuple[Array, tuple[Array, ...]]:
-        keys = as_keys([position, *memory])
+    def _merge(self, match: Match, work: Work) -> tuple[Array, tuple[Array, ...]]:
+        """Each game's node, and the positions and memory of the nodes that are new."""
+        round, parts = match.state.round, (match.state.position, *match.learner_memory)
+        keys = as_keys(parts)
         if not self._indexes or (not self._ignores_round and len(self._indexes) == round):
             self._indexes.append((self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])))
         first, index = self._indexes[-1]
+        if keys.shape[1] != index.keys.shape[1]:
+            raise UnsearchableMemory(self._learner, "differs in its shape or its type between games")
         numbers, fresh = index.add(keys)
         work.spend(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
-        return first + numbers, take((position, *memory), fresh)
+        return first + numbers, take(parts, fresh)
 
     def _back_up(self, horizon: int, value_of_moves: Callable[[Array], Array], work: Work) -> None:
         work.expect(20 * horizon)

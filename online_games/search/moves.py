@@ -1,40 +1,56 @@
-"""Every move that the adversary has in a round, played from a batch of positions."""
+"""The one way to expand a position: every move that the adversary has in a round, played from a batch of games."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import Round, State
-from online_games.core.players import AnyGame
+from online_games.core.game import Game, Instances, Moves, State
+from online_games.core.match import Match
+from online_games.search.guards import check_memory, check_repeatable, no_randomness
 
 
-def repeated(state: State, times: int) -> State:
-    return State(state.round, state.position.repeat(times, axis=0))
+class Expansion(NamedTuple):
+    gains: Array  # [batch, moves], with -inf for a forbidden label
+    children: Match  # a game for each legal move, in the order of `gains`
 
 
-def every_point(game: AnyGame, state: State) -> tuple[State, Array]:
-    """Each position once for each point."""
-    n_points = game.hypotheses.n_points
-    return repeated(state, n_points), np.tile(np.arange(n_points), len(state.position))
+def expand(match: Match, moves: Moves) -> Expansion:
+    """The match has a learner and no adversary, and stands at the start of a round."""
+    after, gains = every_outcome(every_question(match, moves), moves.outcomes)
+    check_memory(after)
+    if not (legal := gains > -np.inf).all():
+        after = after.take(legal)
+    if moves.snap is not None:
+        after.state = State(after.state.round, moves.snap(after.state.position))
+    return Expansion(gains.reshape(len(match), -1), after)
 
 
-def loss_grid(n_experts: int, levels: int = 2) -> Array:
-    """[levels^n_experts, n_experts]: all the loss vectors on an even grid over [0, 1]."""
-    places = levels ** np.arange(n_experts - 1, -1, -1)
-    return np.arange(levels**n_experts)[:, None] // places % levels / (levels - 1)
+def every_question(match: Match, moves: Moves) -> Match:
+    """Each game once for each point, with the learner's prediction made."""
+    assert match.learner is not None
+    check_memory(match)
+    asked = match.repeat(1 if moves.instances is None else len(moves.instances))
+    asked.ask(None if moves.instances is None else np.tile(moves.instances, len(match)))
+    check_repeatable(asked)
+    asked.play_on(no_randomness(match.learner))
+    check_memory(asked)
+    return asked
 
 
-def every_outcome(
-    game: AnyGame, state: State, instances: Array | None, predictions: Array, outcomes: Array
-) -> tuple[State, State, Round]:
-    """Each row once for each outcome: the states before and after, and the round. A forbidden label gains -inf."""
-    times = len(outcomes)
-    before = repeated(state, times)
-    after, played = game.step(
-        before,
-        None if instances is None else instances.repeat(times),
-        predictions.repeat(times, axis=0),
-        np.tile(outcomes, (len(predictions), *[1] * (outcomes.ndim - 1))),
-    )
-    if played.overruled is not None:
-        played.gains[played.overruled] = -np.inf
-    return before, after, played
+def every_outcome(match: Match, outcomes: Array) -> tuple[Match, Array]:
+    """Each game once for each outcome, with its round finished; and the gains, with -inf for a forbidden label."""
+    after = match.repeat(len(outcomes))
+    played = after.answer(np.tile(outcomes, (len(match), *[1] * (outcomes.ndim - 1))), None)
+    return after, played.gains if played.overruled is None else np.where(played.overruled, -np.inf, played.gains)
+
+
+def outcomes_after(
+    game: Game, state: State, instances: Instances, predictions: Array, outcomes: Array
+) -> tuple[State, Array]:
+    """`every_outcome`, for predictions that come from no player."""
+    match = Match(game, state)
+    match.ask(instances)
+    match.predict(predictions)
+    after, gains = every_outcome(match, outcomes)
+    return after.state, gains

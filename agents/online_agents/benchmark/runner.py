@@ -15,7 +15,6 @@ import joblib
 import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
-from tqdm import tqdm
 
 from online_agents.benchmark import suite
 from online_agents.benchmark.suite import SUITE_VERSION, TASKS, Task
@@ -25,6 +24,7 @@ from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.vec_env import make_vec_env
 from online_games.core import limits, storage
 from online_games.core.errors import InputError, require_extra, unknown
+from online_games.core.progress import progress_bar
 
 FORMAT_VERSION = 1
 _SB3_ENVS = 8
@@ -63,7 +63,7 @@ def run_benchmark(
     workers = -1 if jobs is None else limits.whole_number("jobs", jobs)
     arguments = [(algorithm, name, task, seed) for task, seed in pending]
     runs = _on_cluster(arguments, ray_address) if ray_address else _on_this_machine(arguments, workers)
-    for run in tqdm(runs, total=len(every), initial=len(done), unit=" runs", disable=not progress, leave=False):
+    for run in progress_bar(runs, total=len(every), initial=len(done), unit=" runs", wanted=progress):
         storage.write_document(paths[run["task"], run["seed"]], run)
         done[run["task"], run["seed"]] = run
     summaries = [_summary(task, [done[task.name, seed] for seed in range(seeds)]) for task in chosen]

@@ -7,12 +7,11 @@ import numpy as np
 from gymnasium import spaces
 
 from online_games.adapters.players import make_player
-from online_games.classification.learners import SOA
-from online_games.classification.values import minimax_value
-from online_games.core.players import AnyGame
-from online_games.core.transcript import game_from_settings
+from online_games.catalogue import make_game
+from online_games.core.game import Game
 from online_games.envs.seat import make_seat
 from online_games.matches import play, worst_case
+from online_games.search.values import minimax_value
 
 SUITE_VERSION = 1
 _RANDOM_GAMES = 1000
@@ -30,8 +29,8 @@ class Task:
     solved: bool = True  # if not, a theorem's bound stands in for the optimum, and the score is a lower bound
 
     @property
-    def game(self) -> AnyGame:
-        return game_from_settings(self.settings)
+    def game(self) -> Game:
+        return make_game(self.settings)
 
     @property
     def env_id(self) -> str:
@@ -76,8 +75,10 @@ def optimum(task: Task) -> float:
     if task.role == "learner":
         return minimax_value(game)
     opponent = make_player(task.opponent, game, "learner")
-    if isinstance(opponent, SOA) or game.is_real:
+    if game.is_real:
         return minimax_value(game)
+    if (known := opponent.grade_by_theorem(game, None)) is not None:
+        return known.score
     return worst_case(game, opponent).score if task.solved else opponent.guarantee(game)
 
 
@@ -85,11 +86,12 @@ def random_play(task: Task) -> float:
     """The worst case of a learner that guesses evenly, or the mean score of uniformly random adversary actions."""
     game = task.game
     if task.role == "learner":
-        width = game.n_experts if game.kind == "experts" else 1
-        return worst_case(game.replace(mode="mixed"), lambda seen: np.full((len(seen), width), 0.5)).score
+        mixed = game.replace(mode="mixed")
+        shape = mixed.learner_actions().shape
+        return worst_case(mixed, lambda seen: np.full((len(seen), *shape), 0.5)).score
     seat, rng = make_seat(game, "adversary", task.opponent, _RANDOM_GAMES), np.random.default_rng(0)
     space, actions = seat.encoding.actions.space, np.random.RandomState(0)  # whose stream never changes
-    shape = (_RANDOM_GAMES, *space.shape)
+    shape = (_RANDOM_GAMES, *seat.encoding.actions.shape)
     seat.reset(rng)
     while seat.running:
         is_box = isinstance(space, spaces.Box)

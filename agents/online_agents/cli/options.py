@@ -2,17 +2,17 @@
 
 import json
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from online_games.adapters.replay import is_transcript_file, replay, split_replay_options
-from online_games.classification.game import ClassificationGame
+from online_games.catalogue import make_game
 from online_games.core.errors import InputError
-from online_games.core.players import AnyGame
+from online_games.core.game import Game
 from online_games.core.specs import split_spec
 from online_games.core.transcript import Transcript
-from online_games.experts.game import ExpertsGame
 from online_games.hypotheses import hypothesis_class, is_path
 from online_games.tables.options import ReadOptions
 
@@ -47,15 +47,22 @@ class GameFlags:
 
 
 Budget = Annotated[int | None, typer.Option(help="A solver's work, in units of about a microsecond.")]
+Steps = Annotated[int | None, typer.Option(help="The most steps to train for, rounded up to a whole rollout.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is already there.")]
+
+
+def check_free(paths: list[Path | None], overwrite: bool) -> None:
+    for path in paths:
+        if path is not None and path.exists() and not overwrite:
+            raise InputError(f"{path} exists; choose another name, or pass --overwrite")
 
 
 def print_json(document: dict[str, Any]) -> None:
     typer.echo(json.dumps(document, allow_nan=False))
 
 
-def game_and_players(flags: GameFlags, specs: list[str]) -> tuple[AnyGame, list[Any]]:
+def game_and_players(flags: GameFlags, specs: list[str]) -> tuple[Game, list[Any]]:
     """The game, and the specs with each `replay:` read. The first replay supplies what the flags leave open.
 
     The flags for reading a file apply to the class's file, or else to that of the features, or else to replayed files.
@@ -94,10 +101,10 @@ def _settings(flags: GameFlags, reading: ReadOptions) -> dict[str, Any]:
     return {key: value for key, value in given.items() if value is not None}
 
 
-def _game(settings: dict[str, Any]) -> AnyGame:
+def _game(settings: dict[str, Any]) -> Game:
     if "hypotheses" not in settings and "n_experts" not in settings:
         raise InputError("name a game with --hypotheses SPEC or --experts D")
-    kind, foreign = (ClassificationGame, "losses") if "hypotheses" in settings else (ExpertsGame, "noise")
+    kind, foreign = ("classification", "losses") if "hypotheses" in settings else ("experts", "noise")
     if foreign in settings:
-        raise InputError(f"--{foreign} does not apply to the {kind.kind} game")
-    return kind(**settings)
+        raise InputError(f"--{foreign} does not apply to the {kind} game")
+    return make_game(settings, kind)

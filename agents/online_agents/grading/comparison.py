@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from online_games.adapters.players import make_player
-from online_games.adapters.specs import fitting_names
-from online_games.classification.values import position_values
 from online_games.core import limits, storage
 from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.players import Adversary, AnyGame, Learner
+from online_games.core.game import Game, require_game
+from online_games.core.grades import ROUNDING, Grade
+from online_games.core.match import rounds
+from online_games.core.players import Adversary, Learner
+from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript, steps
-from online_games.display.text import position_text
-from online_games.matches import check_loss_levels, rounds
-from online_games.search.grading import ROUNDING, Figure, Grade, game_value, grade_learner, scripted_adversaries
+from online_games.search.attack import grade_learner
+from online_games.search.exhaustive import check_loss_levels
+from online_games.search.values import game_value
 
 FORMAT_VERSION = 1
 SUFFIXES = (".json", ".csv", ".png", ".svg")
@@ -48,16 +49,16 @@ class Slip(NamedTuple):
 class Entry:
     name: str
     grade: Grade
-    distance: Figure
+    distance: Grade
     slip: Slip | None
     means: dict[str, Mean]
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.name,
-            **self.grade.score.fields("worst_case"),
+            **self.grade.fields("worst_case"),
             **self.distance.fields("distance"),
-            "attacks": self.grade.beside,
+            "attacks": dict(self.grade.beside),
             "means": {name: mean._asdict() for name, mean in self.means.items()},
             "first_slip": self.slip and self.slip._asdict(),
             "hardest": self.grade.transcript and self.grade.transcript.to_dict(),
@@ -68,8 +69,8 @@ class Entry:
 class Comparison:
     """What `compare` returns. Read it through `to_dict`, `save` and `print`."""
 
-    game: AnyGame
-    _value: Figure
+    game: Game
+    _value: Grade
     _entries: list[Entry]
     _episodes: int
     _seed: int
@@ -77,7 +78,7 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         fields = {"game": self.game.settings(), **self._value.fields("value"), "episodes": self._episodes}
         fields |= {"seed": self._seed, "players": [entry.to_dict() for entry in self._entries]}
-        return storage.stamped("comparison", FORMAT_VERSION, fields)
+        return storage.stamped("comparison", self.game.format_version, fields)
 
     def save(self, path: storage.PathLike) -> None:
         """As JSON, CSV, PNG or SVG, by the name's suffix."""
@@ -101,12 +102,12 @@ class Comparison:
         rows = []
         for entry in self._entries:
             row: dict[str, Any] = {"format_version": FORMAT_VERSION, "game": str(self.game), "name": entry.name}
-            for key, figure in (
+            for key, grade in (
                 ("value", self._value),
-                ("worst_case", entry.grade.score),
+                ("worst_case", entry.grade),
                 ("distance", entry.distance),
             ):
-                row |= figure.fields(key)
+                row |= grade.fields(key)
                 row[f"{key}_lower"], row[f"{key}_upper"] = row.pop(f"{key}_bounds")
             row["first_slip_round"] = entry.slip and entry.slip.round
             means: dict[str, Any] = entry.means or {"": None}
@@ -133,7 +134,7 @@ def checked_suffix(path: storage.PathLike) -> str:
 
 
 def compare(
-    game: AnyGame,
+    game: Game,
     learners: Sequence[Any] | Mapping[str, Any] | None = None,
     adversaries: Sequence[Any] | Mapping[str, Any] | None = None,
     *,
@@ -146,28 +147,28 @@ def compare(
 
     Give a mapping to choose the names. Where no search reaches, the adversaries also give a lower bound.
     """
+    require_game(game)
     episodes = limits.whole_number(
         "episodes", (20 if game.is_real else 200) if episodes is None else episodes, 2, 10**7
     )
     seed = limits.whole_number("seed", seed, 0)
     check_loss_levels(game, loss_levels)
-    opponents = _named(scripted_adversaries(game) if adversaries is None else adversaries, game, "adversary")
-    baselines = [name for name in fitting_names(game, "learner") if name != "minimax"]
-    players = _named(baselines if learners is None else learners, game, "learner")
+    opponents = _named(game.baselines("adversary").usual() if adversaries is None else adversaries, game, "adversary")
+    players = _named(game.baselines("learner").usual() if learners is None else learners, game, "learner")
     if not players:
         raise InputError("name at least one learner")
     value, entries = game_value(game, budget), []
-    for name, learner in tqdm(players.items(), "Comparing", leave=False, delay=2):
+    for name, learner in progress_bar(players.items(), "Comparing", delay=2):
         grade = grade_learner(game, learner, loss_levels, budget, [] if adversaries is None else [*opponents.values()])
-        distance = _distance(grade.score, value)
-        gives_up = value.exact and distance.lower > ROUNDING and grade.transcript is not None
-        slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and not game.is_real else None  # type: ignore[arg-type]
+        distance = _distance(grade, value)
+        gives_up = value.exact and distance.lower > ROUNDING
+        slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and grade.transcript else None
         means = {key: _mean(game, learner, opponent, episodes, seed) for key, opponent in opponents.items()}
         entries.append(Entry(name, grade, distance, slip, means))
     return Comparison(game, value, entries, episodes, seed)
 
 
-def _named(players: Any, game: AnyGame, role: str) -> dict[str, Any]:
+def _named(players: Any, game: Game, role: str) -> dict[str, Any]:
     if isinstance(players, Mapping):
         return {str(name): make_player(player, game, role) for name, player in players.items()}
     named: dict[str, Any] = {}
@@ -177,36 +178,32 @@ def _named(players: Any, game: AnyGame, role: str) -> dict[str, Any]:
     return named
 
 
-def _distance(worst: Figure, value: Figure) -> Figure:
+def _distance(worst: Grade, value: Grade) -> Grade:
     lower, upper = worst.lower - value.upper, worst.upper - value.lower
     lower = lower if lower > 1e-12 else 0.0
-    return Figure(lower, max(lower, upper), worst.method, on_grid=worst.on_grid and value.exact)
+    return Grade(lower, max(lower, upper), worst.method, on_grid=worst.on_grid and value.exact)
 
 
 def first_slip(transcript: Transcript, loss_levels: int, budget: int | None) -> Slip | None:
     game = transcript.game
-    resolution = loss_levels - 1
-    if game.kind == "experts" and not np.allclose(
-        transcript.losses * resolution, np.rint(transcript.losses * resolution)
-    ):
-        return None
     with contextlib.suppress(BudgetExceeded):
         before = game.start()
-        worth = position_values(game, before, resolution, budget)[0]
+        worth = game.position_values(before, loss_levels, budget)
         for after, played in steps(transcript):
-            later = position_values(game, after, resolution, budget)[0]
-            if (given_up := played.gains[0] + later - worth) > ROUNDING:
-                return Slip(after.round, position_text(game, before), float(given_up))
+            later = game.position_values(after, loss_levels, budget)
+            if worth is None or later is None:
+                return None
+            if (given_up := played.gains[0] + later[0] - worth[0]) > ROUNDING:
+                return Slip(after.round, game.notation().position_text(before), float(given_up))
             before, worth = after, later
     return None
 
 
-def _mean(game: AnyGame, learner: Learner, adversary: Adversary, episodes: int, seed: int) -> Mean:
+def _mean(game: Game, learner: Learner, adversary: Adversary, episodes: int, seed: int) -> Mean:
     from scipy.special import stdtrit
 
     rng = np.random.default_rng(seed)
-    width = game.n_experts if game.kind == "experts" else 1 if game.is_real else max(game.hypotheses.table.shape)
-    batch = max(1, _CELLS_PER_BATCH // width)
+    batch = max(1, _CELLS_PER_BATCH // game.width)
     sizes = [min(batch, episodes - first) for first in range(0, episodes, batch)]
     scores = np.hstack([sum(played.gains for played in rounds(game, learner, adversary, size, rng)) for size in sizes])
     if scores.min() == scores.max():

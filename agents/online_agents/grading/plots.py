@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from online_games.catalogue import make_game
+from online_games.core.grades import TOLERANCE
 from online_games.core.storage import PathLike
-from online_games.core.transcript import game_from_settings
 from online_games.display.style import BLUE, GREEN, GREY, save_figure, short, styled
-from online_games.display.text import score_name
-from online_games.search.grading import TOLERANCE
 
 _MARKERS = "osD^vP*X"
 
@@ -29,7 +28,7 @@ def plot_comparisons(comparisons: Sequence[dict[str, Any]], path: PathLike) -> N
 
 
 def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
-    game, players = game_from_settings(comparison["game"]), comparison["players"]
+    game, players = make_game(comparison["game"]), comparison["players"]
     lowers = [player["worst_case_bounds"][0] for player in players]
     colours = [BLUE if player["name"].startswith("trained") else "#a0aec0" for player in players]
     bars = axes.barh(range(len(players)), lowers, color=colours, height=0.6)
@@ -38,7 +37,7 @@ def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
     axes.set_yticks(range(len(players)), [short(player["name"], 30) for player in players])
     grids = {p["worst_case_method"] for p in players if p["worst_case"] is not None and not p["worst_case_exact"]}
     axes.set(title=short(game, 60), ylim=(len(players) - 0.5, -1.2))
-    axes.set_xlabel(f"worst-case {score_name(game)}" + "".join(f" over {grid}" for grid in grids))
+    axes.set_xlabel(f"worst-case {game.score_name}" + "".join(f" over {grid}" for grid in grids))
     axes.margins(x=0.15)
     _paint_optimum(axes.axvline, axes.axvspan, "value of the game", comparison["value_bounds"])
     axes.legend(loc="upper right", borderaxespad=0, frameon=True, edgecolor="none", framealpha=1)
@@ -69,7 +68,7 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike) -> None:
         rows = math.ceil(len(runs) / columns)
         figure = Figure((5 * columns, 3.2 * rows), layout="constrained")
         for number, run in enumerate(runs, 1):
-            axes, game = figure.add_subplot(rows, columns, number), game_from_settings(run["game"])
+            axes, game = figure.add_subplot(rows, columns, number), make_game(run["game"])
             steps, scores = np.array(run["curve"]).T
             best = np.maximum if run["role"] == "adversary" else np.minimum
             axes.plot(steps, scores, color=GREY, linewidth=1, marker=".", markersize=3, label="as it stands")
@@ -78,6 +77,6 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike) -> None:
             name = f"optimum over {run['optimum_method']}" if grid else "optimum"
             _paint_optimum(axes.axhline, axes.axhspan, name, [run["optimum"]] * 2 if grid else run["optimum_bounds"])
             axes.set(title=f"{run['role']} against {short(run['opponent'])}\n{short(game, 50)}", xlabel="steps")
-            axes.set_ylabel("worst-case " * (run["role"] == "learner") + score_name(game))
+            axes.set_ylabel("worst-case " * (run["role"] == "learner") + game.score_name)
             axes.legend()
     save_figure(figure, path)

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from online_games.core.transcript import game_from_settings
-from online_games.display.text import printable, score_name, transcript_text
-from online_games.search.grading import Figure
+from online_games.catalogue import make_game
+from online_games.core.grades import Grade
+from online_games.display.text import printable, transcript_text
 
 
 def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -29,17 +29,15 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def comparison_text(comparison: Any) -> str:
     game, entries = comparison.game, comparison._entries
     parts = [f"{printable(game)}\nvalue of the game: {comparison._value}"]
-    worst_cases = [(e.name, e.grade.score, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
-    parts.append(
-        table_text(["learner", f"worst-case {score_name(game)}", "above the value", "first slip"], worst_cases)
-    )
+    worst_cases = [(e.name, e.grade, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
+    parts.append(table_text(["learner", f"worst-case {game.score_name}", "above the value", "first slip"], worst_cases))
     if entries[0].means:
         means = [[e.name, *(_mean_text(*mean) for mean in e.means.values())] for e in entries]
-        title = f"Mean {score_name(game)} in {comparison._episodes} games, ± its 95% confidence interval\n"
+        title = f"Mean {game.score_name} in {comparison._episodes} games, ± its 95% confidence interval\n"
         parts.append(title + table_text(["learner", *entries[0].means], means))
     for entry in entries:
         if (transcript := entry.grade.transcript) is not None:
-            found = "" if entry.grade.score.exact else " found"
+            found = "" if entry.grade.exact else " found"
             lines = [f"Hardest sequence{found} for {printable(entry.name)}", transcript_text(transcript)]
             if slip := entry.slip:
                 lines.append(
@@ -57,8 +55,8 @@ def runs_text(runs: Sequence[dict[str, Any]]) -> str:
     rows = []
     for run in runs:
         is_generalist = run["regimen"] == "generalist"
-        game = "100 unseen classes" if is_generalist else game_from_settings(run["game"])
-        score, optimum = Figure.from_fields(run, "score"), Figure.from_fields(run, "optimum")
+        game = "100 unseen classes" if is_generalist else make_game(run["game"])
+        score, optimum = Grade.from_fields(run, "score"), Grade.from_fields(run, "optimum")
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
         rows.append((run["role"], game, run["opponent"], score, optimum, share, f"{run['steps']:,}"))
     return table_text(["agent", "game", "opponent", "score", "optimum", "of optimum", "steps"], rows)

@@ -10,9 +10,9 @@ from gymnasium import spaces
 
 from online_agents.networks import experts, points
 from online_agents.networks.shared import SharedPolicy
-from online_games.classification.observations import CLOCK
 from online_games.classification.pair_observations import PAIR_BLOCKS
 from online_games.core.layout import Layout, layout_of, with_layout
+from online_games.core.views import CLOCK
 
 
 class _Migrating(SharedPolicy):

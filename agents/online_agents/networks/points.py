@@ -9,9 +9,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor
 
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
-from online_games.classification.observations import CLOCK
 from online_games.classification.pair_observations import PAIR_BLOCKS
 from online_games.core.layout import Layout
+from online_games.core.views import CLOCK
 
 
 def _split_features(shares: Tensor, size_entry: Tensor) -> list[Tensor]:

@@ -1,16 +1,46 @@
-"""Stable-Baselines3 policies. Each network acts on the seat's observation alone.
+"""The networks, by name. Each acts on its seat's observation alone.
 
 Saved agents name these layers, so a change to a network's features or shape needs a new name in `NETWORKS`.
 """
+
+from dataclasses import dataclass
 
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from online_agents.networks.experts import ExpertPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
+from online_games.core.layout import Layout
+from online_games.core.players import ROLES
 
-NETWORKS: dict[str, type[ActorCriticPolicy]] = {
-    "mlp": ActorCriticPolicy,
-    "votes": VotePolicy,
-    "points": PointPolicy,
-    "experts": ExpertPolicy,
+
+@dataclass(frozen=True)
+class Network:
+    policy: type[ActorCriticPolicy]
+    needs: str = ""  # says in words which layouts it reads
+    content: str | None = None  # of those layouts; None for any
+    roles: tuple[str, ...] = ROLES
+    observations: tuple[str, ...] | None = None  # None for any
+    plays_any_size: bool = False  # its weights are shared across points or experts
+    reads_clock: bool = True  # if not, a search can merge rounds
+
+    def reads(self, layout: Layout) -> bool:
+        is_known = self.observations is None or layout.observation in self.observations
+        return is_known and self.content in (None, layout.content) and layout.role in self.roles
+
+
+_REALIZABLE = "the realizable game on a finite class"
+NETWORKS = {
+    "mlp": Network(ActorCriticPolicy),
+    "votes": Network(
+        VotePolicy, f"the learner's seat of {_REALIZABLE}", "votes", ("learner",), ("basic",), reads_clock=False
+    ),
+    "points": Network(
+        PointPolicy, _REALIZABLE, "votes", ROLES, ("basic", "pairs"), plays_any_size=True, reads_clock=False
+    ),
+    "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
 }
+
+
+def why_network_unfit(name: str, layout: Layout) -> str | None:
+    network = NETWORKS[name]
+    return None if network.reads(layout) else f"the `{name}` network needs {network.needs}, and cannot read {layout}"

@@ -1,29 +1,37 @@
-"""`train`: picks the recipe and the regimen for a seat, and runs them."""
+"""`train`: picks the method for a seat, and runs it."""
 
 import dataclasses
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from online_agents import store
+from online_agents.networks.policies import NETWORKS
+from online_agents.training.adversaries import AdversaryTraining
+from online_agents.training.best_response import BestResponseTraining
 from online_agents.training.generalist import Generalist
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
-from online_agents.training.methods import Attack, Defence, Regimen, searchable_levels
-from online_agents.training.recipes import GENERALIST, NETWORK_NAMES, network_misfit, recipe_for, self_play_recipe
-from online_agents.training.runs import Run, Session, command_line
+from online_agents.training.method import Method
+from online_agents.training.runs import Run, Session
 from online_agents.training.self_play import SelfPlay
-from online_games.classification.game import ClassificationGame
-from online_games.core import limits
-from online_games.core.encoding import OBSERVATIONS, ROLES
+from online_agents.training.settings import Settings
+from online_games.core.checks import one_of
 from online_games.core.errors import InputError
-from online_games.core.game import Game, one_of
-from online_games.core.players import AnyGame
+from online_games.core.game import Game, require_game
+from online_games.core.players import ROLES
 from online_games.core.specs import split_spec
 from online_games.core.storage import PathLike
 
+# A new run takes the first that serves its settings.
+METHODS: tuple[type[Method], ...] = (
+    Generalist,
+    AdversaryTraining,
+    BestResponseTraining,
+    SelfPlay,
+)
+
 
 def train(
-    game: AnyGame,
+    game: Game,
     role: str,
     opponent: Any = None,
     *,
@@ -31,6 +39,7 @@ def train(
     out: PathLike | None = None,
     steps: int | None = None,
     network: str | None = None,
+    observation: str | None = None,
     self_play: bool = False,
     budget: int | None = None,
     overwrite: bool = False,
@@ -38,42 +47,43 @@ def train(
     tensorboard: bool = False,
     progress: bool = False,
 ) -> Run:
-    """Train with PPO until the optimum or `steps` is reached, and return the best agent with its grade.
+    """Train until the optimum or `steps` is reached, and return the best agent with its grade.
 
-    An adversary faces `opponent`, or the env's default. A learner faces `opponent`, or else its own best response; in
-    a game too large to search, or with `self_play`, a pool of trained attackers.
+    Args:
+        game: The game to play.
+        role: "adversary" or "learner".
+        opponent: Any player. By default an adversary faces the environment's default learner, and a learner faces the
+            searches that grade it.
+        seed: Repeats a run on one machine.
+        out: A directory to save the run in, which then plays as `trained:DIR`.
+        steps: The most rounds to train on. The default depends on the game.
+        network: The name of a network, in place of the seat's default.
+        observation: The name of an observation, in place of the seat's default.
+        self_play: Train a learner against trained attackers.
+        budget: The work allowed to each solver that grades the run.
+        overwrite: Replace a run that is already in `out`.
+        resume: Go on with the run in `out`.
+        tensorboard: Write TensorBoard logs under `out`.
+        progress: Show a progress bar, on a terminal or in a notebook.
     """
-    if not isinstance(game, Game):
-        raise InputError(f"expected a ClassificationGame or an ExpertsGame; got {game!r}")
-    recipe = recipe_for(game, one_of("role", role, ROLES))
-    if network is not None:
-        recipe = dataclasses.replace(recipe, network=one_of("network", network, NETWORK_NAMES))
-    if reason := network_misfit(recipe.network, game, role):
-        raise InputError(reason)
-    if self_play and (role != "learner" or opponent is not None):
-        raise InputError("self-play trains a learner, and takes no opponent")
-
-    if overwrite and out is not None and _is_saved_in(opponent, Path(out)):
-        raise InputError(f"{out} holds the opponent, which overwriting it would destroy; choose another directory")
-
-    def regimen() -> tuple[str, Regimen]:
-        """The regimen, after the name under which it is stored."""
-        if role == "adversary":
-            return "attack", Attack(game, opponent, recipe, seed, budget)
-        if not self_play and (levels := searchable_levels(game, recipe.network)):
-            return "defence", Defence(game, opponent, recipe, seed, budget, levels)
-        return "selfplay", SelfPlay(
-            game, opponent, dataclasses.replace(self_play_recipe(game), network=recipe.network), seed, budget
-        )
-
-    flags = {"opponent": opponent, "network": network, "self_play": self_play, "steps": steps, "seed": seed}
-    command = command_line(role, game, flags)
-    return _run(regimen, game, command, seed, out, steps, overwrite, resume, tensorboard, progress)
-
-
-def _is_saved_in(player: Any, directory: Path) -> bool:
-    name, source = split_spec(player) if isinstance(player, str) else ("", "")
-    return name == "trained" and Path(source).resolve() == directory.resolve()
+    require_game(game)
+    settings = Settings(
+        one_of("role", role, ROLES),
+        game,
+        opponent,
+        seed=seed,
+        steps=steps,
+        network=network,
+        observation=observation,
+        self_play=self_play,
+        budget=budget,
+        out=None if out is None else Path(out),
+        overwrite=overwrite,
+        resume=resume,
+        tensorboard=tensorboard,
+        progress=progress,
+    )
+    return run_training(settings)
 
 
 def train_generalist(
@@ -87,46 +97,53 @@ def train_generalist(
     tensorboard: bool = False,
     progress: bool = False,
 ) -> Run:
-    """Train one adversary on many classes. Its score is the number of 100 unseen classes on which it forces Ldim."""
-    one_of("observation", observation, OBSERVATIONS)
-    command = command_line("generalist", None, {"observation": observation, "steps": steps, "seed": seed})
-    options = seed, out, steps, overwrite, resume, tensorboard, progress
-    return _run(
-        lambda: ("generalist", Generalist(GENERALIST, seed, observation)), ClassificationGame(), command, *options
+    """Train one adversary on many classes. Its score is the number of 100 unseen classes on which it forces Ldim.
+
+    The arguments mean what they do for `train`.
+    """
+    settings = Settings("generalist", seed=seed, steps=steps, observation=observation)
+    directory = None if out is None else Path(out)
+    return run_training(
+        dataclasses.replace(
+            settings, out=directory, overwrite=overwrite, resume=resume, tensorboard=tensorboard, progress=progress
+        )
     )
 
 
-def _run(
-    make_regimen: Callable[[], tuple[str, Regimen]],
-    game: AnyGame,
-    command: str | None,
-    seed: int,
-    out: PathLike | None,
-    steps: int | None,
-    overwrite: bool,
-    resume: bool,
-    tensorboard: bool,
-    progress: bool,
-) -> Run:
-    seed = limits.whole_number("seed", seed, 0, 2**32 - 1)
-    steps = None if steps is None else limits.whole_number("steps", steps)
-    directory = None if out is None else Path(out)
-    if directory is None and (resume or tensorboard):
-        raise InputError("resuming and TensorBoard logs need a directory: pass `out` (--out)")
-    if resume and overwrite:
-        raise InputError("pass either resume or overwrite, not both")
-    if directory is not None and resume:
-        with store.description(directory) as saved:
-            steps = steps or saved["most_steps"]
-    elif directory is not None:
-        store.claim(directory, overwrite)
+def run_training(settings: Settings) -> Run:
+    if settings.network is not None:
+        one_of("network", settings.network, NETWORKS)
+    methods = METHODS
+    if settings.out is not None and settings.resume:
+        with store.description(settings.out) as saved:
+            name = one_of("training method", saved["regimen"], [method.name for method in METHODS])
+            methods = tuple(method for method in METHODS if method.name == name)
+            settings = dataclasses.replace(
+                settings,
+                steps=settings.steps or saved["most_steps"],
+                network=settings.network or one_of("network", saved["network"], NETWORKS),
+                observation=settings.observation or saved["observation"],
+            )
+    elif settings.out is not None:
+        if settings.overwrite and _is_saved_in(settings.opponent, settings.out):
+            raise InputError(
+                f"{settings.out} holds the opponent, which overwriting it would destroy; choose another directory"
+            )
+        store.claim(settings.out, settings.overwrite)
     with ONE_RUN_AT_A_TIME, isolated():
-        regimen_name, regimen = make_regimen()
-        recipe, encoding = regimen.trainee.recipe, regimen.trainee.env.seat.encoding
-        settings = {"role": encoding.role, "observation": encoding.observation, "network": recipe.network}
-        settings |= {"regimen": regimen_name, "seed": seed, "most_steps": steps or recipe.steps}
-        # A resumed run restarts its random streams, so no single command repeats it.
-        session = Session(regimen, game, settings | {"command": None if resume else command}, directory)
-        if resume:
+        session = Session(_first_that_serves(methods, settings), settings)
+        if settings.resume:
             session.resume()
-        return session.run(progress, tensorboard)
+        return session.run(settings.progress, settings.tensorboard)
+
+
+def _first_that_serves(methods: tuple[type[Method], ...], settings: Settings) -> Method:
+    for method in methods:
+        if (ready := method.for_settings(settings)) is not None:
+            return ready
+    raise InputError(f"cannot resume {settings.out}: it was trained by a method that does not serve these settings")
+
+
+def _is_saved_in(player: Any, directory: Path) -> bool:
+    name, source = split_spec(player) if isinstance(player, str) else ("", "")
+    return name == "trained" and Path(source).resolve() == directory.resolve()

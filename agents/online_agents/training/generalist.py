@@ -1,22 +1,22 @@
 """One adversary for every finite class, trained against SOA on classes that change with every episode."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from online_agents.agent import Agent
-from online_agents.training.methods import Regimen
-from online_agents.training.ppo import Trainee
-from online_agents.training.recipes import Recipe
+from online_agents.training.ppo import PPOMethod, PPOTrainee
+from online_agents.training.recipes import GENERALIST, Recipe
+from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv
-from online_games.classification.game import ClassificationGame
-from online_games.classification.values import minimax_value
+from online_games.classification.game import ClassificationGame, FiniteGame
 from online_games.core.arrays import Array
+from online_games.core.grades import Grade
 from online_games.envs.seat import Seat, make_seat
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.hypotheses.samplers import MOST_POINTS, held_out_classes, sample_table, training_stream
 from online_games.matches import play
-from online_games.search.grading import Figure, Grade
+from online_games.search.values import minimax_value
 
 _CLASSES, _GAMES_PER_CLASS, _HORIZON = 16, 4, 6
 _TEST_CLASSES, _VALIDATION_CLASSES = 100, 200
@@ -46,7 +46,7 @@ class ManyClassesEnv(SeatVecEnv):
         return self.reset() if ended else observations, rewards, np.full(self.num_envs, ended), infos
 
     def _judged_step(self, seat: Seat, actions: Array) -> tuple[Array, Array]:
-        dimensions = littlestone_solver(seat.game.hypotheses).dimensions
+        dimensions = littlestone_solver(cast(FiniteGame, seat.game).hypotheses).dimensions
         before = dimensions(seat.state.position)
         observations, gains = seat.step(actions, self._rng)
         # A round without a mistake keeps the value, but a policy that liked such rounds would play them for ever.
@@ -58,15 +58,19 @@ class ManyClassesEnv(SeatVecEnv):
         return ClassificationGame(np.pad(table, ((0, 0), (0, MOST_POINTS - table.shape[1]))), _HORIZON)
 
 
-class Generalist(Regimen):
+class Generalist(PPOMethod):
     """Scored by the classes on which it forces Ldim mistakes. One set picks the checkpoint; another tests it."""
 
-    opponent = "soa"
+    name = "generalist"
     rollouts_per_measure = 8
-    optimum = Figure(_TEST_CLASSES, _TEST_CLASSES, "every test class")
+    optimum = Grade(_TEST_CLASSES, _TEST_CLASSES, "every test class")
 
-    def __init__(self, recipe: Recipe, seed: int, observation: str) -> None:
-        self.trainee = Trainee(ManyClassesEnv(observation, seed), recipe, seed, gamma=0)
+    @classmethod
+    def for_settings(cls, settings: Settings) -> "Generalist | None":
+        return cls(GENERALIST.chosen_by(settings), settings.seed) if settings.role == "generalist" else None
+
+    def __init__(self, recipe: Recipe, seed: int) -> None:
+        super().__init__(PPOTrainee(ManyClassesEnv(recipe.observation, seed), recipe, seed, gamma=0))
         self._validation = list(map(ClassificationGame, held_out_classes("validation", _VALIDATION_CLASSES)))
         self._test = list(map(ClassificationGame, held_out_classes("test", _TEST_CLASSES)))
         rivals = {"greedy": "greedy", "untrained network": self.trainee.frozen()}
@@ -77,7 +81,7 @@ class Generalist(Regimen):
 
     def grade(self, agent: Agent) -> Grade:
         count = _forced(self._test, agent)
-        return Grade(Figure(count, count, "unseen classes on which it forces Ldim"), None, self._rivals)
+        return Grade(count, count, "unseen classes on which it forces Ldim", beside=self._rivals)
 
 
 def _forced(games: list[ClassificationGame], adversary: Any) -> float:

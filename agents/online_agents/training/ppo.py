@@ -4,17 +4,17 @@ import io
 import math
 from typing import Any
 
-import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
 from online_agents.agent import Agent
-from online_agents.networks.policies import NETWORKS
+from online_agents.networks.policies import NETWORKS, why_network_unfit
+from online_agents.training.method import Method, Trainee
 from online_agents.training.recipes import N_ENVS, Recipe, Schedule
 from online_agents.vec_env import SeatVecEnv
 from online_games.core.errors import InputError
-from online_games.core.players import AnyGame
+from online_games.core.game import Game
 
 _LONGEST_ROLLOUT = 64
 
@@ -28,12 +28,14 @@ def _at(schedule: Schedule, progress: float) -> float:
     return schedule[0] * (schedule[1] / schedule[0]) ** progress
 
 
-class Trainee:
-    def __init__(self, env: Any, recipe: Recipe, seed: int, gamma: float = 1) -> None:
+class PPOTrainee(Trainee):
+    def __init__(self, env: SeatVecEnv, recipe: Recipe, seed: int, gamma: float = 1) -> None:
         self.env, self.recipe = env, recipe
+        if reason := why_network_unfit(recipe.network, env.seat.encoding.layout):
+            raise InputError(reason)
         n_steps = rollout_length(env.game.horizon)
         self.model = PPO(
-            NETWORKS[recipe.network],
+            NETWORKS[recipe.network].policy,
             env,
             n_steps=n_steps,
             batch_size=env.num_envs * n_steps // (4 if n_steps <= 24 else 8),
@@ -44,15 +46,12 @@ class Trainee:
             seed=seed,
             device="cpu",
         )
-        self.model.set_logger(Logger(None, []))
+        super().__init__(env.seat.encoding, recipe.network, self.model.policy, self.model.policy.optimizer)
+        self.log_to(Logger(None, []))
 
     @classmethod
-    def seated(cls, game: AnyGame, role: str, opponent: Any, recipe: Recipe, seed: int) -> "Trainee":
-        return cls(SeatVecEnv(game, role, opponent, N_ENVS), recipe, seed)
-
-    @property
-    def steps(self) -> int:
-        return self.model.num_timesteps
+    def seated(cls, game: Game, role: str, opponent: Any, recipe: Recipe, seed: int) -> "PPOTrainee":
+        return cls(SeatVecEnv(game, role, opponent, N_ENVS, recipe.observation), recipe, seed)
 
     def learn(self, progress: float) -> None:
         """One rollout and its update. `progress` runs from 0 to 1, and sets the schedules."""
@@ -61,7 +60,9 @@ class Trainee:
         self.model.learning_rate, self.model.lr_schedule = rate, ConstantSchedule(rate)
         if recipe.noise and hasattr(policy, "log_std"):
             policy.log_std.requires_grad_(False).fill_(math.log(_at(recipe.noise, progress)))
+        self.model.num_timesteps = self.steps  # which a resumed run has set
         self.model.learn(1, reset_num_timesteps=False, log_interval=10**9)
+        self.steps = self.model.num_timesteps
 
     def face(self, opponent: Any) -> None:
         """From the next rollout on."""
@@ -69,8 +70,8 @@ class Trainee:
         if self.env.seat.state.round == 0:  # the env has already begun its next games against the old one
             self.model._last_obs = None
 
-    def frozen(self, name: str = "agent") -> Agent:
-        return Agent(self.env.seat.encoding, self.recipe.network, self.model.policy.state_dict(), name)
+    def log_to(self, logger: Logger) -> None:
+        self.model.set_logger(logger)
 
     def sb3_zip(self, agent: Agent) -> bytes:
         """Stable-Baselines3's own file for this model, with the agent's weights."""
@@ -83,28 +84,16 @@ class Trainee:
             policy.load_state_dict(latest)
         return content.getvalue()
 
-    def checkpoint(self) -> dict[str, torch.Tensor]:
-        """The weights and the optimizer's moments, as plain tensors."""
-        moments = self.model.policy.optimizer.state_dict()["state"]
-        tensors = {f"adam/{number}/{key}": value for number, state in moments.items() for key, value in state.items()}
-        tensors |= {f"weights/{key}": value for key, value in self.model.policy.state_dict().items()}
-        return {key: tensor.detach().clone() for key, tensor in tensors.items()}
 
-    def restore(self, checkpoint: dict[str, torch.Tensor], steps: int) -> None:
-        policy = self.model.policy
-        weights, moments = {}, {}  # type: ignore[var-annotated]
-        for key, tensor in checkpoint.items():
-            part, _, name = key.partition("/")
-            if part == "weights":
-                weights[name] = tensor
-            else:
-                number, _, moment = name.partition("/")
-                moments.setdefault(int(number), {})[moment] = tensor.clone()
-        if not weights or any(not tensor.isfinite().all() for tensor in checkpoint.values()):
-            raise InputError("its checkpoint is damaged")
-        try:
-            policy.load_state_dict(weights)
-        except RuntimeError:
-            raise InputError("its checkpoint does not match its game and its network") from None
-        policy.optimizer.load_state_dict({**policy.optimizer.state_dict(), "state": moments})
-        self.model.num_timesteps = steps
+class PPOMethod(Method):
+    trainee: PPOTrainee
+    rollouts_per_measure = 1
+
+    def __init__(self, trainee: PPOTrainee) -> None:
+        self.trainee, self.default_steps = trainee, trainee.recipe.steps
+        self.opponent = trainee.env.seat.opponent.name
+
+    def advance(self, most_steps: int) -> None:
+        for _ in range(self.rollouts_per_measure):
+            if self.trainee.steps < most_steps:
+                self.trainee.learn(self.trainee.steps / most_steps)

@@ -1,41 +1,49 @@
 """The training loop: it keeps the best agent, saves as it goes, and resumes."""
 
-import shlex
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from online_agents import store
 from online_agents.agent import Agent
-from online_agents.training.methods import Regimen
+from online_agents.training.method import Method
+from online_agents.training.settings import Settings
+from online_games.classification.game import ClassificationGame
 from online_games.core import storage
 from online_games.core.errors import InputError, require_extra
-from online_games.core.players import AnyGame
+from online_games.core.grades import Grade
+from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript
-from online_games.search.grading import Figure, Grade
 
 _SECONDS_BETWEEN_SAVES = 15
 
 
 @dataclass(frozen=True)
 class Run:
-    """What `train` returns. `score` and `optimum` are None where only bounds are known; `to_dict` has those."""
+    """What `train` returns.
+
+    Attributes:
+        agent: The best agent of the run.
+        curve: The steps and the score at each grading.
+        hardest: The hardest sequence that the agent or any search found.
+    """
 
     agent: Agent
-    curve: list[tuple[int, float]]  # (steps, score) at each grading
+    curve: list[tuple[int, float]]
+    hardest: Transcript | None
     _settings: dict[str, Any]
     _grade: Grade
-    _optimum: Figure
+    _optimum: Grade
 
     @property
     def score(self) -> float | None:
-        return self._grade.score.number
+        """An adversary's one deterministic episode, or a learner's worst case. None if only bounds are known."""
+        return self._grade.number
 
     @property
     def optimum(self) -> float | None:
+        """The opponent's worst case for an adversary, or the game's value for a learner. None if only bounded."""
         return self._optimum.number
 
     @property
@@ -44,16 +52,24 @@ class Run:
         return self._grade.transcript
 
     def to_dict(self) -> dict[str, Any]:
-        figures = self._grade.score.fields("score") | self._optimum.fields("optimum")
-        return {**self._settings, **figures, "beside": self._grade.beside, "curve": self.curve}
+        """The settings, the score and the optimum with their bounds, and the curve."""
+        grades = self._grade.fields("score") | self._optimum.fields("optimum")
+        return {**self._settings, **grades, "beside": dict(self._grade.beside), "curve": self.curve}
 
 
 class Session:
-    """One call of `train`. `settings` are what a resumed run must share with the saved one."""
+    """One call of `train`."""
 
-    def __init__(self, regimen: Regimen, game: AnyGame, settings: dict[str, Any], out: Path | None) -> None:
-        self._regimen, self._trainee, self._game, self._out = regimen, regimen.trainee, game, out
-        self._settings = {"game": game.settings(), **settings, "opponent": regimen.opponent}
+    def __init__(self, method: Method, settings: Settings) -> None:
+        self._method, self._trainee, self._out = method, method.trainee, settings.out
+        encoding = method.trainee.encoding
+        self._game = settings.game or ClassificationGame()  # a generalist is stored as an agent of the default game
+        # A resumed run must share these with the saved one.
+        self._settings: dict[str, Any] = {"game": self._game.settings(), "role": encoding.role}
+        self._settings |= {"observation": encoding.observation, "network": method.trainee.network}
+        self._settings |= {"regimen": method.name, "seed": settings.seed}
+        self._settings |= {"most_steps": settings.steps or method.default_steps, "command": settings.command_line()}
+        self._settings |= {"opponent": method.opponent, "fixed_opponent": settings.opponent is not None}
         self._curve: list[tuple[int, float]] = []
         self._best: tuple[float, Agent] | None = None
 
@@ -62,42 +78,42 @@ class Session:
         agent = store.load_agent(self._out)
         with store.description(self._out) as saved:
             for key, value in self._settings.items():
-                if saved[key] != value and key not in ("most_steps", "command"):
+                if key not in ("most_steps", "command", "fixed_opponent") and saved[key] != value:
                     raise InputError(f"cannot resume: its {key} is {saved[key]!r:.200}, not {value!r:.200}")
             self._trainee.restore(store.read_tensors(self._out, saved["checkpoint"]), saved["steps"])
             self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
         agent.name = "agent"
-        self._best = self._regimen.measure(agent), agent
+        self._best = self._method.measure(agent), agent
 
     def run(self, progress: bool, tensorboard: bool) -> Run:
         """On Ctrl-C or an error, the best agent so far is saved before the exception goes on."""
-        regimen, trainee, most = self._regimen, self._trainee, self._settings["most_steps"]
+        method, trainee, most = self._method, self._trainee, self._settings["most_steps"]
         log = self._open_log() if tensorboard else None
         best = self._measure()
-        self._save(regimen.quick_grade)  # so that an unwritable directory shows up now
+        self._save(method.quick_grade)  # so that an unwritable directory shows up now
         saved_at = time.monotonic()
         try:
-            with tqdm(total=most, initial=trainee.steps, unit=" steps", disable=not progress, leave=False) as bar:
+            with progress_bar(total=most, initial=trainee.steps, unit=" steps", wanted=progress) as bar:
                 while True:
-                    bar.set_description(f"kept {best:.4g}, optimum {regimen.optimum}", refresh=False)
+                    bar.set_description(f"kept {best:.4g}, optimum {method.optimum}", refresh=False)
                     bar.update(min(trainee.steps, most) - bar.n)
                     if log:
                         log.record("grade/score", self._curve[-1][1])
                         log.record("grade/kept", best)
                         log.dump(trainee.steps)
-                    if trainee.steps >= most or regimen.is_optimal(best):
+                    if trainee.steps >= most or method.is_optimal(best):
                         break
                     if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
-                        self._save(regimen.quick_grade)
+                        self._save(method.quick_grade)
                         saved_at = time.monotonic()
-                    regimen.advance(most)
+                    method.advance(most)
                     best = self._measure()
                 bar.set_description("grading")
-                run = self._graded(regimen.grade)
+                run = self._graded(method.grade)
             self._write(run)
             return run
         except BaseException:
-            self._save(regimen.quick_grade)
+            self._save(method.quick_grade)
             raise
         finally:
             if log:
@@ -106,19 +122,21 @@ class Session:
     def _measure(self) -> float:
         """Grade the network as it stands, and return the measure of the agent that is kept."""
         agent = self._trainee.frozen()
-        measure = self._regimen.measure(agent)
-        if self._best is None or self._regimen.replaces(measure, self._best[0]):
+        measure = self._method.measure(agent)
+        if self._best is None or self._method.replaces(measure, self._best[0]):
             self._best = measure, agent
         self._curve.append((self._trainee.steps, measure))
         return self._best[0]
 
-    def _graded(self, grade: Any) -> Run:
+    def _graded(self, grade: Callable[[Agent], Grade]) -> Run:
         assert self._best is not None
         agent = self._best[1]
         settings = {**self._settings, "steps": self._trainee.steps}
-        return Run(agent.for_game(self._game), list(self._curve), settings, grade(agent), self._regimen.optimum)
+        graded = grade(agent)
+        hardest = self._method.hardest(graded)
+        return Run(agent.for_game(self._game), list(self._curve), hardest, settings, graded, self._method.optimum)
 
-    def _save(self, grade: Any) -> None:
+    def _save(self, grade: Callable[[Agent], Grade]) -> None:
         if self._out is not None:
             self._write(self._graded(grade))
 
@@ -126,11 +144,15 @@ class Session:
         if self._out is None:
             return
         store.save_agent(self._out, run.agent, run.to_dict(), self._trainee.checkpoint())
-        storage.write_whole(self._out / "sb3_model.zip", self._trainee.sb3_zip(run.agent))
-        if run.transcript is None:
-            (self._out / "hardest.json").unlink(missing_ok=True)
+        model_path, hardest_path = self._out / "sb3_model.zip", self._out / "hardest.json"
+        if (model := self._trainee.sb3_zip(run.agent)) is None:
+            model_path.unlink(missing_ok=True)
         else:
-            run.transcript.save(self._out / "hardest.json")
+            storage.write_whole(model_path, model)
+        if run.hardest is None:
+            hardest_path.unlink(missing_ok=True)
+        else:
+            run.hardest.save(hardest_path)
 
     def _open_log(self) -> Any:
         require_extra("tensorboard", "tensorboard")
@@ -141,18 +163,5 @@ class Session:
         for stale in () if self._best else folder.glob("events.out.tfevents.*"):  # from the run being overwritten
             stale.unlink()
         log = configure(str(folder), ["tensorboard"])
-        self._trainee.model.set_logger(log)
+        self._trainee.log_to(log)
         return log
-
-
-def command_line(role: str, game: AnyGame | None, flags: dict[str, Any]) -> str | None:
-    """The command that repeats a run, if its game and its opponent can be named on a command line."""
-    if game is not None:
-        flags = {key.removeprefix("n_"): value for key, value in game.settings().items()} | flags
-    if not isinstance(flags.get("opponent"), str | None) or flags.get("hypotheses", "").startswith("table:"):
-        return None
-    words = ["online-games", "train", role]
-    for name, value in flags.items():
-        if value is not None and value is not False:
-            words += ["--" + name.replace("_", "-"), *([] if value is True else [str(value)])]
-    return shlex.join(words)

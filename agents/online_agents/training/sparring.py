@@ -6,16 +6,16 @@ import numpy as np
 
 from online_agents.vec_env import SeatVecEnv
 from online_games.core.arrays import Array
-from online_games.core.game import Instances, State
-from online_games.core.players import Adversary, AnyGame, Memory, Rng
+from online_games.core.game import Game, Instances, Rng, State
+from online_games.core.players import Adversary, Memory
 from online_games.search.exhaustive import BestResponse
-from online_games.search.moves import every_outcome
+from online_games.search.moves import outcomes_after
 
 _EXPLORATION = 0.5  # each game explores at its own rate, from never up to this
 _FRACTIONAL_SHARE = 0.25  # of the games, in which exploring means any losses in [0, 1]
 
 
-class SparringPartner(Adversary):
+class SparringPartner(Adversary[Game, Memory], built_in=True):
     """Asks where the searched learner is weakest, and answers the move really made as well as it can.
 
     Ties are broken at random, and some moves explore.
@@ -24,27 +24,27 @@ class SparringPartner(Adversary):
     def __init__(self, response: BestResponse) -> None:
         self.response = response
 
-    def start(self, game: AnyGame, size: int, rng: Rng) -> Memory:
+    def start(self, game: Game, size: int, rng: Rng) -> Memory:
         return _EXPLORATION * rng.random(size), rng.random(size) < _FRACTIONAL_SHARE
 
-    def ask(self, game: AnyGame, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        if game.kind == "experts":
+    def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
+        if not game.asks_points:
             return None, memory
         values = self._label_values(state)
         exploring = rng.random(len(values)) < memory[0]
         return _choose(values.max(axis=2), np.isfinite(values.min(axis=2)), exploring, rng), memory
 
     def answer(
-        self, game: AnyGame, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+        self, game: Game, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
         values = self._outcome_values(game, self._on_grid(game, state, rng), instances, predictions)
         exploring = rng.random(len(values)) < memory[0]
-        outcomes = self.response.outcomes[_choose(values, np.isfinite(values), exploring, rng)]
-        if game.kind == "experts" and game.losses == "interval":
+        outcomes = self.response.moves.outcomes[_choose(values, np.isfinite(values), exploring, rng)]
+        if game.has_fractional_outcomes:
             return np.where((exploring & memory[1])[:, None], rng.random(outcomes.shape), outcomes)
         return outcomes
 
-    def improvements(self, game: AnyGame, state: State, instances: Instances, predictions: Array, rng: Rng) -> Array:
+    def improvements(self, game: Game, state: State, instances: Instances, predictions: Array, rng: Rng) -> Array:
         """How far these moves would lower the searched learner's worst case from here, in place of its own."""
         state, graph = self._on_grid(game, state, rng), self.response.graph
         if instances is None:
@@ -57,16 +57,16 @@ class SparringPartner(Adversary):
         graph = self.response.graph
         return graph.move_values(state.round, graph.nodes(state)).reshape(len(state.position), -1, 2)
 
-    def _outcome_values(self, game: AnyGame, state: State, instances: Instances, predictions: Array) -> Array:
+    def _outcome_values(self, game: Game, state: State, instances: Instances, predictions: Array) -> Array:
         """[batch, outcomes]: this round's gain, plus what can be forced afterwards on the searched learner."""
         graph = self.response.graph
-        _, after, played = every_outcome(game, state, instances, predictions, self.response.outcomes)
+        after, gains = outcomes_after(game, state, instances, predictions, self.response.moves.outcomes)
         later = graph.values[after.round][graph.nodes(after)] if after.round < game.horizon else 0
-        return (played.gains + later).reshape(len(predictions), -1)
+        return (gains + later).reshape(len(predictions), -1)
 
-    def _on_grid(self, game: AnyGame, state: State, rng: Rng) -> State:
+    def _on_grid(self, game: Game, state: State, rng: Rng) -> State:
         """Gaps off the searched grid are rounded onto it at random."""
-        if game.kind != "experts":
+        if not game.has_fractional_outcomes:
             return state
         steps = self.response.loss_levels - 1
         shift = 0.999 * rng.random((len(state.position), 1))
@@ -88,7 +88,7 @@ class SparringEnv(SeatVecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         seat = self.seat
-        predictions = seat.encoding.actions.decode(self._actions, self.num_envs)
-        rewards = self.partner.improvements(self.game, seat.state, seat.cue, predictions, self._rng)
+        predictions = self.game.learner_actions().decode(self._actions, self.num_envs)
+        rewards = self.partner.improvements(self.game, seat.state, seat.pending, predictions, self._rng)
         observations, _, ended, infos = super().step_wait()
         return observations, rewards.astype(np.float32), ended, infos

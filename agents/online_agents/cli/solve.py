@@ -1,0 +1,42 @@
+"""The `solve` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import online_games as og
+from online_agents.cli import options
+from online_agents.cli.options import game_and_players, print_json
+from online_games.classification.dimension_report import DimensionReport
+from online_games.classification.game import ClassificationGame
+from online_games.core import storage
+from online_games.core.errors import InputError
+from online_games.display.text import printable
+from online_games.search.values import solved_value
+
+_FORMAT_VERSION = 1
+
+
+def solve(
+    *,
+    game_flags: options.GameFlags,
+    draw: Annotated[Path | None, typer.Option(help="Draw the shattered tree to this PNG or SVG file.")] = None,
+    overwrite: options.Overwrite = False,
+    budget: options.Budget = None,
+    json: options.Json = False,
+) -> None:
+    """The game's value, and the class's dimensions with the tree and the set that prove them."""
+    game, _ = game_and_players(game_flags, [])
+    options.check_free([draw], overwrite)
+    value = solved_value(game, budget)
+    report = DimensionReport(game.hypotheses, budget) if isinstance(game, ClassificationGame) else None
+    if draw is not None:
+        if report is None or report.tree is None:
+            raise InputError("this game has no shattered tree to draw")
+        og.draw(report.tree, draw, report.hypotheses)
+    if json:
+        fields = {"game": game.settings(), **value.fields("value"), **(report.fields if report else {})}
+        print_json(storage.stamped("solution", _FORMAT_VERSION, fields))
+    else:
+        typer.echo("\n".join([printable(game), f"value of the game: {value}", *(report.lines if report else [])]))

@@ -1,0 +1,113 @@
+"""The `train` command."""
+
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from online_agents import store
+from online_agents.cli import options
+from online_agents.cli.options import game_and_players, print_json
+from online_agents.grading import reports
+from online_agents.training.settings import Settings
+from online_games.catalogue import make_game
+from online_games.core import storage
+from online_games.core.checks import one_of
+from online_games.core.errors import InputError, require_extra
+from online_games.core.game import Game
+from online_games.core.players import ROLES
+from online_games.display.text import printable, transcript_text
+
+if TYPE_CHECKING:
+    from online_agents.training.runs import Run
+
+_FORMAT_VERSION = 1
+_GENERALISTS = ("generalist",)
+
+
+@dataclass(frozen=True)
+class TrainingFlags:
+    opponent: Annotated[str | None, typer.Option(help="Default: soa or mwu; for a learner, the searches.")] = None
+    seed: Annotated[int | None, typer.Option(help="Default: 0.")] = None
+    out: Annotated[Path | None, typer.Option(help="Where to save. Default: a new directory under runs/.")] = None
+    steps: options.Steps = None
+    network: Annotated[str | None, typer.Option(help="A network in place of the default, such as mlp.")] = None
+    observation: Annotated[str | None, typer.Option(help="An observation in place of the default.")] = None
+    self_play: Annotated[bool, typer.Option("--self-play", help="Train a learner against trained attackers.")] = False
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False
+    overwrite: options.Overwrite = False
+    tensorboard: Annotated[bool, typer.Option("--tensorboard", help="Write logs under --out.")] = False
+    budget: options.Budget = None
+
+
+def train(
+    role: Annotated[str, typer.Argument(help="adversary, learner, or generalist: one adversary for many classes.")],
+    *,
+    game_flags: options.GameFlags,
+    flags: TrainingFlags,
+    json: options.Json = False,
+) -> None:
+    """Train an agent, grade it against the optimum, and save it for use as trained:DIR."""
+    one_of("role", role, (*ROLES, *_GENERALISTS))
+    require_extra("rl", "stable_baselines3")
+    out = flags.out or next(path for n in itertools.count(1) if not (path := Path("runs", f"{role}-{n}")).exists())
+    run = _kept_on_interrupt(_settings(role, game_flags, flags, out), out)
+    if json:
+        fields = run.to_dict() | {"out": str(out), "hardest": run.hardest and run.hardest.to_dict()}
+        print_json(storage.stamped("training", _FORMAT_VERSION, fields))
+    else:
+        typer.echo(_report(run, out))
+
+
+def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, out: Path) -> Settings:
+    """A resumed run supplies what the flags leave open."""
+    saved: dict[str, Any] = {}
+    if flags.resume:
+        if flags.out is None:
+            raise InputError("--resume needs --out, the directory of the run")
+        with store.description(out) as fields:
+            saved = {"game": fields["game"], "seed": fields["seed"], "opponent": store.fixed_opponent(fields)}
+    game: Game | None = None
+    opponent: Any = flags.opponent or saved.get("opponent")
+    if role in _GENERALISTS:
+        if game_flags.any_given or flags.opponent or flags.network or flags.self_play or flags.budget:
+            raise InputError("a generalist draws its own classes; it takes no game, opponent or network")
+        opponent = None
+    elif saved and not game_flags.any_given:
+        game = make_game(saved["game"])
+    else:
+        game, rivals = game_and_players(game_flags, [opponent] if opponent else [])
+        opponent = rivals[0] if rivals else None
+    seed = saved.get("seed", 0) if flags.seed is None else flags.seed
+    chosen: dict[str, Any] = vars(flags) | {"opponent": opponent, "seed": seed, "out": out}
+    return Settings(role, game, **chosen, progress=True)
+
+
+def _kept_on_interrupt(settings: Settings, out: Path) -> "Run":
+    from online_agents.training.api import run_training
+
+    description = out / store.DESCRIPTION
+    before = description.stat().st_mtime_ns if description.exists() else None
+    try:
+        return run_training(settings)
+    except KeyboardInterrupt:
+        if description.exists() and description.stat().st_mtime_ns != before:
+            typer.echo(f"Stopped. The best agent so far is trained:{printable(out)}; go on with --resume.", err=True)
+        raise
+
+
+def _report(run: "Run", out: Path) -> str:
+    fields = run.to_dict()
+    parts = [reports.runs_text([fields])]
+    if not fields["steps"]:
+        parts.append("The untrained network already played optimally, so nothing was learned.")
+    if fields["beside"]:
+        rows = [(name, f"{score:.7g}") for name, score in fields["beside"].items()]
+        parts.append(reports.table_text(["beside it", "score"], rows))
+    if run.hardest is not None:
+        parts.append(
+            f"The hardest sequence found, by {printable(run.hardest.adversary)}\n{transcript_text(run.hardest)}"
+        )
+    return "\n\n".join([*parts, f"Saved. Use it as trained:{printable(out)}"])

@@ -1,0 +1,107 @@
+"""What the training loop needs: a network under training, and a method that improves and grades it."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import torch
+from stable_baselines3.common.logger import Logger
+
+from online_agents.agent import Agent
+from online_agents.training.settings import Settings
+from online_games.core.encoding import Encoding
+from online_games.core.errors import InputError
+from online_games.core.grades import ROUNDING, TOLERANCE, Grade
+from online_games.core.transcript import Transcript
+
+
+class Trainee:
+    """A network in one seat, with its optimizer."""
+
+    def __init__(self, encoding: Encoding, network: str, module: torch.nn.Module, optimizer: torch.optim.Optimizer):
+        self.encoding, self.network, self.module, self.optimizer = encoding, network, module, optimizer
+        self.steps = 0  # the rounds that it has trained on
+
+    def frozen(self, name: str = "agent") -> Agent:
+        return Agent(self.encoding, self.network, self.module.state_dict(), name)
+
+    def sb3_zip(self, agent: Agent) -> bytes | None:
+        """Stable-Baselines3's own file with the agent's weights, if one of its models is being trained."""
+        return None
+
+    def log_to(self, logger: Logger) -> None:
+        return
+
+    def checkpoint(self) -> dict[str, torch.Tensor]:
+        """The weights and the optimizer's moments, as plain tensors."""
+        moments = self.optimizer.state_dict()["state"]
+        tensors = {f"adam/{number}/{key}": value for number, state in moments.items() for key, value in state.items()}
+        tensors |= {f"weights/{key}": value for key, value in self.module.state_dict().items()}
+        return {key: tensor.detach().clone() for key, tensor in tensors.items()}
+
+    def restore(self, checkpoint: dict[str, torch.Tensor], steps: int) -> None:
+        weights: dict[str, torch.Tensor] = {}
+        moments: dict[int, dict[str, torch.Tensor]] = {}
+        for key, tensor in checkpoint.items():
+            part, _, name = key.partition("/")
+            if part == "weights":
+                weights[name] = tensor
+            else:
+                number, _, moment = name.partition("/")
+                moments.setdefault(int(number), {})[moment] = tensor.clone()
+        if not weights or any(not tensor.isfinite().all() for tensor in checkpoint.values()):
+            raise InputError("its checkpoint is damaged")
+        try:
+            self.module.load_state_dict(weights)
+        except RuntimeError:
+            raise InputError("its checkpoint does not match its game and its network") from None
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+        self.steps = steps
+
+
+class Method(ABC):
+    """Whom an agent trains against, how it is updated, and how it is graded along the way."""
+
+    name: ClassVar[str]  # stored with a run, so that it resumes by the same method; never change one
+    trainee: Trainee
+    opponent: str  # for reports
+    optimum: Grade
+    default_steps: int
+
+    @classmethod
+    @abstractmethod
+    def for_settings(cls, settings: Settings) -> "Method | None":
+        """The method, ready to train, or None if it does not serve these settings."""
+
+    @abstractmethod
+    def advance(self, most_steps: int) -> None:
+        """Train until the next measurement."""
+
+    @abstractmethod
+    def measure(self, agent: Agent) -> float:
+        """The learning curve's next point: the adversary's score, or the learner's worst case."""
+
+    @abstractmethod
+    def grade(self, agent: Agent) -> Grade:
+        """The figures to report."""
+
+    def quick_grade(self, agent: Agent) -> Grade:
+        """For a save that cannot wait."""
+        return self.grade(agent)
+
+    def hardest(self, grade: Grade) -> Transcript | None:
+        """The hardest sequence that any method has found, given the grade just made."""
+        return grade.transcript
+
+    def replaces(self, measure: float, best: float) -> bool:
+        gain = measure - best if self.trainee.encoding.role == "adversary" else best - measure
+        return gain > TOLERANCE
+
+    def is_optimal(self, measure: float) -> bool:
+        if self.trainee.encoding.role == "learner":
+            return measure <= self.optimum.lower + ROUNDING
+        return measure >= (self.optimum.lower if self.optimum.on_grid else self.optimum.upper) - ROUNDING
+
+
+def hardest_of(*transcripts: Transcript | None) -> Transcript | None:
+    """The first of the highest score."""
+    return max((found for found in transcripts if found is not None), key=lambda found: found.score, default=None)

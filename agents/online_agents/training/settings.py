@@ -1,0 +1,55 @@
+"""What one run of training is asked to do."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from online_games.core import limits
+from online_games.core.errors import InputError
+from online_games.core.game import Game
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None stands for the training method's own default."""
+
+    role: str  # "adversary", "learner", or a generalist's name, which draws its own games
+    game: Game | None = None
+    opponent: Any = None
+    seed: int = 0
+    steps: int | None = None
+    network: str | None = None
+    observation: str | None = None
+    self_play: bool = False
+    budget: int | None = None
+    out: Path | None = None
+    overwrite: bool = False
+    resume: bool = False
+    tensorboard: bool = False
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", limits.whole_number("seed", self.seed, 0, 2**32 - 1))
+        if self.steps is not None:
+            object.__setattr__(self, "steps", limits.whole_number("steps", self.steps))
+        if self.self_play and (self.role != "learner" or self.opponent is not None):
+            raise InputError("self-play trains a learner, and takes no opponent")
+        if self.out is None and (self.resume or self.tensorboard):
+            raise InputError("resuming and TensorBoard logs need a directory: pass `out` (--out)")
+        if self.resume and self.overwrite:
+            raise InputError("pass either resume or overwrite, not both")
+
+    def command_line(self) -> str | None:
+        """The command that repeats the run, if there is one. A resumed run restarts its random streams."""
+        flags = {} if self.game is None else self.game.settings()
+        if self.resume or not isinstance(self.opponent, str | None) or flags.get("hypotheses", "").startswith("table:"):
+            return None
+        for name in ("opponent", "network", "observation", "self_play", "steps", "seed"):
+            flags[name] = getattr(self, name)
+        words = ["online-games", "train", self.role]
+        for name, value in flags.items():
+            if value is not None and value is not False:
+                words.append("--" + name.removeprefix("n_").replace("_", "-"))
+                words += [] if value is True else [str(value)]
+        return shlex.join(words)

@@ -1,0 +1,86 @@
+"""The checks on players from outside this package. The compiled rules trust their input."""
+
+from typing import Any
+
+from online_games.core.arrays import Array
+from online_games.core.errors import InputError
+from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.players import Adversary, Learner, Player, why_unfit
+
+
+class _Checked(Player):
+    """Hands the player copies, so that nothing it writes to them can change the game or its record."""
+
+    player: Player
+
+    @property
+    def name(self) -> str:
+        return self.spec or self.player.name
+
+    def why_unfit(self, game: Game) -> str | None:
+        if hasattr(self.player, "misfit"):  # the first release's name for this method
+            return self.player.misfit(game)
+        return why_unfit(self.player, game)
+
+    def start(self, game: Game, size: int, rng: Rng) -> Any:
+        return self.player.start(game, size, rng)
+
+    def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
+        return self.player.remember(game, _own(state), Round._make(map(_copied, played)), memory)
+
+
+def _copied(array: Array | None) -> Array | None:
+    return None if array is None else array.copy()
+
+
+def _own(state: State) -> State:
+    return State(state.round, state.position.copy())
+
+
+class CheckedLearner(_Checked, Learner, built_in=True):
+    """Its guarantee is not passed on, since a bound that we report must be proved."""
+
+    player: Learner
+
+    def __init__(self, player: Learner) -> None:
+        self.player, self.spec = player, player.spec
+
+    def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
+        predictions, memory = _pair(self, "act", self.player.act(game, _own(state), _copied(instances), memory, rng))
+        return game.legal_predictions(predictions, len(state.position)), memory
+
+    def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
+        """Draws are withheld: a learner that used them would be random in a way that `worst_case` cannot see."""
+        if played.draws is not None:
+            expected = game.step(state, played.instances, played.predictions, played.outcomes)[1]
+            played = played._replace(draws=None, gains=expected.gains)
+        return super().remember(game, state, played, memory)
+
+
+class CheckedAdversary(_Checked, Adversary, built_in=True):
+    player: Adversary
+
+    def __init__(self, player: Adversary) -> None:
+        self.player, self.spec = player, player.spec
+
+    def ask(self, game: Game, state: State, memory: Any, rng: Rng) -> tuple[Instances, Any]:
+        instances, memory = _pair(self, "ask", self.player.ask(game, _own(state), memory, rng))
+        return game.legal_instances(instances, len(state.position)), memory
+
+    def answer(
+        self, game: Game, state: State, instances: Instances, predictions: Array, memory: Any, rng: Rng
+    ) -> Array:
+        outcomes = self.player.answer(game, _own(state), _copied(instances), predictions.copy(), memory, rng)
+        return game.legal_outcomes(outcomes, len(predictions))
+
+
+def _pair(player: Player, method: str, returned: Any) -> tuple[Any, Any]:
+    if not isinstance(returned, tuple | list) or len(returned) != 2:
+        raise InputError(f"{player.name}.{method} must return a pair: its moves, and then its memory")
+    return returned[0], returned[1]
+
+
+def checked(player: Learner | Adversary) -> Player:
+    if player.built_in:
+        return player
+    return CheckedLearner(player) if isinstance(player, Learner) else CheckedAdversary(player)

@@ -1,0 +1,137 @@
+"""The actions of both seats of the classification game."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
+from online_games.classification.labels import contradiction, follow_intents
+from online_games.classification.real_observations import place_in_gaps
+from online_games.core.actions import (
+    AdversaryActions,
+    LearnerActions,
+    action_box,
+    all_finite,
+    onto_unit_cube,
+    read_box,
+    read_indices,
+)
+from online_games.core.arrays import Array, objects
+from online_games.core.compiling import compiled
+from online_games.core.game import State
+from online_games.core.players import G
+from online_games.hypotheses.line import LineClass, LineRegion
+
+_ONE = np.array(1, np.int64)  # NumPy is slow to convert a Python integer
+_PLACES = 2**16  # on the line; a finer grid would only make the exact points longer
+
+
+class LabelActions(LearnerActions[ClassificationGame]):
+    """The label, in pure mode."""
+
+    def __init__(self, game: ClassificationGame) -> None:
+        super().__init__(game)
+        self.space = spaces.Discrete(2)
+
+    def decode(self, actions: Any, size: int) -> Array:
+        return read_indices(actions, (size,), 2).astype(float)
+
+    def encode(self, predictions: Array) -> Array:
+        return predictions.astype(np.int64)
+
+
+class ProbabilityActions(LearnerActions[ClassificationGame]):
+    """The probability of label 1, which is clipped."""
+
+    def __init__(self, game: ClassificationGame) -> None:
+        super().__init__(game)
+        self.space = action_box(1)
+
+    def decode(self, actions: Any, size: int) -> Array:
+        return read_box(actions, (size, 1), onto_unit_cube).ravel()
+
+    def encode(self, predictions: Array) -> Array:
+        return predictions[:, None].astype(np.float32)
+
+
+class _IntentActions(AdversaryActions[G, Array]):
+    def outcomes(self, intents: Array, predictions: Array) -> Array:
+        labels = intents.copy()
+        follow_intents(labels, predictions)
+        return labels
+
+
+class PointActions(_IntentActions[FiniteGame]):
+    """2·x + c asks point x, and then contradicts the prediction (c = 1) or confirms it (c = 0)."""
+
+    reports_mask = True
+
+    def __init__(self, game: FiniteGame) -> None:
+        super().__init__(game)
+        self._count = 2 * game.hypotheses.n_points
+        self.space, self.choices = spaces.Discrete(self._count), np.arange(self._count, dtype=np.int64)
+
+    def decode(self, actions: Any, state: State) -> tuple[Array, Array]:
+        indices = read_indices(actions, (len(state.position),), self._count)
+        return indices >> _ONE, indices
+
+    def encode(self, state: State, instances: Array, predictions: Array, outcomes: Array) -> Array:
+        return 2 * instances + (outcomes == contradiction(predictions))
+
+    def masks(self, state: State) -> Array:
+        """Both intents give a settled point the same label, so only contradiction is left in."""
+        if self.game.is_agnostic:
+            return super().masks(state)
+        masks = np.empty((len(state.position), self._count), np.int8)
+        _mask_points(self.game.ledger.alive(state.position), self.game.hypotheses.columns, masks)
+        return masks
+
+
+@compiled
+def _mask_points(spaces: Array, columns: Array, masks: Array) -> None:
+    for row in range(len(spaces)):
+        for point in range(len(columns)):
+            ones = zeros = np.uint64(0)
+            for word in range(spaces.shape[1]):
+                ones |= spaces[row, word] & columns[point, word]
+                zeros |= spaces[row, word] & ~columns[point, word]
+            masks[row, 2 * point], masks[row, 2 * point + 1] = (ones != 0) & (zeros != 0), 1
+
+
+class RealPointActions(_IntentActions[RealGame]):
+    """The point, then an entry that contradicts if it is above 0.
+
+    On the line the point is its place in the gaps still in dispute, from -1 to 1. Elsewhere it is its coordinates.
+    """
+
+    choices = np.linspace(-1, 1, 9, dtype=np.float32)
+
+    def __init__(self, game: RealGame) -> None:
+        super().__init__(game)
+        self._on_line = isinstance(game.hypotheses, LineClass)
+        self.space = action_box(game.hypotheses.dimensions + 1)
+
+    def decode(self, actions: Any, state: State) -> tuple[Array, Array]:
+        values = read_box(actions, (len(state.position), self.game.hypotheses.dimensions + 1), all_finite).clip(-1, 1)
+        if self._on_line:
+            points = objects(map(_point_at, state.position, values[:, 0]))
+        else:
+            points = objects(map(self.game.hypotheses.point, values[:, :-1].astype(np.float32)))
+        return points, (values[:, -1] > 0).astype(np.int64)
+
+    def encode(self, state: State, instances: Array, predictions: Array, outcomes: Array) -> Array:
+        if self._on_line:
+            points = np.array(list(map(place_in_gaps, state.position, instances))) * 2 - 1
+        else:
+            points = np.array(list(instances), float).clip(-1, 1)
+        return np.column_stack([points, np.where(outcomes == contradiction(predictions), 1, -1)]).astype(np.float32)
+
+
+def _point_at(region: LineRegion, entry: float) -> Fraction:
+    gaps = region.gaps
+    place = Fraction(round((entry + 1) / 2 * _PLACES), _PLACES) * len(gaps)
+    number = min(int(place), len(gaps) - 1)
+    low, high = gaps[number]
+    return low + (place - number) * (high - low)

@@ -1,0 +1,28 @@
+"""The labels that agree and disagree with a prediction."""
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
+
+
+@compiled
+def rounded(prediction: float) -> int:
+    """A half rounds to 0."""
+    return int(prediction > 0.5)
+
+
+@compiled
+def contradiction(predictions: Array) -> Array:
+    """The label against each prediction."""
+    labels = np.empty(len(predictions), np.int64)
+    for row in range(len(predictions)):
+        labels[row] = 1 - rounded(predictions[row])
+    return labels
+
+
+@compiled
+def follow_intents(intents: Array, predictions: Array) -> None:
+    """Turns each intent into its label: an odd one contradicts the rounded prediction, and an even one confirms it."""
+    for row in range(len(intents)):
+        intents[row] = (intents[row] ^ rounded(predictions[row])) & 1

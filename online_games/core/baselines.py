@@ -1,0 +1,36 @@
+"""The built-in players that a game offers for one role."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from online_games.core.game import Game
+from online_games.core.players import Player, why_unfit
+from online_games.core.specs import call_with_options, split_spec
+
+
+@dataclass(frozen=True)
+class Baselines:
+    game: Game
+    makers: Mapping[str, Callable[..., Player]]  # a spec's options are its maker's arguments
+    default: str  # the opponent in an environment
+    adviser: str  # gives hints to a person
+    solved_when_made: tuple[str, ...] = ()  # these always fit, and are not made just to find that out
+    only_on_request: tuple[str, ...] = ("minimax", "mixture")  # too slow or too alike to be tried unasked
+
+    def make(self, spec: str) -> Player:
+        name, options = split_spec(spec)
+        player = call_with_options(name, self.makers[name], options)
+        player.spec = spec
+        return player
+
+    def fitting(self) -> list[str]:
+        """The names of those that can play this game."""
+        return [
+            name
+            for name, make in self.makers.items()
+            if name in self.solved_when_made or why_unfit(make(), self.game) is None
+        ]
+
+    def usual(self) -> list[str]:
+        """Those that comparisons and attacks try when none is named."""
+        return [name for name in self.fitting() if name not in self.only_on_request]

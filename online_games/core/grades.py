@@ -1,0 +1,78 @@
+"""The one record of a graded number, from a search to the JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from online_games.core.transcript import Transcript
+
+TOLERANCE = 1e-9
+ROUNDING = 1e-6  # scores this close may differ only by the rounding of float32 actions
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A number that is proved to lie between two bounds, with the sequence that proves the lower one.
+
+    Attributes:
+        lower: The lower bound, which is also the `score`.
+        upper: The upper bound.
+        method: Where the lower bound came from.
+        transcript: The hardest game found, if the number is a learner's worst case or an adversary's score.
+        capped: Whether the number equals the horizon, so that a longer game might give more.
+    """
+
+    lower: float
+    upper: float
+    method: str
+    transcript: Transcript | None = None
+    on_grid: bool = False  # `lower` is the exact maximum over a grid of losses
+    beside: Mapping[str, float] = field(default_factory=dict, hash=False)  # what other players or searches reached
+    of_random_learner: bool = False  # no one sequence proves anything about its expected score
+    capped: bool = False
+
+    def __post_init__(self) -> None:
+        if self.transcript is not None:
+            object.__setattr__(self, "capped", self.lower >= self.transcript.game.horizon - TOLERANCE)
+
+    @classmethod
+    def of(cls, transcript: Transcript, method: str, upper: float | None = None) -> "Grade":
+        """The grade that a game proves. Without `upper`, it is exact."""
+        return cls(transcript.score, transcript.score if upper is None else upper, method, transcript)
+
+    @property
+    def score(self) -> float:
+        """The number if it is exact, and otherwise its lower bound."""
+        return self.lower
+
+    @property
+    def exact(self) -> bool:
+        """Whether the bounds meet, up to floating-point rounding."""
+        return bool(self.upper - self.lower <= TOLERANCE)
+
+    @property
+    def number(self) -> float | None:
+        """The one number to quote, if there is one."""
+        return self.lower if self.exact or self.on_grid else None
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any], key: str) -> "Grade":
+        lower, upper = fields[f"{key}_bounds"]
+        on_grid = fields[key] is not None and not fields[f"{key}_exact"]
+        return cls(lower, upper, fields[f"{key}_method"], on_grid=on_grid, capped=fields.get(f"{key}_capped", False))
+
+    def fields(self, key: str) -> dict[str, Any]:
+        return {
+            key: self.number,
+            f"{key}_exact": self.exact,
+            f"{key}_bounds": [self.lower, max(self.lower, self.upper)],
+            f"{key}_method": self.method,
+            f"{key}_capped": self.capped,
+        }
+
+    def __str__(self) -> str:
+        if self.exact:
+            return f"{self.lower:.7g} (capped by the horizon)" if self.capped else f"{self.lower:.7g}"
+        if self.on_grid:
+            return f"{self.lower:.7g} ({self.method})"
+        return f"≥ {self.lower:.7g}, ≤ {self.upper:.7g} (bounds)"

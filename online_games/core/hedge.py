@@ -1,0 +1,51 @@
+"""Exponential weights and their learning rates, which both games use."""
+
+import math
+
+import numpy as np
+
+from online_games.core import theorems
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
+from online_games.core.errors import unknown
+from online_games.core.specs import number_between
+
+_NAMED_RATES = ("default", "tuned", "anytime")
+
+
+@compiled
+def exponential_weights(gaps: Array, learning_rate: float) -> Array:
+    """p ∝ exp(-η·gap). The leader's gap is 0, so the total never underflows."""
+    weights = np.empty(gaps.shape)
+    for row in range(len(gaps)):
+        total = 0.0
+        for expert in range(gaps.shape[1]):
+            weights[row, expert] = math.exp(-learning_rate * gaps[row, expert]) if gaps[row, expert] else 1.0
+            total += weights[row, expert]
+        for expert in range(gaps.shape[1]):
+            weights[row, expert] /= total
+    return weights
+
+
+class LearningRate:
+    """A number, or the name of a rule for one."""
+
+    def __init__(self, learning_rate: float | str) -> None:
+        if isinstance(learning_rate, str) and learning_rate not in _NAMED_RATES:
+            raise unknown("learning_rate (a number, or a name)", learning_rate, _NAMED_RATES)
+        self._rate = (
+            learning_rate if isinstance(learning_rate, str) else number_between("learning_rate", learning_rate, 0)
+        )
+        self.is_constant = learning_rate != "anytime"
+
+    def at(self, n_experts: int, horizon: int, round: int) -> float:
+        if self._rate == "default":
+            return math.sqrt(2 * math.log(n_experts) / horizon)
+        if self._rate == "anytime":
+            return 2 * math.sqrt(math.log(n_experts) / (round + 1))
+        return theorems.tuned_rate(math.log(n_experts), horizon) if self._rate == "tuned" else float(self._rate)
+
+    def regret_bound(self, n_experts: int, horizon: int) -> float:
+        if self._rate == "anytime":
+            return min(horizon, math.sqrt(horizon * math.log(n_experts)))
+        return theorems.hedge_bound(n_experts, horizon, self.at(n_experts, horizon, 0))

@@ -1,0 +1,104 @@
+"""The order of a round. Games between players, environments and searches all go through it."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from online_games.core.arrays import Array
+from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.players import Adversary, Learner
+
+ASK, PREDICT, ANSWER = range(3)
+
+
+class Match:
+    """A batch of games under way. Seated players move in `play_on`; for an empty seat, the caller gives the move."""
+
+    def __init__(self, game: Game, state: State, learner: Learner | None = None, adversary: Adversary | None = None):
+        self.game, self.state, self.learner, self.adversary = game, state, learner, adversary
+        self.stage = ASK
+        self.instances: Instances = None  # this round's, once they are asked
+        self.predictions: Array | None = None
+        self.learner_memory: Any = ()  # whatever its player keeps
+        self.adversary_memory: Any = ()
+
+    @classmethod
+    def start(cls, game: Game, size: int, learner: Learner | None, adversary: Adversary | None, rng: Rng) -> "Match":
+        match = cls(game, game.start(size), learner, adversary)
+        if learner is not None:
+            match.learner_memory = learner.start(game, size, rng)
+        if adversary is not None:
+            match.adversary_memory = adversary.start(game, size, rng)
+        return match
+
+    def __len__(self) -> int:
+        return len(self.state.position)
+
+    @property
+    def is_over(self) -> bool:
+        return self.state.round >= self.game.horizon
+
+    def ask(self, instances: Instances) -> None:
+        self.instances, self.stage = self.game.admit(self.state, instances), PREDICT
+
+    def predict(self, predictions: Array) -> None:
+        self.predictions, self.stage = predictions, ANSWER
+
+    def answer(self, outcomes: Array, rng: Rng | None, draws: Array | None = None) -> Round:
+        """Finish the round. Sampled mode draws only now that the adversary has moved, if there is a generator."""
+        game, before, predictions = self.game, self.state, self.predictions
+        assert predictions is not None
+        if game.mode == "sampled" and rng is not None:
+            draws = game.draw(predictions, rng)
+        after, played = game.step(before, self.instances, predictions, outcomes, draws)
+        if self.learner is not None:
+            self.learner_memory = self.learner.remember(game, before, played, self.learner_memory)
+        if self.adversary is not None:
+            self.adversary_memory = self.adversary.remember(game, before, played, self.adversary_memory)
+        self.state, self.stage, self.instances, self.predictions = after, ASK, None, None
+        return played
+
+    def play_on(self, rng: Rng) -> Round | None:
+        """Let the seated players move until an empty seat is to move, or until the round ends, which is returned."""
+        outcomes = self.play_up_to_outcomes(rng)
+        return None if outcomes is None else self.answer(outcomes, rng)
+
+    def play_up_to_outcomes(self, rng: Rng) -> Array | None:
+        """The same, but the outcomes that the adversary offers are returned instead of being played."""
+        game, state, learner, adversary = self.game, self.state, self.learner, self.adversary
+        if self.stage == ASK:
+            instances = None
+            if adversary is not None:
+                instances, self.adversary_memory = adversary.ask(game, state, self.adversary_memory, rng)
+            elif game.asks_points:
+                return None
+            self.ask(instances)
+        predictions = self.predictions
+        if self.stage == PREDICT and learner is not None:
+            predictions, self.learner_memory = learner.act(game, state, self.instances, self.learner_memory, rng)
+            self.predict(predictions)
+        if predictions is None or adversary is None:
+            return None
+        return adversary.answer(game, state, self.instances, predictions, self.adversary_memory, rng)
+
+    def take(self, rows: Array | slice) -> "Match":
+        """A new match of these games. Here and in `repeat`, the players' memories must be tuples of arrays."""
+        return self._with_each(lambda array: array[rows])
+
+    def repeat(self, times: int) -> "Match":
+        return self._with_each(lambda array: array.repeat(times, axis=0))
+
+    def _with_each(self, change: Callable[[Array], Array]) -> "Match":
+        match = Match(self.game, State(self.state.round, change(self.state.position)), self.learner, self.adversary)
+        match.stage = self.stage
+        match.instances = None if self.instances is None else change(self.instances)
+        match.predictions = None if self.predictions is None else change(self.predictions)
+        match.learner_memory = tuple(map(change, self.learner_memory))
+        match.adversary_memory = tuple(map(change, self.adversary_memory))
+        return match
+
+
+def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: Rng) -> Iterator[Round]:
+    """Play `size` games at once."""
+    match = Match.start(game, size, learner, adversary, rng)
+    while not match.is_over and (played := match.play_on(rng)) is not None:
+        yield played

@@ -1,0 +1,20 @@
+"""Random indices, quickly."""
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
+from online_games.core.game import Rng
+
+
+@compiled
+def _scale(uniform: Array, n: int, indices: Array) -> None:
+    for row in range(len(uniform)):
+        indices[row] = uniform[row] * n
+
+
+def random_indices(n: int, size: int, rng: Rng) -> Array:
+    """As `rng.integers`, which takes several times as long on one game."""
+    indices = np.empty(size, np.int64)
+    _scale(rng.random(size), n, indices)
+    return indices

@@ -1,0 +1,58 @@
+"""What a seat sees: one flat float32 row for each game, which ends with the clock [rounds left / T, 1 / T]."""
+
+from abc import ABC, abstractmethod
+from typing import Generic
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
+from online_games.core.game import Asked, Round, State
+from online_games.core.players import G, Memory
+
+CLOCK = 2
+Pending = Array | None  # the move that a seat must answer: the points asked, or the learner's weights
+
+
+class View(ABC, Generic[G, Asked]):
+    """A view that shows more than the position keeps memory as a player does, in a fixed number of arrays."""
+
+    content: str  # with `items`, for the layout that its space carries; saved models hold both
+    items = 0
+    low = 0.0
+    size: int
+
+    def __init__(self, game: G, shows_pending: bool) -> None:
+        self.game, self.shows_pending = game, shows_pending
+
+    def start(self, size: int) -> Memory:
+        return ()
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        return memory
+
+    @abstractmethod
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array: ...
+
+    @abstractmethod
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        """The inverse of `observe`, for baselines that act as policies."""
+
+    @abstractmethod
+    def outcomes_between(self, before: State, instances: Asked, after: State) -> Array:
+        """The labels or losses that lead from one state that was read to the next."""
+
+    def rounds(self, observations: Array) -> Array:
+        return np.rint(self.game.horizon * (1 - observations[:, -CLOCK].astype(float))).astype(int)
+
+    def _with_clock(self, state: State, *columns: Array) -> Array:
+        clock = np.empty((len(state.position), CLOCK), np.float32)
+        set_clock(clock, state.round, self.game.horizon)
+        return np.concatenate([*columns, clock], axis=1, dtype=np.float32)
+
+
+@compiled
+def set_clock(observations: Array, round: int, horizon: int) -> None:
+    left, tick = np.float32((horizon - round) / horizon), np.float32(1 / horizon)
+    for row in range(len(observations)):
+        observations[row, -2], observations[row, -1] = left, tick

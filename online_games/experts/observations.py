@@ -1,0 +1,52 @@
+"""What the seats of the experts game see."""
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
+from online_games.core.game import State
+from online_games.core.players import Memory
+from online_games.core.views import CLOCK, Pending, View, set_clock
+from online_games.experts.game import ExpertsGame
+
+
+class GapView(View[ExpertsGame, None]):
+    """Each expert's gap to the best, over T. The adversary then sees the learner's weights."""
+
+    content = "gaps"
+
+    def __init__(self, game: ExpertsGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self.items = game.n_experts
+        self.size = game.n_experts * (1 + shows_pending) + CLOCK
+        self._no_weights = np.zeros((0, game.n_experts))
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        weights = self._no_weights if pending is None else pending
+        seen = np.zeros((len(state.position), self.size), np.float32)
+        _observe_gaps(state.position, weights, state.round, self.game.horizon, seen)
+        return seen
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        d = self.game.n_experts
+        gaps = observations[:, :d].astype(float) * self.game.horizon
+        whole = np.rint(gaps)
+        gaps = np.where(np.abs(gaps - whole) <= 2e-7 * whole, whole, gaps)  # undo float32's rounding
+        return State(round, gaps), observations[:, d : 2 * d].astype(float) if self.shows_pending else None
+
+    def outcomes_between(self, before: State, instances: None, after: State) -> Array:
+        """Up to a loss that all experts share, which no baseline heeds."""
+        change = after.position - before.position
+        return np.minimum(change - change.min(axis=1, keepdims=True), 1)
+
+
+@compiled
+def _observe_gaps(gaps: Array, weights: Array, round: int, horizon: int, observations: Array) -> None:
+    d, tick = gaps.shape[1], 1 / horizon
+    for row in range(len(gaps)):
+        for expert in range(d):
+            observations[row, expert] = gaps[row, expert] * tick
+    for row in range(len(weights)):
+        for expert in range(d):
+            observations[row, d + expert] = weights[row, expert]
+    set_clock(observations, round, horizon)

@@ -1,0 +1,12 @@
+"""The kinds of player that the experts game has."""
+
+from online_games.core.players import Adversary, Learner, Memory
+from online_games.experts.game import ExpertsGame
+
+
+class ExpertsLearner(Learner[ExpertsGame, Memory, None]):
+    game_type = ExpertsGame
+
+
+class ExpertsAdversary(Adversary[ExpertsGame, Memory, None]):
+    game_type = ExpertsGame

@@ -1,0 +1,38 @@
+"""The value of any position of the experts game, under optimal play on both sides."""
+
+import heapq
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.game import State
+from online_games.experts.game import ExpertsGame
+from online_games.experts.regret_table import RegretTable
+from online_games.search.values import Solutions
+
+_tables: Solutions[RegretTable] = Solutions()
+
+
+def position_values(game: ExpertsGame, state: State, resolution: int, budget: int | None) -> Array | None:
+    """The regret still to come, or None unless the gaps are multiples of 1/resolution."""
+    steps, rounds_left = state.position * resolution, game.horizon - state.round
+    if not np.allclose(steps, np.rint(steps), rtol=0):
+        return None
+    if not rounds_left:
+        return np.zeros(len(state.position))
+    if game.mode == "pure":
+        return np.array([_pure_regret(gaps, rounds_left) for gaps in state.position])
+    return regret_table(game, resolution, budget).values(state)
+
+
+def regret_table(game: ExpertsGame, resolution: int = 1, budget: int | None = None) -> RegretTable:
+    key = (game.n_experts, game.horizon, resolution)
+    return _tables.get(game, key, budget, lambda work: RegretTable(*key, work))
+
+
+def _pure_regret(gaps: Array, rounds_left: int) -> float:
+    """The learner follows the leader and Cover's adversary punishes it, which levels the gaps from below."""
+    heap = sorted(gaps)
+    for _ in range(rounds_left):
+        heapq.heapreplace(heap, heap[0] + 1)
+    return float(rounds_left - heap[0])

@@ -1,0 +1,65 @@
+"""The value of a game under optimal play on both sides."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.game import Game, require_game
+from online_games.core.grades import TOLERANCE, Grade
+from online_games.core.work import Work, working
+
+_MOST_SOLUTIONS = 4
+Solution = TypeVar("Solution")
+
+
+def minimax_value(game: Game, *, budget: int | None = None) -> float:
+    """The expected score when both sides play optimally. It is exact, up to floating-point rounding in mixed games.
+
+    Raises:
+        BudgetExceeded: If the game needs more work than `budget`. The error carries bounds on the value.
+    """
+    require_game(game)
+    value = solved_value(game, budget)
+    if not value.exact:
+        raise InputError(f"the value of this game ({game}) is not computed; it is at most {value.upper:g}")
+    return value.lower
+
+
+def solved_value(game: Game, budget: int | None = None) -> Grade:
+    """The value, or its bounds in a game that has no solver. May raise BudgetExceeded."""
+    lower, upper = game.value_bounds()
+    if lower != upper:
+        lower, upper = game.solve(budget)
+    return _value(game, lower, upper, "minimax solver" if lower == upper else "theorem")
+
+
+def game_value(game: Game, budget: int | None = None) -> Grade:
+    """The value where a solver reaches it, and otherwise its bounds."""
+    try:
+        return solved_value(game, budget)
+    except BudgetExceeded as error:
+        return _value(game, error.lower, error.upper, "theorem")
+
+
+def _value(game: Game, lower: float, upper: float, method: str) -> Grade:
+    return Grade(float(lower), float(upper), method, capped=lower >= game.horizon - TOLERANCE)
+
+
+class Solutions(Generic[Solution]):
+    """The last few games solved. Two threads may both solve one, which only wastes work."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Solution] = {}
+        self._lock = threading.Lock()
+
+    def get(self, game: Game, key: Hashable, budget: int | None, solve: Callable[[Work], Solution]) -> Solution:
+        solution = self._kept.get(key)
+        if solution is None:
+            with working("the game's value", budget, game.value_bounds) as work:
+                solution = solve(work)
+            with self._lock:
+                self._kept[key] = solution
+                if len(self._kept) > _MOST_SOLUTIONS:
+                    del self._kept[next(iter(self._kept))]
+        return solution
