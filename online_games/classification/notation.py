@@ -27,6 +27,9 @@ class _ExampleNotation(Notation[C]):
         predictions = rounds.predictions.astype(np.int64) if self.game.mode == "pure" else rounds.predictions
         return {"instances": rounds.instances, "predictions": predictions, "labels": rounds.outcomes}
 
+    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
+        return {"instance": transcript.instances, "prediction": transcript.predictions, "label": transcript.labels}
+
     def info_fields(self) -> list[InfoField]:
         answers = InfoField("prediction", "predictions"), InfoField("label", "outcomes")
         return [self.instance_field, *answers, InfoField("overruled", "overruled")]
@@ -45,6 +48,11 @@ class _ExampleNotation(Notation[C]):
 
 
 class FiniteNotation(_ExampleNotation[FiniteGame]):
+    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
+        names, points = self.game.hypotheses.point_names, transcript.instances
+        named = {"instance": points, "point_name": np.array(names)[points]} if names else {}
+        return named | super().frame_columns(transcript)
+
     def witness(self, transcript: Transcript) -> int:
         hypotheses, points, labels = self.game.hypotheses, transcript.instances, transcript.labels
         ones, zeros = (np.bincount(points[labels == label], minlength=hypotheses.n_points) for label in (1, 0))

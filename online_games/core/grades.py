@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from online_games.core.frames import html_table
 from online_games.core.transcript import Transcript
 
 TOLERANCE = 1e-9
@@ -69,6 +70,16 @@ class Grade:
             f"{key}_method": self.method,
             f"{key}_capped": self.capped,
         }
+
+    def columns(self, key: str) -> dict[str, Any]:
+        """`fields`, with one value in each, for a row of a table."""
+        row = self.fields(key)
+        row[f"{key}_lower"], row[f"{key}_upper"] = row.pop(f"{key}_bounds")
+        return row
+
+    def _repr_html_(self) -> str:
+        summary = html_table("", ["score", "method"], [[self, self.method]])
+        return summary if self.transcript is None else summary + self.transcript._repr_html_()
 
     def __str__(self) -> str:
         if self.exact:

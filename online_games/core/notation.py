@@ -38,6 +38,10 @@ class Notation(ABC, Generic[G]):
         """Those moves as JSON values."""
         return {name: values.tolist() for name, values in self.arrays(transcript.rounds).items()}
 
+    @abstractmethod
+    def frame_columns(self, transcript: "Transcript") -> dict[str, Array]:
+        """Those moves as columns of a DataFrame."""
+
     def witness(self, transcript: "Transcript") -> object:
         raise AttributeError(f"a transcript of {self.game.title} has no witness")
 

@@ -4,18 +4,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from online_games.core import storage
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
+from online_games.core.frames import data_frame, html_table
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.match import Match, rounds
 from online_games.core.players import Adversary, Learner
 
+if TYPE_CHECKING:
+    import pandas
+
 FORMAT_VERSION = 2
+_MOST_ROUNDS_SHOWN = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,6 +101,17 @@ class Transcript:
             fields["draws"] = self.draws.tolist()
         return storage.stamped("transcript", self.game.format_version, fields)
 
+    def to_frame(self) -> "pandas.DataFrame":
+        """A table with a row for each round, counted from 1, which needs pandas.
+
+        Its columns are `round`, the moves, `gain` and the `score` so far. The moves are `instance`, `prediction` and
+        `label`, with `point_name` if the points have names; or `weight_i` and `loss_i` for each expert i.
+        """
+        columns = {"round": np.arange(1, len(self) + 1), **self.game.notation().frame_columns(self)}
+        if self.draws is not None:
+            columns["draw"] = self.draws
+        return data_frame(columns | {"gain": self.rounds.gains, "score": self.scores})
+
     def save(self, path: storage.PathLike) -> None:
         """Write the transcript as JSON. The file holds the class too, so it needs no other."""
         storage.write_document(path, self.to_dict())
@@ -127,6 +143,12 @@ class Transcript:
             raise AttributeError(f"this is a transcript of {self.game.title}, which has {', '.join(arrays)}")
         return arrays[name]
 
+    def _repr_html_(self) -> str:
+        columns = text_columns(self)
+        return html_table(
+            f"{self.learner} against {self.adversary}: {self.game}", columns, zip(*columns.values(), strict=True)
+        )
+
     def __len__(self) -> int:
         return len(self.rounds.gains)
 
@@ -141,6 +163,24 @@ def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Tran
     """Play one game."""
     game.notation().check_length()
     return Transcript.of(game, rounds(game, learner, adversary, 1, rng), learner.name, adversary.name)
+
+
+def score_text(score: float, digits: int) -> str:
+    return f"{round(score, digits) + 0.0:g}"  # adding zero turns -0 into 0
+
+
+def text_columns(transcript: Transcript) -> dict[str, list[str]]:
+    """A table to read, by heading. A long game shows its first and last rounds, with a row of "…" between."""
+    game, scores, length, half = transcript.game, transcript.scores, len(transcript), _MOST_ROUNDS_SHOWN // 2
+    shown = range(length) if length <= _MOST_ROUNDS_SHOWN else [*range(half), *range(length - half, length)]
+    columns = {"round": [str(t + 1) for t in shown], **game.notation().text_columns(transcript, shown)}
+    if transcript.draws is not None:
+        columns["draw"] = [str(transcript.draws[t]) for t in shown]
+    columns[game.score_name] = [score_text(scores[t], 4) for t in shown]
+    if length > _MOST_ROUNDS_SHOWN:
+        for name, cells in columns.items():
+            cells.insert(half, "…" if name == "round" else "")
+    return columns
 
 
 def steps(transcript: Transcript) -> Iterator[tuple[State, Round]]:

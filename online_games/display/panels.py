@@ -10,9 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from online_games.core.arrays import Array
 from online_games.core.game import Game
-from online_games.core.transcript import Transcript
+from online_games.core.transcript import Transcript, score_text
 from online_games.display.style import GREY, RED, short
-from online_games.display.text import score_text
 
 SIZE = (9.6, 4.8)  # inches at 100 dpi: video codecs want even sides
 MOST_ROWS, MOST_COLUMNS = 256, 1024

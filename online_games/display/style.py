@@ -36,6 +36,13 @@ def styled() -> Iterator[None]:
         yield
 
 
+class NotebookFigure(Figure):
+    """Shows in a notebook without pyplot, whose list of open figures is global."""
+
+    def _repr_png_(self) -> bytes:
+        return _rendered(self, "png")
+
+
 def short(name: object, most: int = 22) -> str:
     text = printable(name)
     return text if len(text) <= most else text[: most - 1] + "…"
@@ -49,7 +56,11 @@ def picture_format(path: PathLike) -> str:
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
+    write_whole(path, _rendered(figure, picture_format(path)))
+
+
+def _rendered(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
     with styled():
-        figure.savefig(content, format=picture_format(path), dpi=100)
-    write_whole(path, content.getvalue())
+        figure.savefig(content, format=kind, dpi=100)
+    return content.getvalue()

@@ -3,9 +3,7 @@
 import unicodedata
 
 from online_games.core.game import Game
-from online_games.core.transcript import Transcript, final_state
-
-_MOST_ROUNDS = 40
+from online_games.core.transcript import Transcript, final_state, text_columns
 
 
 def printable(text: object) -> str:
@@ -16,25 +14,10 @@ def printable(text: object) -> str:
     )
 
 
-def score_text(score: float, digits: int) -> str:
-    return f"{round(score, digits) + 0.0:g}"  # adding zero turns -0 into 0
-
-
 def transcript_text(transcript: Transcript) -> str:
-    """A row for each round. A long game shows its first and last rounds."""
-    game, scores, length = transcript.game, transcript.scores, len(transcript)
-    half = _MOST_ROUNDS // 2
-    shown = range(length) if length <= _MOST_ROUNDS else [*range(half), *range(length - half, length)]
-    columns = {"round": [str(t + 1) for t in shown]}
-    columns |= game.notation().text_columns(transcript, shown)
-    if transcript.draws is not None:
-        columns["draw"] = [str(transcript.draws[t]) for t in shown]
-    columns[game.score_name] = [score_text(scores[t], 4) for t in shown]
-    padded = [[cell.ljust(max(map(len, [name, *cells]))) for cell in (name, *cells)] for name, cells in columns.items()]
-    lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
-    if length > _MOST_ROUNDS:
-        lines.insert(1 + half, "…")
-    return "\n".join(lines)
+    columns = [(name, *cells) for name, cells in text_columns(transcript).items()]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
 
 
 def game_text(game: Game, transcript: Transcript | None) -> str:

@@ -31,6 +31,10 @@ class ExpertsNotation(Notation[ExpertsGame]):
     def arrays(self, rounds: Round) -> dict[str, Array]:
         return {"weights": rounds.predictions, "losses": rounds.outcomes}
 
+    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
+        moves = {"weight": transcript.weights, "loss": transcript.losses}
+        return {f"{name}_{expert}": column for name, rows in moves.items() for expert, column in enumerate(rows.T)}
+
     def check_length(self) -> None:
         if self.game.horizon * self.game.n_experts > limits.TRANSCRIPT_CELLS:
             raise InputError(

@@ -9,7 +9,9 @@ from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.cli.terminal_play import play_at_terminal
 from online_agents.grading import comparison
-from online_games.display.text import score_text, transcript_text
+from online_agents.grading.results import checked_suffix
+from online_games.core.transcript import score_text
+from online_games.display.text import transcript_text
 from online_games.search.values import game_value
 
 
@@ -27,15 +29,20 @@ def compare(
     loss_levels: Annotated[int, typer.Option(help="Search losses on an even grid of this many values.")] = 2,
     seed: int = 0,
     out: Annotated[list[Path] | None, typer.Option(help="A .json, .csv, .png or .svg file; may be repeated.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the scores by round to this PNG or SVG file.")] = None,
     overwrite: options.Overwrite = False,
     budget: options.Budget = None,
     json: options.Json = False,
 ) -> None:
     """Each learner's worst case with the sequence that forces it, and its mean score against each adversary."""
     game, adversaries = game_and_players(game_flags, adversary or [])
-    options.check_free([*(out or [])], overwrite)
+    options.check_free([*(out or []), plot], overwrite)
+    if plot is not None:
+        from online_games.display.style import picture_format
+
+        picture_format(plot)
     for path in out or []:
-        comparison.checked_suffix(path)
+        checked_suffix(path)
     named = dict(zip(adversary, adversaries, strict=True)) if adversary else None
     result = comparison.compare(
         game, players or None, named, episodes=episodes, seed=seed, loss_levels=loss_levels, budget=budget
@@ -46,6 +53,8 @@ def compare(
         typer.echo(str(result))
     for path in out or []:
         result.save(path)
+    if plot is not None:
+        result.plot(plot)
 
 
 def play(

@@ -12,8 +12,8 @@ from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.players import Adversary, Learner, Player, other_role
 from online_games.core.prompts import Prompt
-from online_games.core.transcript import Transcript, record
-from online_games.display.text import printable, score_text
+from online_games.core.transcript import Transcript, record, score_text
+from online_games.display.text import printable
 
 Adviser = TypeVar("Adviser", Learner, Adversary)
 

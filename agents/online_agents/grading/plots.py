@@ -1,18 +1,24 @@
-"""Plots of comparisons and of learning curves, from their JSON."""
+"""Plots of comparisons and of learning curves."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from online_games.catalogue import make_game
-from online_games.core.grades import TOLERANCE
+from online_games.core.game import Game
+from online_games.core.grades import TOLERANCE, Grade
 from online_games.core.storage import PathLike
-from online_games.display.style import BLUE, GREEN, GREY, save_figure, short, styled
+from online_games.display.style import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
+
+if TYPE_CHECKING:
+    from online_agents.grading.results import Entry
 
 _MARKERS = "osD^vP*X"
+_LINES = ("-", "--", "-.", ":")
 
 
 def plot_comparisons(comparisons: Sequence[dict[str, Any]], path: PathLike) -> None:
@@ -32,7 +38,7 @@ def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
     lowers = [player["worst_case_bounds"][0] for player in players]
     colours = [BLUE if player["name"].startswith("trained") else "#a0aec0" for player in players]
     bars = axes.barh(range(len(players)), lowers, color=colours, height=0.6)
-    labels = [("≥ " if p["worst_case"] is None else "") + f"{p['worst_case_bounds'][0]:.4g}" for p in players]
+    labels = [_bar_label(Grade.from_fields(player, "worst_case")) for player in players]
     axes.bar_label(bars, labels, padding=4, zorder=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
     axes.set_yticks(range(len(players)), [short(player["name"], 30) for player in players])
     grids = {p["worst_case_method"] for p in players if p["worst_case"] is not None and not p["worst_case_exact"]}
@@ -41,6 +47,11 @@ def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
     axes.margins(x=0.15)
     _paint_optimum(axes.axvline, axes.axvspan, "value of the game", comparison["value_bounds"])
     axes.legend(loc="upper right", borderaxespad=0, frameon=True, edgecolor="none", framealpha=1)
+
+
+def _bar_label(grade: Grade) -> str:
+    label = f"{grade.lower:.4g}" if grade.number is not None else f"≥ {grade.lower:.4g}"
+    return f"{label} (horizon)" if grade.capped else label
 
 
 def _paint_optimum(line: Any, band: Any, name: str, bounds: Sequence[float]) -> None:
@@ -62,11 +73,11 @@ def _paint_means(axes: Any, comparison: dict[str, Any]) -> None:
     axes.legend(handles, [short(name) for name in adversaries], loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike) -> None:
+def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None) -> Figure:
     with styled():
         columns = min(2, len(runs))
         rows = math.ceil(len(runs) / columns)
-        figure = Figure((5 * columns, 3.2 * rows), layout="constrained")
+        figure = NotebookFigure((5 * columns, 3.2 * rows), layout="constrained")
         for number, run in enumerate(runs, 1):
             axes, game = figure.add_subplot(rows, columns, number), make_game(run["game"])
             steps, scores = np.array(run["curve"]).T
@@ -79,4 +90,40 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike) -> None:
             axes.set(title=f"{run['role']} against {short(run['opponent'])}\n{short(game, 50)}", xlabel="steps")
             axes.set_ylabel("worst-case " * (run["role"] == "learner") + game.score_name)
             axes.legend()
-    save_figure(figure, path)
+    if path is not None:
+        save_figure(figure, path)
+    return figure
+
+
+def rounds_figure(game: Game, entries: Sequence["Entry"], episodes: int) -> Figure:
+    """Scores by round: on each learner's hardest sequence, and then on average against each adversary."""
+    adversaries, rounds = list(entries[0].episodes), np.arange(game.horizon + 1)
+    columns = min(3, 1 + len(adversaries))
+    rows = math.ceil((1 + len(adversaries)) / columns)
+    with styled():
+        figure = NotebookFigure((max(5.5, 3.4 * columns), 2.7 * rows + 0.7), layout="constrained")
+        figure.suptitle(short(game, 80))
+        hardest = figure.add_subplot(rows, columns, 1, title="on its own hardest sequence found")
+        hardest.set(xlabel="round", ylabel=game.score_name)
+        panels = [
+            figure.add_subplot(rows, columns, number, sharey=hardest) for number in range(2, len(adversaries) + 2)
+        ]
+        handles = []
+        for number, entry in enumerate(entries):
+            style: dict[str, Any] = {"color": f"C{number}", "linestyle": _LINES[number % len(_LINES)]}
+            transcript = entry.grade.transcript
+            scores = np.zeros(0) if transcript is None else np.append(0, transcript.scores)
+            handles += hardest.plot(scores, **style)
+            for axes, played in zip(panels, entry.episodes.values(), strict=True):
+                means, margins = np.append(0, played.means), np.append(0, played.margins)
+                axes.plot(rounds, means, **style)
+                axes.fill_between(
+                    rounds, means - margins, means + margins, color=style["color"], alpha=0.2, linewidth=0
+                )
+        for axes, adversary in zip(panels, adversaries, strict=True):
+            axes.set(title=f"against {short(adversary)}\nmean of {episodes} games, with 95% band", xlabel="round")
+        for axes in figure.axes:
+            axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        names = [short(entry.name, 30) for entry in entries]
+        figure.legend(handles, names, loc="outside lower center", ncols=min(len(names), 2 * columns))
+    return figure

@@ -1,8 +1,8 @@
-"""Results as tables for the terminal."""
+"""Results as tables, for a terminal or a notebook."""
 
 import io
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich import box
 from rich.console import Console
@@ -10,8 +10,25 @@ from rich.table import Table
 from rich.text import Text
 
 from online_games.catalogue import make_game
+from online_games.core.frames import html_table
+from online_games.core.game import Game
 from online_games.core.grades import Grade
 from online_games.display.text import printable, transcript_text
+
+if TYPE_CHECKING:
+    from online_agents.grading.results import Entry
+
+
+class Report(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.title, table_text(self.header, self.rows)]))
+
+    def html(self) -> str:
+        return html_table(self.title, self.header, self.rows)
 
 
 def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -26,15 +43,19 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def comparison_text(comparison: Any) -> str:
-    game, entries = comparison.game, comparison._entries
-    parts = [f"{printable(game)}\nvalue of the game: {comparison._value}"]
-    worst_cases = [(e.name, e.grade, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
-    parts.append(table_text(["learner", f"worst-case {game.score_name}", "above the value", "first slip"], worst_cases))
-    if entries[0].means:
+def comparison_tables(game: Game, value: Grade, entries: Sequence["Entry"], episodes: int) -> list[Report]:
+    header = ["learner", f"worst-case {game.score_name}", "above the value", "first slip"]
+    rows = [(e.name, e.grade, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
+    tables = [Report(f"{printable(game)}\nvalue of the game: {value}\n", header, rows)]
+    if entries[0].episodes:
         means = [[e.name, *(_mean_text(*mean) for mean in e.means.values())] for e in entries]
-        title = f"Mean {game.score_name} in {comparison._episodes} games, ± its 95% confidence interval\n"
-        parts.append(title + table_text(["learner", *entries[0].means], means))
+        title = f"Mean {game.score_name} in {episodes} games, ± its 95% confidence interval"
+        tables.append(Report(title, ["learner", *entries[0].episodes], means))
+    return tables
+
+
+def comparison_text(game: Game, value: Grade, entries: Sequence["Entry"], episodes: int) -> str:
+    parts = [table.text() for table in comparison_tables(game, value, entries, episodes)]
     for entry in entries:
         if (transcript := entry.grade.transcript) is not None:
             found = "" if entry.grade.exact else " found"
@@ -52,6 +73,10 @@ def _mean_text(mean: float, low: float, high: float) -> str:
 
 
 def runs_text(runs: Sequence[dict[str, Any]]) -> str:
+    return runs_table(runs).text()
+
+
+def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
     rows = []
     for run in runs:
         is_generalist = run["regimen"] == "generalist"
@@ -59,7 +84,7 @@ def runs_text(runs: Sequence[dict[str, Any]]) -> str:
         score, optimum = Grade.from_fields(run, "score"), Grade.from_fields(run, "optimum")
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
         rows.append((run["role"], game, run["opponent"], score, optimum, share, f"{run['steps']:,}"))
-    return table_text(["agent", "game", "opponent", "score", "optimum", "of optimum", "steps"], rows)
+    return Report("", ["agent", "game", "opponent", "score", "optimum", "of optimum", "steps"], rows)
 
 
 def benchmark_text(results: dict[str, Any]) -> str:
@@ -70,5 +95,7 @@ def benchmark_text(results: dict[str, Any]) -> str:
         [task["name"], *(shown(score, task["solved"]) for score in (*task["scores"], task["mean"]))]
         for task in results["tasks"]
     ]
-    table = table_text(["task", *(f"seed {seed}" for seed in results["seeds"]), "mean"], rows)
+    table = table_text(
+        ["task", *(f"seed {seed}" for seed in results["seeds"]), f"mean of {len(results['seeds'])}"], rows
+    )
     return f"{printable(results['algorithm'])} on suite {results['suite']}: 0 is random play, 1 is optimal\n\n{table}"

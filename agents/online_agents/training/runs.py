@@ -3,23 +3,29 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from online_agents import store
 from online_agents.agent import Agent
+from online_agents.grading import reports
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.classification.game import ClassificationGame
 from online_games.core import storage
 from online_games.core.errors import InputError, require_extra
+from online_games.core.frames import data_frame
 from online_games.core.grades import Grade
 from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript
 
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.figure import Figure
+
 _SECONDS_BETWEEN_SAVES = 15
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
     """What `train` returns.
 
@@ -55,6 +61,27 @@ class Run:
         """The settings, the score and the optimum with their bounds, and the curve."""
         grades = self._grade.fields("score") | self._optimum.fields("optimum")
         return {**self._settings, **grades, "beside": dict(self._grade.beside), "curve": self.curve}
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """The learning curve as a table, which needs pandas.
+
+        It has a row for each grading, with `steps` and `score`. The columns `game`, `role`, `opponent` and `seed` let
+        the frames of several runs be joined.
+        """
+        run = {"game": str(self.agent.game)} | {key: self._settings[key] for key in ("role", "opponent", "seed")}
+        return data_frame([run | {"steps": steps, "score": score} for steps, score in self.curve])
+
+    def plot(self, path: storage.PathLike | None = None) -> "Figure":
+        """The learning curve as a Matplotlib figure, which is also saved if you give the path of a PNG or SVG file."""
+        from online_agents.grading.plots import plot_curves
+
+        return plot_curves([self.to_dict()], path)
+
+    def __repr__(self) -> str:
+        return f"<Run of the {self.agent.role} in {self.agent.game}: score {self._grade}, optimum {self._optimum}>"
+
+    def _repr_html_(self) -> str:
+        return reports.runs_table([self.to_dict()]).html()
 
 
 class Session:

@@ -1,0 +1,31 @@
+"""Results as tables: pandas DataFrames, and HTML for notebooks."""
+
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from online_games.core.errors import require_extra
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def data_frame(table: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> "pandas.DataFrame":
+    """From columns, or from rows."""
+    require_extra("pandas", "pandas")
+    import pandas
+
+    return pandas.DataFrame(table)
+
+
+def html_table(caption: str, header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    """Every cell stays text: it is escaped, and the classes keep a notebook from reading it as a formula."""
+
+    def line(tag: str, cells: Iterable[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return (
+        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(caption)}</caption>'
+        f"<thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
+    )
