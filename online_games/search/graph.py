@@ -56,6 +56,7 @@ class PositionGraph:
         game, learner, n_moves = moves.game, self._learner, len(moves)
         start = Match.start(game, 1, learner, None, no_randomness(learner))
         check_memory(start)
+        check_memory(Match.start(game, 2, learner, None, no_randomness(learner)))  # one game hides a misplaced axis
         frontier = [self._merge(start, work)[1]]
         children, gains = [], []
         for round in range(game.horizon):
