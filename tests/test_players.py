@@ -182,3 +182,26 @@ def test_a_learner_cannot_act_on_draws_that_a_search_would_not_see():
     seen = []
     og.play(og.ExpertsGame(2, 2, "sampled"), Recorder(), "cover")
     assert seen == [(None, 0.5)] * 2
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1e-9, 1e-13, 2.0**-400])
+@pytest.mark.parametrize("learner", ["adahedge", "ftl", "regret-matching"])
+def test_rules_that_are_free_of_scale_play_alike_on_tiny_losses(learner, scale):
+    for losses in (
+        np.array([[0.5, 0]] + [[0, 1], [1, 0]] * 50),
+        np.random.default_rng(0).integers(4, size=(60, 3)) / 10,
+    ):
+        game = og.ExpertsGame(losses.shape[1], len(losses))
+        plain, tiny = (og.play(game, learner, og.replay(losses * factor)) for factor in (1, scale))
+        assert tiny.weights == approx(plain.weights, abs=1e-6) and tiny.score / scale == approx(plain.score)
+
+
+def test_adahedge_follows_its_paper():
+    losses = np.array([[0.5, 0]] + [[0, 1], [1, 0]] * 500)
+    assert og.play(og.ExpertsGame(2, 1001), "adahedge", og.replay(losses * 1e-9)).score * 1e9 == approx(
+        13.177, rel=1e-4
+    )
+
+
+def test_ftl_sees_a_tie_through_rounding():
+    assert og.play(og.ExpertsGame(2, 3), "ftl", og.replay([[0.1, 0], [0.2, 0.3], [0, 0]])).weights[2].tolist() == [1, 0]
