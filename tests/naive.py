@@ -1,5 +1,6 @@
 """Slow references, written from the definitions. They share no code with the package."""
 
+import copy
 import functools
 import itertools
 import math
@@ -121,3 +122,39 @@ def score(game, moves):
     fewest = min(sum(row[m["instance"]] != m["label"] for m in moves) for row in game.hypotheses.table)
     assert game.noise == "any" or fewest <= game.noise
     return charged - fewest * (game.noise == "any")
+
+
+def episode_score(env, policy):
+    """Plays one episode of a Gymnasium env, and scores its moves by the definition."""
+    (seen, _), moves, ended = env.reset(seed=0), [], False
+    while not ended:
+        seen, _, ended, _, info = env.step(policy.predict(seen)[0])
+        moves.append(info)
+    return score(env.unwrapped.game, moves)
+
+
+def worst_case_of_policy(env, policy):
+    """Tries every point, label or 0/1 loss in a two-player env. The policy must have no memory."""
+    game, known = env.game, {}
+
+    def still_to_come(env):
+        seen, _, ended, _, info = env.last()
+        if ended:
+            return 0
+        if env.agent_selection == "learner_0":
+            moves = [policy.predict(seen)[0]]
+        elif game.kind == "experts":
+            moves = list(map(np.array, itertools.product((0, 1), repeat=game.n_experts)))
+        else:
+            moves = np.flatnonzero(info["action_mask"])
+        key = env.agent_selection, seen.tobytes()
+        if key not in known:
+            known[key] = max(after_move(copy.deepcopy(env), move) for move in moves)
+        return known[key]
+
+    def after_move(env, move):
+        env.step(move)
+        return env.rewards["adversary_0"] + still_to_come(env)
+
+    env.reset(seed=0)
+    return still_to_come(env)

@@ -186,3 +186,8 @@ def test_a_replays_spec_keeps_the_flags_for_reading_it(tmp_path):
     flags = GameFlags(ignore="2", header=False, index=False)
     game, (player,) = game_and_players(flags, [f"replay:{tmp_path / 'losses.csv'},encoding=ascii"])
     assert og.play(game, "mwu", player.spec).losses.tolist() == [[0, 1], [1, 0], [0, 0]]
+
+
+def test_no_progress_bar_reaches_a_pipe(tmp_path):
+    done = python("-m", "online_agents", "train", "adversary", "--experts", "2", "--steps", "2000", cwd=tmp_path)
+    assert "Saved" in done.stdout and done.stderr == ""

@@ -63,9 +63,29 @@ def test_losses_on_a_grid_are_not_called_exact():
 def test_past_the_search_soa_is_exact_by_theorem_and_halving_has_bounds():
     result = players(og.ClassificationGame("intervals:40"), ["soa", "halving:tie=1"], budget=200_000)
     assert (result["soa"]["worst_case"], result["soa"]["hardest"]["score"]) == (9, 9)
-    result = players(og.ClassificationGame("intervals:50"), ["halving"], budget=200_000)["halving"]
-    assert 9 <= result["worst_case_bounds"][0] <= result["worst_case_bounds"][1] == 10
-    assert result["worst_case_exact"] == (result["worst_case"] is not None)
+    game = og.ClassificationGame("intervals:48")  # Halving's worst case here is 10, and Ldim is 9
+    result = players(game, ["halving"], [], budget=1)["halving"]
+    lower, upper = result["worst_case_bounds"]
+    assert 1 <= lower < upper == 10 and (result["worst_case"], result["worst_case_exact"]) == (None, False)
+    assert (
+        og.play(
+            game,
+            "halving",
+            og.replay(np.c_[result["hardest"]["instances"], result["hardest"]["labels"]], game.hypotheses),
+        ).score
+        == lower
+    )
+
+
+def test_a_worst_case_that_equals_the_horizon_says_so(tmp_path):
+    comparison = compare(og.ClassificationGame("thresholds:9", horizon=5), ["consistent", "soa"], [])
+    assert [player["worst_case_capped"] for player in comparison.to_dict()["players"]] == [True, False]
+    assert str(comparison).count("capped by the horizon") == 1
+    comparison.save(tmp_path / "result.csv")
+    assert [row["worst_case_capped"] for row in csv.DictReader((tmp_path / "result.csv").read_text().splitlines())] == [
+        "True",
+        "False",
+    ]
 
 
 def test_a_learner_that_draws_in_secret_gets_bounds_and_no_sequence():

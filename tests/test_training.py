@@ -7,6 +7,7 @@ import torch
 from pytest import approx
 from stable_baselines3 import PPO
 
+import naive
 import online_games as og
 from catalogue import every_game, every_role, game_of, id_of
 from online_agents import load_agent, train, train_generalist
@@ -21,16 +22,22 @@ def test_ppo_trains_on_every_game_and_its_grade_is_true(settings, role, monkeypa
     monkeypatch.setattr("online_games.search.cross_entropy._GENERATIONS", 1)
     monkeypatch.setattr("online_games.search.cross_entropy._POPULATION", 16)
     monkeypatch.setattr("online_agents.training.ppo.N_ENVS", 8)
-    game = game_of(settings)
+    game = game_of(settings | {"horizon": 3})
     run = train(game, role, steps=200)
     fields, expected = run.to_dict(), game.replace(mode="mixed") if game.mode == "sampled" else game
     if role == "adversary":
-        assert run.score == og.play(expected, fields["opponent"], run.agent).score <= fields["optimum_bounds"][1] + 1e-6
+        arguments = expected.settings() | {"opponent": fields["opponent"], "observation": fields["observation"]}
+        env = gymnasium.make(id_of(settings, role), **arguments)
+        assert (
+            run.score == approx(naive.episode_score(env, run.agent)) and run.score <= fields["optimum_bounds"][1] + 1e-6
+        )
     elif game.is_real:
-        assert 0 < og.play(expected, run.agent, run.transcript).score <= fields["score_bounds"][0] + 1e-6
+        env = gymnasium.make(id_of(settings, role), opponent=run.transcript, **expected.settings())
+        assert 0 < naive.episode_score(env, run.agent) <= fields["score_bounds"][0] + 1e-6
     else:
-        assert run.score == approx(og.worst_case(game, run.agent).score) and run.score >= run.optimum - 1e-6
-    assert fields["steps"] >= 200 or run.score == approx(run.optimum)
+        truth = naive.worst_case_of_policy(og.envs.aec_env(expected), run.agent)
+        assert run.score == approx(truth, abs=1e-5) and run.score >= run.optimum - 1e-6
+    assert fields["steps"] >= 200 or run.score == approx(run.optimum or fields["optimum_bounds"][1])
 
 
 def test_an_adversary_learns_and_stops_at_the_optimum():
@@ -170,3 +177,9 @@ def test_the_opponents_directory_is_not_overwritten(trained_learner):
             out=trained_learner,
             overwrite=True,
         )
+
+
+def test_the_saved_sequence_is_the_hardest_that_any_method_found(tmp_path):
+    run = train(og.ExpertsGame(3, 10, losses="binary"), "adversary", steps=1, out=tmp_path)
+    assert run.transcript.score == run.score < 2.68
+    assert og.Transcript.load(tmp_path / "hardest.json").score == run.hardest.score == approx(2.680211)
