@@ -6,13 +6,14 @@ from gymnasium import spaces
 
 
 class Layout(NamedTuple):
-    content: str  # what the entries describe: "votes", "errors", "gaps", "line" or "halfspaces"
+    content: str  # what the entries are: "votes", "errors", "gaps", "line", "halfspaces", "sides", "examples"
     role: str
     observation: str  # the env's `observation` argument
-    items: int  # the number of points or experts, or 0 where there is no list of them
+    items: int  # the number of points, of experts or of an example's features; 0 where there is no list of them
 
     def __str__(self) -> str:
-        items = f" for {self.items} points or experts" if self.items else ""
+        noun = "features" if self.content == "examples" else "points or experts"
+        items = f" for {self.items} {noun}" if self.items else ""
         return f"the {self.role}'s {self.observation!r} observation of {self.content}{items}"
 
 
