@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from online_agents.benchmark.runner import run_benchmark
     from online_agents.grading.comparison import compare
     from online_agents.networks.experts import ExpertPolicy
+    from online_agents.networks.history import HistoryPolicy
     from online_agents.networks.points import PointPolicy
     from online_agents.store import load_agent
     from online_agents.training.api import train, train_generalist
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ExpertPolicy",
+    "HistoryPolicy",
     "PointPolicy",
     "baseline_policy",
     "compare",
@@ -33,6 +35,7 @@ __all__ = [
 _WITHOUT_TORCH = {"baseline_policy": "baselines", "compare": "grading.comparison"}
 _WITH_TORCH = {
     "ExpertPolicy": "networks.experts",
+    "HistoryPolicy": "networks.history",
     "PointPolicy": "networks.points",
     "load_agent": "store",
     "make_vec_env": "vec_env",

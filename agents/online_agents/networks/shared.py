@@ -1,4 +1,4 @@
-"""What the networks that share their weights across points or experts have in common."""
+"""What the networks that share their weights across points, experts or examples have in common."""
 
 import itertools
 from typing import Any
@@ -15,7 +15,7 @@ from online_games.core.layout import Layout, layout_of
 _WIDTH = 32
 
 
-def _layers(*sizes: int) -> nn.Sequential:
+def layers(*sizes: int) -> nn.Sequential:
     return nn.Sequential(*(layer for pair in itertools.pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())))
 
 
@@ -23,12 +23,12 @@ def stacked(*features: Tensor) -> Tensor:
     return torch.stack([feature.float() for feature in torch.broadcast_tensors(*features)], dim=-1)
 
 
-def _checked(observations: Tensor) -> Tensor:
+def checked(observations: Tensor) -> Tensor:
     """VecNormalize keeps the env's space, so it shows only in the numbers. The last of them is 1/T."""
     least, most = observations.aminmax()
     if least < -1e-4 or most > 1 + 1e-4 or observations[:, -1].min() <= 0:
         raise InputError(
-            "PointPolicy and ExpertPolicy read the env's own observations, which lie in [0, 1], and these do not; "
+            "this policy reads the env's own observations, which lie in [0, 1], and these do not; "
             'use VecNormalize(env, norm_obs=False), or "MlpPolicy"'
         )
     return observations
@@ -40,18 +40,40 @@ def _is_rescaled(actions: spaces.Space[Any]) -> bool:
     return bool((actions.low != -1).any() or (actions.high != 1).any())
 
 
-class SharedNetwork(nn.Module):
+class ActorAndCritic(nn.Module):
+    """What Stable-Baselines3 calls the MLP extractor. Its actor gives the action's logits or mean."""
+
+    latent_dim_vf: int
+    latent_dim_pi = 1  # unused, since no layer follows the actor
+    head: nn.Linear  # the actor's last layer, which starts near zero
+
+    def actor(self, observations: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def critic_features(self, observations: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        return self.forward_actor(observations), self.forward_critic(observations)
+
+    def forward_actor(self, observations: Tensor) -> Tensor:
+        return self.actor(checked(observations))
+
+    def forward_critic(self, observations: Tensor) -> Tensor:
+        return self.critic_features(checked(observations))
+
+
+class SharedNetwork(ActorAndCritic):
     """Runs one small network on every item (a point or an expert), beside a summary of all of them."""
 
     latent_dim_vf = 2 * _WIDTH
-    latent_dim_pi = 1  # unused: the actor's output is already the action's logits or mean
 
     def __init__(self, n_features: int, n_outputs: int) -> None:
         super().__init__()
-        self.embed = _layers(n_features, _WIDTH)
+        self.embed = layers(n_features, _WIDTH)
         self.own, self.summary = nn.Linear(_WIDTH, _WIDTH), nn.Linear(2 * _WIDTH, _WIDTH, bias=False)
         self.head = nn.Linear(_WIDTH, n_outputs)
-        self.critic_embed, self.critic = _layers(n_features, _WIDTH), _layers(2 * _WIDTH, 2 * _WIDTH)
+        self.critic_embed, self.critic = layers(n_features, _WIDTH), layers(2 * _WIDTH, 2 * _WIDTH)
 
     def features(self, observations: Tensor) -> Tensor:
         """[batch, items, features]"""
@@ -64,14 +86,14 @@ class SharedNetwork(nn.Module):
         return torch.cat([items.mean(dim=1), items.amax(dim=1)], dim=1)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.features(_checked(observations))
+        features = self.features(checked(observations))
         return self._actor(features), self._critic(features)
 
-    def forward_actor(self, observations: Tensor) -> Tensor:
-        return self._actor(self.features(_checked(observations)))
+    def actor(self, observations: Tensor) -> Tensor:
+        return self._actor(self.features(observations))
 
-    def forward_critic(self, observations: Tensor) -> Tensor:
-        return self._critic(self.features(_checked(observations)))
+    def critic_features(self, observations: Tensor) -> Tensor:
+        return self._critic(self.features(observations))
 
     def _actor(self, features: Tensor) -> Tensor:
         items = self.embed(features)
@@ -85,7 +107,7 @@ class SharedNetwork(nn.Module):
 class SharedPolicy(ActorCriticPolicy):
     reads_raw_observations = True  # so it can be played without its model
 
-    def _network(self, layout: Layout, actions: Any) -> SharedNetwork | None:
+    def _network(self, layout: Layout, actions: Any) -> ActorAndCritic | None:
         """The network for this seat, or None if there is none."""
         raise NotImplementedError
 
