@@ -1,6 +1,8 @@
-"""Seeded random hypothesis classes, for training an adversary on many and testing it on others."""
+"""Seeded random hypothesis classes, for training an agent on many and testing it on others."""
 
 import functools
+import itertools
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,7 +19,8 @@ _FAMILIES = (
     "halfspaces:4",
     "at-most:24,k=3",
 )
-_STREAMS = {"test": 0, "training": 1, "validation": 2}
+# Recipes are chosen on "validation" alone. The first release's "test" was scored while its adversary was being tuned.
+_STREAMS = {"test": 0, "training": 1, "validation": 2, "learner test": 3, "adversary test": 4}
 
 
 @functools.cache
@@ -40,7 +43,12 @@ def training_stream(seed: int) -> np.random.RandomState:
     return np.random.RandomState([_STREAMS["training"], seed])
 
 
-def held_out_classes(stream: str, count: int) -> list[FiniteClass]:
+def held_out_stream(stream: str) -> Iterator[FiniteClass]:
     """Always the same ones, from a stream that training never draws from."""
     rng = np.random.RandomState([_STREAMS[stream], 0])
-    return [FiniteClass(sample_table(rng)) for _ in range(count)]
+    while True:
+        yield FiniteClass(sample_table(rng))
+
+
+def held_out_classes(stream: str, count: int) -> list[FiniteClass]:
+    return list(itertools.islice(held_out_stream(stream), count))
