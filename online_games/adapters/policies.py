@@ -15,6 +15,7 @@ from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.layout import layout_of
+from online_games.core.match import Match, Watcher, no_learner_to_watch
 from online_games.core.players import Adversary, Learner, Memory, Player, take
 from online_games.core.views import Pending
 
@@ -101,7 +102,10 @@ class PolicyLabeller(_PolicyAdversary, built_in=True):
     """Within a round, its intents stand at the end of its memory."""
 
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        actions, memory = self._actions(state, None, memory)
+        return self._asked(state, None, memory)
+
+    def _asked(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:
+        actions, memory = self._actions(state, pending, memory)
         instances, intents = self._decoder.decode(actions, state)
         return instances, (*memory, intents)
 
@@ -110,6 +114,16 @@ class PolicyLabeller(_PolicyAdversary, built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         return super().remember(game, state, played, memory[:-1])
+
+
+class PolicyWatcher(PolicyLabeller, Watcher, built_in=True):
+    """A labeller whose observation shows what the learner would predict."""
+
+    def ask_watching(self, match: Match) -> tuple[Array, Memory]:
+        return self._asked(match.state, self.encoding.view.learners_move(match), match.adversary_memory)
+
+    def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        raise no_learner_to_watch(self)
 
 
 class PolicyLossMaker(_PolicyAdversary, built_in=True):
@@ -139,6 +153,8 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
     )
     if role == "learner":
         return PolicyLearner(policy, encoding, statistics, label)
+    if encoding.view.asks_learner:
+        return PolicyWatcher(policy, encoding, statistics, label)
     adversary = PolicyLabeller if game.asks_points else PolicyLossMaker
     return adversary(policy, encoding, statistics, label)
 
@@ -169,9 +185,10 @@ def _encoding(space: object, game: Game, role: str) -> Encoding:
     basic, layout = Encoding(game, role), layout_of(space)
     if not isinstance(space, spaces.Box) or (layout is None and space == basic.observation_space):
         return basic
-    # Models saved by the first release have no layout, and "pairs" was its only other observation.
-    with contextlib.suppress(InputError):
-        encoding = Encoding(game, role, layout.observation if layout else "pairs")
-        if encoding.observation_space == space:
-            return encoding
+    # Models saved by the first release have no layout, nor does a space that a wrapper has rebuilt.
+    for observation in [layout.observation] if layout else ["pairs", "opponent"]:
+        with contextlib.suppress(InputError):
+            encoding = Encoding(game, role, observation)
+            if encoding.observation_space == space:
+                return encoding
     return basic

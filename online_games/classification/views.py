@@ -6,6 +6,7 @@ from functools import partial
 from online_games.classification.game import FiniteGame, RealGame
 from online_games.classification.history_observations import HistoryView, RealHistoryView
 from online_games.classification.observations import ErrorView, VoteView
+from online_games.classification.opponent_observations import OpponentView
 from online_games.classification.pair_observations import PairView
 from online_games.classification.real_observations import HalfspaceView, LineView
 from online_games.classification.side_observations import SideView
@@ -22,6 +23,8 @@ def finite_views(game: FiniteGame, role: str) -> dict[str, Callable[[], View]]:
         views["history"] = partial(HistoryView, game)
     if role == "learner" and game.is_littlestone_game:
         views["sides"] = partial(SideView, game)
+    if role == "adversary":
+        views["opponent"] = partial(OpponentView, game)
     return views
 
 

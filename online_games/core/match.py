@@ -3,11 +3,29 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from online_games.core.arrays import Array
+from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.players import Adversary, Learner
+from online_games.core.players import Adversary, Learner, Player
 
 ASK, PREDICT, ANSWER = range(3)
+
+
+class Watcher:
+    """An adversary that questions the learner before each round. A match calls `ask_watching` in place of `ask`."""
+
+    def ask_watching(self, match: "Match") -> tuple[Instances, Any]:
+        raise NotImplementedError
+
+
+def no_learner_to_watch(adversary: Player) -> InputError:
+    return InputError(
+        f"{adversary.name} observes what its opponent would predict at every point, and here there is no learner that "
+        "it can ask. It plays in `play`, `compare` and `attack`; to train a learner against one of its games, make "
+        "that game's transcript the opponent"
+    )
 
 
 class Match:
@@ -67,7 +85,9 @@ class Match:
         game, state, learner, adversary = self.game, self.state, self.learner, self.adversary
         if self.stage == ASK:
             instances = None
-            if adversary is not None:
+            if isinstance(adversary, Watcher) and learner is not None:
+                instances, self.adversary_memory = adversary.ask_watching(self)
+            elif adversary is not None:
                 instances, self.adversary_memory = adversary.ask(game, state, self.adversary_memory, rng)
             elif game.asks_points:
                 return None
@@ -95,6 +115,18 @@ class Match:
         match.learner_memory = tuple(map(change, self.learner_memory))
         match.adversary_memory = tuple(map(change, self.adversary_memory))
         return match
+
+
+def has_rows(memory: object, size: int) -> bool:
+    """Whether the memory is arrays with a row for each game, such that a copy of a row shares nothing mutable."""
+    if not isinstance(memory, tuple | list) or type(memory) not in (tuple, list):
+        return False
+    return all(
+        isinstance(part, np.ndarray)
+        and part.shape[:1] == (size,)
+        and (not part.dtype.hasobject or isinstance(part.flat[0], bytes))
+        for part in memory
+    )
 
 
 def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: Rng) -> Iterator[Round]:

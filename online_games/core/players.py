@@ -75,6 +75,10 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
     def act(self, game: G, state: State, instances: Asked, memory: M, rng: Rng) -> tuple[Array, M]:
         """The probabilities of label 1 [batch], or the weights [batch, experts]; and the memory."""
 
+    def act_everywhere(self, game: G, state: State, memory: M) -> Array | None:
+        """What `act` would give at each point of a finite class [batch, points], if that is quicker than asking."""
+        return None
+
     def guarantee(self, game: G) -> float:
         """An upper bound on the expected score. Grades rely only on those of the built-in learners."""
         return float(game.horizon)

@@ -8,10 +8,11 @@ import numpy as np
 from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
 from online_games.core.game import Asked, Round, State
+from online_games.core.match import Match
 from online_games.core.players import G, Memory
 
 CLOCK = 2
-Pending = Array | None  # the move that a seat must answer: the points asked, or the learner's weights
+Pending = Array | None  # the move that a seat must answer: the points asked, or the learner's predictions
 
 
 class View(ABC, Generic[G, Asked]):
@@ -21,6 +22,7 @@ class View(ABC, Generic[G, Asked]):
     items = 0
     low = 0.0
     size: int
+    asks_learner = False  # if so, it can be shown only where a player holds the learner's seat
 
     def __init__(self, game: G, shows_pending: bool) -> None:
         self.game, self.shows_pending = game, shows_pending
@@ -30,6 +32,10 @@ class View(ABC, Generic[G, Asked]):
 
     def remember(self, state: State, played: Round, memory: Memory) -> Memory:
         return memory
+
+    def learners_move(self, match: Match) -> Pending:
+        """What an adversary is shown of this round's predictions, as `pending`."""
+        return match.predictions
 
     @abstractmethod
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array: ...

@@ -12,7 +12,7 @@ from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Rng
-from online_games.core.match import Match
+from online_games.core.match import Match, Watcher, no_learner_to_watch
 from online_games.core.mixture import Mixture
 from online_games.core.players import Memory, Player, other_role
 from online_games.core.views import Pending
@@ -41,7 +41,10 @@ class Seat(Scoreboard, ABC):
         """Takes effect at the next reset."""
         role = other_role(self.role)
         player = self.game.baselines(role).default if player is None else frozen(player)
-        self.next_opponent: Player = make_player(player, self.game, role)
+        opponent = make_player(player, self.game, role)
+        if isinstance(opponent, Watcher):
+            raise no_learner_to_watch(opponent)
+        self.next_opponent: Player = opponent
 
     def reset(self, rng: Rng) -> Array:
         self.opponent = self.next_opponent
@@ -95,7 +98,7 @@ class AdversarySeat(Seat):
 
     @property
     def pending(self) -> Pending:
-        return self.match.predictions
+        return self.encoding.view.learners_move(self.match)
 
     def _new_match(self, opponent: Any, rng: Rng) -> Match:
         return Match.start(self.game, self.size, opponent, None, rng)
