@@ -26,6 +26,7 @@ class Agent:
         self.game, self.role, self.observation = encoding.game, encoding.role, encoding.observation
         self.network, self.name, self._layout = network, name, encoding.layout
         self.observation_space, self.action_space = encoding.observation_space, encoding.actions.space
+        self.format_version = max(self.game.format_version, NETWORKS[network].format_version)
         self._action_shape = encoding.actions.shape
         self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}
         with _NoDraws():
@@ -35,7 +36,7 @@ class Agent:
         policy.float()  # whatever torch's default
         # The exploration noise has one entry for each action, and is not needed to act.
         policy.load_state_dict(self.weights | {k: v for k, v in policy.state_dict().items() if k == "log_std"})
-        self._modules = policy.features_extractor, policy.mlp_extractor, policy.action_net
+        self.layers = policy.features_extractor, policy.mlp_extractor, policy.action_net
 
     def predict(
         self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = True
@@ -46,7 +47,7 @@ class Agent:
                 f"expected observations of shape {self.observation_space.shape}; got {batch.shape}. For another game, "
                 "use `for_game`"
             )
-        features, body, head = self._modules
+        features, body, head = self.layers
         with torch.inference_mode():
             parts = [head(body.forward_actor(features(rows))) for rows in torch.from_numpy(batch).split(_ROWS_PER_CALL)]
         outputs = torch.cat(parts).numpy()

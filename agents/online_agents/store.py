@@ -131,7 +131,7 @@ def save_agent(directory: Path, agent: "Agent", training: dict[str, Any], checkp
             storage.write_whole(directory / files[part], content)
     seat = {"game": agent.game.settings(), "role": agent.role, "observation": agent.observation}
     fields = {**seat, "network": agent.network, **files, **training}
-    storage.write_document(directory / DESCRIPTION, storage.stamped("agent", agent.game.format_version, fields))
+    storage.write_document(directory / DESCRIPTION, storage.stamped("agent", agent.format_version, fields))
     for path in directory.iterdir():
         if _TENSOR_FILE.fullmatch(path.name) and path.name not in files.values():
             path.unlink()

@@ -9,6 +9,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 
 from online_agents.networks.experts import ExpertPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
+from online_agents.networks.potential import PotentialPolicy
 from online_games.core.layout import Layout
 from online_games.core.players import ROLES
 
@@ -22,6 +23,7 @@ class Network:
     observations: tuple[str, ...] | None = None  # None for any
     plays_any_size: bool = False  # its weights are shared across points or experts
     reads_clock: bool = True  # if not, a search can merge rounds
+    format_version: int = 1  # of a stored agent; 2 for a network that the first release lacks
 
     def reads(self, layout: Layout) -> bool:
         is_known = self.observations is None or layout.observation in self.observations
@@ -38,6 +40,14 @@ NETWORKS = {
         PointPolicy, _REALIZABLE, "votes", ROLES, ("basic", "pairs"), plays_any_size=True, reads_clock=False
     ),
     "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
+    "potential": Network(
+        PotentialPolicy,
+        "the learner's seat of the experts game",
+        "gaps",
+        ("learner",),
+        plays_any_size=True,
+        format_version=2,
+    ),
 }
 
 
