@@ -27,7 +27,7 @@ class _PolicyPlayer(Player[Game, Memory]):
 
     def __init__(self, policy: Any, encoding: Encoding, statistics: tuple[Statistics, ...], label: str) -> None:
         self.policy, self.encoding, self.label = policy, encoding, label
-        self._statistics, self._view_parts = statistics, len(encoding.view.start(1))
+        self.statistics, self._view_parts = statistics, len(encoding.view.start(1))
         self._call = PolicyCall(policy, encoding.actions.shape)
 
     @property
@@ -72,7 +72,7 @@ class _PolicyPlayer(Player[Game, Memory]):
             return np.concatenate(pieces), tuple(map(np.concatenate, zip(*memories, strict=True)))
         seen, hidden = memory[: self._view_parts], memory[self._view_parts :]
         observations = self.encoding.view.observe(state, pending, seen)
-        for statistics in self._statistics:
+        for statistics in self.statistics:
             observations = statistics.normalise(observations)
         actions, hidden = self._call(observations, hidden, state.round == 0, lambda: self._masks(state))
         return actions, seen + hidden

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from online_agents.grading.episodes import play_episodes
+from online_agents.grading.network_attacks import attack_network
 from online_agents.grading.results import Comparison, Entry, Slip
 from online_games.adapters.players import make_player
 from online_games.core import limits
@@ -46,6 +47,7 @@ def compare(
     value, entries = game_value(game, budget), []
     for name, learner in progress_bar(players.items(), "Comparing", delay=2):
         grade = grade_learner(game, learner, loss_levels, budget, [] if adversaries is None else [*opponents.values()])
+        grade = attack_network(game, learner, grade, budget, seed)[0]
         distance = _distance(grade, value)
         gives_up = value.exact and distance.lower > ROUNDING
         slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and grade.transcript else None

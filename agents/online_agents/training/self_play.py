@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 
 from online_agents.agent import Agent
+from online_agents.grading.network_attacks import attack_network
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import recipe_for, self_play_recipe
 from online_agents.training.settings import Settings
@@ -52,6 +53,7 @@ class SelfPlay(PPOMethod):
         opponent, seed, budget = settings.opponent, settings.seed, settings.budget
         recipe = self_play_recipe(game).chosen_by(settings)
         self._game, self._budget, self._fixed = game.in_expectation(), budget, opponent is not None
+        self._seed = seed
         self._attacker = PPOTrainee.seated(self._game, "adversary", None, recipe_for(game, "adversary"), seed)
         super().__init__(PPOTrainee.seated(self._game, "learner", opponent, recipe, seed))
         self._first_opponent = self.trainee.env.seat.opponent
@@ -94,6 +96,7 @@ class SelfPlay(PPOMethod):
         learner = make_player(agent, self._game, "learner")
         scores = [play(self._game, learner, attacker).score for attacker in attackers]
         grade = grade_learner(self._game, learner, budget=self._budget, attackers=[attackers[np.argmax(scores)]])
+        grade = attack_network(self._game, learner, grade, self._budget, self._seed)[0]
         return dataclasses.replace(grade, beside={**grade.beside, "trained attacker": max(scores)})
 
     def _adversaries(self) -> list[Adversary]:

@@ -1,0 +1,48 @@
+"""Adds to a grade the attacks that look inside a torch learner of the experts game. Torch is imported only for one."""
+
+import dataclasses
+import sys
+
+import numpy as np
+
+from online_games.adapters.policies import PolicyLearner
+from online_games.core.arrays import Array
+from online_games.core.game import Game
+from online_games.core.grades import ROUNDING, Grade
+from online_games.core.players import Learner
+from online_games.core.transcript import Transcript, record
+from online_games.experts.game import ExpertsGame
+from online_games.experts.replay import LossReplay
+
+
+def attack_network(
+    game: Game, learner: Learner, grade: Grade, budget: int | None, seed: int
+) -> tuple[Grade, Transcript | None]:
+    """A grade at least as good, and the hardest game known. The grade of any other learner comes back as it is.
+
+    The exact maximum over a grid of losses stays the grade's figure, and what the attacks reach stands beside it.
+    """
+    is_open = not grade.exact and not grade.of_random_learner and game.mode != "pure"
+    may_be_network = isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules
+    if not (is_open and may_be_network and isinstance(game, ExpertsGame)):
+        return grade, grade.transcript
+    from online_agents.grading.torch_learners import hard_sequences
+
+    assert isinstance(learner, PolicyLearner)
+    game, hardest = game.in_expectation(), grade.transcript
+    known = None if hardest is None else hardest.losses
+    for method, losses in hard_sequences(game, learner, known, budget, seed):
+        # The attacks work on a copy of the learner's arithmetic, so only a replay through the rules counts.
+        transcript = replayed(game, learner, losses, method)
+        grade = dataclasses.replace(grade, beside={**grade.beside, method: transcript.score})
+        if hardest is None or transcript.score > hardest.score + ROUNDING:
+            hardest = transcript
+            if transcript.score > grade.lower and not grade.on_grid:
+                grade = dataclasses.replace(grade, lower=transcript.score, method=method, transcript=transcript)
+    return grade, hardest
+
+
+def replayed(game: ExpertsGame, learner: Learner, losses: Array, name: str) -> Transcript:
+    adversary = LossReplay(losses)
+    adversary.spec = name
+    return record(game, learner, adversary, np.random.default_rng(0))
