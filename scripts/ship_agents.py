@@ -11,7 +11,8 @@ COMMANDS = {
     "generalist": "generalist",
     "mwu-adversary": "adversary --experts 4 --horizon 20 --opponent mwu",
     "intervals-learner": "learner --hypotheses intervals:11",
-    "experts-learner": "learner --experts 3 --horizon 20",
+    "experts-learner": "learner --experts 3 --horizon 20 --network experts",
+    "many-experts-learner": "learner --experts 128 --horizon 1000 --steps 1600000",
 }
 
 for name, arguments in COMMANDS.items():

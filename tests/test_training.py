@@ -105,7 +105,7 @@ def test_ctrl_c_keeps_the_best_agent_and_the_run_resumes(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(PPOTrainee, "learn", interrupted)
         with pytest.raises(KeyboardInterrupt):
-            train(EXPERTS, "learner", steps=5000, out=tmp_path)
+            train(EXPERTS, "learner", steps=5000, network="experts", out=tmp_path)
     saved = json.loads((tmp_path / "agent.json").read_text())
     assert og.worst_case(EXPERTS, f"trained:{tmp_path}").score == approx(saved["score"])
     assert saved["score"] < saved["curve"][0][1]

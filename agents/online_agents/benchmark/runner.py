@@ -179,7 +179,8 @@ def _trained(algorithm: Any, task: Task, seed: int) -> tuple[Any, int | None]:
     """The player, and the steps that it took where they are known. Whole rollouts can pass the allowance."""
     if algorithm is None:
         budget = None if task.solved else 1  # a search is known to be hopeless
-        run = train(task.game, task.role, task.opponent, seed=seed, steps=task.steps, budget=budget)
+        network = "experts" if task.name == "learn-experts" else None  # suite 1 measures PPO, here as everywhere
+        run = train(task.game, task.role, task.opponent, seed=seed, steps=task.steps, network=network, budget=budget)
         return run.agent, run.to_dict()["steps"]
     player = _trained_model(algorithm, task, seed) if _is_sb3_class(algorithm) else algorithm(task, seed)
     return player, int(player.num_timesteps) if isinstance(player, BaseAlgorithm) else None

@@ -10,6 +10,7 @@ from online_agents.training.adversaries import AdversaryTraining
 from online_agents.training.best_response import BestResponseTraining
 from online_agents.training.generalist import Generalist
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
+from online_agents.training.many_experts import PotentialTraining
 from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
 from online_agents.training.self_play import SelfPlay
@@ -25,6 +26,7 @@ from online_games.core.storage import PathLike
 METHODS: tuple[type[Method], ...] = (
     Generalist,
     AdversaryTraining,
+    PotentialTraining,
     BestResponseTraining,
     SelfPlay,
 )

@@ -1,0 +1,96 @@
+"""Training the `potential` network, the default for a learner that weighs experts."""
+
+import numpy as np
+
+from online_agents.agent import Agent
+from online_agents.grading.network_attacks import attack_network, replayed
+from online_agents.networks.potential import Potential
+from online_agents.training.method import Method, hardest_of
+from online_agents.training.potential_fit import POSITIONS_PER_UPDATE, PotentialFit, pools_for
+from online_agents.training.ppo import PPOTrainee
+from online_agents.training.recipes import Recipe
+from online_agents.training.settings import Settings
+from online_games.adapters.players import make_player
+from online_games.core.errors import InputError
+from online_games.core.grades import Grade
+from online_games.core.transcript import Transcript
+from online_games.experts.game import ExpertsGame
+from online_games.search.attack import grade_learner
+from online_games.search.values import game_value
+
+_NETWORK = "potential"
+_MOST_EXPERTS = 1024
+_UPDATES_PER_POOL = 50  # between attacks
+
+
+class PotentialTraining(Method):
+    """A step is one position in an update."""
+
+    name = "potential"
+    opponent = "the hardest sequences found"
+    default_steps = 400_000
+
+    @classmethod
+    def for_settings(cls, settings: Settings) -> "PotentialTraining | None":
+        game = settings.game
+        if not isinstance(game, ExpertsGame) or settings.role != "learner" or settings.network not in (None, _NETWORK):
+            return None
+        if settings.opponent is not None or settings.self_play:
+            return None
+        if game.mode == "pure" or game.n_experts > _MOST_EXPERTS:
+            if settings.network is None:
+                return None
+            raise InputError(
+                f"the `{_NETWORK}` network trains in mixed or sampled mode, on at most {_MOST_EXPERTS} experts; "
+                "once trained, it plays any number"
+            )
+        return cls(game, settings)
+
+    def __init__(self, game: ExpertsGame, settings: Settings) -> None:
+        self._game, self._budget, self._seed = game.in_expectation(), settings.budget, settings.seed
+        # PPO never runs. Its model holds the network, so that the run's sb3_model.zip opens like any other.
+        recipe = Recipe(_NETWORK, self.default_steps).chosen_by(settings)
+        self.trainee = PPOTrainee.seated(self._game, "learner", None, recipe, settings.seed)
+        self._rng = np.random.default_rng(settings.seed)
+        pools = pools_for(game.n_experts, game.horizon, binary=not game.has_fractional_outcomes)
+        potential = next(layer for layer in self.trainee.module.children() if isinstance(layer, Potential))
+        self._fit = PotentialFit(potential, pools, self._rng)
+        self.trainee.optimizer = self._fit.optimizer
+        self.optimum = game_value(game, settings.budget)
+        self._off_grid: Transcript | None = None
+
+    def advance(self, most_steps: int) -> None:
+        trainee = self.trainee
+        for _ in range(_UPDATES_PER_POOL * (len(self._fit.pools) + 1)):
+            if trainee.steps < most_steps:
+                self._fit.update(trainee.steps // POSITIONS_PER_UPDATE, trainee.steps / most_steps)
+                trainee.steps += POSITIONS_PER_UPDATE
+
+    def measure(self, agent: Agent) -> float:
+        """Attacks the network, which also refills the pools. The figure is a lower bound on its worst case."""
+        regrets = [pool.attack(self._fit.potential, self._rng) for pool in self._fit.pools]
+        return regrets[0]
+
+    def replaces(self, measure: float, best: float) -> bool:
+        """The latest is kept: a low figure may only mean a weak attack."""
+        return True
+
+    def is_optimal(self, measure: float) -> bool:
+        return self._game.n_experts == 1
+
+    def quick_grade(self, agent: Agent) -> Grade:
+        """The pool's hardest sequence. In a longer game than the pool's, rounds without losses come before it."""
+        self._off_grid, losses = None, self._fit.pools[0].hardest
+        losses = np.pad(losses, ((self._game.horizon - len(losses), 0), (0, 0)))
+        transcript = replayed(self._game, make_player(agent, self._game, "learner"), losses, "the training pool")
+        return Grade.of(transcript, "attacks during training", self._game.horizon)
+
+    def grade(self, agent: Agent) -> Grade:
+        """By searches that training never used, and by its own with fresh random numbers."""
+        learner = make_player(agent, self._game, "learner")
+        grade = grade_learner(self._game, learner, budget=self._budget)
+        grade, self._off_grid = attack_network(self._game, learner, grade, self._budget, self._seed)
+        return grade
+
+    def hardest(self, grade: Grade) -> Transcript | None:
+        return hardest_of(grade.transcript, self._off_grid)
