@@ -14,6 +14,7 @@ from catalogue import every_game, game_of
     "ignore:Observations are different shapes",
     "ignore:The class of action spaces is different",
     "ignore:Action space for each agent probably should be",
+    "ignore:reset.. ignores the options ..options..",  # which api_test passes
 )
 @every_game
 def test_pettingzoos_checks_pass(settings):

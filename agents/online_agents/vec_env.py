@@ -10,12 +10,12 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.utils import seeding
 from stable_baselines3.common.vec_env import VecEnv
 
-from online_games.catalogue import make_game
+from online_games.classification.pools import ClassPool
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
-from online_games.envs.reports import RENDER_FPS, RENDER_MODES
-from online_games.envs.single import Seated
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
+from online_games.envs.single import Seated, game_or_pool
 from online_games.envs.vector import last_round
 
 _PER_GAME = ("render", "get_wrapper_attr", "has_wrapper_attr")
@@ -27,7 +27,7 @@ class SeatVecEnv(Seated, VecEnv):
 
     def __init__(
         self,
-        game: Game,
+        game: Game | ClassPool,
         role: str,
         opponent: Any = None,
         n_envs: int = 1,
@@ -37,7 +37,7 @@ class SeatVecEnv(Seated, VecEnv):
     ) -> None:
         self._sit(game, role, opponent, n_envs, observation, render_mode)
         self.render_mode = render_mode
-        self._last_round, self._made_at = last_round(game.horizon, max_episode_steps)[0], time.time()
+        self._last_round, self._made_at = last_round(self.seat.game.horizon, max_episode_steps)[0], time.time()
         super().__init__(self.seat.size, self.seat.encoding.observation_space, self.seat.encoding.actions.space)
         metadata: Any = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
         self.metadata = metadata
@@ -46,6 +46,7 @@ class SeatVecEnv(Seated, VecEnv):
     def reset(self) -> Array:
         if self._seeds[0] is not None:
             self._rng, _ = seeding.np_random(self._seeds[0])
+        warn_of_unknown({key: None for options in self._options for key in options})
         self._reset_seeds()
         self._reset_options()
         observations = self.seat.reset(self._rng)
@@ -98,6 +99,7 @@ class SeatVecEnv(Seated, VecEnv):
         if method_name == "reset":
             if method_kwargs.get("seed") is not None:
                 self.seed(method_kwargs["seed"])
+            warn_of_unknown(method_kwargs.get("options"))
             observations = self.reset()
             return [(observations[row], self.reset_infos[row]) for row in rows]
         return [getattr(self, method_name)(*method_args, **method_kwargs)] * self.num_envs
@@ -123,6 +125,10 @@ class SeatVecEnv(Seated, VecEnv):
         """As one game's own env would have it."""
         if name == "action_masks":
             return lambda: self.action_masks()[row]
+        if name == "game":
+            return self.seat.game_of(row)
+        if name == "has_wrapper_attr":
+            return lambda asked: asked == "game" or self.has_wrapper_attr(asked)
         if name == "render":
             return functools.partial(self.seat.render, row)
         if name == "get_wrapper_attr":
@@ -157,6 +163,7 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **argume
     seat: Any = load_env_creator(str(gymnasium.spec(name).entry_point))
     arguments.pop("disable_env_checker", None)  # there is no checker here
     options = {key: arguments.pop(key) for key in _ENV_OPTIONS if key in arguments}
-    env = SeatVecEnv(make_game(arguments, seat.kind), seat.role, n_envs=n_envs, **options)
+    game = game_or_pool(arguments, seat.kind, seat.role, options.get("observation", "basic"))
+    env = SeatVecEnv(game, seat.role, n_envs=n_envs, **options)
     env.seed(seed)
     return env

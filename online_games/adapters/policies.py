@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -14,7 +14,7 @@ from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.layout import layout_of
+from online_games.core.layout import Padding, layout_of
 from online_games.core.match import Match, Watcher, no_learner_to_watch
 from online_games.core.players import Adversary, Learner, Memory, Player, take
 from online_games.core.views import Pending
@@ -95,7 +95,7 @@ class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
 class _PolicyAdversary(_PolicyPlayer, Adversary[Game, Memory]):
     @functools.cached_property
     def _decoder(self) -> AdversaryActions:
-        return self.encoding.game.adversary_actions()
+        return cast(AdversaryActions, self.encoding.actions)
 
 
 class PolicyLabeller(_PolicyAdversary, built_in=True):
@@ -183,6 +183,13 @@ def _observation_space(policy: Any) -> object:
 def _encoding(space: object, game: Game, role: str) -> Encoding:
     """The encoding that the policy reads, or else the basic one, whose `why_unfit` then says what is wrong."""
     basic, layout = Encoding(game, role), layout_of(space)
+    if layout and layout.padding and layout.role == role:
+        padding = Padding(*layout.padding)
+        try:
+            return Encoding(game, role, layout.observation, padding)
+        except InputError as error:
+            sizes = ", ".join(f"max_{name}={size}" for name, size in padding._asdict().items() if size)
+            raise InputError(f"this model was trained on classes padded to {sizes}, and {error}") from None
     if not isinstance(space, spaces.Box) or (layout is None and space == basic.observation_space):
         return basic
     # Models saved by the first release have no layout, nor does a space that a wrapper has rebuilt.

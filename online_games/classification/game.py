@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from online_games.core.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.baselines import Baselines
+    from online_games.core.layout import Padding
     from online_games.core.notation import Notation
     from online_games.core.prompts import Prompts
     from online_games.core.replay import Replay
@@ -197,6 +198,11 @@ class FiniteGame(ClassificationGame):
         from online_games.classification.views import finite_views
 
         return finite_views(self, role)
+
+    def widened(self, padding: "Padding") -> Game:
+        from online_games.classification.pools import widest_class
+
+        return self.replace(hypotheses=widest_class(padding))
 
     def adversary_actions(self) -> "AdversaryActions":
         from online_games.classification.actions import PointActions

@@ -38,7 +38,7 @@ class HistoryView(View[FiniteGame, Array]):
     Histories that differ in no other way are then one position to a search.
     """
 
-    content = "examples"
+    content, shows_features, padding = "examples", True, 0.0
 
     def __init__(self, game: FiniteGame) -> None:
         super().__init__(game, shows_pending=True)
@@ -86,6 +86,13 @@ class HistoryView(View[FiniteGame, Array]):
     def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
         position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
         return labels | (position != after.position).any(axis=1)
+
+    def places_in(self, wide: "HistoryView") -> Array | None:
+        if self.n_slots > wide.n_slots or self.items > wide.items:
+            return None
+        slot, width = np.r_[: self.items, wide.items : wide.items + MARKS], wide.items + MARKS
+        slots = (width * np.arange(self.n_slots)[:, None] + slot).ravel()
+        return np.r_[slots, width * wide.n_slots + np.arange(self.items), wide.size - CLOCK : wide.size]
 
     def _points(self, features: Array) -> Array:
         if len(self._point_of) < len(self._features):

@@ -17,6 +17,7 @@ class _TableView(View[FiniteGame, Array]):
     def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
         self.items = game.hypotheses.n_points
+        self.blocks = (self.items,) * (1 + shows_pending)
 
     def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
         position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
@@ -87,6 +88,7 @@ class ErrorView(_TableView):
         super().__init__(game, shows_pending)
         self._scale = game.horizon if game.is_agnostic else game.allowed_errors + 1
         self.size = game.hypotheses.n_points * (1 + shows_pending) + shows_pending + len(game.hypotheses) + CLOCK
+        self.blocks += (int(shows_pending), len(game.hypotheses))
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         errors = state.position

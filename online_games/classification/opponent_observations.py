@@ -30,6 +30,7 @@ class OpponentView(View[FiniteGame, Array]):
         self._basic = (ErrorView if game.noise else VoteView)(game, shows_pending=False)
         self.content, self.items = self._basic.content, self._basic.items
         self.size = OPPONENT_BLOCKS * self.items + self._basic.size
+        self.blocks = (self.items,) * OPPONENT_BLOCKS + self._basic.blocks
 
     def start(self, size: int) -> Memory:
         return (np.zeros((size, self.items), np.float32),)

@@ -33,6 +33,7 @@ class PairView(VoteView):
             )
         self._basic = VoteView(game, shows_pending=False)
         self.size += PAIR_BLOCKS * n
+        self.blocks += (n,) * PAIR_BLOCKS
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         basic = self._basic.observe(state, None)

@@ -94,6 +94,13 @@ class Actions(ABC, Generic[G]):
     def play(self, actions: Any, match: Match, rng: Rng) -> Round:
         """Finish the round of a match in which the other seat has a player."""
 
+    def check(self, actions: Any, size: int) -> None:
+        """Raise what `play` would for a bad action, in a Box or a Discrete space."""
+        if isinstance(self.space, spaces.Discrete):
+            read_indices(actions, (size,), int(self.space.n))
+        else:
+            read_box(actions, (size, *self.shape), all_finite)
+
     def masks(self, state: State) -> Array:
         """int8 [batch, actions]: 0 for an action that duplicates another."""
         if isinstance(self.space, spaces.Box):

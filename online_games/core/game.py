@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from online_games.core.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.baselines import Baselines
+    from online_games.core.layout import Padding
     from online_games.core.notation import Notation
     from online_games.core.prompts import Prompts
     from online_games.core.replay import Replay
@@ -193,6 +194,10 @@ class Game(Generic[Asked]):
     def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
         """The observations that the role can have, by name."""
         raise NotImplementedError
+
+    def widened(self, padding: "Padding") -> "Game":
+        """A game of that size, to whose spaces this game's can be padded."""
+        raise InputError(f"{self.title} cannot be padded")
 
     def learner_actions(self) -> "LearnerActions":
         raise NotImplementedError

@@ -5,16 +5,26 @@ from typing import NamedTuple
 from gymnasium import spaces
 
 
+class Padding(NamedTuple):
+    """The size to which every class is padded."""
+
+    points: int
+    hypotheses: int
+    features: int  # 0 where the observation shows none
+
+
 class Layout(NamedTuple):
     content: str  # what the entries are: "votes", "errors", "gaps", "line", "halfspaces", "sides", "examples"
     role: str
     observation: str  # the env's `observation` argument
     items: int  # the number of points, of experts or of an example's features; 0 where there is no list of them
+    padding: tuple[int, ...] | None = None  # a Padding as a plain tuple, in an env with `classes`
 
     def __str__(self) -> str:
         noun = "features" if self.content == "examples" else "points or experts"
         items = f" for {self.items} {noun}" if self.items else ""
-        return f"the {self.role}'s {self.observation!r} observation of {self.content}{items}"
+        padded = "padded " if self.padding else ""
+        return f"the {self.role}'s {padded}{self.observation!r} observation of {self.content}{items}"
 
 
 def with_layout(space: spaces.Box, layout: Layout) -> spaces.Box:

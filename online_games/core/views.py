@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Generic
 
 import numpy as np
+from typing_extensions import Self
 
 from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
@@ -23,6 +24,9 @@ class View(ABC, Generic[G, Asked]):
     low = 0.0
     size: int
     asks_learner = False  # if so, it can be shown only where a player holds the learner's seat
+    blocks: tuple[int, ...] = ()  # the lengths of its runs of entries, up to the last whose length depends on the class
+    padding = -1.0  # fills each block up to the length that it has for the largest class
+    shows_features = False  # whether its size depends on the number of features
 
     def __init__(self, game: G, shows_pending: bool) -> None:
         self.game, self.shows_pending = game, shows_pending
@@ -47,6 +51,13 @@ class View(ABC, Generic[G, Asked]):
     @abstractmethod
     def outcomes_between(self, before: State, instances: Asked, after: State) -> Array:
         """The labels or losses that lead from one state that was read to the next."""
+
+    def places_in(self, wide: Self) -> Array | None:
+        """Where its entries stand in the same view of a larger class, or None if they do not fit there."""
+        own, room = (np.array([*view.blocks, view.size - sum(view.blocks)]) for view in (self, wide))
+        if own[-1] != room[-1] or (own > room).any():
+            return None
+        return np.arange(self.size) + ((room.cumsum() - room) - (own.cumsum() - own)).repeat(own)
 
     def rounds(self, observations: Array) -> Array:
         return np.rint(self.game.horizon * (1 - observations[:, -CLOCK].astype(float))).astype(int)

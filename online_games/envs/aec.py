@@ -10,7 +10,7 @@ from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
 from online_games.core.game import Game, require_game
 from online_games.core.match import ASK, PREDICT, Match
-from online_games.envs.reports import RENDER_FPS, RENDER_MODES, Scoreboard
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES, Scoreboard, warn_of_unknown
 
 LEARNER, ADVERSARY = "learner_0", "adversary_0"
 
@@ -45,6 +45,7 @@ class TwoPlayerEnv(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        warn_of_unknown(options)
         if seed is not None:
             self._rng, _ = seeding.np_random(seed)
         self.agents = list(self.possible_agents)

@@ -1,5 +1,7 @@
 """What an environment reports and shows of the games under way."""
 
+import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,15 @@ from online_games.core.transcript import Transcript
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 2
+
+
+def warn_of_unknown(options: Mapping[str, Any] | None, known: tuple[str, ...] = ()) -> None:
+    if unknown := [key for key in options or () if key not in known]:
+        warnings.warn(
+            f"reset() ignores the options {unknown}. The game is set when the env is made; for a new class each "
+            "episode, make it with `classes`",
+            stacklevel=3,
+        )
 
 
 class Scoreboard:
@@ -32,21 +43,24 @@ class Scoreboard:
     def state(self) -> State:
         return self.match.state
 
+    def game_of(self, row: int) -> Game:
+        return self.game
+
     def begin(self, match: Match) -> None:
         self.match, self.running = match, True
         self.scores: Array = np.zeros(self.size)
-        self._last: Any = self._placeholders
+        self.last_round: Any = self._placeholders
         self._history = []
 
     def advance(self, played: Round) -> None:
-        self._last, self.running = played, self.match.state.round < self.game.horizon
+        self.last_round, self.running = played, self.match.state.round < self.game.horizon
         self.scores = self.scores + played.gains
         if self.render_mode:
             self._history.append(played)
 
     def report(self) -> dict[str, Array]:
         """The round, the score and the last round's moves, as new arrays [batch, ...]."""
-        last = self._last
+        last = self.last_round
         info = {"round": np.full(self.size, self.match.state.round), "score": self.scores.copy()}
         for key, place, read, _ in self._reported:
             info[key] = read(last[place])
@@ -54,7 +68,7 @@ class Scoreboard:
 
     def report_one(self) -> dict[str, Any]:
         """`report` for a batch of one, as Python numbers and new arrays."""
-        last = self._last
+        last = self.last_round
         info = {"round": self.match.state.round, "score": self.scores.item(0)}
         for key, place, _, read in self._reported:
             info[key] = read(last[place])
@@ -63,22 +77,22 @@ class Scoreboard:
     def transcript(self, row: int = 0) -> Transcript | None:
         """One game so far, if a render mode is set and a round has been played."""
         rounds = [Round._make(None if field is None else field[row : row + 1] for field in r) for r in self._history]
-        return Transcript.of(self.game, rounds) if rounds else None
+        return Transcript.of(self.game_of(row), rounds) if rounds else None
 
     def render(self, row: int = 0, mode: str | None = None) -> Any:
         mode = mode or self.render_mode
         if mode == "ansi":
             from online_games.display.text import game_text
 
-            return game_text(self.game, self.transcript(row))
+            return game_text(self.game_of(row), self.transcript(row))
         if mode is None:
             return None
         from online_games.display.screen import Window, frame
 
         if mode == "rgb_array":
-            return frame(self.game, self.transcript(row))
+            return frame(self.game_of(row), self.transcript(row))
         self._window = self._window or Window(RENDER_FPS)
-        return self._window.show(self.game, self.transcript(row))
+        return self._window.show(self.game_of(row), self.transcript(row))
 
     def close(self) -> None:
         if self._window is not None:

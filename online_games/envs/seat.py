@@ -11,7 +11,7 @@ from online_games.core import limits
 from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Rng
+from online_games.core.game import Game, Rng, State
 from online_games.core.match import Match, Watcher, no_learner_to_watch
 from online_games.core.mixture import Mixture
 from online_games.core.players import Memory, Player, other_role
@@ -25,14 +25,9 @@ class Seat(Scoreboard, ABC):
     role: str
     sign: float  # of its rewards
 
-    def __init__(self, game: Game, opponent: Any, size: int, observation: str, render_mode: str | None) -> None:
-        size = limits.whole_number("num_envs", size)
-        self.encoding = Encoding(game, self.role, observation)
-        if size * max(self.encoding.view.size, game.start().position.size) > limits.BATCH_CELLS:
-            raise InputError(
-                f"{size:,} of these games are past the limit of {limits.BATCH_CELLS:,} numbers a step; use fewer envs"
-            )
-        super().__init__(game, size, render_mode)
+    def __init__(self, encoding: Encoding, opponent: Any, size: int, render_mode: str | None) -> None:
+        self.encoding = encoding
+        super().__init__(encoding.game, batch_size(size, encoding), render_mode)
         self.set_opponent(opponent)
         self.opponent = self.next_opponent
         self._view_memory: Memory = ()
@@ -46,11 +41,22 @@ class Seat(Scoreboard, ABC):
             raise no_learner_to_watch(opponent)
         self.next_opponent: Player = opponent
 
-    def reset(self, rng: Rng) -> Array:
+    def opponent_setting(self) -> Any:
+        """The env's `opponent` argument, as a string if it can be one."""
+        return self.next_opponent.spec or self.next_opponent
+
+    def settings(self) -> dict[str, Any]:
+        return self.game.settings()
+
+    def reset(self, rng: Rng, state: State | None = None) -> Array:
+        """A first state, if one is given, sets the number of games."""
+        if state is not None:
+            self.size = len(state.position)
         self.opponent = self.next_opponent
         if self.size == 1 and isinstance(self.opponent, Mixture):
             self.opponent = self.opponent.draw_member(rng)
         match = self._new_match(self.opponent, rng)
+        match.state = state or match.state
         match.play_on(rng)
         self.begin(match)
         self._view_memory = self.encoding.view.start(self.size)
@@ -72,6 +78,10 @@ class Seat(Scoreboard, ABC):
 
     def action_masks(self) -> Array:
         return self.encoding.actions.masks(self.match.state)
+
+    def states(self) -> list[State]:
+        """Each game's state, as a batch of one."""
+        return [State(self.state.round, row[None]) for row in self.state.position]
 
     @property
     @abstractmethod
@@ -104,8 +114,20 @@ class AdversarySeat(Seat):
         return Match.start(self.game, self.size, opponent, None, rng)
 
 
+SEAT_TYPES: dict[str, type[Seat]] = {"learner": LearnerSeat, "adversary": AdversarySeat}
+
+
+def batch_size(size: int, encoding: Encoding) -> int:
+    size = limits.whole_number("num_envs", size)
+    if size * max(encoding.view.size, encoding.game.start().position.size) > limits.BATCH_CELLS:
+        raise InputError(
+            f"{size:,} of these games are past the limit of {limits.BATCH_CELLS:,} numbers a step; use fewer envs"
+        )
+    return size
+
+
 def make_seat(
     game: Game, role: str, opponent: Any, size: int, observation: str = "basic", render_mode: str | None = None
 ) -> Seat:
-    seat_type = LearnerSeat if other_role(role) == "adversary" else AdversarySeat
-    return seat_type(game, opponent, size, observation, render_mode)
+    encoding = Encoding(game, role, observation)
+    return SEAT_TYPES[role](encoding, opponent, size, render_mode)

@@ -6,10 +6,26 @@ from typing import Any
 import gymnasium
 
 from online_games.catalogue import make_game
+from online_games.classification.pools import ClassPool
 from online_games.core.arrays import Array
+from online_games.core.errors import InputError
 from online_games.core.game import Game
-from online_games.envs.reports import RENDER_FPS, RENDER_MODES
-from online_games.envs.seat import make_seat
+from online_games.envs.pooled_seat import PooledSeat
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
+from online_games.envs.seat import Seat, make_seat
+
+_POOL_ARGUMENTS = ("classes", "max_points", "max_hypotheses", "max_features")
+
+
+def game_or_pool(settings: dict[str, Any], kind: str, role: str, observation: str) -> Game | ClassPool:
+    """What an env's keyword arguments describe."""
+    if kind == "classification":
+        settings = {key: value for key, value in settings.items() if value is not None or key not in _POOL_ARGUMENTS}
+        if "classes" in settings:
+            return ClassPool(role=role, observation=observation, **settings)
+        if stated := [key for key in settings if key in _POOL_ARGUMENTS]:
+            raise InputError(f"`{stated[0]}` goes with `classes`; to pad one class, pass a list of one")
+    return make_game(settings, kind)
 
 
 class Seated:
@@ -17,10 +33,27 @@ class Seated:
 
     _spec: Any = None
 
-    def _sit(self, game: Game, role: str, opponent: Any, size: int, observation: str, render_mode: str | None) -> None:
-        self.seat = make_seat(game, role, opponent, size, observation, render_mode)
-        self.game, self.role = game, role
-        self._reports_mask = self.seat.encoding.actions.reports_mask
+    def _sit(
+        self, game: Game | ClassPool, role: str, opponent: Any, size: int, observation: str, render_mode: str | None
+    ) -> None:
+        self.seat: Seat | PooledSeat = (
+            PooledSeat(game, role, opponent, size, observation, render_mode)
+            if isinstance(game, ClassPool)
+            else make_seat(game, role, opponent, size, observation, render_mode)
+        )
+        self.role, self._reports_mask = role, self.seat.encoding.actions.reports_mask
+
+    @property
+    def game(self) -> Game:
+        """The current game."""
+        if isinstance(self.seat, PooledSeat) and self.seat.size > 1:
+            raise AttributeError("with `classes`, each sub-env has a game of its own; use `games`")
+        return self.seat.game_of(0)
+
+    @property
+    def games(self) -> tuple[Game, ...]:
+        """The current game of each sub-env."""
+        return tuple(map(self.seat.game_of, range(self.seat.size)))
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset."""
@@ -40,17 +73,13 @@ class Seated:
     def spec(self, spec: Any) -> None:
         """Gymnasium copies the arguments for every wrapper and writes them as JSON, so keep plain ones."""
         if spec is not None:
-            opponent = self.seat.next_opponent
-            plain = {
-                key: self._plain(key, opponent) for key in spec.kwargs if not isinstance(spec.kwargs[key], str | None)
-            }
+            settings = self._settings()
+            plain = {key: settings.get(key) for key in spec.kwargs if not isinstance(spec.kwargs[key], str | None)}
             spec = dataclasses.replace(spec, kwargs=spec.kwargs | {k: v for k, v in plain.items() if v is not None})
         self._spec = spec
 
-    def _plain(self, key: str, opponent: Any) -> Any:
-        if key == "opponent":
-            return opponent.spec or opponent
-        return self.seat.size if key == "num_envs" else self.game.settings().get(key)
+    def _settings(self) -> dict[str, Any]:
+        return self.seat.settings() | {"opponent": self.seat.opponent_setting(), "num_envs": self.seat.size}
 
 
 class SeatEnv(Seated, gymnasium.Env[Array, Any]):
@@ -63,12 +92,15 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     def __init__(
         self, opponent: Any = None, render_mode: str | None = None, observation: str = "basic", **settings: Any
     ) -> None:
-        self._sit(make_game(settings, self.kind), self.role, opponent, 1, observation, render_mode)
+        self._sit(
+            game_or_pool(settings, self.kind, self.role, observation), self.role, opponent, 1, observation, render_mode
+        )
         self.render_mode = render_mode
         self.observation_space = self.seat.encoding.observation_space
         self.action_space = self.seat.encoding.actions.space
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        warn_of_unknown(options)
         super().reset(seed=seed)
         return self.seat.reset(self.np_random)[0], self._info()
 

@@ -7,12 +7,11 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from online_games.catalogue import make_game
 from online_games.core import limits
 from online_games.core.arrays import Array, objects
 from online_games.core.errors import InputError
-from online_games.envs.reports import RENDER_FPS, RENDER_MODES
-from online_games.envs.single import Seated
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
+from online_games.envs.single import Seated, game_or_pool
 
 
 def last_round(horizon: int, max_episode_steps: int | None) -> tuple[int, bool]:
@@ -57,9 +56,16 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         disable_env_checker: bool | None = None,  # `gymnasium.make` takes it; there is no checker here
         **settings: Any,
     ) -> None:
-        self._sit(make_game(settings, self.kind), self.role, opponent, num_envs, observation, render_mode)
+        self._sit(
+            game_or_pool(settings, self.kind, self.role, observation),
+            self.role,
+            opponent,
+            num_envs,
+            observation,
+            render_mode,
+        )
         self.num_envs, self.render_mode = self.seat.size, render_mode
-        self._last_round, self._truncates = last_round(self.game.horizon, max_episode_steps)
+        self._last_round, self._truncates = last_round(self.seat.game.horizon, max_episode_steps)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {
             "render_modes": list(RENDER_MODES),
@@ -73,6 +79,7 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         self._all, self._none = np.ones(self.num_envs, bool), np.zeros(self.num_envs, bool)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        warn_of_unknown(options, known=("reset_mask",))
         mask = np.asarray((options or {}).get("reset_mask", True))
         if not mask.all():
             raise InputError(
@@ -126,8 +133,8 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
             info["_" + key] = self._all.copy()
         return info
 
-    def _plain(self, key: str, opponent: Any) -> Any:
-        return self.autoreset_mode.value if key == "autoreset_mode" else super()._plain(key, opponent)
+    def _settings(self) -> dict[str, Any]:
+        return super()._settings() | {"autoreset_mode": self.autoreset_mode.value}
 
 
 class ClassificationLearnerVectorEnv(SeatVectorEnv):

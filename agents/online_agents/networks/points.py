@@ -11,7 +11,9 @@ from torch import Tensor
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
 from online_games.classification.pair_observations import PAIR_BLOCKS
 from online_games.core.layout import Layout
-from online_games.core.views import CLOCK
+from online_games.core.views import CLOCK, View
+
+_NEVER = -1e4  # a logit; -inf would make the entropy NaN
 
 
 def _split_features(shares: Tensor, size_entry: Tensor) -> list[Tensor]:
@@ -26,14 +28,14 @@ def _split_features(shares: Tensor, size_entry: Tensor) -> list[Tensor]:
 class _PointChooser(SharedNetwork):
     """The classification adversary. Its two outputs for a point are the logits of confirming and contradicting."""
 
-    def __init__(self, pairs: bool) -> None:
+    def __init__(self, pairs: bool, low: float) -> None:
         super().__init__(9 + 3 * (PAIR_BLOCKS // 2) * pairs, 2)
-        self.blocks = 1 + PAIR_BLOCKS * pairs
+        self.blocks, self.low = 1 + PAIR_BLOCKS * pairs, low
 
     def features(self, observations: Tensor) -> Tensor:
         shares, *pairs = observations[:, : -CLOCK - 1].chunk(self.blocks, dim=1)
         features = _split_features(shares, observations[:, -CLOCK - 1, None])
-        balance = features[1]
+        balance = features[1] = features[1].clamp(min=0)  # a padded point is as a settled one
         most, least = balance.amax(1, keepdim=True), balance.where(balance > 0, 1).amin(1, keepdim=True)
         features += [balance >= most - 1e-6, (balance - least).abs() <= 1e-6, 4 * (balance - most).clamp(min=-0.5)]
         if pairs:
@@ -42,6 +44,10 @@ class _PointChooser(SharedNetwork):
                 weakest = torch.minimum(zeros, ones)
                 features += [ones.where(rarer_is_one, zeros) * 2 - 1, zeros.where(rarer_is_one, ones) * 2 - 1, weakest]
         return stacked(*features)
+
+    def actions(self, outputs: Tensor, features: Tensor) -> Tensor:
+        """A padded point is never chosen. Its share of -1 makes its first feature -3."""
+        return (outputs.masked_fill(features[:, :, :1] < -2, _NEVER) if self.low else outputs).flatten(1)
 
     def pooled(self, items: Tensor, features: Tensor) -> Tensor:
         """Over the points in dispute only, so that settled points change nothing however many they are."""
@@ -53,15 +59,24 @@ class _PointChooser(SharedNetwork):
 class _PointLabeller(SharedNetwork):
     """The classification learner. It answers with its output at the point asked."""
 
-    def __init__(self, n_outputs: int) -> None:
+    def __init__(self, n_outputs: int, low: float) -> None:
         super().__init__(7, n_outputs)
+        self.low = low
 
     def features(self, observations: Tensor) -> Tensor:
         shares, asked = observations[:, : -CLOCK - 2].chunk(2, dim=1)
         return stacked(asked, *_split_features(shares, observations[:, -CLOCK - 1, None]))
 
     def actions(self, outputs: Tensor, features: Tensor) -> Tensor:
-        return (outputs * features[:, :, :1]).sum(dim=1)
+        return (outputs * features[:, :, :1].clamp(min=0)).sum(dim=1)
+
+    def pooled(self, items: Tensor, features: Tensor) -> Tensor:
+        """Padded points, whose first feature is -1, are left out."""
+        if not self.low:
+            return super().pooled(items, features)
+        present = features[:, :, :1] >= 0
+        items = items * present
+        return torch.cat([items.sum(dim=1) / present.sum(dim=1), items.amax(dim=1)], dim=1)
 
 
 class PointPolicy(SharedPolicy):
@@ -70,9 +85,10 @@ class PointPolicy(SharedPolicy):
     def _network(self, layout: Layout, actions: Any) -> SharedNetwork | None:
         if layout.content != "votes" or layout.observation not in ("basic", "pairs"):
             return None
+        low = View.padding if layout.padding else 0.0
         if layout.role == "learner":
-            return _PointLabeller(getattr(actions, "n", 1))
-        return _PointChooser(pairs=layout.observation == "pairs")
+            return _PointLabeller(getattr(actions, "n", 1), low)
+        return _PointChooser(layout.observation == "pairs", low)
 
 
 class _VoteFeatures(BaseFeaturesExtractor):

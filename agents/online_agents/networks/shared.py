@@ -23,10 +23,10 @@ def stacked(*features: Tensor) -> Tensor:
     return torch.stack([feature.float() for feature in torch.broadcast_tensors(*features)], dim=-1)
 
 
-def checked(observations: Tensor) -> Tensor:
+def checked(observations: Tensor, low: float = 0) -> Tensor:
     """VecNormalize keeps the env's space, so it shows only in the numbers. The last of them is 1/T."""
     least, most = observations.aminmax()
-    if least < -1e-4 or most > 1 + 1e-4 or observations[:, -1].min() <= 0:
+    if least < low - 1e-4 or most > 1 + 1e-4 or observations[:, -1].min() <= 0:
         raise InputError(
             "this policy reads the env's own observations, which lie in [0, 1], and these do not; "
             'use VecNormalize(env, norm_obs=False), or "MlpPolicy"'
@@ -43,6 +43,7 @@ def _is_rescaled(actions: spaces.Space[Any]) -> bool:
 class ActorAndCritic(nn.Module):
     """What Stable-Baselines3 calls the MLP extractor. Its actor gives the action's logits or mean."""
 
+    low = 0.0  # the least entry of an observation
     latent_dim_vf: int
     latent_dim_pi = 1  # unused, since no layer follows the actor
     head: nn.Linear  # the actor's last layer, which starts near zero
@@ -57,10 +58,10 @@ class ActorAndCritic(nn.Module):
         return self.forward_actor(observations), self.forward_critic(observations)
 
     def forward_actor(self, observations: Tensor) -> Tensor:
-        return self.actor(checked(observations))
+        return self.actor(checked(observations, self.low))
 
     def forward_critic(self, observations: Tensor) -> Tensor:
-        return self.critic_features(checked(observations))
+        return self.critic_features(checked(observations, self.low))
 
 
 class SharedNetwork(ActorAndCritic):
@@ -86,7 +87,7 @@ class SharedNetwork(ActorAndCritic):
         return torch.cat([items.mean(dim=1), items.amax(dim=1)], dim=1)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.features(checked(observations))
+        features = self.features(checked(observations, self.low))
         return self._actor(features), self._critic(features)
 
     def actor(self, observations: Tensor) -> Tensor:

@@ -33,7 +33,7 @@ class PPOTrainee(Trainee):
         self.env, self.recipe = env, recipe
         if reason := why_network_unfit(recipe.network, env.seat.encoding.layout):
             raise InputError(reason)
-        n_steps = rollout_length(env.game.horizon)
+        n_steps = rollout_length(env.seat.game.horizon)
         self.model = PPO(
             NETWORKS[recipe.network].policy,
             env,

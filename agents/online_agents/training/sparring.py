@@ -1,6 +1,6 @@
 """A learner's exact best response, as its opponent and as the judge of its moves."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from online_agents.vec_env import SeatVecEnv
 from online_games.core.arrays import Array
 from online_games.core.game import Game, Instances, Rng, State
 from online_games.core.players import Adversary, Memory
+from online_games.envs.seat import Seat
 from online_games.search.exhaustive import BestResponse
 from online_games.search.moves import outcomes_after
 
@@ -87,7 +88,7 @@ class SparringEnv(SeatVecEnv):
     partner: SparringPartner
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        seat = self.seat
+        seat = cast(Seat, self.seat)
         predictions = self.game.learner_actions().decode(self._actions, self.num_envs)
         rewards = self.partner.improvements(self.game, seat.state, seat.pending, predictions, self._rng)
         observations, _, ended, infos = super().step_wait()

@@ -1,0 +1,75 @@
+"""A seat's observations and actions, widened to those of a larger game, so that one policy plays many sizes."""
+
+from typing import Any
+
+import numpy as np
+
+from online_games.core.actions import AdversaryActions, read_indices
+from online_games.core.arrays import Array
+from online_games.core.errors import InputError
+from online_games.core.game import Game, Instances, Round, State
+from online_games.core.match import Match
+from online_games.core.players import Memory
+from online_games.core.views import Pending, View
+
+
+class PaddedView(View[Game]):
+    """The entries of `view`, each in its place in `wide`, which is the same view of a larger class."""
+
+    def __init__(self, view: View, wide: View) -> None:
+        super().__init__(view.game, view.shows_pending)
+        self.view, self.content, self.items, self.size = view, wide.content, wide.items, wide.size
+        self.low, self.padding = min(wide.low, wide.padding) if wide.blocks else wide.low, wide.padding
+        self.asks_learner, places = view.asks_learner, view.places_in(wide)
+        if places is None:
+            raise InputError(f"this observation of {view.game} does not fit the padding")
+        self._places = places
+
+    def start(self, size: int) -> Memory:
+        return self.view.start(size)
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        return self.view.remember(state, played, memory)
+
+    def learners_move(self, match: Match) -> Pending:
+        return self.view.learners_move(match)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        seen = self.view.observe(state, pending, memory)
+        if self.size == self.view.size:
+            return seen
+        padded = np.full((len(seen), self.size), self.padding, np.float32)
+        padded[:, self._places] = seen
+        return padded
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        return self.view.read(observations[:, self._places], round)
+
+    def outcomes_between(self, before: State, instances: Instances, after: State) -> Array:
+        return self.view.outcomes_between(before, instances, after)
+
+
+class PaddedActions(AdversaryActions[Game]):
+    """Actions past the game's own wrap around to them. They are duplicates, so they are masked."""
+
+    def __init__(self, actions: AdversaryActions, wide: AdversaryActions) -> None:
+        super().__init__(actions.game)
+        if len(actions.choices) > len(wide.choices):
+            raise InputError(f"the actions of {actions.game} do not fit the padding")
+        self._actions, self.reports_mask = actions, actions.reports_mask
+        self.space, self.choices = wide.space, wide.choices
+
+    def decode(self, actions: Any, state: State) -> tuple[Instances, Array]:
+        indices = read_indices(actions, (len(state.position),), len(self.choices))
+        return self._actions.decode(indices % len(self._actions.choices), state)
+
+    def encode(self, state: State, instances: Instances, predictions: Array, outcomes: Array) -> Array:
+        return self._actions.encode(state, instances, predictions, outcomes)
+
+    def outcomes(self, intents: Array, predictions: Array) -> Array:
+        return self._actions.outcomes(intents, predictions)
+
+    def masks(self, state: State) -> Array:
+        masks = np.zeros((len(state.position), len(self.choices)), np.int8)
+        masks[:, : len(self._actions.choices)] = self._actions.masks(state)
+        return masks
