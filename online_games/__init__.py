@@ -10,9 +10,11 @@ import gymnasium
 
 if TYPE_CHECKING:
     from online_games import envs
+    from online_games.adapters.conservative import conservative
     from online_games.adapters.functions import simple_adversary, simple_learner
     from online_games.adapters.players import make_player
     from online_games.adapters.replay import replay
+    from online_games.adapters.stateful import stateful_learner
     from online_games.classification.certificates import (
         littlestone_dimension,
         shattered_set,
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from online_games.drawing import draw
     from online_games.experts.game import ExpertsGame
     from online_games.hypotheses import hypothesis_class
-    from online_games.matches import play, worst_case
+    from online_games.matches import attack, play, worst_case
     from online_games.search.values import minimax_value
 
 __all__ = [
@@ -40,6 +42,8 @@ __all__ = [
     "Learner",
     "StrategyTree",
     "Transcript",
+    "attack",
+    "conservative",
     "draw",
     "envs",
     "hypothesis_class",
@@ -53,6 +57,7 @@ __all__ = [
     "shatters",
     "simple_adversary",
     "simple_learner",
+    "stateful_learner",
     "vc_dimension",
     "worst_case",
 ]
@@ -67,7 +72,9 @@ _HOMES = {
     "core.players": ["Adversary", "Learner"],
     "core.transcript": ["Transcript"],
     "hypotheses": ["hypothesis_class"],
-    "matches": ["play", "worst_case"],
+    "matches": ["attack", "play", "worst_case"],
+    "adapters.conservative": ["conservative"],
+    "adapters.stateful": ["stateful_learner"],
     "adapters.functions": ["simple_adversary", "simple_learner"],
     "adapters.replay": ["replay"],
     "classification.certificates": [

@@ -5,7 +5,7 @@ from typing import Any
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.players import Adversary, Learner, Player, why_unfit
+from online_games.core.players import Adversary, Cost, Learner, Player, why_unfit
 
 
 class _Checked(Player):
@@ -27,6 +27,10 @@ class _Checked(Player):
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         return self.player.remember(game, _own(state), Round._make(map(_copied, played)), memory)
+
+    def search_cost(self, game: Game) -> Cost:
+        declared = self.player.search_cost(game)
+        return Cost(max(declared.call, 50), max(declared.row, 1))
 
 
 def _copied(array: Array | None) -> Array | None:
@@ -55,6 +59,13 @@ class CheckedLearner(_Checked, Learner, built_in=True):
             expected = game.step(state, played.instances, played.predictions, played.outcomes)[1]
             played = played._replace(draws=None, gains=expected.gains)
         return super().remember(game, state, played, memory)
+
+    def taken_at_its_word(self) -> Learner | None:
+        if not self.player.ignores_round:
+            return None
+        trusted = CheckedLearner(self.player)
+        trusted.spec, trusted.ignores_round = self.spec, True
+        return trusted
 
 
 class CheckedAdversary(_Checked, Adversary, built_in=True):

@@ -8,7 +8,7 @@ from online_games.adapters.checked import CheckedAdversary, CheckedLearner
 from online_games.classification.labels import contradiction
 from online_games.core.arrays import Array
 from online_games.core.game import Game, Instances, Rng, State
-from online_games.core.players import Adversary, Learner, Memory, Player
+from online_games.core.players import Adversary, Cost, Learner, Memory, Player
 from online_games.hypotheses.real import Point
 
 
@@ -65,6 +65,10 @@ class _OneAtATime(Player):
     @property
     def name(self) -> str:
         return getattr(self._choose, "__name__", type(self._choose).__name__)
+
+    def search_cost(self, game: Game) -> Cost:
+        """About that of a function that looks at the version space."""
+        return Cost(20, 8 + game.width / 50)
 
     def _moves(self, game: Game, state: State, instances: Instances, weights: Array | None, rng: Rng) -> list[Any]:
         return [

@@ -3,6 +3,8 @@
 from typing import Any, Literal, overload
 
 from online_games.adapters.checked import checked
+from online_games.adapters.conservative import Conservative, ConservativeOf
+from online_games.adapters.estimators import estimator_learner
 from online_games.adapters.policies import policy_player
 from online_games.adapters.specs import does_not_fit, from_spec
 from online_games.core.checks import one_of
@@ -37,12 +39,18 @@ def make_player(player: Any, game: Game, role: str) -> Player:
 
 
 def _as_player(player: Any, game: Game, role: str) -> Player:
+    if isinstance(player, str):  # a function that `python:` named may return a spec
+        return make_player(player, game, role)
     if hasattr(player, "as_player"):
         player = player.as_player(game, role)
+    if isinstance(player, ConservativeOf):
+        return Conservative(make_player(player.learner, game, "learner"))
     if isinstance(player, Learner | Adversary):
         return checked(player)
     if isinstance(player, Transcript):
         return player.game.replay(player)
+    if (estimator := estimator_learner(player)) is not None:  # first, since scikit-learn's models have `predict` too
+        return estimator
     if hasattr(player, "predict") or (callable(player) and not isinstance(player, type)):
         return policy_player(player, game, role)
     raise InputError(f"a player is a spec, a player object, an object with `predict`, or a function; got {player!r}")

@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 from gymnasium import spaces
 
+from online_games.adapters.conservative import ConservativeOf
 from online_games.adapters.policy_calls import PolicyCall
 from online_games.adapters.sb3_models import Snapshot, Statistics, is_sb3, snapshot, statistics_of
 from online_games.core.actions import AdversaryActions, LearnerActions
@@ -16,7 +17,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.layout import Padding, layout_of
 from online_games.core.match import Match, Watcher, no_learner_to_watch
-from online_games.core.players import Adversary, Learner, Memory, Player, take
+from online_games.core.players import Adversary, Cost, Learner, Memory, Player, take
 from online_games.core.views import Pending
 
 _MOST_CELLS_PER_CALL = 2**20
@@ -56,6 +57,10 @@ class _PolicyPlayer(Player[Game, Memory]):
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         seen, rest = memory[: self._view_parts], memory[self._view_parts :]
         return self.encoding.view.remember(state, played, seen) + rest if seen else memory
+
+    def search_cost(self, game: Game) -> Cost:
+        """About that of a small network."""
+        return Cost(200, 0.5 + self.encoding.view.size / 40 + game.width / 1000)
 
     def _actions(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:
         size, step = len(state.position), max(1, _MOST_CELLS_PER_CALL // self.encoding.view.size)
@@ -161,6 +166,8 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
 
 def frozen(player: Any) -> Any:
     """A snapshot of a Stable-Baselines3 model or policy, which further training leaves alone. Others pass through."""
+    if isinstance(player, ConservativeOf):
+        return ConservativeOf(frozen(player.learner))
     owner = _owner(player)
     return snapshot(owner, statistics_of(owner)) if is_sb3(owner) and not hasattr(owner, "as_player") else player
 

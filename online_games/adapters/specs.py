@@ -3,6 +3,8 @@
 from importlib import metadata
 from typing import Any
 
+from online_games.adapters.conservative import conservative
+from online_games.adapters.imports import imported_player
 from online_games.adapters.replay import replay_from_spec
 from online_games.catalogue import one_of_each_type
 from online_games.core.errors import InputError, unknown
@@ -21,6 +23,12 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
         return baselines.make(spec)
     if name == "replay" and role == "adversary":
         return replay_from_spec(options, getattr(game, "hypotheses", None))
+    if name == "python":
+        return imported_player(options)
+    if name == "conservative":
+        if not options:
+            raise InputError("conservative needs a learner: write it as conservative:SPEC, as in conservative:halving")
+        return conservative(options)
     if reason := _why_not_offered(name, game, role):
         raise does_not_fit(name, game, role, reason)
     plugins = metadata.entry_points(group=ENTRY_POINTS)

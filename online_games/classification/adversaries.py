@@ -10,7 +10,7 @@ from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import Rng, Round, State
-from online_games.core.players import Memory
+from online_games.core.players import Cost, Memory
 from online_games.core.sampling import random_indices
 from online_games.hypotheses.littlestone import littlestone_solver
 
@@ -47,6 +47,9 @@ class Greedy(FiniteAdversary, built_in=True):
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         return game.ledger.most_disputed(state.position), memory
+
+    def search_cost(self, game: FiniteGame) -> Cost:
+        return Cost(10, game.hypotheses.table.size / 20_000)
 
 
 class TreeAdversary(Labeller[ClassificationGame], built_in=True):

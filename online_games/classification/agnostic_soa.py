@@ -13,7 +13,8 @@ from online_games.core import theorems
 from online_games.core.arrays import Array, pack
 from online_games.core.game import Rng, Round, State
 from online_games.core.index import RowIndex, as_keys
-from online_games.core.players import Memory, why_not_randomized
+from online_games.core.players import Cost, Memory, why_not_randomized
+from online_games.core.work import BYTES_PER_UNIT, charge
 from online_games.hypotheses.littlestone import littlestone_solver
 
 
@@ -51,6 +52,10 @@ class AgnosticSOA(FiniteLearner, built_in=True):
         asked, flips, gaps = memory
         return asked, flips, gaps_after(game, gaps, played)
 
+    def search_cost(self, game: FiniteGame) -> Cost:
+        """Apart from its splits, which are charged as they are made."""
+        return Cost(100, len(game.hypotheses) / 25)
+
     def guarantee(self, game: FiniteGame) -> float:
         regret = math.sqrt(game.horizon * _log_experts(game) / 2)
         return min(game.horizon, regret + game.allowed_errors)
@@ -65,6 +70,7 @@ def _split(game: FiniteGame, asked: Array, point: int) -> tuple[Array, Array]:
     table = game.hypotheses.table
     keys = as_keys([table & asked])
     groups, firsts = RowIndex(keys.shape[1]).add(keys)
+    charge(50 + table.size / 1000 + len(firsts) * (5 + len(table) / 4 / BYTES_PER_UNIT))
     spaces = np.concatenate([pack((groups == group)[None]) for group in range(len(firsts))])
     signs = littlestone_solver(game.hypotheses).larger_side(
         spaces, game.hypotheses.columns, np.full(len(spaces), point)

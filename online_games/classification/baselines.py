@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from online_games.classification import adversaries, learners, minimax, real_players
+from online_games.classification import adversaries, learners, linear, minimax, real_players
 from online_games.classification.agnostic_soa import AgnosticSOA
 from online_games.classification.class_mwu import ClassMWU
 from online_games.classification.game import FiniteGame, RealGame
@@ -22,10 +22,13 @@ def finite_learners(game: FiniteGame) -> Baselines:
         "mwu": ClassMWU,
         "binomial-weights": learners.BinomialWeights,
         "agnostic-soa": AgnosticSOA,
+        "perceptron": linear.Perceptron,
+        "winnow": linear.Winnow,
         "minimax": lambda: learners.SOA() if game.is_littlestone_game else minimax.MinimaxPredictor(),
     }
     default = "mwu" if game.is_agnostic else "binomial-weights" if game.noise else "soa"
-    return Baselines(game, makers, default, adviser="minimax")
+    # The linear learners ignore the class, and on most classes can be made to err in every round.
+    return Baselines(game, makers, default, adviser="minimax", only_on_request=("minimax", "perceptron", "winnow"))
 
 
 def finite_adversaries(game: FiniteGame) -> Baselines:

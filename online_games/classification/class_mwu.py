@@ -7,7 +7,7 @@ from online_games.classification.roles import FiniteLearner
 from online_games.core.arrays import Array
 from online_games.core.game import Rng, Round, State
 from online_games.core.hedge import LearningRate, exponential_weights
-from online_games.core.players import Memory
+from online_games.core.players import Cost, Memory
 
 _TIE = 1e-9  # shares of the vote this close differ only by rounding
 
@@ -34,6 +34,9 @@ class ClassMWU(FiniteLearner, built_in=True):
 
     def remember(self, game: FiniteGame, state: State, played: Round, memory: Memory) -> Memory:
         return tuple(gaps_after(game, gaps, played) for gaps in memory)
+
+    def search_cost(self, game: FiniteGame) -> Cost:
+        return Cost(30, len(game.hypotheses) / 50)
 
     def guarantee(self, game: FiniteGame) -> float:
         regret = self._rate.regret_bound(len(game.hypotheses), game.horizon)

@@ -17,8 +17,9 @@ from online_games.core.arrays import Array, objects
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, Moves, Rng, Round, State
+from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
+from online_games.hypotheses.real import coordinates
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from online_games.core.baselines import Baselines
     from online_games.core.layout import Padding
     from online_games.core.notation import Notation
+    from online_games.core.players import Learner
     from online_games.core.prompts import Prompts
     from online_games.core.replay import Replay
     from online_games.core.transcript import Transcript
@@ -194,6 +196,23 @@ class FiniteGame(ClassificationGame):
     def moves(self, loss_levels: int, work: "Work") -> Moves:
         return Moves(self, np.arange(self.hypotheses.n_points, dtype=np.int64), np.arange(2, dtype=np.int64))
 
+    def exact_searches(self, learner: "Learner") -> list[Search]:
+        from online_games.classification.searches import exact_searches
+
+        return exact_searches(self, learner)
+
+    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
+        from online_games.classification.beams import beams
+
+        return [functools.partial(beams, seed=seed)]
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return self.hypotheses.feature_names
+
+    def features(self, instance: Any) -> Array:
+        return np.array(self.hypotheses.features[instance])
+
     def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
         from online_games.classification.views import finite_views
 
@@ -288,6 +307,18 @@ class RealGame(ClassificationGame):
 
     def solve(self, budget: int | None) -> tuple[float, float]:
         return self.value_bounds()
+
+    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
+        from online_games.search.cross_entropy import cross_entropy
+
+        return [functools.partial(cross_entropy, seed=seed)]
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(f"x{axis}" for axis in range(self.hypotheses.dimensions))
+
+    def features(self, instance: Any) -> Array:
+        return np.array(coordinates(instance), float)
 
     def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
         from online_games.classification.views import real_views

@@ -1,13 +1,14 @@
 """Deterministic learners of a finite class, whose guarantees are mistake bounds."""
 
 import contextlib
+import functools
 from dataclasses import replace
 
 import numpy as np
 
 from online_games.classification.adversaries import deepest_tree
 from online_games.classification.game import FiniteGame
-from online_games.classification.ledgers import majority
+from online_games.classification.ledgers import majority, sizes
 from online_games.classification.roles import FiniteLearner, why_not_realizable
 from online_games.core import theorems
 from online_games.core.arrays import Array, unpack
@@ -15,7 +16,7 @@ from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Rng, State
 from online_games.core.grades import Grade
 from online_games.core.limits import whole_number
-from online_games.core.players import Memory
+from online_games.core.players import Cost, Memory
 from online_games.core.transcript import record
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.values import game_value
@@ -32,6 +33,9 @@ class Consistent(FiniteLearner, built_in=True):
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         first = unpack(state.position, len(game.hypotheses)).argmax(axis=1)
         return game.hypotheses.table[first, instances].astype(float), memory
+
+    def search_cost(self, game: FiniteGame) -> Cost:
+        return Cost(10, len(game.hypotheses) / 2000)
 
     def guarantee(self, game: FiniteGame) -> float:
         return float(min(game.horizon, len(game.hypotheses) - 1))
@@ -51,14 +55,21 @@ class _TieBreaking(FiniteLearner):
         return float(min(game.horizon, theorems.binomial_weights_bound(len(game.hypotheses), game.allowed_errors)))
 
 
-class Halving(_TieBreaking, built_in=True):
+class _Halves(_TieBreaking):
+    """Errs at most ⌊log₂|V|⌋ more times from a version space V."""
+
+    def guarantee_from(self, game: FiniteGame, state: State, memory: Memory) -> Array:
+        return np.asarray(np.frexp(sizes(state.position))[1] - 1)
+
+
+class Halving(_Halves, built_in=True):
     """Predicts the version space's majority; ties go to `tie`. At most ⌊log₂|H|⌋ mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         return self._by_sign[majority(state.position, game.hypotheses.columns, instances)], memory
 
 
-class SOA(_TieBreaking, built_in=True):
+class SOA(_Halves, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
@@ -85,11 +96,8 @@ class BinomialWeights(_TieBreaking, built_in=True):
         return "it needs a limit on the noise" if game.is_agnostic else None
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        noise, most = game.allowed_errors, theorems.binomial_weights_bound(len(game.hypotheses), game.allowed_errors)
-        exact_type = np.int64 if most + len(game.hypotheses).bit_length() < 62 else object
-        tails = np.array(
-            [[theorems.binomial_tail(q, noise - e) for e in range(noise + 2)] for q in range(most + 1)], exact_type
-        )
+        noise, tails = game.allowed_errors, _binomial_tails(len(game.hypotheses), game.allowed_errors)
+        most, exact_type = len(tails) - 1, tails.dtype
         errors = game.ledger.errors(state.position)
         says_one = game.hypotheses.table.T[instances]
         ones, zeros = (
@@ -100,5 +108,18 @@ class BinomialWeights(_TieBreaking, built_in=True):
             axis=1
         )
         # What a hypothesis would weigh if it were right, less what it would if it were wrong.
-        stakes = (tails[:, :-1] - tails[:, 1:])[budgets - 1]
+        stakes = tails[budgets - 1, :-1] - tails[budgets - 1, 1:]
         return self._by_sign[np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(np.int64)], memory
+
+    def search_cost(self, game: FiniteGame) -> Cost:
+        counts, tails = game.allowed_errors + 1, _binomial_tails(len(game.hypotheses), game.allowed_errors)
+        products = tails.size / (10 if tails.dtype == object else 500)
+        return Cost(30 + 20 * counts, products + counts * (0.1 + len(game.hypotheses) / 400))
+
+
+@functools.lru_cache(maxsize=16)
+def _binomial_tails(n_hypotheses: int, noise: int) -> Array:
+    """C(q, ≤ k - e) for each q and e, as integers that cannot overflow when they are summed over the class."""
+    most = theorems.binomial_weights_bound(n_hypotheses, noise)
+    tails = [[theorems.binomial_tail(q, noise - e) for e in range(noise + 2)] for q in range(most + 1)]
+    return np.array(tails, np.int64 if most + n_hypotheses.bit_length() < 62 else object)

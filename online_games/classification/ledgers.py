@@ -160,3 +160,13 @@ def majority(spaces: Array, columns: Array, instances: Array) -> Array:
         for word in range(spaces.shape[1]):
             leads[row] += 2 * popcount(spaces[row, word] & columns[instances[row], word]) - popcount(spaces[row, word])
     return np.sign(leads)
+
+
+@compiled
+def sizes(spaces: Array) -> Array:
+    """How many hypotheses each version space holds."""
+    counts = np.zeros(len(spaces), np.int64)
+    for row in range(len(spaces)):
+        for word in range(spaces.shape[1]):
+            counts[row] += popcount(spaces[row, word])
+    return counts

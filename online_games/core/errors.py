@@ -3,6 +3,10 @@
 import difflib
 import importlib.util
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from online_games.core.transcript import Transcript
 
 
 class InputError(ValueError):
@@ -12,8 +16,11 @@ class InputError(ValueError):
 class BudgetExceeded(RuntimeError):
     """A solver ran out of work. The answer is proved to lie in [lower, upper]."""
 
-    def __init__(self, task: str, budget: int, lower: float, upper: float) -> None:
-        super().__init__(task, budget, lower, upper)
+    def __init__(
+        self, task: str, budget: int, lower: float, upper: float, transcript: "Transcript | None" = None
+    ) -> None:
+        super().__init__(task, budget, lower, upper, transcript)
+        self.transcript = transcript
         self.task, self.budget, self.lower, self.upper = task, budget, lower, upper
 
     def __str__(self) -> str:

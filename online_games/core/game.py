@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
     from online_games.core.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.baselines import Baselines
+    from online_games.core.grades import Grade
     from online_games.core.layout import Padding
     from online_games.core.notation import Notation
+    from online_games.core.players import Learner
     from online_games.core.prompts import Prompts
     from online_games.core.replay import Replay
     from online_games.core.transcript import Transcript
@@ -27,6 +29,7 @@ MODES = ("pure", "mixed", "sampled")
 Rng = np.random.Generator
 Instances = Array | None  # [batch] points in classification; None in the experts game, which asks no question
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # which of the two a game has
+Search = Callable[..., "Grade"]  # (game, learner, budget, best grade so far) → a grade at least as good
 
 
 class State(NamedTuple):
@@ -189,7 +192,28 @@ class Game(Generic[Asked]):
         """What an exhaustive search tries in each round, or None if there are infinitely many points."""
         return None
 
+    def exact_searches(self, learner: "Learner") -> list[Search]:
+        """Those that are sound for this learner, in the order to try them."""
+        return []
+
+    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
+        """Those that find hard sequences and prove nothing more. With `on_grid`, their losses are 0 or 1."""
+        return []
+
+    def local_searches(self, seed: int) -> list[Search]:
+        """Those that improve the best sequence so far."""
+        return []
+
     # Its encodings
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """The names of the numbers that describe a point."""
+        return ()
+
+    def features(self, instance: Any) -> Array:
+        """Those numbers for one point, as a new float array."""
+        raise NotImplementedError
 
     def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
         """The observations that the role can have, by name."""

@@ -5,7 +5,7 @@ player object is therefore safe in many games and threads at once, and a search 
 """
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, cast
 
 from typing_extensions import Self, TypeVar
 
@@ -20,6 +20,16 @@ ROLES = ("learner", "adversary")
 Memory = tuple[Array, ...]  # each with a row for each game, so that a search can copy rows and merge equal ones
 G = TypeVar("G", bound=Game, default=Any)  # the type of game that a player plays
 M = TypeVar("M", default=Any)  # the type of its memory
+
+
+class Cost(NamedTuple):
+    """What a search charges for a player's round, in units of about a microsecond."""
+
+    call: float
+    row: float  # for each game of the batch
+
+    def of(self, size: int) -> float:
+        return self.call + size * self.row
 
 
 def other_role(role: str) -> str:
@@ -59,6 +69,10 @@ class Player(Generic[G, M]):
         """The memory after the round that was played from `state`."""
         return memory
 
+    def search_cost(self, game: G) -> Cost:
+        """What a round takes, so that a work budget bounds a search's time."""
+        return Cost(10, 0)
+
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
@@ -69,7 +83,10 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
     Keep no state on the object, because a search asks it about many histories in any order.
     """
 
+    # What a search may assume. Only a built-in learner's word makes a grade exact.
     ignores_round = False  # True lets a search merge equal positions across rounds
+    reads_position = True  # False if it sees only the moves, and so neither the version space nor the gaps
+    is_conservative = False  # True if only the rounds on which it erred affect its play
 
     @abstractmethod
     def act(self, game: G, state: State, instances: Asked, memory: M, rng: Rng) -> tuple[Array, M]:
@@ -82,6 +99,18 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
     def guarantee(self, game: G) -> float:
         """An upper bound on the expected score. Grades rely only on those of the built-in learners."""
         return float(game.horizon)
+
+    def guarantee_from(self, game: G, state: State, memory: M) -> Array | None:
+        """An upper bound [batch] on the score still to come, whatever the horizon; or None if it has none."""
+        return None
+
+    def for_search(self) -> "Learner":
+        """The same learner, with nothing cached that would make one search's work depend on an earlier one."""
+        return self
+
+    def taken_at_its_word(self) -> "Learner | None":
+        """The learner as a search would see it if its user's claims were true, or None if there are no claims."""
+        return None
 
     def grade_by_theorem(self, game: G, budget: int | None) -> "Grade | None":
         """The worst case, if a theorem gives it with no search over this learner."""

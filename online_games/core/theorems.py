@@ -3,6 +3,8 @@
 import math
 from functools import lru_cache
 
+import numpy as np
+
 
 def hedge_bound(n_experts: int, horizon: int, learning_rate: float) -> float:
     """Regret of exponential weights at a fixed rate: ln d/η + ηT/8."""
@@ -11,6 +13,18 @@ def hedge_bound(n_experts: int, horizon: int, learning_rate: float) -> float:
     return min(
         horizon, math.log(n_experts) / learning_rate + learning_rate * horizon / 8 if learning_rate else math.inf
     )
+
+
+@lru_cache(maxsize=64)
+def fair_coins_regret(n_experts: int, horizon: int) -> float:
+    """E[max of d Binomial(T, ½)] - T/2: the expected regret that independent fair coins force on every learner."""
+    # Totals further than 12 deviations from T/2 have a chance below 1e-32.
+    reach = math.ceil(6 * math.sqrt(horizon))
+    totals = np.arange(max(0, horizon // 2 - reach), min(horizon, horizon // 2 + reach) + 1)
+    chances = np.concatenate([[1.0], ((horizon - totals[:-1]) / totals[1:]).cumprod()])
+    at_most = chances.cumsum()
+    above_all = 1 - (at_most / at_most[-1]) ** n_experts
+    return float(totals[0] - horizon / 2 + above_all.sum())
 
 
 def tuned_rate(log_experts: float, horizon: int) -> float:

@@ -65,3 +65,9 @@ def working(task: str, budget: int | None, bounds: Callable[[], tuple[float, flo
             work.close()
     except _OutOfWork:
         raise BudgetExceeded(task, work.budget, *bounds()) from None
+
+
+def charge(units: float) -> None:
+    """Spend from the budget of the solver that is running, if there is one."""
+    if (work := _current.get()) is not None:
+        work.spend(units)

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from typing_extensions import Self
 
-from online_games.core import limits
+from online_games.core import limits, theorems
 from online_games.core.arrays import Array
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, Moves, Rng, Round, State
+from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from online_games.core.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.baselines import Baselines
     from online_games.core.notation import Notation
+    from online_games.core.players import Learner
     from online_games.core.prompts import Prompts
     from online_games.core.replay import Replay
     from online_games.core.transcript import Transcript
@@ -125,7 +126,8 @@ class ExpertsGame(Game[None]):
             value = horizon - horizon // self.n_experts
             return value, value
         # More experts are no easier than two, whose regret is at least √(T/8) by Khintchine's inequality.
-        return math.sqrt(horizon / 8), min(horizon, math.sqrt(horizon * math.log(self.n_experts) / 2))
+        least = max(math.sqrt(horizon / 8), theorems.fair_coins_regret(self.n_experts, horizon))
+        return least, min(horizon, math.sqrt(horizon * math.log(self.n_experts) / 2))
 
     def solve(self, budget: int | None) -> tuple[float, float]:
         from online_games.experts.values import regret_table
@@ -142,6 +144,21 @@ class ExpertsGame(Game[None]):
         from online_games.experts.moves import grid_moves
 
         return grid_moves(self, loss_levels, work)
+
+    def exact_searches(self, learner: "Learner") -> list[Search]:
+        from online_games.search.exhaustive import exhaustive
+
+        return [exhaustive]
+
+    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
+        from online_games.experts.searches import beams_and_local_search
+
+        return [partial(beams_and_local_search, seed=seed, on_grid=on_grid)]
+
+    def local_searches(self, seed: int) -> list[Search]:
+        from online_games.experts.searches import local_search
+
+        return [partial(local_search, seed=seed)]
 
     def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
         from online_games.experts.observations import GapView

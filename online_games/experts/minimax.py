@@ -7,6 +7,7 @@ from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Rng, Round, State
 from online_games.core.players import Memory, why_not_randomized
+from online_games.core.work import charge
 from online_games.experts.game import ExpertsGame
 from online_games.experts.roles import ExpertsAdversary, ExpertsLearner
 from online_games.experts.values import regret_table
@@ -61,6 +62,7 @@ class MinimaxWeigher(ExpertsLearner, built_in=True):
 def _averaged_weights(game: ExpertsGame, round: int, law: Array) -> Array:
     supports = [np.flatnonzero(possible) for possible in law.sum(axis=0)]
     cells = np.prod([len(support) for support in supports], dtype=float) * game.n_experts
+    charge(100 + cells * (1 / 10 + len(law) / 200))
     if cells > limits.ROUNDING_CELLS:
         raise InputError(
             f"`minimax` would average over more than {limits.ROUNDING_CELLS:,} roundings of these fractional losses, "

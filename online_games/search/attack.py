@@ -1,59 +1,215 @@
-"""A learner's worst case: exact where a theorem or a search gives it, and a bracket elsewhere."""
+"""A learner's worst case: exact where a theorem or a search gives it, and a bracket elsewhere.
+
+Each search here starts from nothing, follows a fixed schedule, and gets a fixed share of the budget. A larger budget
+runs a longer part of each schedule, so the best of their results cannot get worse.
+"""
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
 
-import numpy as np
-
-from online_games.core.errors import BudgetExceeded
-from online_games.core.game import Game
+from online_games.core import limits
+from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.game import Game, Search
 from online_games.core.grades import ROUNDING, Grade
-from online_games.core.match import Match
 from online_games.core.players import Adversary, Learner
-from online_games.core.transcript import record
-from online_games.core.work import working
-from online_games.search.cross_entropy import cross_entropy_search
-from online_games.search.exhaustive import BestResponse
-from online_games.search.guards import SecretRandomness, check_repeatable, no_randomness
+from online_games.search.attempt import Attempt, harder, nothing_known, search
+from online_games.search.exhaustive import check_loss_levels, exhaustive
+from online_games.search.guards import SecretRandomness, UnsearchableMemory
+
+_QUICK_BUDGET = 100_000
+_LEAST_FOR_PLAY = 1_000_000  # so that even the smallest budget gives a sequence
+_ON_ITS_WORD = "search that took the learner at its word"
+
+
+def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> Grade:
+    """What `worst_case` returns, for a learner that `make_player` has made."""
+    attack = _Attack(game, learner, budget)
+    if not game.exact_searches(attack.learner):
+        raise InputError(
+            f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
+        )
+    attack.solve(loss_levels)
+    if not attack.is_solved:
+        attack.play_scripts()
+        attack.explore(1 / 8, on_grid=True)
+    best = attack.best
+    if attack.is_solved:
+        return best
+    raise BudgetExceeded(f"the worst case of {learner.name}", attack.budget, best.lower, best.upper, best.transcript)
+
+
+def attack_learner(
+    game: Game,
+    learner: Learner,
+    budget: int | None = None,
+    best: Grade | None = None,
+    *,
+    seed: int = 0,
+    loss_levels: int = 2,
+    attackers: Sequence[Adversary] = (),
+    past_grid: bool = True,
+) -> Grade:
+    """What `attack` returns, or `best` if that is harder. Its lower bound is the score of its transcript.
+
+    `attackers` each play one game. Without `past_grid`, the exact worst case on a grid of losses ends the search.
+    """
+    attack = _Attack(game, learner, budget, seed, best)
+    try:
+        with contextlib.suppress(UnsearchableMemory):
+            attack.solve(loss_levels)
+        on_grid = attack.best if attack.best.on_grid else None
+        if on_grid is None or past_grid:
+            attack.play_scripts()
+        attack.play_attackers(attackers)
+        if on_grid is None or past_grid:
+            attack.explore(1 / 2)
+            attack.polish(on_grid)
+    except SecretRandomness:
+        return _of_random_learner(game)
+    return on_grid if on_grid is not None and attack.best.lower <= on_grid.lower + ROUNDING else attack.best
 
 
 def grade_learner(
-    game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None, attackers: Sequence[Adversary] = ()
+    game: Game,
+    learner: Learner,
+    loss_levels: int = 2,
+    budget: int | None = None,
+    attackers: Sequence[Adversary] = (),
+    search: bool = True,
 ) -> Grade:
-    """The learner's worst case, and the hardest sequence found. `attackers` help where no search covers all."""
+    """The grade that reports give. Without `search`, the scripted adversaries and the `attackers` only play."""
+    if not search:
+        return attack_by_play(game, learner, attackers, budget)
+    grade = attack_learner(game, learner, budget, loss_levels=loss_levels, attackers=attackers, past_grid=False)
+    return _at_least_the_value(game, grade)
+
+
+def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary], budget: int | None = None) -> Grade:
+    """The bounds from one game by each scripted adversary and attacker, and from the theorems."""
+    attack = _Attack(game, learner, budget)
     try:
-        if (known := learner.grade_by_theorem(game, budget)) is not None:
-            return known
-        with contextlib.suppress(BudgetExceeded):
-            with working("the moves", budget, lambda: (0, 0)) as work:
-                is_finite = game.moves(loss_levels, work) is not None
-            if is_finite:
-                grade = BestResponse(game, learner, loss_levels, budget).grade()
-                if attackers and not grade.exact:  # they may use losses off the grid
-                    attacked = attack_by_play(game, learner, attackers, search=False)
-                    return attacked if attacked.lower > grade.lower + ROUNDING else grade
-                return grade
-        _check_first_round(game.in_expectation(), learner)
-        return attack_by_play(game, learner, attackers, search=True)
-    except SecretRandomness:  # a lucky sequence proves nothing about an expected score
-        return Grade(game.value_bounds()[0], game.horizon, "theorem; the learner is random", of_random_learner=True)
+        attack.play_scripts()
+        attack.play_attackers(attackers)
+    except SecretRandomness:
+        return _of_random_learner(game)
+    return _at_least_the_value(game, attack.best)
 
 
-def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary], search: bool) -> Grade:
-    """The bounds from one game by each scripted adversary and attacker, a cross-entropy search, and the theorems."""
-    expected, ceiling = game.in_expectation(), learner.guarantee(game)
-    baselines = expected.baselines("adversary")
-    adversaries = [*map(baselines.make, baselines.usual()), *attackers]
-    transcripts = [record(expected, learner, adversary, np.random.default_rng(0)) for adversary in adversaries]  # type: ignore[arg-type]
-    if search and max(transcript.score for transcript in transcripts) < ceiling:
-        transcripts.append(cross_entropy_search(expected, learner, np.random.default_rng(0)))
-    hardest, floor = max(transcripts, key=lambda transcript: transcript.score), game.value_bounds()[0]
-    source = f"attack by {hardest.adversary}" if hardest.score >= floor else "theorem"
-    reached = {transcript.adversary: transcript.score for transcript in sorted(transcripts, key=lambda t: t.score)}
-    return Grade(max(hardest.score, floor), ceiling, source, hardest, beside=reached)
+def _at_least_the_value(game: Game, grade: Grade) -> Grade:
+    floor = game.value_bounds()[0]
+    if grade.exact or grade.on_grid or grade.lower >= floor:
+        return grade
+    return replace(grade, lower=floor, method="theorem")
 
 
-def _check_first_round(game: Game, learner: Learner) -> None:
-    match, actions = Match.start(game, 1, learner, None, no_randomness(learner)), game.adversary_actions()
-    match.ask(actions.decode(np.zeros((1, *actions.shape), np.int64), match.state)[0])
-    check_repeatable(match)
+def _of_random_learner(game: Game) -> Grade:
+    """A lucky sequence proves nothing about an expected score."""
+    return Grade(game.value_bounds()[0], game.horizon, "theorem; the learner is random", of_random_learner=True)
+
+
+class _Attack:
+    """The searches that make up an attack. Each step does nothing once the grade is exact."""
+
+    def __init__(
+        self, game: Game, learner: Learner, budget: int | None, seed: int = 0, best: Grade | None = None
+    ) -> None:
+        self.game, self.learner = game.in_expectation(), learner.for_search()
+        self.budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
+        self._seed = limits.whole_number("seed", seed, 0)
+        self._nothing = nothing_known(self.game, learner, self.budget)
+        self.best = self._nothing if best is None else harder(best, self._nothing)
+        self._is_covered = False  # whether a search has covered every move that it was asked to
+
+    @property
+    def is_solved(self) -> bool:
+        return self._is_covered or self._is_exact
+
+    @property
+    def _is_exact(self) -> bool:
+        return self.best.exact and self.best.transcript is not None
+
+    def solve(self, loss_levels: int) -> None:
+        check_loss_levels(self.game, loss_levels)
+        if self.game.mode == "pure" and self.budget > _QUICK_BUDGET:
+            # A narrow beam often meets the upper bound, long before a large exact search would give up.
+            self._search_exactly(self.learner, loss_levels, _QUICK_BUDGET)
+            if not self.is_solved:
+                self.explore(_QUICK_BUDGET / self.budget, on_grid=True)
+        if not self.is_solved and (known := self.learner.grade_by_theorem(self.game, self.budget)) is not None:
+            self.best = harder(known, self.best)
+            self.best = replace(self.best, lower=max(self.best.lower, known.lower))
+            return
+        trusted = self.learner.taken_at_its_word()
+        self._search_exactly(self.learner, loss_levels, self.budget if trusted is None else self.budget / 2)
+        if trusted is not None and not self.is_solved:
+            self._search_on_trust(trusted, loss_levels)
+
+    def play_scripts(self) -> None:
+        self._run(_scripts, max(self.budget / 4, _LEAST_FOR_PLAY), self._seed)
+
+    def play_attackers(self, attackers: Sequence[Adversary]) -> None:
+        if attackers:
+            self._run(_plays, max(self.budget, limits.DEFAULT_BUDGET), attackers, self._seed)
+
+    def explore(self, share: float, on_grid: bool = False) -> None:
+        for explorer in self.game.inexact_searches(self._seed, on_grid):
+            with contextlib.suppress(UnsearchableMemory):
+                self._run(explorer, self.budget * share)
+
+    def polish(self, on_grid: Grade | None) -> None:
+        if on_grid is not None and not self._is_exact:
+            for polisher in self.game.local_searches(self._seed):
+                self.best = harder(self.best, polisher(self.game, self.learner, max(1, self.budget // 8), on_grid))
+
+    def _run(self, run: Search, budget: float, *options: object) -> None:
+        if not self._is_exact:
+            found = run(self.game, self.learner, max(1, round(budget)), self._nothing, *options)
+            self.best = harder(self.best, found)
+
+    def _search_exactly(self, learner: Learner, loss_levels: int, budget: float) -> None:
+        if not self.is_solved:
+            found = _exactly(self.game, learner, loss_levels, budget, self._nothing)
+            self._is_covered = found.on_grid
+            self.best = harder(found, self.best)
+
+    def _search_on_trust(self, trusted: Learner, loss_levels: int) -> None:
+        """A claim may be false, so only the sequence counts, and it is played against the learner as it is."""
+        with contextlib.suppress(SecretRandomness):
+            found = _exactly(self.game, trusted, loss_levels, self.budget / 2, self._nothing)
+            if found.transcript is not None:
+                replay = self.game.replay(found.transcript)
+                replay.spec = "best response"
+                played = _plays(self.game, self.learner, self.budget, self._nothing, [replay], 0)
+                self.best = harder(self.best, replace(played, method=_ON_ITS_WORD, beside={}))
+                self._is_covered = (found.exact or found.on_grid) and abs(played.lower - found.lower) < ROUNDING
+
+
+def _exactly(game: Game, learner: Learner, loss_levels: int, budget: float, nothing: Grade) -> Grade:
+    searches, best = game.exact_searches(learner), nothing
+    for run in searches:
+        options = (loss_levels,) if run is exhaustive else ()
+        best = harder(run(game, learner, max(1, int(budget / len(searches))), nothing, *options), best)
+        if best.transcript is not None and (best.exact or best.on_grid):
+            break
+    return best
+
+
+@search
+def _scripts(game: Game, attempt: Attempt, seed: int) -> None:
+    baselines = game.baselines("adversary")
+    for name in sorted(baselines.usual(), key=lambda name: name in baselines.solved_when_made):
+        _play(attempt, cast(Adversary, baselines.make(name)), seed)
+
+
+@search
+def _plays(game: Game, attempt: Attempt, adversaries: Sequence[Adversary], seed: int) -> None:
+    for adversary in adversaries:
+        _play(attempt, adversary, seed)
+
+
+def _play(attempt: Attempt, adversary: Adversary, seed: int) -> None:
+    transcript = attempt.play(adversary, seed)
+    attempt.offer(transcript, f"attack by {adversary.name}")
+    attempt.best = replace(attempt.best, beside={**attempt.best.beside, adversary.name: transcript.score})

@@ -1,41 +1,44 @@
-"""Cross-entropy search over fixed sequences of actions: the baseline that a learned attacker has to beat."""
+"""Cross-entropy search over fixed sequences of actions, for games whose moves cannot be listed."""
 
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import Game, Rng
-from online_games.core.match import Match
-from online_games.core.players import Learner
+from online_games.core.game import Game, Round
 from online_games.core.transcript import Transcript
+from online_games.search.attempt import Attempt, round_cost, search
 
 _POPULATION, _ELITE_SHARE, _GENERATIONS, _SMOOTHING = 256, 0.1, 40, 0.5
-_MOST_CELLS = 2 * 10**8  # in all; a larger game gets fewer generations, and then a smaller population
+_GENERATION_CELLS = 10**7  # a larger game gets a smaller population
+_METHOD = "cross-entropy search"
 
 
-def cross_entropy_search(game: Game, learner: Learner, rng: Rng) -> Transcript:
+@search
+def cross_entropy(game: Game, attempt: Attempt, seed: int = 0) -> None:
     """Each entry of each round's action has its own categorical law, which moves towards the best sequences."""
-    actions, cost = game.adversary_actions(), game.horizon * game.width
+    actions, rng = game.adversary_actions(), np.random.default_rng(seed)
     entries, shape = actions.choices, actions.shape
-    population = int(np.clip(_MOST_CELLS // 16 // cost, 1, _POPULATION))
-    generations = int(np.clip(_MOST_CELLS // (cost * population), 1, _GENERATIONS))
-    laws = np.full((game.horizon, *shape, len(entries)), 1 / len(entries))
-    best_score, best = -np.inf, np.zeros(0)
+    population = int(np.clip(_GENERATION_CELLS // (game.horizon * game.width), 1, _POPULATION))
 
-    def rounds(sequences: Array) -> list:
-        match, played = Match.start(game, len(sequences), learner, None, rng), []
+    def rounds(sequences: Array) -> list[Round]:
+        match, played = attempt.start(len(sequences)), []
         for round in range(game.horizon):
+            attempt.work.spend(round_cost(game, len(sequences)))
             match.play_on(rng)
             played.append(actions.play(sequences[:, round], match, rng))
         return played
 
-    for _ in range(generations):
+    attempt.work.expect(game.horizon * round_cost(game, population))
+    laws = np.full((game.horizon, *shape, len(entries)), 1 / len(entries))
+    for _ in range(_GENERATIONS):
         choices = np.empty((population, *laws.shape[:-1]), np.int32)
         for round, law in enumerate(laws):
             choices[:, round] = (law.cumsum(axis=-1)[..., :-1] < rng.random((population, *shape, 1))).sum(axis=-1)
         scores = np.sum([played.gains for played in rounds(entries[choices])], axis=0)
         ranking = np.argsort(-scores, kind="stable")
-        if scores[ranking[0]] > best_score:
-            best_score, best = scores[ranking[0]], entries[choices[ranking[0]]]
+        if attempt.best.transcript is None or scores[ranking[0]] > attempt.best.lower:
+            played = rounds(entries[choices[ranking[:1]]])
+            attempt.offer(Transcript.of(game, played, attempt.learner.name, _METHOD), _METHOD)
+        if attempt.best.exact:
+            return
         elite = choices[ranking[: max(1, int(population * _ELITE_SHARE))]]
         laws += _SMOOTHING * ((elite[..., None] == np.arange(len(entries))).mean(axis=0) - laws)
-    return Transcript.of(game, rounds(best[None]), learner.name, "cross-entropy search")

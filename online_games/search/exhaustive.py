@@ -13,8 +13,9 @@ from online_games.core.players import Learner
 from online_games.core.replay import Replay
 from online_games.core.transcript import Transcript, record
 from online_games.core.work import working
+from online_games.search.attempt import Attempt, search
 from online_games.search.graph import PositionGraph
-from online_games.search.guards import SecretRandomness
+from online_games.search.guards import SecretRandomness, Watched
 
 _REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the size of its batch
 
@@ -37,17 +38,17 @@ class BestResponse:
                     f"this game ({game}) has infinitely many points to search; use `attack`, or play against "
                     "`bisection`"
                 )
-            self.moves, self.graph = moves, PositionGraph(moves, learner, work)
+            self.moves, self.graph = moves, PositionGraph(moves, Watched(learner.for_search(), moves.game, work), work)
         self.work_spent = work.spent
 
     def grade(self) -> Grade:
-        transcript = replayed(self.game, self.learner, *self._hardest_sequence(), "best response", self.graph.value)
+        transcript = replayed(self.game, self.learner, *self.hardest_sequence(), "best response", self.graph.value)
         if self.moves.grid is None:
             return Grade.of(transcript, "exhaustive search")
         grade = Grade.of(transcript, self.moves.grid, self.learner.guarantee(self.game))
         return dataclasses.replace(grade, on_grid=True)
 
-    def _hardest_sequence(self) -> tuple[Instances, Array]:
+    def hardest_sequence(self) -> tuple[Instances, Array]:
         """Among equally hard moves, the one that gains soonest is taken."""
         node, chosen = 0, []
         for round in range(self.game.horizon):
@@ -55,6 +56,12 @@ class BestResponse:
             chosen.append(int(np.where(values >= values.max() - 1e-12, self.graph.gains[node], -np.inf).argmax()))
             node = int(self.graph.children[node, chosen[-1]])
         return self.moves.sequence(np.array(chosen, np.int64))
+
+
+@search
+def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
+    response = BestResponse(game, attempt.learner, loss_levels)
+    attempt.prove(*response.hardest_sequence(), response.graph.value, "exhaustive search", response.moves.grid)
 
 
 def replayed(

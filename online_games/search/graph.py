@@ -10,8 +10,8 @@ from online_games.core.index import RowIndex, as_keys
 from online_games.core.match import Match
 from online_games.core.players import Learner, take
 from online_games.core.work import BYTES_PER_UNIT, Work
-from online_games.search.guards import UnsearchableMemory, check_memory, no_randomness
-from online_games.search.moves import expand
+from online_games.search.guards import Keys, check_memory, no_randomness
+from online_games.search.moves import expand, expect_room
 
 _BLOCK_BYTES = 2**21
 _EDGE_BYTES = 24  # a child's number and a gain, held twice while the blocks are joined
@@ -27,7 +27,7 @@ class PositionGraph:
     def __init__(
         self, moves: Moves, learner: Learner, work: Work, value_of_moves: Callable[[Array], Array] = _best_move
     ) -> None:
-        self._learner, self._ignores_round = learner, learner.ignores_round
+        self._learner, self._ignores_round, self._keys = learner, learner.ignores_round, Keys(learner, work)
         self._indexes: list[tuple[int, RowIndex]] = []  # for each round: its first node's number, and its nodes
         self._ends: list[int] = []  # for each round: how many nodes exist by then
         self._explore(moves, work)
@@ -66,6 +66,7 @@ class PositionGraph:
             if not len(position):
                 break
             row_bytes = sum(array[:1].nbytes for array in (position, *memory))
+            expect_room(n_moves, row_bytes, work)
             work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + row_bytes / 400))
             frontier = []
             for rows in _blocks(0, len(position), n_moves * (row_bytes + _EDGE_BYTES)):
@@ -85,12 +86,11 @@ class PositionGraph:
     def _merge(self, match: Match, work: Work) -> tuple[Array, tuple[Array, ...]]:
         """Each game's node, and the positions and memory of the nodes that are new."""
         round, parts = match.state.round, (match.state.position, *match.learner_memory)
-        keys = as_keys(parts)
-        if not self._indexes or (not self._ignores_round and len(self._indexes) == round):
+        is_new_round = not self._indexes or (not self._ignores_round and len(self._indexes) == round)
+        keys = self._keys.of(parts, None if is_new_round else self._indexes[-1][1])
+        if is_new_round:
             self._indexes.append((self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])))
         first, index = self._indexes[-1]
-        if keys.shape[1] != index.keys.shape[1]:
-            raise UnsearchableMemory(self._learner, "differs in its shape or its type between games")
         numbers, fresh = index.add(keys)
         work.spend(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
         return first + numbers, take(parts, fresh)

@@ -4,12 +4,16 @@ from typing import NoReturn, cast
 
 import numpy as np
 
+from online_games.core.arrays import Array
 from online_games.core.errors import InputError
-from online_games.core.game import Rng
+from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.index import RowIndex, as_keys
 from online_games.core.match import Match
-from online_games.core.players import Learner
+from online_games.core.players import Learner, Memory, take
+from online_games.core.work import Work
 
-_REPEATS = 64
+_MOST_REPEATS, _REPEATS_COST = 64, 200  # how many rows are asked twice in one check, and at what cost
+_FIRST_CALLS, _ROWS_BETWEEN_CHECKS = 32, 4096
 
 
 class SecretRandomness(InputError):
@@ -42,25 +46,82 @@ def no_randomness(learner: Learner) -> Rng:
     return cast(Rng, _NoRandomness(learner))
 
 
-def check_memory(match: Match) -> None:
-    learner, memory = match.learner, match.learner_memory
-    assert learner is not None
-    if type(memory) not in (tuple, list):
-        raise UnsearchableMemory(learner, f"is of type {type(memory).__name__}")
+def memory_problem(memory: object, size: int, allow_objects: bool = False) -> str | None:
+    """Why this memory of `size` games cannot be copied and compared by rows. Arrays of `bytes` objects can."""
+    if not isinstance(memory, tuple | list) or type(memory) not in (tuple, list):
+        return f"is of type {type(memory).__name__}"
     for part in memory:
-        if not isinstance(part, np.ndarray) or part.dtype.hasobject:
-            kind = "an array of objects" if isinstance(part, np.ndarray) else f"a part of type {type(part).__name__}"
-            raise UnsearchableMemory(learner, f"holds {kind}")
-        if part.shape[:1] != (len(match),):
-            raise UnsearchableMemory(learner, f"holds an array of shape {part.shape} for {len(match)} game(s)")
+        if not isinstance(part, np.ndarray):
+            return f"holds a part of type {type(part).__name__}"
+        if part.shape[:1] != (size,):
+            return f"holds an array of shape {part.shape} for {size} game(s)"
+        if part.dtype.hasobject and not allow_objects and not (part.size and type(part.flat[0]) is bytes):
+            return "holds an array of objects"
+    return None
 
 
-def check_repeatable(asked: Match) -> None:
-    """Catches a learner that draws from our generator and, as far as a few repeats can, one that uses its own."""
-    assert asked.learner is not None
-    rows = np.linspace(0, len(asked) - 1, _REPEATS).astype(np.int64)
-    first, second = asked.take(rows), asked.take(rows)
-    for repeat in (first, second):
-        repeat.play_on(no_randomness(asked.learner))
-    if np.any(first.predictions != second.predictions):
-        raise SecretRandomness(asked.learner)
+def check_memory(match: Match) -> None:
+    assert match.learner is not None
+    if problem := memory_problem(match.learner_memory, len(match)):
+        raise UnsearchableMemory(match.learner, problem)
+
+
+class Keys:
+    """Turns positions and memory into rows of words, which are equal only if all their parts are."""
+
+    def __init__(self, learner: Learner, work: Work) -> None:
+        self._learner, self._work = learner, work
+        self._numbers: dict[bytes, int] = {}
+
+    def of(self, parts: tuple[Array, ...], index: RowIndex | None = None) -> Array:
+        """uint64 [batch, words], as wide as the index that they are for."""
+        keys = as_keys([self._numbered(part) if part.dtype.hasobject else part for part in parts])
+        if index is not None and keys.shape[1] != index.keys.shape[1]:
+            raise UnsearchableMemory(self._learner, "differs in its shape or its type between games")
+        return keys
+
+    def _numbered(self, part: Array) -> Array:
+        numbers, items = self._numbers, part.ravel().tolist()
+        if set(map(type, items)) != {bytes}:
+            raise UnsearchableMemory(self._learner, "holds an array of objects")
+        self._work.spend(len(items) / 5)
+        return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32).reshape(len(part), -1)
+
+
+class Watched(Learner[Game, Memory, Instances], built_in=True):
+    """Charges a learner's calls to the budget, and catches it if it draws from our generator.
+
+    It also asks some questions twice, to catch a learner that has a generator of its own, as far as repeats can.
+    """
+
+    def __init__(self, learner: Learner, game: Game, work: Work) -> None:
+        self._learner, self.spec, self.ignores_round = learner, learner.name, learner.ignores_round
+        self._cost, self._work, self._rng = learner.search_cost(game), work, no_randomness(learner)
+        self._repeats = int(np.clip(_REPEATS_COST / (self._cost.row + game.width / 1000), 1, _MOST_REPEATS))
+        self._calls = self._unchecked_rows = 0
+
+    def start(self, game: Game, size: int, rng: Rng) -> Memory:
+        memory: Memory = self._learner.start(game, size, self._rng)
+        return memory
+
+    def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        size = len(state.position)
+        self._calls += 1
+        self._unchecked_rows += size
+        is_due = self._calls <= _FIRST_CALLS or self._calls.bit_count() == 1
+        if (is_due or self._unchecked_rows > _ROWS_BETWEEN_CHECKS) and not memory_problem(memory, size):
+            self._unchecked_rows = 0
+            rows = np.linspace(0, size - 1, self._repeats).astype(np.int64)
+            question = State(state.round, state.position[rows]), None if instances is None else instances[rows]
+            first, second = (self._charged(game, *question, take(memory, rows))[0] for _ in range(2))
+            if np.any(first != second):
+                raise SecretRandomness(self)
+        return self._charged(game, state, instances, memory)
+
+    def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
+        memory = self._learner.remember(game, state, played, memory)
+        return memory
+
+    def _charged(self, game: Game, state: State, instances: Instances, memory: Memory) -> tuple[Array, Memory]:
+        self._work.spend(self._cost.of(len(state.position)))
+        return self._learner.act(game, state, instances, memory, self._rng)

@@ -1,13 +1,21 @@
 """The one way to expand a position: every move that the adversary has in a round, played from a batch of games."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import Game, Instances, Moves, State
+from online_games.core.game import Game, Instances, Moves, Round, State
 from online_games.core.match import Match
-from online_games.search.guards import check_memory, check_repeatable, no_randomness
+from online_games.core.work import BYTES_PER_UNIT, Work
+from online_games.search.guards import check_memory, no_randomness
+
+# Given games in which the learner has just predicted, the outcomes to try in each: [batch, tries, ...].
+Answers = Callable[[Match], Array]
+_BLOCK_BYTES = 2**20
+_BLOCK_COST, _MOVE_COST, _BYTES_MOVED_PER_UNIT = 100, 0.3, 400
+_COPIES_IN_PLAY = 12  # of a position, that the rules and a learner may hold while a move is played
 
 
 class Expansion(NamedTuple):
@@ -32,7 +40,6 @@ def every_question(match: Match, moves: Moves) -> Match:
     check_memory(match)
     asked = match.repeat(1 if moves.instances is None else len(moves.instances))
     asked.ask(None if moves.instances is None else np.tile(moves.instances, len(match)))
-    check_repeatable(asked)
     asked.play_on(no_randomness(match.learner))
     check_memory(asked)
     return asked
@@ -54,3 +61,65 @@ def outcomes_after(
     match.predict(predictions)
     after, gains = every_outcome(match, outcomes)
     return after.state, gains
+
+
+class Branches(NamedTuple):
+    """Legal moves that were chosen for a search, with a row for each."""
+
+    parents: Array  # the rows of the match that they were played from
+    played: Round
+    after: Match
+
+
+def branches(
+    match: Match, rows: Array, instances: Instances, answers: Answers, tries: int, work: Work
+) -> Iterator[Branches]:
+    """Asks each instance in its row of the match, and gives those of the `tries` answers that the rules allow.
+
+    Unlike `expand`, it plays only chosen moves, charges for them, and yields them in blocks of bounded size.
+    """
+    assert match.learner is not None
+    check_memory(match)
+    size = row_bytes(match)
+    expect_room(tries, size, work)
+    step = max(1, _BLOCK_BYTES // (tries * (size + 32)))
+    for first in range(0, len(rows), step):
+        parents = rows[first : first + step]
+        work.spend(_BLOCK_COST + len(parents) * tries * (_MOVE_COST + size / _BYTES_MOVED_PER_UNIT))
+        asked = match.take(parents)
+        asked.ask(None if instances is None else instances[first : first + step])
+        asked.play_on(no_randomness(match.learner))
+        check_memory(asked)
+        outcomes, after, parents = answers(asked), asked.repeat(tries) if tries > 1 else asked, parents.repeat(tries)
+        played = after.answer(outcomes.reshape(len(parents), *outcomes.shape[2:]), None)
+        check_memory(after)
+        if played.overruled is not None and played.overruled.any():
+            legal = np.flatnonzero(~played.overruled)
+            played = Round._make(None if field is None else field[legal] for field in played)
+            after, parents = after.take(legal), parents[legal]
+        if len(parents):
+            yield Branches(parents, played, after)
+
+
+def every_instance(match: Match, instances: Instances) -> tuple[Array, Instances]:
+    """The `rows` and `instances` that ask each of these in each game."""
+    rows = np.arange(len(match))
+    return (rows, None) if instances is None else (rows.repeat(len(instances)), np.tile(instances, len(match)))
+
+
+def row_bytes(match: Match) -> int:
+    return sum(array[:1].nbytes for array in (match.state.position, *match.learner_memory))
+
+
+def expect_room(n_moves: int, position_bytes: int, work: Work) -> None:
+    """Gives up at once if the moves from even one position would take more memory than the budget stands for."""
+    work.expect(n_moves * position_bytes * _COPIES_IN_PLAY / BYTES_PER_UNIT)
+
+
+def joined(matches: list[Match]) -> Match:
+    """One match of all these games, which stand at the start of the same round."""
+    first = matches[0]
+    position = np.concatenate([match.state.position for match in matches])
+    whole = Match(first.game, State(first.state.round, position), first.learner)
+    whole.learner_memory = tuple(map(np.concatenate, zip(*(match.learner_memory for match in matches), strict=True)))
+    return whole

@@ -12,6 +12,7 @@ from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
 from online_agents.training.settings import Settings
+from online_games.adapters.imports import imports_code
 from online_games.catalogue import make_game
 from online_games.core import storage
 from online_games.core.checks import one_of
@@ -71,6 +72,11 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
             saved = {"game": fields["game"], "seed": fields["seed"], "opponent": store.fixed_opponent(fields)}
     game: Game | None = None
     opponent: Any = flags.opponent or saved.get("opponent")
+    if not flags.opponent and isinstance(opponent, str) and imports_code(opponent):
+        raise InputError(
+            f"the run's opponent is {opponent!r:.200}, which imports code. A stored file may not do that: if you "
+            "trust it, give it again with --opponent"
+        )
     if role in _GENERALISTS:
         if game_flags.any_given or flags.opponent or flags.network or flags.self_play or flags.budget:
             raise InputError("a generalist draws its own classes; it takes no game, opponent or network")

@@ -84,7 +84,7 @@ class SelfPlay(PPOMethod):
 
     def quick_grade(self, agent: Agent) -> Grade:
         learner = make_player(agent, self._game, "learner")
-        return attack_by_play(self._game, learner, self._adversaries()[-1:], search=False)
+        return attack_by_play(self._game, learner, self._adversaries()[-1:])
 
     def grade(self, agent: Agent) -> Grade:
         """The attacker trains on against this learner alone, and its best episode counts."""

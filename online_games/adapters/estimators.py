@@ -1,0 +1,66 @@
+"""Models with River's methods or scikit-learn's, as classification learners. Neither library is imported."""
+
+import inspect
+import sys
+from typing import Any
+
+import numpy as np
+
+from online_games.adapters.stateful import ModelLearner
+from online_games.classification.game import ClassificationGame
+from online_games.core.errors import InputError
+from online_games.core.game import Game
+
+
+class _RiverLearner(ModelLearner, built_in=True):
+    """Features are a dict by name, and a prediction of None counts as 0."""
+
+    game_type = ClassificationGame
+
+    def _predict(self, game: Game, model: Any, instance: Any) -> Any:
+        prediction = model.predict_one(self._features(game, instance))
+        return 0 if prediction is None else prediction
+
+    def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> None:
+        model.learn_one(self._features(game, instance), bool(outcome))
+
+    def _features(self, game: Game, instance: Any) -> dict[str, float]:
+        return dict(zip(game.feature_names, game.features(instance).tolist(), strict=True))
+
+
+class _ScikitLearner(ModelLearner, built_in=True):
+    """Features are an array of one row, and an unfitted model predicts 0."""
+
+    game_type = ClassificationGame
+    predict_cost, update_cost = 200.0, 800.0  # scikit-learn checks its input at length
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        self._takes_classes = "classes" in inspect.signature(model.partial_fit).parameters
+
+    def _predict(self, game: Game, model: Any, instance: Any) -> Any:
+        not_fitted = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", ())
+        try:
+            return np.ravel(model.predict(game.features(instance)[None]))[0]
+        except not_fitted:
+            return 0
+
+    def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> None:
+        options = {"classes": np.arange(2)} if self._takes_classes else {}
+        model.partial_fit(game.features(instance)[None], np.array([outcome]), **options)
+
+
+def estimator_learner(model: Any) -> ModelLearner | None:
+    """The learner for a model of either kind, or None for any other object."""
+    if isinstance(model, type):
+        return None
+    if hasattr(model, "predict_one") and hasattr(model, "learn_one"):
+        return _RiverLearner(model)
+    if hasattr(model, "predict") and hasattr(model, "partial_fit"):
+        return _ScikitLearner(model)
+    if hasattr(model, "predict") and hasattr(model, "fit") and hasattr(model, "get_params"):
+        raise InputError(
+            f"{type(model).__name__} has no `partial_fit`, so it cannot learn one example at a time. Use an estimator "
+            "that has, or give `stateful_learner` an `update` that fits it again"
+        )
+    return None

@@ -1,0 +1,173 @@
+"""Hard sequences of losses: a beam over 0/1 losses, and a local search that may make them fractional."""
+
+import itertools
+import math
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
+from online_games.core.game import Rng
+from online_games.core.match import Match
+from online_games.core.players import Learner
+from online_games.core.work import BYTES_PER_UNIT
+from online_games.experts.game import ExpertsGame
+from online_games.search.attempt import Attempt, attempting, round_cost, search
+from online_games.search.beam import Beam, Guide
+from online_games.search.guards import no_randomness
+
+_SPREAD = 0.62  # of an expert's remaining loss, in units of √(rounds left); fair coins would give 0.5
+_MOST_PREFIXES, _RANDOM_HALVES = 16, 6
+_MUTANTS, _MUTANT_CELLS = 128, 2**20
+_UNLIMITED = 10**15
+
+# For the expected maximum of normal variables: their distribution function in steps of 1/64, from -4 deviations.
+_FINENESS, _STRIDE = 64, 32
+_NORMAL = np.array([(1 + math.erf((step / _FINENESS - 4) / math.sqrt(2))) / 2 for step in range(9 * _FINENESS)])
+
+
+class LossGuide(Guide):
+    """Ranks the experts by their gaps, and gives loss 1 to prefixes of that ranking, to combs and to random halves.
+
+    It also punishes the experts that the learner trusts most. A position promises E[max(Z - gaps)], for normal Z.
+    """
+
+    def __init__(self, game: ExpertsGame, rng: Rng) -> None:
+        self._game, self._rng = game, rng
+        ranks = np.arange(game.n_experts)
+        lengths = np.unique(np.geomspace(1, max(1, game.n_experts - 1), _MOST_PREFIXES).round())
+        prefixes = ranks < lengths[:, None]
+        combs = np.array([ranks % 2 == 0, (ranks + 1) % 4 < 2, ranks == 0, ranks < game.n_experts // 2])
+        self._by_rank = np.unique(np.concatenate([prefixes, combs, ~combs, [ranks < 0]]), axis=0)
+        self.tries = len(self._by_rank) + _RANDOM_HALVES + 3
+        self.promise_cost = 0.1 + game.n_experts / 40
+
+    def answers(self, asked: Match) -> Array:
+        gaps, weights = asked.state.position, asked.predictions
+        assert weights is not None
+        ranks = np.lexsort((-weights, gaps)).argsort(axis=1)
+        trust = np.argsort(-weights, axis=1, kind="stable").argsort(axis=1)
+        halves = self._rng.random((len(gaps), _RANDOM_HALVES, gaps.shape[1])) < 0.5
+        trusted = np.stack([trust == 0, trust < gaps.shape[1] // 2, weights > 1 / gaps.shape[1]], axis=1)
+        return np.concatenate([self._by_rank[:, ranks].swapaxes(0, 1), halves, trusted], axis=1).astype(float)
+
+    def promise(self, match: Match, notes: Array) -> Array:
+        deviation = _SPREAD * math.sqrt(self._game.horizon - match.state.round)
+        return deviation * _expected_maximum(match.state.position / deviation, _NORMAL)
+
+    def position_key(self, match: Match) -> Array:
+        """Most learners treat the experts alike, and a beam full of one position's permutations is wasted."""
+        return np.sort(match.state.position, axis=1)
+
+
+@compiled
+def _expected_maximum(gaps: Array, normal: Array) -> Array:
+    """E[max(Z - gaps)] for independent standard normal Z, up to a constant."""
+    means, below = np.zeros(len(gaps)), np.empty(len(normal) // _STRIDE)
+    for row in range(len(gaps)):
+        below[:] = 1.0
+        for gap in gaps[row]:
+            shift = int(min(gap * _FINENESS + 0.5, len(normal)))
+            for node in range((len(normal) - shift + _STRIDE - 1) // _STRIDE):
+                below[node] *= normal[shift + node * _STRIDE]
+        means[row] = (len(below) - below.sum()) * _STRIDE / _FINENESS
+    return means
+
+
+def beam_losses(game: ExpertsGame, learner: Learner, width: int, seed: int = 0, keep: int = 1) -> tuple[Array, Array]:
+    """A beam's `keep` hardest sequences [sequences, rounds, experts], hardest first, and their regrets.
+
+    The learner is one that `make_player` has made. The width sets the work, and no budget applies.
+    """
+    with attempting(game, learner, _UNLIMITED) as attempt:
+        found = Beam(attempt, LossGuide(game, np.random.default_rng(seed)), width).run(keep)
+    return found.outcomes, found.scores
+
+
+def polished_losses(
+    game: ExpertsGame, learner: Learner, losses: Array, steps: int, seed: int = 0
+) -> tuple[Array, Array]:
+    """Each of these sequences [sequences, rounds, experts] after `steps` steps of local search, and their regrets."""
+    rng = np.random.default_rng(seed)
+    with attempting(game, learner, _UNLIMITED) as attempt:
+        polished, regrets = zip(*(_polished(game, attempt, start, steps, rng) for start in losses), strict=True)
+    return np.array(polished), np.array(regrets)
+
+
+@search
+def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, on_grid: bool = False) -> None:
+    """Ever wider beams, each followed by local search from the hardest sequence so far."""
+    rng, losses, regret = np.random.default_rng(seed), np.zeros(0), -np.inf
+    rules = game.replace(losses="binary") if on_grid else game
+    for power in itertools.count():
+        found = Beam(attempt, LossGuide(game, rng), 4**power).run()
+        attempt.offer_sequence(None, found.outcomes[0], found.scores[0], "beam search")
+        if found.scores[0] > regret:
+            losses, regret = found.outcomes[0], found.scores[0]
+        for _ in range(4**power // 32):
+            losses, regret = _polished(rules, attempt, losses, 8, rng)
+            attempt.offer_sequence(None, losses, regret, "local search")
+        if attempt.best.exact or 4**power > 16 * (game.horizon + 1) ** min(game.n_experts, 8):
+            return
+
+
+@search
+def local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
+    """Improves the hardest sequence so far, until many steps in a row have gained nothing."""
+    if attempt.best.transcript is None:
+        return
+    rng, losses, regret = np.random.default_rng(seed), attempt.best.transcript.losses, -np.inf
+    while not attempt.best.exact:
+        before = regret
+        losses, regret = _polished(game, attempt, losses, 32, rng)
+        if regret <= before + 1e-9:
+            return
+        attempt.offer_sequence(None, losses, regret, "local search")
+
+
+def _polished(game: ExpertsGame, attempt: Attempt, losses: Array, steps: int, rng: Rng) -> tuple[Array, float]:
+    """Each step tries small changes one at a time, and those that helped in the step before together."""
+    size = int(np.clip(_MUTANT_CELLS // losses.size, 2, _MUTANTS))
+    attempt.work.expect(6 * size * losses.nbytes / BYTES_PER_UNIT)
+    regret, combined = float(_regrets(attempt, losses[None])[0]), np.zeros((0, *losses.shape))
+    for _ in range(steps):
+        mutants = _mutants(losses, size, game.losses == "binary", rng)
+        tried = np.concatenate([mutants, combined])
+        regrets = _regrets(attempt, tried)
+        helpful = np.argsort(-regrets[:size])[: min(16, int((regrets[:size] > regret + 1e-9).sum()))]
+        combined = np.clip(losses + (mutants[helpful] - losses).cumsum(axis=0)[1:], 0, 1)
+        if regrets.max() > regret + 1e-9:
+            losses, regret = tried[regrets.argmax()], float(regrets.max())
+    return losses, regret
+
+
+def _mutants(losses: Array, size: int, binary: bool, rng: Rng) -> Array:
+    """Copies with one loss changed, some loss moved to another round, a round changed, or two rounds swapped."""
+    horizon, n_experts = losses.shape
+    mutants = losses[None].repeat(size, axis=0)
+    rows, kinds = np.arange(size), rng.integers(5, size=size)
+    rounds, experts = rng.integers(horizon, size=size), rng.integers(n_experts, size=size)
+    others = (rounds + rng.choice([-1, 1], size) * rng.geometric(0.4, size)) % horizon
+    amounts = np.ones(size) if binary else np.minimum(1, 2 ** rng.uniform(-5, 2, size))
+    old = losses[rounds, experts]
+    change = np.clip(old + np.where(rng.random(size) < old, -amounts, amounts), 0, 1) - old
+
+    mutants[rows, rounds, experts] += change * (kinds < 3)
+    mutants[rows, others, experts] -= change * ((kinds == 1) | (kinds == 2))
+    whole, swapped = kinds == 3, kinds == 4
+    towards = rng.random((int(whole.sum()), n_experts)) < 0.5
+    mutants[rows[whole], rounds[whole]] += amounts[whole, None] * (towards - losses[rounds[whole]])
+    mutants[rows[swapped], rounds[swapped]] = losses[others[swapped]]
+    mutants[rows[swapped], others[swapped]] = losses[rounds[swapped]]
+    return mutants.clip(0, 1)
+
+
+def _regrets(attempt: Attempt, sequences: Array) -> Array:
+    """The learner's regret on each sequence [sequences, rounds, experts]."""
+    game = attempt.game
+    attempt.work.spend(300 + game.horizon * round_cost(game, 2 * len(sequences)))
+    match, regrets = attempt.start(len(sequences)), np.zeros(len(sequences))
+    for losses in np.ascontiguousarray(sequences.swapaxes(0, 1)):
+        match.play_on(no_randomness(attempt.learner))
+        regrets += match.answer(losses, None).gains
+    return regrets

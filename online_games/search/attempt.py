@@ -1,0 +1,143 @@
+"""What every search works with: a learner that is charged and watched, a budget, and the best grade so far."""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.errors import BudgetExceeded
+from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.grades import Grade
+from online_games.core.match import Match, rounds
+from online_games.core.players import Adversary, Learner, Memory
+from online_games.core.transcript import Transcript
+from online_games.core.work import BYTES_PER_UNIT, Work, working
+from online_games.search.guards import Keys, SecretRandomness, Watched, no_randomness
+
+Options = ParamSpec("Options")
+G = TypeVar("G", bound=Game)
+
+_ROUND_COST = 40  # of one round's calls, however small the batch
+_NUMBERS_PER_UNIT = 100
+_REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the size of its batch
+
+
+class Attempt:
+    """One search under way. Whatever it has offered stays in `best` when the budget ends it."""
+
+    def __init__(self, game: Game, learner: Learner, work: Work, best: Grade) -> None:
+        self.game, self.learner, self.work, self.best = game, learner, work, best
+        self.keys = Keys(learner, work)
+        self._watched = Watched(learner, game, work)
+
+    def start(self, size: int = 1) -> Match:
+        """New games in which the search is the adversary."""
+        return Match.start(self.game, size, self._watched, None, no_randomness(self.learner))
+
+    def play(self, adversary: Adversary, seed: int = 0) -> Transcript:
+        """One game through the rules, charged to the budget."""
+        game, learner = self.game, Watched(self.learner, self.game, self.work)
+        cost = round_cost(game) + adversary.search_cost(game).of(1)
+        self.work.expect(game.horizon * (cost + self.learner.search_cost(game).of(1)))
+
+        def charged() -> Iterator[Round]:
+            for played in rounds(game, learner, adversary, 1, np.random.default_rng(seed)):
+                self.work.spend(cost + 4 * played.outcomes.nbytes / BYTES_PER_UNIT)
+                yield played
+
+        return Transcript.of(game, charged(), learner.name, adversary.name)
+
+    def offer(self, transcript: Transcript, method: str) -> None:
+        self.best = harder(self.best, Grade.of(transcript, method, self.best.upper))
+
+    def offer_sequence(self, instances: Instances, outcomes: Array, score: float, method: str) -> None:
+        """Replays a sequence for which the search expects this score, if that would be the best so far."""
+        if self.best.transcript is None or score > self.best.lower + 1e-12:
+            self.offer(self._replayed(instances, outcomes, method), method)
+
+    def prove(self, instances: Instances, outcomes: Array, score: float, method: str, grid: str | None = None) -> None:
+        """Ends a search which showed that no sequence, or none on the `grid`, scores more than this one."""
+        transcript = self._replayed(instances, outcomes, "best response")
+        tolerance = _REPLAY_TOLERANCE * self.game.horizon**0.5
+        if abs(transcript.score - score) > tolerance or (grid is None and self.best.lower > score + tolerance):
+            raise SecretRandomness(self.learner)
+        if grid is None:
+            self.best = harder(Grade.of(transcript, method), self.best)
+        else:
+            self.best = harder(Grade(transcript.score, self.best.upper, grid, transcript, on_grid=True), self.best)
+
+    def _replayed(self, instances: Instances, outcomes: Array, name: str) -> Transcript:
+        if not len(outcomes):  # no move gains anything, so any point and label will do
+            instances = outcomes = np.zeros(1, np.int64)
+        return self.play(_Sequence(instances, outcomes, name))
+
+
+class _Sequence(Adversary, built_in=True):
+    """Plays fixed moves. If they end before the game does, it repeats the last."""
+
+    def __init__(self, instances: Instances, outcomes: Array, name: str) -> None:
+        self._instances, self._outcomes, self.spec = instances, outcomes, name
+
+    def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
+        return None if self._instances is None else self._move(self._instances, state), memory
+
+    def answer(
+        self, game: Game, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+    ) -> Array:
+        return self._move(self._outcomes, state)
+
+    def _move(self, moves: Array, state: State) -> Array:
+        return moves[[min(state.round, len(moves) - 1)]]
+
+
+def round_cost(game: Game, size: int = 1) -> float:
+    """What the rules take to play a round of this many games."""
+    return _ROUND_COST + size * game.width / _NUMBERS_PER_UNIT
+
+
+def nothing_known(game: Game, learner: Learner, budget: int | None) -> Grade:
+    """The grade before any search. No learner's worst case is below 0."""
+    upper: float = game.horizon
+    with contextlib.suppress(BudgetExceeded), working("the learner's guarantee", budget, lambda: (0, upper)):
+        upper = learner.guarantee(game)
+    return Grade(0.0, float(upper), "no game was played")
+
+
+def harder(first: Grade, second: Grade) -> Grade:
+    """All that two grades of one learner prove together. The first wins a tie."""
+    is_harder = second.transcript is not None and (first.transcript is None or second.lower > first.lower + 1e-12)
+    winner = second if is_harder else first
+    upper = max(winner.lower, min(first.upper, second.upper))
+    return dataclasses.replace(winner, upper=upper, beside={**first.beside, **second.beside})
+
+
+@contextlib.contextmanager
+def attempting(game: Game, learner: Learner, budget: int | None, best: Grade | None = None) -> Iterator[Attempt]:
+    """Raises BudgetExceeded, with the best that the attempt found, when the budget runs out."""
+    game = game.in_expectation()
+    best = nothing_known(game, learner, budget) if best is None else best
+    task = f"the worst case of {learner.name}"
+    with working(task, budget, lambda: (attempt.best.lower, attempt.best.upper)) as work:
+        attempt = Attempt(game, learner.for_search(), work, best)
+        yield attempt
+
+
+def search(
+    run: Callable[Concatenate[G, Attempt, Options], None],
+) -> Callable[Concatenate[G, Learner, int | None, Grade | None, Options], Grade]:
+    """Makes `run(game, attempt)` a search: `(game, learner, budget, best)` gives a grade at least as good as `best`."""
+
+    @functools.wraps(run)
+    def budgeted(
+        game: G, learner: Learner, budget: int | None, best: Grade | None, /, *args: Options.args, **kw: Options.kwargs
+    ) -> Grade:
+        with contextlib.suppress(BudgetExceeded), attempting(game, learner, budget, best) as attempt:
+            if not (attempt.best.exact and attempt.best.transcript is not None):
+                run(cast(G, attempt.game), attempt, *args, **kw)
+        return attempt.best
+
+    return budgeted

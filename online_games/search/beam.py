@@ -1,0 +1,179 @@
+"""Beam search: round by round, play many moves from each position and keep only the most promising results."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.game import Instances, Round
+from online_games.core.grades import TOLERANCE
+from online_games.core.index import RowIndex
+from online_games.core.match import Match
+from online_games.core.work import BYTES_PER_UNIT
+from online_games.search.attempt import Attempt
+from online_games.search.guards import check_memory
+from online_games.search.moves import branches, every_instance, joined, row_bytes
+
+_POOL_BYTES = 2**24  # of candidates, gathered before the worst are dropped
+_COPIES_KEPT = 16  # of a full beam, that its candidates and their keys may take at one time
+_CUT_COST, _SORT_COST = 150, 0.4
+
+
+class Guide(ABC):
+    """What a game tells a beam: which moves to try, and which positions look best."""
+
+    tries: int  # how many answers are tried for each instance
+    may_stop = False  # whether no round lowers the score, so that a sequence may end early
+    promise_cost = 0.0  # for each position
+
+    def instances(self) -> Instances:
+        """The points to ask in this round."""
+        return None
+
+    @abstractmethod
+    def answers(self, asked: Match) -> Array:
+        """The outcomes [batch, tries, ...] to try against the learner's predictions."""
+
+    @abstractmethod
+    def promise(self, match: Match, notes: Array) -> Array:
+        """A guess [batch] at the score still to come."""
+
+    def first_notes(self) -> Array:
+        """What the guide keeps about a sequence [1, ...], before its first round."""
+        return np.zeros((1, 0))
+
+    def noted(self, notes: Array, played: Round) -> Array:
+        return notes
+
+    def is_worth_keeping(self, played: Round) -> Array | None:
+        """Which moves [batch] to go on from, if not all."""
+        return None
+
+    def ceiling(self, match: Match) -> Array | None:
+        """A proved bound [batch] on the score still to come. A position that cannot beat the best is dropped."""
+        return None
+
+    def position_key(self, match: Match) -> Array:
+        """Of positions with equal keys and equal memory, only the one with the highest score is kept."""
+        return match.state.position
+
+
+class Sequences(NamedTuple):
+    """The hardest that a beam found, in falling order of score. They have one length, which may be 0."""
+
+    instances: Instances  # [sequences, rounds]
+    outcomes: Array  # [sequences, rounds, ...]
+    scores: Array  # [sequences]
+    complete: bool  # whether the beam never had to drop a position for want of width
+
+
+class _Candidates(NamedTuple):
+    match: Match
+    scores: Array
+    notes: Array
+    parents: Array
+    instances: Array  # zeros in a game that asks no question
+    outcomes: Array
+
+    def take(self, rows: Array) -> "_Candidates":
+        return _Candidates(self.match.take(rows), *(array[rows] for array in self[1:]))
+
+
+class Beam:
+    def __init__(self, attempt: Attempt, guide: Guide, width: int) -> None:
+        self._attempt, self._guide, self._width = attempt, guide, width
+        self._complete = True
+        self._to_beat = attempt.best.lower if attempt.best.transcript is not None else -np.inf
+        self._is_timeless = guide.may_stop and attempt.learner.ignores_round
+        self._seen: RowIndex | None = None
+        self._seen_scores: Array = np.zeros(0)
+
+    def run(self, keep: int = 1) -> Sequences:
+        """The `keep` hardest sequences, or as many as there are."""
+        attempt, guide = self._attempt, self._guide
+        match, scores, notes = attempt.start(), np.zeros(1), guide.first_notes()
+        check_memory(match)
+        attempt.work.expect(self._width * _COPIES_KEPT * (row_bytes(match) + notes.nbytes + 32) / BYTES_PER_UNIT)
+        history: list[tuple[Array, Array, Array]] = []
+        best = 0, scores
+        while not match.is_over and (level := self._next_level(match, scores, notes)) is not None:
+            match, scores, notes = level.match, level.scores, level.notes
+            history.append((level.parents, level.instances, level.outcomes))
+            attempt.work.spend(sum(array.nbytes for array in history[-1]) / BYTES_PER_UNIT)
+            if not guide.may_stop or scores.max() > best[1].max():
+                best = len(history), scores
+            if guide.may_stop:
+                self._to_beat = max(self._to_beat, scores.max())
+        return self._traced(history[: best[0]], best[1], keep)
+
+    def _next_level(self, match: Match, scores: Array, notes: Array) -> _Candidates | None:
+        guide, pool, pooled = self._guide, [], 0
+        room = max(2 * self._width, _POOL_BYTES // (row_bytes(match) + notes[0].nbytes + 32))
+        rows, instances = every_instance(match, guide.instances())
+        for parents, played, after in branches(match, rows, instances, guide.answers, guide.tries, self._attempt.work):
+            asked = np.zeros(len(parents), np.int8) if played.instances is None else played.instances
+            reached, noted = scores[parents] + played.gains, guide.noted(notes[parents], played)
+            found = _Candidates(after, reached, noted, parents, asked, played.outcomes)
+            kept = guide.is_worth_keeping(played)
+            if (ceiling := guide.ceiling(after)) is not None:
+                can_win = reached + ceiling > self._to_beat + TOLERANCE
+                kept = can_win if kept is None else kept & can_win
+            if kept is not None:
+                found = found.take(np.flatnonzero(kept))
+            if len(found.scores):
+                pool.append(found)
+                pooled += len(found.scores)
+            if pooled > room:
+                pool = [self._cut(pool)]
+                pooled = len(pool[0].scores)
+        if not pooled or not len((level := self._cut(pool)).scores):
+            return None
+        if self._is_timeless:
+            self._note_seen(level)
+        return level
+
+    def _cut(self, pool: list[_Candidates]) -> _Candidates:
+        """Merges equal positions, and keeps the most promising."""
+        found, work = pool[0], self._attempt.work
+        if len(pool) > 1:
+            columns = zip(*(part[1:] for part in pool), strict=True)
+            found = _Candidates(joined([part.match for part in pool]), *map(np.concatenate, columns))
+        work.spend(_CUT_COST + len(found.scores) * (_SORT_COST + row_bytes(found.match) / 300))
+        keys, rows = self._keys(found.match), np.argsort(-found.scores, kind="stable")
+        rows = rows[RowIndex(keys.shape[1]).add(keys[rows])[1]]
+        if self._seen is not None:  # an earlier round reached the position, with as high a score
+            numbers = self._seen.find(keys[rows])
+            rows = rows[(numbers < 0) | (found.scores[rows] > self._seen_scores[numbers])]
+        found = found.take(rows)
+        if len(rows) <= self._width:
+            return found
+        self._complete = False
+        work.spend(len(rows) * self._guide.promise_cost)
+        ranks = found.scores if found.match.is_over else found.scores + self._guide.promise(found.match, found.notes)
+        return found.take(np.argsort(-ranks, kind="stable")[: self._width])
+
+    def _keys(self, match: Match) -> Array:
+        return self._attempt.keys.of((self._guide.position_key(match), *match.learner_memory))
+
+    def _note_seen(self, level: _Candidates) -> None:
+        keys = self._keys(level.match)
+        self._attempt.work.spend(len(keys) * (3 * keys[0].nbytes + 32) / BYTES_PER_UNIT)
+        if self._seen is None:
+            self._seen = RowIndex(keys.shape[1])
+        numbers = self._seen.add(keys)[0]
+        if len(self._seen_scores) < len(self._seen.keys):
+            self._seen_scores = np.resize(self._seen_scores, len(self._seen.keys))
+        self._seen_scores[numbers] = level.scores
+
+    def _traced(self, history: list[tuple[Array, Array, Array]], scores: Array, keep: int) -> Sequences:
+        rows = ends = np.argsort(-scores, kind="stable")[:keep]
+        if not history:
+            return Sequences(np.zeros((1, 0), np.int64), np.zeros((1, 0), np.int64), scores, self._complete)
+        instances, outcomes = [], []
+        for parents, asked, answered in reversed(history):
+            instances.append(asked[rows])
+            outcomes.append(answered[rows])
+            rows = parents[rows]
+        points = np.stack(instances[::-1], axis=1) if self._attempt.game.asks_points else None
+        return Sequences(points, np.stack(outcomes[::-1], axis=1), scores[ends], self._complete)

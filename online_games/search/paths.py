@@ -1,0 +1,100 @@
+"""The best path of limited length through a graph whose gains lie in [0, 1].
+
+A graph is `children` [nodes, moves], with -1 for a move that is not there. Paths start at node 0 and may stop early.
+"""
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.compiling import compiled
+from online_games.core.work import BYTES_PER_UNIT, Work
+
+_EDGES_PER_UNIT = 100
+
+
+def best_path(children: Array, gains: Array, horizon: int, work: Work) -> tuple[float, Array, Array]:
+    """The greatest total gain of at most `horizon` moves, and the nodes and the moves that reach it."""
+    work.spend(children.size / _EDGES_PER_UNIT)
+    values = unlimited_values(children, gains)
+    nodes, moves = follow(children, gains, values, horizon)
+    total = float(gains[nodes, moves].sum())
+    if total >= min(values[0], horizon) - 1e-12:
+        return total, nodes, moves
+    return _best_by_rounds_left(children, gains, horizon, work)
+
+
+@compiled
+def unlimited_values(children: Array, gains: Array) -> Array:
+    """Each node's greatest total gain with no limit on the moves; infinite if it can reach a cycle."""
+    n_nodes, n_moves = children.shape
+    values, next_move = np.zeros(n_nodes), np.full(n_nodes, -1)
+    stack, depth = np.zeros(n_nodes, np.int32), 0
+    next_move[0] = 0
+    while depth >= 0:
+        node = stack[depth]
+        move = next_move[node]
+        if move == n_moves:
+            depth -= 1
+            continue
+        child = children[node, move]
+        if child >= 0 and next_move[child] < 0:  # this move is taken up again once the child is done
+            depth += 1
+            stack[depth], next_move[child] = child, 0
+            continue
+        if child >= 0:
+            later = values[child] if next_move[child] == n_moves else np.inf
+            values[node] = max(values[node], gains[node, move] + later)
+        next_move[node] += 1
+    return values
+
+
+def follow(children: Array, gains: Array, values: Array, horizon: int) -> tuple[Array, Array]:
+    """The nodes and the moves of the path that is greedy in these values."""
+    nodes, moves = _follow(children, gains, values, horizon)
+    return nodes, moves
+
+
+@compiled
+def _follow(children: Array, gains: Array, values: Array, horizon: int) -> Array:
+    path, node = np.zeros((2, horizon), np.int64), 0
+    for round in range(horizon):
+        best, best_value = -1, 0.0
+        for move in range(children.shape[1]):
+            if children[node, move] >= 0:
+                value = gains[node, move] + min(values[children[node, move]], horizon)
+                if value > best_value:
+                    best, best_value = move, value
+        if best < 0:
+            return path[:, :round]
+        path[0, round], path[1, round] = node, best
+        node = children[node, best]
+    return path
+
+
+def _best_by_rounds_left(children: Array, gains: Array, horizon: int, work: Work) -> tuple[float, Array, Array]:
+    values, choices = np.zeros(len(children)), list[Array]()
+    while len(choices) < horizon:
+        work.spend(10 + children.size / _EDGES_PER_UNIT + 4 * len(children) / BYTES_PER_UNIT)
+        shorter, values = values, np.zeros(len(children))
+        choices.append(_back_up(children, gains, shorter, values))
+        if np.array_equal(values, shorter):
+            break
+    node, path = 0, []
+    for choice in reversed(choices):
+        if choice[node] < 0:
+            break
+        path.append((node, choice[node]))
+        node = children[node, choice[node]]
+    nodes, moves = np.array(path, np.int64).reshape(-1, 2).T
+    return float(values[0]), nodes, moves
+
+
+@compiled
+def _back_up(children: Array, gains: Array, shorter: Array, values: Array) -> Array:
+    """Fills in the values with one more round left, and returns each node's best move, or -1 to stop."""
+    choices = np.full(len(children), -1, np.int32)
+    for node in range(len(children)):
+        for move in range(children.shape[1]):
+            if children[node, move] >= 0 and gains[node, move] + shorter[children[node, move]] > values[node]:
+                values[node], choices[node] = gains[node, move] + shorter[children[node, move]], move
+    return choices
