@@ -83,7 +83,7 @@ def test_self_play_reports_bounds_that_hold():
     fields, truth = run.to_dict(), og.worst_case(game, run.agent).score
     assert (run.score, fields["score_exact"], fields["opponent"]) == (None, False, "self-play")
     assert fields["score_bounds"][0] <= truth + 1e-5 <= fields["score_bounds"][1]
-    for attack in ("trained attacker", "cross-entropy search"):
+    for attack in ("trained attacker", "beam search"):
         assert 0 < fields["beside"][attack] <= fields["score_bounds"][0]
 
 
@@ -91,7 +91,7 @@ def test_an_adversary_in_an_unsolved_game_is_graded_by_bounds():
     run = train(og.ClassificationGame("intervals:11"), "adversary", "consistent", steps=1000, budget=10)
     lower, upper = run.to_dict()["optimum_bounds"]
     assert run.score <= lower <= og.worst_case(run.agent.game, "consistent").score <= upper
-    assert "cross-entropy search" in run.to_dict()["beside"]
+    assert "beam search" in run.to_dict()["beside"]
 
 
 def test_ctrl_c_keeps_the_best_agent_and_the_run_resumes(tmp_path, monkeypatch):

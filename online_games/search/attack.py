@@ -156,7 +156,7 @@ class _Attack:
     def explore(self, share: float, on_grid: bool = False) -> None:
         for explorer in self.game.inexact_searches(self._seed, on_grid):
             with contextlib.suppress(UnsearchableMemory):
-                self._run(explorer, self.budget * share)
+                self._run(explorer, max(self.budget * share, _QUICK_BUDGET))
 
     def polish(self, on_grid: Grade | None) -> None:
         if on_grid is not None and not self._is_exact:
@@ -164,8 +164,11 @@ class _Attack:
                 self.best = harder(self.best, polisher(self.game, self.learner, max(1, self.budget // 8), on_grid))
 
     def _run(self, run: Search, budget: float, *options: object) -> None:
+        """Each search's own score is noted beside the best."""
         if not self._is_exact:
             found = run(self.game, self.learner, max(1, round(budget)), self._nothing, *options)
+            if found.transcript is not None and not found.beside:
+                found = replace(found, beside={found.method: found.lower})
             self.best = harder(self.best, found)
 
     def _search_exactly(self, learner: Learner, loss_levels: int, budget: float) -> None:
