@@ -1,0 +1,61 @@
+"""The `demo` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import online_agents
+import online_games as og
+from online_agents import store
+from online_agents.cli import options
+from online_agents.cli.options import print_json
+from online_agents.grading import reports
+from online_games.core import storage
+from online_games.core.errors import require_extra
+from online_games.core.game import Game
+from online_games.display.text import printable, transcript_text
+
+_FORMAT_VERSION = 1
+
+
+def demo(
+    out: Annotated[Path, typer.Option(help="Where to save the agents and the plots.")] = Path("runs/demo"),
+    seed: int = 0,
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """Attack Perceptron, train three adversaries and a learner, and show each beside the optimum."""
+    require_extra("rl", "stable_baselines3")
+    from online_agents.grading.plots import plot_curves
+
+    store.claim(out, overwrite)
+    typer.echo("Attacking Perceptron", err=True)
+    conjunctions = og.ClassificationGame("conjunctions:3", horizon=40)
+    attack = online_agents.compare(conjunctions, ["perceptron", "soa"], ["random", "contrarian"], seed=seed)
+    attack.plot(out / "perceptron.png")
+
+    intervals = og.ClassificationGame("intervals:11")
+    plan: dict[str, tuple[Game, str, str | None]] = {
+        "adversary-soa": (intervals, "adversary", "soa"),
+        "adversary-halving": (intervals, "adversary", "halving"),
+        "adversary-mwu": (og.ExpertsGame(4, 20), "adversary", "mwu"),
+        "learner": (intervals, "learner", None),
+    }
+    runs = {}
+    for number, (name, seat) in enumerate(plan.items(), 1):
+        typer.echo(f"Training {name} ({number} of {len(plan)})", err=True)
+        runs[name] = online_agents.train(*seat, seed=seed, out=out / name, overwrite=overwrite, progress=True)
+    results, plot = [run.to_dict() for run in runs.values()], out / "learning_curves.png"
+    plot_curves(results, plot)
+
+    if json:
+        fields = {"runs": results, "plot": str(plot), "attack": attack.to_dict()}
+        print_json(storage.stamped("demo", _FORMAT_VERSION, fields))
+        return
+    typer.echo(f"\n{attack}")
+    if (hardest := runs["adversary-halving"].transcript) is not None:
+        typer.echo(f"\nThe trained adversary against Halving ({hardest.game})\n{transcript_text(hardest)}")
+    typer.echo(f"\n{reports.runs_text(results)}\n")
+    typer.echo("An adversary's optimum is its opponent's worst case. The learner's score is its own exact worst case,")
+    typer.echo(f"and its optimum is SOA's. The agents and two figures are in {printable(out)}")
