@@ -11,7 +11,7 @@ TOLERANCE = 1e-9
 ROUNDING = 1e-6  # scores this close may differ only by the rounding of float32 actions
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Grade:
     """A number that is proved to lie between two bounds, with the sequence that proves the lower one.
 
@@ -80,6 +80,9 @@ class Grade:
     def _repr_html_(self) -> str:
         summary = html_table("", ["score", "method"], [[self, self.method]])
         return summary if self.transcript is None else summary + self.transcript._repr_html_()
+
+    def __repr__(self) -> str:
+        return f"<Grade {self}, by {self.method}>"
 
     def __str__(self) -> str:
         if self.exact:

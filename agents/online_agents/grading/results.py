@@ -87,7 +87,9 @@ class Comparison:
                 the score so far. Episodes count from 0, and rounds from 1.
         """
         if one_of("kind of row", rows, ("players", "episodes", "rounds")) == "players":
-            return data_frame([{"learner": entry.name, **self._grades(entry)} for entry in self._entries])
+            return data_frame(
+                [{"learner": e.name} | e.grade.columns("worst_case") | self._grades(e) for e in self._entries]
+            )
         if rows == "rounds":
             self._check_rounds_were_kept()
         pairs = [(entry.name, *against) for entry in self._entries for against in entry.episodes.items()]
