@@ -9,7 +9,6 @@ from gymnasium.utils.env_checker import check_env
 
 import online_games as og
 from online_agents import baseline_policy
-from online_games.classification.side_observations import halving_bound
 from online_games.core.arrays import pack
 from online_games.core.game import State
 
@@ -139,7 +138,7 @@ def test_no_learner_that_obeys_the_marks_passes_the_halving_bound():
             marks = view.observe(State(0, spaces), np.full(len(spaces), point), (spaces,))[:, [26, 53]] > 0
             assert not marks.all(axis=1).any()
             for label, side in enumerate([spaces & ~columns[point], spaces & columns[point]]):
-                lowers = halving_bound(side, columns) < halving_bound(spaces, columns)
+                lowers = view.halving_bound(side) < view.halving_bound(spaces)
                 assert (marks[:, label] | lowers | ~side.any(axis=1)).all()
 
 

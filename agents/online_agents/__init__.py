@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from online_agents.networks.history import HistoryPolicy
     from online_agents.networks.points import PointPolicy
     from online_agents.store import load_agent
-    from online_agents.training.api import train, train_generalist
+    from online_agents.training.api import train, train_generalist, train_generalist_learner
     from online_agents.vec_env import make_vec_env
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "run_benchmark",
     "train",
     "train_generalist",
+    "train_generalist_learner",
 ]
 
 _WITHOUT_TORCH = {"baseline_policy": "baselines", "compare": "grading.comparison"}
@@ -42,6 +43,7 @@ _WITH_TORCH = {
     "run_benchmark": "benchmark.runner",
     "train": "training.api",
     "train_generalist": "training.api",
+    "train_generalist_learner": "training.api",
 }
 
 

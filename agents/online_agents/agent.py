@@ -7,7 +7,10 @@ import torch
 from gymnasium import spaces
 from torch.overrides import TorchFunctionMode
 
+from online_agents.guarded import GuardedLearner
 from online_agents.networks.policies import NETWORKS
+from online_agents.networks.sides import SidePolicy
+from online_games.adapters.conservative import Conservative
 from online_games.adapters.policies import policy_player
 from online_games.adapters.specs import does_not_fit
 from online_games.core.arrays import Array
@@ -17,16 +20,23 @@ from online_games.core.game import Game
 
 _TIE = 1e-5  # logits this close differ by rounding alone, which depends on the batch and the processor
 _ROWS_PER_CALL = 4096
+_FIRST_OBSERVATIONS = ("basic", "pairs")  # all that format 1 can hold
 
 
 class Agent:
-    """Has SB3's `predict`, always deterministic, and serves as a player in any game that its network fits."""
+    """Has SB3's `predict`, always deterministic, and serves as a player in any game that its network fits.
+
+    If it is `conservative`, only the rounds on which it erred affect its play. Its network reads nothing else from its
+    observation, so that holds for `predict` too.
+    """
 
     def __init__(self, encoding: Encoding, network: str, weights: dict[str, torch.Tensor], name: str = "agent") -> None:
         self.game, self.role, self.observation = encoding.game, encoding.role, encoding.observation
         self.network, self.name, self._layout = network, name, encoding.layout
         self.observation_space, self.action_space = encoding.observation_space, encoding.actions.space
-        self.format_version = max(self.game.format_version, NETWORKS[network].format_version)
+        of_view = 1 if self.observation in _FIRST_OBSERVATIONS else 2
+        self.format_version = max(self.game.format_version, NETWORKS[network].format_version, of_view)
+        self.conservative = NETWORKS[network].conservative
         self._action_shape = encoding.actions.shape
         self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}
         with _NoDraws():
@@ -69,9 +79,15 @@ class Agent:
     def as_player(self, game: Game, role: str) -> Any:
         if role != self.role:
             raise does_not_fit(self.name, game, role, f"it was trained as the {self.role}")
-        player: Any = policy_player(self.for_game(game), game, role, self.observation)
-        player.ignores_round = not NETWORKS[self.network].reads_clock
-        player.label = self.name
+        seated, network = self.for_game(game), NETWORKS[self.network]
+        player: Any = (
+            GuardedLearner(seated, Encoding(game, role, self.observation))
+            if network.policy is SidePolicy
+            else policy_player(seated, game, role, self.observation)
+        )
+        player.ignores_round, player.label = not network.reads_clock, self.name
+        if network.conservative:
+            player = Conservative(player)
         player.spec = self.name if self.name.startswith("trained:") else None
         return player
 
@@ -84,13 +100,15 @@ class Agent:
             return f"{trained_on}, and cannot read {seat.layout}"
         if type(self.action_space) is not type(seat.actions.space):
             return f"{trained_on}, whose actions are {self.action_space}"
+        if seat.layout.content == "examples" and seat.layout.items != self._layout.items:
+            return f"{trained_on}, whose points have {self._layout.items} features, and these have {seat.layout.items}"
         is_same = game.subject == self.game.subject and seat.observation_space == self.observation_space
         return (
             None if is_same or NETWORKS[self.network].plays_any_size else f"{trained_on}, and its network fits no other"
         )
 
     def __repr__(self) -> str:
-        return f"<{self.name}: the {self.role} of {self.game}>"
+        return f"<{self.name}: the {'conservative ' * self.conservative}{self.role} of {self.game}>"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Agent":
         return self

@@ -3,7 +3,6 @@
 import numpy as np
 
 from online_games.classification.game import FiniteGame
-from online_games.classification.ledgers import count_votes
 from online_games.core.arrays import Array
 from online_games.core.compiling import compiled, popcount
 from online_games.core.errors import InputError
@@ -46,13 +45,26 @@ class SideView(View[FiniteGame, Array]):
         spaces = memory[0]
         seen = np.zeros((len(spaces), 2, SIDE_COUNTS + 1), np.float32)
         if pending is not None:
-            ones = spaces & self.game.hypotheses.columns[pending]
-            sides = np.stack([spaces ^ ones, ones], axis=1).reshape(2 * len(spaces), -1)
+            sides = split(spaces, self.game.hypotheses.columns[pending])
             counts = _count_sides(sides, self._by_word).reshape(len(spaces), 2, SIDE_COUNTS)
-            seen[:, :, :-1] = np.log2(1 + counts) / LOG_SCALE
-            whole = halving_bound(spaces, self.game.hypotheses.columns)
-            seen[:, :, -1] = (counts[:, :, 0] > 0) & (_bit_length(counts[:, :, 2]) >= whole[:, None])
+            seen[:, :, :-1], seen[:, :, -1] = np.log2(1 + counts) / LOG_SCALE, self.marks(spaces, pending)
         return self._with_clock(state, seen.reshape(len(spaces), -1))
+
+    def marks(self, spaces: Array, points: Array) -> Array:
+        """bool [batch, 2]: the last entry of each side."""
+        return _mark_sides(spaces, points, self._by_word)
+
+    @staticmethod
+    def is_marked(observations: Array) -> Array:
+        return np.asarray(observations[:, SIDE_COUNTS : -CLOCK : SIDE_COUNTS + 1].any(axis=1))
+
+    def halving_bound(self, spaces: Array) -> Array:
+        """For each version space, 1 + ⌊log₂ of the largest minority at any point⌋, or 0 if no point is in dispute.
+
+        At every point the smaller side has a lower bound than the whole. So a learner whose every mistake leaves a
+        side with a lower bound, as Halving's do, errs at most this many more times.
+        """
+        return _halving_bounds(spaces, self._by_word)
 
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         raise InputError('a baseline cannot read the version space from observation="sides"; use the basic observation')
@@ -61,18 +73,44 @@ class SideView(View[FiniteGame, Array]):
         raise NotImplementedError  # only what `read` returns is ever passed
 
 
-def halving_bound(spaces: Array, columns: Array) -> Array:
-    """For each version space, 1 + ⌊log₂ of the largest minority at any point⌋, or 0 if no point is in dispute.
-
-    At every point the smaller side has a lower bound than the whole. So a learner whose every mistake leaves a side
-    with a lower bound, as Halving's do, errs at most this many more times.
-    """
-    votes = count_votes(spaces, columns)
-    return _bit_length(np.minimum(votes[:-1], votes[-1] - votes[:-1]).max(axis=0))
+def split(spaces: Array, columns: Array) -> Array:
+    """[2·batch, words]: the side of each version space that labels its point 0, followed by the other."""
+    return np.stack([spaces & ~columns, spaces & columns], axis=1).reshape(2 * len(spaces), spaces.shape[1])
 
 
-def _bit_length(counts: Array) -> Array:
-    return np.frexp(counts)[1]
+@compiled
+def _halving_bounds(spaces: Array, by_word: Array) -> Array:
+    bounds, votes = np.empty(len(spaces), np.int64), np.empty(by_word.shape[1], np.int64)
+    for row in range(len(spaces)):
+        size = _tally(spaces[row], by_word, votes)
+        bounds[row] = _bit_length(_largest_minority(votes, size))
+    return bounds
+
+
+@compiled
+def _mark_sides(spaces: Array, points: Array, by_word: Array) -> Array:
+    n_words, n_points = by_word.shape
+    marks, ones = np.zeros((len(spaces), 2), np.bool_), np.empty(n_words, np.uint64)
+    votes, one_votes = np.empty(n_points, np.int64), np.empty(n_points, np.int64)
+    for row in range(len(spaces)):
+        size = _tally(spaces[row], by_word, votes)
+        whole = _bit_length(_largest_minority(votes, size))
+        for word in range(n_words):
+            ones[word] = spaces[row, word] & by_word[word, points[row]]
+        n_ones = _tally(ones, by_word, one_votes)
+        for point in range(n_points):
+            votes[point] -= one_votes[point]
+        marks[row, 0] = n_ones < size and _bit_length(_largest_minority(votes, size - n_ones)) >= whole
+        marks[row, 1] = n_ones > 0 and _bit_length(_largest_minority(one_votes, n_ones)) >= whole
+    return marks
+
+
+@compiled
+def _bit_length(count: int) -> int:
+    length = 0
+    while count >> length:
+        length += 1
+    return length
 
 
 @compiled

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from online_agents.training.runs import Run
 
 _FORMAT_VERSION = 1
-_GENERALISTS = ("generalist",)
+_GENERALISTS = ("generalist", "generalist-learner")
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class TrainingFlags:
 
 
 def train(
-    role: Annotated[str, typer.Argument(help="adversary, learner, or generalist: one adversary for many classes.")],
+    role: Annotated[str, typer.Argument(help="adversary or learner; generalist or generalist-learner.")],
     *,
     game_flags: options.GameFlags,
     flags: TrainingFlags,

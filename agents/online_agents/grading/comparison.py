@@ -7,6 +7,7 @@ from typing import Any
 from online_agents.grading.episodes import play_episodes
 from online_agents.grading.network_attacks import attack_network
 from online_agents.grading.results import Comparison, Entry, Slip
+from online_games.adapters.conservative import Conservative
 from online_games.adapters.players import make_player
 from online_games.core import limits
 from online_games.core.errors import BudgetExceeded, InputError
@@ -54,7 +55,7 @@ def compare(
         played = {
             key: play_episodes(game, learner, rival, episodes, seed, keep_rounds) for key, rival in opponents.items()
         }
-        entries.append(Entry(name, grade, distance, slip, played))
+        entries.append(Entry(name, grade, distance, slip, played, isinstance(learner, Conservative)))
     return Comparison(game, value, entries, episodes, seed)
 
 

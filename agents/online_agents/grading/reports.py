@@ -56,6 +56,7 @@ def comparison_tables(game: Game, value: Grade, entries: Sequence["Entry"], epis
 
 def comparison_text(game: Game, value: Grade, entries: Sequence["Entry"], episodes: int) -> str:
     parts = [table.text() for table in comparison_tables(game, value, entries, episodes)]
+    parts += [f"{printable(e.name)} is conservative: it is shown only its mistakes." for e in entries if e.conservative]
     for entry in entries:
         if (transcript := entry.grade.transcript) is not None:
             found = "" if entry.grade.exact else " found"
@@ -79,11 +80,12 @@ def runs_text(runs: Sequence[dict[str, Any]]) -> str:
 def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
     rows = []
     for run in runs:
-        is_generalist = run["regimen"] == "generalist"
-        game = "100 unseen classes" if is_generalist else make_game(run["game"])
+        is_generalist = run["regimen"] in ("generalist", "generalist-learner")
+        role = f"conservative {run['role']}" if run.get("conservative") else run["role"]
+        game = f"{run['optimum']:g} unseen classes" if is_generalist else make_game(run["game"])
         score, optimum = Grade.from_fields(run, "score"), Grade.from_fields(run, "optimum")
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
-        rows.append((run["role"], game, run["opponent"], score, optimum, share, f"{run['steps']:,}"))
+        rows.append((role, game, run["opponent"], score, optimum, share, f"{run['steps']:,}"))
     return Report("", ["agent", "game", "opponent", "score", "optimum", "of optimum", "steps"], rows)
 
 

@@ -40,6 +40,7 @@ class Entry:
     distance: Grade
     slip: Slip | None
     episodes: dict[str, Episodes]  # by adversary
+    conservative: bool = False  # whether the rounds that it got right are hidden from it
 
     @property
     def means(self) -> dict[str, Mean]:
@@ -48,6 +49,7 @@ class Entry:
     def to_dict(self, episodes: int) -> dict[str, Any]:
         return {
             "name": self.name,
+            "conservative": self.conservative,
             **self.grade.fields("worst_case"),
             **self.distance.fields("distance"),
             "attacks": dict(self.grade.beside),

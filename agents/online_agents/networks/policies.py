@@ -4,12 +4,15 @@ Saved agents name these layers, so a change to a network's features or shape nee
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from online_agents.networks.experts import ExpertPolicy
+from online_agents.networks.history import HistoryPolicy, MistakeHistoryPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
 from online_agents.networks.potential import PotentialPolicy
+from online_agents.networks.sides import SidePolicy
 from online_games.core.layout import Layout
 from online_games.core.players import ROLES
 
@@ -23,6 +26,7 @@ class Network:
     observations: tuple[str, ...] | None = None  # None for any
     plays_any_size: bool = False  # its weights are shared across points or experts
     reads_clock: bool = True  # if not, a search can merge rounds
+    conservative: bool = False  # it reads only what its own mistakes have shown, and plays as `conservative(…)`
     format_version: int = 1  # of a stored agent; 2 for a network that the first release lacks
 
     def reads(self, layout: Layout) -> bool:
@@ -31,6 +35,8 @@ class Network:
 
 
 _REALIZABLE = "the realizable game on a finite class"
+_HISTORY = 'observation="history"'
+_CONSERVATIVE: dict[str, Any] = {"conservative": True, "reads_clock": False, "format_version": 2}
 NETWORKS = {
     "mlp": Network(ActorCriticPolicy),
     "votes": Network(
@@ -40,6 +46,15 @@ NETWORKS = {
         PointPolicy, _REALIZABLE, "votes", ROLES, ("basic", "pairs"), plays_any_size=True, reads_clock=False
     ),
     "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
+    "sides": Network(
+        SidePolicy, 'observation="sides"', "sides", ("learner",), ("sides",), **_CONSERVATIVE, plays_any_size=True
+    ),
+    "attention": Network(
+        HistoryPolicy, _HISTORY, "examples", ("learner",), ("history",), plays_any_size=True, format_version=2
+    ),
+    "mistake-attention": Network(
+        MistakeHistoryPolicy, _HISTORY, "examples", ("learner",), ("history",), **_CONSERVATIVE, plays_any_size=True
+    ),
     "potential": Network(
         PotentialPolicy,
         "the learner's seat of the experts game",

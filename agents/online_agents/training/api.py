@@ -9,12 +9,14 @@ from online_agents.networks.policies import NETWORKS
 from online_agents.training.adversaries import AdversaryTraining
 from online_agents.training.best_response import BestResponseTraining
 from online_agents.training.generalist import Generalist
+from online_agents.training.generalist_learner import GeneralistLearner
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.many_experts import PotentialTraining
 from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
 from online_agents.training.self_play import SelfPlay
 from online_agents.training.settings import Settings
+from online_agents.training.taught import TaughtLearner
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
@@ -25,9 +27,11 @@ from online_games.core.storage import PathLike
 # A new run takes the first that serves its settings.
 METHODS: tuple[type[Method], ...] = (
     Generalist,
+    GeneralistLearner,
     AdversaryTraining,
     PotentialTraining,
     BestResponseTraining,
+    TaughtLearner,
     SelfPlay,
 )
 
@@ -109,6 +113,27 @@ def train_generalist(
         dataclasses.replace(
             settings, out=directory, overwrite=overwrite, resume=resume, tensorboard=tensorboard, progress=progress
         )
+    )
+
+
+def train_generalist_learner(
+    *,
+    seed: int = 0,
+    out: PathLike | None = None,
+    steps: int | None = None,
+    overwrite: bool = False,
+    resume: bool = False,
+    tensorboard: bool = False,
+    progress: bool = False,
+) -> Run:
+    """Train one conservative learner on many classes.
+
+    Its score is the number of 200 unseen classes on which its exact worst case is Ldim. The arguments mean what they do
+    for `train`.
+    """
+    settings = Settings("generalist-learner", seed=seed, steps=steps, out=None if out is None else Path(out))
+    return run_training(
+        dataclasses.replace(settings, overwrite=overwrite, resume=resume, tensorboard=tensorboard, progress=progress)
     )
 
 

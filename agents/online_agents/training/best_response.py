@@ -15,6 +15,7 @@ from online_agents.training.settings import Settings
 from online_agents.training.sparring import SparringEnv, SparringPartner
 from online_games.adapters.players import make_player
 from online_games.adapters.policies import policy_player
+from online_games.core.encoding import Encoding
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Game
 from online_games.core.grades import Grade
@@ -36,6 +37,8 @@ class BestResponseTraining(PPOMethod):
         if settings.game is None or settings.role != "learner" or settings.self_play:
             return None
         recipe = recipe_for(settings.game, "learner").chosen_by(settings)
+        if Encoding(settings.game, "learner", recipe.observation).view.start(1):
+            return None  # with a view that has memory, the positions to search depend on the learner's answers
         levels = searchable_levels(settings.game, recipe)
         return None if levels is None else cls(settings.game, settings, recipe, levels)
 

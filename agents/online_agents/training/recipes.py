@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import singledispatch
 
+from online_agents.networks.policies import NETWORKS
 from online_agents.training.settings import Settings
 from online_games.classification.game import FiniteGame, RealGame
 from online_games.core.game import Game
 from online_games.experts.game import ExpertsGame
 
 N_ENVS = 64
+_NETWORK_FOR = {"history": "attention", "sides": "sides"}
 Schedule = tuple[float, float]  # the first value and the last, joined geometrically
 
 
@@ -23,9 +25,11 @@ class Recipe:
     observation: str = "basic"
 
     def chosen_by(self, settings: Settings) -> "Recipe":
-        return replace(
-            self, network=settings.network or self.network, observation=settings.observation or self.observation
-        )
+        """A network that is named alone brings its observation, and an observation its network."""
+        network = settings.network or _NETWORK_FOR.get(settings.observation or "", self.network)
+        readable = NETWORKS[network].observations or (self.observation,)
+        usual = self.observation if self.observation in readable else readable[0]
+        return replace(self, network=network, observation=settings.observation or usual)
 
 
 GENERALIST = Recipe("points", 80_000, (5e-3, 5e-4), (0.05, 0.01), observation="pairs")

@@ -159,6 +159,7 @@ class Session:
         assert self._best is not None
         agent = self._best[1]
         settings = {**self._settings, "steps": self._trainee.steps}
+        settings |= {"conservative": True} if agent.conservative else {}
         graded = grade(agent)
         hardest = self._method.hardest(graded)
         return Run(agent.for_game(self._game), list(self._curve), hardest, settings, graded, self._method.optimum)

@@ -1,0 +1,182 @@
+"""One conservative learner for every finite class, taught on classes that change with every episode."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from online_agents.agent import Agent
+from online_agents.training.lessons import TaughtTrainee, side_dimensions
+from online_agents.training.method import Method
+from online_agents.training.settings import Settings
+from online_games.adapters.conservative import conservative
+from online_games.adapters.players import make_player
+from online_games.classification.game import ClassificationGame, FiniteGame
+from online_games.classification.ledgers import count_votes
+from online_games.classification.roles import FiniteAdversary
+from online_games.classification.side_observations import SideView
+from online_games.core.arrays import Array
+from online_games.core.encoding import Encoding
+from online_games.core.errors import InputError
+from online_games.core.game import Rng, State
+from online_games.core.grades import Grade
+from online_games.core.players import Memory
+from online_games.envs.vector import ClassificationLearnerVectorEnv
+from online_games.hypotheses import FiniteClass
+from online_games.hypotheses.littlestone import littlestone_solver
+from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, held_out_stream, sample_table, training_stream
+from online_games.search.attack import worst_case_of
+
+_CLASSES, _GAMES_PER_CLASS, _HORIZON = 16, 16, 4  # later rounds seldom hold a case where the smaller side is right
+_EPISODES_PER_LESSON, _UPDATES, _LEARNING_RATE = 40, 1000, 1e-2
+_TEST_CLASSES, _VALIDATION_CLASSES = 100, 20  # of each kind
+
+
+class HeldOut(NamedTuple):
+    game: FiniteGame
+    dimension: int
+    halving: float  # conservative Halving's worst case
+
+    @property
+    def is_hard(self) -> bool:
+        return self.halving > self.dimension
+
+
+class _EvenSplitter(FiniteAdversary, built_in=True):
+    """Asks a point whose minority is at least two thirds of the largest, and contradicts the prediction."""
+
+    def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        votes = count_votes(state.position, game.hypotheses.columns)
+        minorities = np.minimum(votes[:-1], votes[-1] - votes[:-1])
+        return (minorities * rng.uniform(1, 1.5, minorities.shape)).argmax(axis=0), memory
+
+
+class GeneralistLearner(Method):
+    """Scored by the classes on which its worst case is Ldim. Validation classes draw the curve; others test it."""
+
+    name, opponent, default_steps = "generalist-learner", "search over mistakes", 81_920
+    optimum = Grade(2 * _TEST_CLASSES, 2 * _TEST_CLASSES, "every test class")
+    trainee: TaughtTrainee
+
+    @classmethod
+    def for_settings(cls, settings: Settings) -> "GeneralistLearner | None":
+        if settings.role != "generalist-learner":
+            return None
+        if settings.observation not in (None, "sides"):
+            raise InputError('the generalist learner reads observation="sides" alone')
+        return cls(settings.seed)
+
+    def __init__(self, seed: int) -> None:
+        self.trainee = TaughtTrainee(Encoding(ClassificationGame(), "learner", "sides"), "sides", seed)
+        self._untrained = self.trainee.frozen()
+        self._seed = seed
+
+    def advance(self, most_steps: int) -> None:
+        for _ in range(_EPISODES_PER_LESSON):
+            if self.trainee.steps < most_steps:
+                self._play_episode()
+        self.trainee.fit_evenly(_UPDATES, _LEARNING_RATE)
+
+    def measure(self, agent: Agent) -> float:
+        classes = held_out("validation", _VALIDATION_CLASSES)
+        return tally(classes, agent).at_ldim * _TEST_CLASSES / _VALIDATION_CLASSES
+
+    def replaces(self, measure: float, best: float) -> bool:
+        return True  # the validation classes are too few to choose by
+
+    def is_optimal(self, measure: float) -> bool:
+        return False  # the validation classes are too few to stop by
+
+    def quick_grade(self, agent: Agent) -> Grade:
+        return Grade(0, self.optimum.upper, "the test classes are scored only when training ends")
+
+    def grade(self, agent: Agent) -> Grade:
+        classes = held_out("learner test", _TEST_CLASSES)
+        trained, untrained = tally(classes, agent), tally(classes, self._untrained)
+        beside = {
+            "conservative halving": _TEST_CLASSES,
+            "untrained network": untrained.at_ldim,
+            f"Ldim on the {_TEST_CLASSES} hard classes": trained.hard_at_ldim,
+            f"Ldim on the {_TEST_CLASSES} hard classes, untrained": untrained.hard_at_ldim,
+            "worse than conservative halving": trained.worse_than_halving,
+            "worse than conservative halving, untrained": untrained.worse_than_halving,
+        }
+        method = "unseen classes on which its exact worst case is Ldim"
+        return Grade(trained.at_ldim, trained.at_ldim, method, beside=beside)
+
+    @functools.cached_property
+    def _env(self) -> ClassificationLearnerVectorEnv:
+        """Made at the first lesson, so that a resumed run draws other classes than it began with."""
+        tables = training_stream((self._seed + self.trainee.steps * 2654435761) % 2**32)
+
+        def repeated() -> Iterator[FiniteClass]:
+            while True:
+                yield from itertools.repeat(FiniteClass(sample_table(tables)), _GAMES_PER_CLASS)
+
+        classes = repeated()
+        return ClassificationLearnerVectorEnv(
+            _CLASSES * _GAMES_PER_CLASS,
+            _EvenSplitter(),
+            observation="sides",
+            classes=lambda _: next(classes),
+            max_points=MOST_POINTS,
+            max_hypotheses=MOST_ROWS,
+            horizon=_HORIZON,
+        )
+
+    def _play_episode(self) -> None:
+        """Every round is a mistake until the version space is one hypothesis, so the game's is the network's too."""
+        env = self._env
+        observations, _ = env.reset(seed=(self._seed << 32) + self.trainee.steps)
+        games = cast(tuple[FiniteGame, ...], env.games)
+        for _ in range(_HORIZON):
+            shown, spaces = observations, [state.position for state in env.seat.states()]
+            observations, *_, info = env.step(self.trainee.predict(shown))
+            for _, group in itertools.groupby(range(env.num_envs), lambda row: id(games[row])):
+                rows = list(group)
+                stacked = np.concatenate([spaces[row] for row in rows])
+                self.trainee.show(
+                    shown[rows], side_dimensions(games[rows[0]].hypotheses, stacked, info["instance"][rows])
+                )
+
+
+class Tally(NamedTuple):
+    """Numbers of classes."""
+
+    at_ldim: int
+    hard_at_ldim: int
+    worse_than_halving: int
+
+
+@functools.cache
+def held_out(stream: str, count: int) -> list[HeldOut]:
+    """The stream's first `count` classes on which conservative Halving's worst case is Ldim, and its first above."""
+    kinds: tuple[list[HeldOut], list[HeldOut]] = [], []
+    for hypotheses in held_out_stream(stream):
+        # Neither learner can err more often than this horizon, so it does not bind.
+        game = cast(FiniteGame, ClassificationGame(hypotheses, max(1, len(hypotheses).bit_length() - 1)))
+        dimension = littlestone_solver(hypotheses).dimension()
+        drawn = HeldOut(game, dimension, _worst_case(game, dimension, conservative("halving")))
+        if len(kinds[drawn.is_hard]) < count:
+            kinds[drawn.is_hard].append(drawn)
+        if min(map(len, kinds)) == count:
+            break
+    return [*kinds[0], *kinds[1]]
+
+
+def tally(classes: list[HeldOut], agent: Agent) -> Tally:
+    worst = [(held, _worst_case(held.game, held.dimension, agent)) for held in classes]
+    return Tally(
+        sum(mistakes == held.dimension for held, mistakes in worst),
+        sum(mistakes == held.dimension and held.is_hard for held, mistakes in worst),
+        sum(mistakes > held.halving for held, mistakes in worst),
+    )
+
+
+def _worst_case(game: FiniteGame, dimension: int, learner: Any) -> float:
+    """Exact, for a learner that keeps the halving bound. No learner does better than Ldim."""
+    if SideView(game).halving_bound(game.start().position)[0] == dimension:
+        return dimension
+    return worst_case_of(game, make_player(learner, game, "learner")).lower

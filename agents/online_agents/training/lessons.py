@@ -1,0 +1,99 @@
+"""A learner's network that the Littlestone solver teaches: it is fitted to the labels that SOA would have to give."""
+
+import contextlib
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from online_agents.networks.policies import NETWORKS, why_network_unfit
+from online_agents.training.method import Trainee
+from online_games.classification.ledgers import sizes
+from online_games.classification.side_observations import SideView, split
+from online_games.core.arrays import Array
+from online_games.core.encoding import Encoding
+from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.work import working
+from online_games.hypotheses import FiniteClass
+from online_games.hypotheses.littlestone import littlestone_solver
+
+UNKNOWN = -2  # the empty version space has dimension -1
+_TEACHER_BUDGET = 1_500_000
+_SPACES_AT_ONCE = 256
+_MOST_CELLS = 2**24  # of the lessons kept; the oldest go first
+_BATCH, _UPDATES_PER_DRAW, _ROWS_PER_CALL = 128, 50, 4096
+_WEIGHT_DECAY = 1.0
+
+
+def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array) -> Array:
+    """[batch, 2]: Ldim of the hypotheses that label each point 0 and 1. The largest are UNKNOWN if that takes long."""
+    sides = split(spaces, hypotheses.columns[points])
+    dimensions, smallest_first = np.full(len(sides), UNKNOWN), np.argsort(sizes(sides), kind="stable")
+    with contextlib.suppress(BudgetExceeded), working("the teacher's labels", _TEACHER_BUDGET, lambda: (0, 0)):
+        for first in range(0, len(sides), _SPACES_AT_ONCE):
+            rows = smallest_first[first : first + _SPACES_AT_ONCE]
+            dimensions[rows] = littlestone_solver(hypotheses).dimensions(sides[rows])
+    return dimensions.reshape(-1, 2)
+
+
+class TaughtTrainee(Trainee):
+    """Keeps the observations on which one label is better than the other, and is fitted to them."""
+
+    def __init__(self, encoding: Encoding, network: str, seed: int) -> None:
+        if reason := why_network_unfit(network, encoding.layout):
+            raise InputError(reason)
+        torch.manual_seed(seed)
+        policy = NETWORKS[network].policy(
+            encoding.observation_space,
+            encoding.actions.space,
+            lambda _: 0.0,
+            ortho_init=False,
+            optimizer_class=torch.optim.AdamW,
+        )
+        super().__init__(encoding, network, policy, policy.optimizer)
+        self._actor = policy.mlp_extractor.forward_actor
+        self._observations, self._labels = [torch.empty(0, encoding.view.size)], [torch.empty(0, dtype=torch.int64)]
+
+    def predict(self, observations: Array) -> Array:
+        return self._logits(torch.from_numpy(observations)).argmax(dim=1).numpy()
+
+    def show(self, observations: Array, dimensions: Array) -> None:
+        """Each row counts as a step. `dimensions` are as `side_dimensions` gives them."""
+        matters = (dimensions[:, 0] != dimensions[:, 1]) & (dimensions != UNKNOWN).all(axis=1)
+        if isinstance(view := self.encoding.view, SideView):
+            matters &= ~view.is_marked(observations)  # there the weights have no say
+        self._observations.append(torch.from_numpy(observations[matters]))
+        self._labels.append(torch.from_numpy(dimensions[matters].argmax(axis=1)))
+        self.steps += len(observations)
+
+    def fit_hardest(self, updates: int, learning_rate: float) -> None:
+        """For one class, where one wrong label in thousands spoils the worst case. Half the draws go by the loss."""
+        observations, labels = self._lessons()
+        for _ in range(updates // _UPDATES_PER_DRAW if len(labels) else 0):
+            losses = cross_entropy(self._logits(observations), labels, reduction="none").clamp(max=1)
+            drawn = torch.multinomial(losses + losses.mean() + 1e-9, _UPDATES_PER_DRAW * _BATCH, replacement=True)
+            for rows in drawn.split(_BATCH):
+                self._update(observations[rows], labels[rows], learning_rate, 0)
+
+    def fit_evenly(self, updates: int, learning_rate: float) -> None:
+        """For many classes, where learning the odd cases by heart would harm the rest. The rate falls to 0."""
+        observations, labels = self._lessons()
+        for update in range(updates if len(labels) else 0):
+            rows = torch.randint(len(labels), (2 * _BATCH,))
+            self._update(observations[rows], labels[rows], learning_rate * (1 - update / updates), _WEIGHT_DECAY)
+
+    def _lessons(self) -> tuple[Tensor, Tensor]:
+        kept = _MOST_CELLS // self.encoding.view.size
+        self._observations, self._labels = [torch.cat(self._observations)[-kept:]], [torch.cat(self._labels)[-kept:]]
+        return self._observations[0], self._labels[0]
+
+    def _update(self, observations: Tensor, labels: Tensor, learning_rate: float, weight_decay: float) -> None:
+        self.optimizer.param_groups[0].update(lr=learning_rate, weight_decay=weight_decay)
+        self.optimizer.zero_grad()
+        cross_entropy(self._actor(observations), labels).backward()
+        self.optimizer.step()
+
+    def _logits(self, observations: Tensor) -> Tensor:
+        with torch.no_grad():
+            return torch.cat([self._actor(rows) for rows in observations.split(_ROWS_PER_CALL)])
