@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from online_games.adapters.stateful import ModelLearner
-from online_games.classification.game import ClassificationGame
+from online_games.classification.game import ClassificationGame, FiniteGame
 from online_games.core.errors import InputError
 from online_games.core.game import Game
+from online_games.core.work import charge
+
+_MOST_POINTS_AT_ONCE = 256
 
 
 class _RiverLearner(ModelLearner, built_in=True):
@@ -29,21 +32,32 @@ class _RiverLearner(ModelLearner, built_in=True):
 
 
 class _ScikitLearner(ModelLearner, built_in=True):
-    """Features are an array of one row, and an unfitted model predicts 0."""
+    """Features are an array with a row for each point, and an unfitted model predicts 0."""
 
     game_type = ClassificationGame
-    predict_cost, update_cost = 200.0, 800.0  # scikit-learn checks its input at length
+    predict_cost, update_cost = 300.0, 1200.0  # scikit-learn checks its input at length
 
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self._takes_classes = "classes" in inspect.signature(model.partial_fit).parameters
 
     def _predict(self, game: Game, model: Any, instance: Any) -> Any:
+        return self._predictions(game, model, instance)[instance]
+
+    def _predictions(self, game: Game, model: Any, instance: Any) -> dict[Any, Any]:
+        """One call for all the points of a small class takes hardly longer than a call for one."""
+        points, features = [instance], game.features(instance)[None]
+        if isinstance(game, FiniteGame) and game.hypotheses.n_points <= _MOST_POINTS_AT_ONCE:
+            points, features = list(range(game.hypotheses.n_points)), game.hypotheses.features.copy()
+        charge(8 * len(points) + features.size / 50)
         not_fitted = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", ())
         try:
-            return np.ravel(model.predict(game.features(instance)[None]))[0]
+            predictions = np.ravel(model.predict(features)).tolist()
         except not_fitted:
-            return 0
+            predictions = [0] * len(points)
+        if len(predictions) != len(points):
+            raise InputError(f"{self.name}.predict must give one prediction for each row of its argument")
+        return dict(zip(points, predictions, strict=True))
 
     def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> None:
         options = {"classes": np.arange(2)} if self._takes_classes else {}

@@ -59,8 +59,11 @@ class _PolicyPlayer(Player[Game, Memory]):
         return self.encoding.view.remember(state, played, seen) + rest if seen else memory
 
     def search_cost(self, game: Game) -> Cost:
-        """About that of a small network."""
-        return Cost(200, 0.5 + self.encoding.view.size / 40 + game.width / 1000)
+        """That of a small network for each point, and more for a model that can count its parameters."""
+        parameters = getattr(getattr(self.policy, "policy", self.policy), "parameters", None)
+        weights = sum(getattr(part, "nbytes", 0) for part in parameters()) / 4 if callable(parameters) else 0
+        row = self.encoding.view.size / 12 + game.width / 1000
+        return Cost(200 + weights / 2000, max(row, weights / 10_000))
 
     def _actions(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:
         size, step = len(state.position), max(1, _MOST_CELLS_PER_CALL // self.encoding.view.size)

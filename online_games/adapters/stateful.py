@@ -1,7 +1,7 @@
 """Learners from mutable models. The model is copied when it is given, and a game's memory is its state, as bytes."""
 
 import copy
-import math
+import itertools
 import pickle
 import weakref
 from abc import abstractmethod
@@ -34,6 +34,7 @@ class _Answers:
         self.predictions: dict[tuple[bytes, Hashable], tuple[Any, bytes]] = {}
         self.updates: dict[tuple[bytes, Hashable, Hashable], bytes] = {}
         self.states: dict[Hashable, bytes] = {}  # the one object that stands for each state
+        self.calls = {"predict": itertools.count(), "update": itertools.count()}
         self.size = 0
 
 
@@ -60,6 +61,10 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
 
     @abstractmethod
     def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> None: ...
+
+    def _predictions(self, game: Game, model: Any, instance: Any) -> dict[Any, Any]:
+        """By point: the prediction that was asked for, and any others that come at no further cost."""
+        return {instance: np.array(self._predict(game, model, instance)).tolist()}
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
         return (objects([self._first]).repeat(size),)
@@ -105,14 +110,15 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
 
     def _asked(self, game: Game, known: _Answers, state: bytes, instance: Any) -> tuple[Any, bytes]:
         model = self._copy(state, self.predict_cost)
-        prediction = np.array(self._predict(game, model, instance)).tolist()
-        if _is_repeated(len(known.predictions)) and not self._is_random:
-            self._expect_same(prediction, self._predict(game, self._copy(state, self.predict_cost), instance))
-        answer = prediction, self._state(known, model)
+        predictions = self._predictions(game, model, instance)
+        if _is_repeated(next(known.calls["predict"])) and not self._is_random:
+            again = self._predictions(game, self._copy(state, self.predict_cost), instance)
+            self._expect_same(list(predictions.values()), list(again.values()))
+        after = self._state(known, model)
         if not self._is_random:
-            known.predictions[state, instance] = answer
-            known.size += 40 * np.size(prediction)
-        return answer
+            known.predictions.update({(state, asked): (said, after) for asked, said in predictions.items()})
+            known.size += len(predictions) * (_ENTRY_BYTES + 40 * np.size(predictions[instance]))
+        return predictions[instance], after
 
     def _taught(self, game: Game, known: _Answers, state: bytes, instance: Any, outcome: Any) -> bytes:
         def taught() -> Any:
@@ -121,7 +127,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             return model
 
         after = self._state(known, taught())
-        if _is_repeated(len(known.updates)) and not self._is_random and not self._uses_key:
+        if _is_repeated(next(known.calls["update"])) and not self._is_random and not self._uses_key:
             again = self._snapshots.of(taught())
             if again != after:  # which a time or an address in the model would explain
                 others = list(dict.fromkeys(asked for _, asked in list(known.predictions)))[:_POINTS_COMPARED]
@@ -169,7 +175,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
 
 
 def _is_repeated(calls: int) -> bool:
-    return calls < _FIRST_REPEATS or math.log2(calls).is_integer()
+    return calls < _FIRST_REPEATS or calls.bit_count() == 1
 
 
 def _listed(array: Array | None, size: int) -> list[Any]:

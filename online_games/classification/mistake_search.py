@@ -20,6 +20,7 @@ from online_games.search.nodes import Nodes
 from online_games.search.paths import follow, unlimited_values
 
 _PAIRS_AT_ONCE = 2**18
+_PREPAID = 5.5  # the graph is charged for its memory, which leaves time for a small network's answers
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def contradict(asked: Match) -> Array:
 
 def _explore(game: FiniteGame, attempt: Attempt) -> MistakeGraph:
     n_points = game.hypotheses.n_points
+    attempt.prepay(_PREPAID)
     nodes = Nodes(attempt, True, children=np.full((1, n_points), -1, np.int32), labels=np.zeros((1, n_points), bool))
     step, ends = max(1, _PAIRS_AT_ONCE // max(n_points, game.width // 64)), [0, 1]
     while len(ends) - 2 < game.horizon and ends[-2] < ends[-1]:

@@ -8,7 +8,7 @@ from online_games.classification.game import RealGame
 from online_games.classification.roles import RealAdversary, RealLearner
 from online_games.core.arrays import Array, objects
 from online_games.core.game import Rng, Round, State
-from online_games.core.players import Memory
+from online_games.core.players import Cost, Memory
 from online_games.hypotheses.halfspaces import dot
 from online_games.hypotheses.real import coordinates
 
@@ -19,6 +19,9 @@ class RealConsistent(RealLearner, built_in=True):
     def act(self, game: RealGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         pairs = zip(state.position, instances, strict=True)
         return np.array([region.witness(point) for region, point in pairs], float), memory
+
+    def search_cost(self, game: RealGame) -> Cost:
+        return Cost(10, 10 * (game.hypotheses.dimensions + 1))
 
 
 class RealPerceptron(RealLearner, built_in=True):
@@ -40,6 +43,9 @@ class RealPerceptron(RealLearner, built_in=True):
                 for weights, point, error in rows
             ),
         )
+
+    def search_cost(self, game: RealGame) -> Cost:
+        return Cost(10, 15 * (game.hypotheses.dimensions + 1))
 
     def guarantee(self, game: RealGame) -> float:
         return game.perceptron_bound

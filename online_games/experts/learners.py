@@ -7,7 +7,7 @@ import numpy as np
 from online_games.core.arrays import Array
 from online_games.core.game import Rng, Round, State
 from online_games.core.hedge import LearningRate, exponential_weights
-from online_games.core.players import Memory, why_not_randomized
+from online_games.core.players import Cost, Memory, why_not_randomized
 from online_games.experts.game import ExpertsGame
 from online_games.experts.roles import ExpertsLearner
 
@@ -80,6 +80,9 @@ class AdaHedge(ExpertsLearner, built_in=True):
         gap = (played.predictions * losses).sum(axis=1) - mix_loss
         return (memory[0] + np.where(gap > _TIE * _spreads(losses), gap, 0),)
 
+    def search_cost(self, game: ExpertsGame) -> Cost:
+        return Cost(100, 0.5 + game.n_experts / 15)
+
     def guarantee(self, game: ExpertsGame) -> float:
         log_experts = math.log(game.n_experts)
         return min(game.horizon, math.sqrt(game.horizon * log_experts) + 4 / 3 * log_experts + 2)
@@ -120,6 +123,9 @@ class RegretMatching(ExpertsLearner, built_in=True):
         losses = played.outcomes - played.outcomes.min(axis=1, keepdims=True)
         expected = game.step(state, None, played.predictions, losses)[1]  # in sampled mode, not the round's own gain
         return memory[0] + expected.gains, np.maximum(memory[1], _spreads(losses))
+
+    def search_cost(self, game: ExpertsGame) -> Cost:
+        return Cost(30, game.n_experts / 100)
 
     def guarantee(self, game: ExpertsGame) -> float:
         return min(game.horizon, math.sqrt(game.n_experts * game.horizon))

@@ -12,14 +12,13 @@ from online_games.core.match import Match
 from online_games.core.players import Learner
 from online_games.core.work import BYTES_PER_UNIT
 from online_games.experts.game import ExpertsGame
-from online_games.search.attempt import Attempt, attempting, round_cost, search
+from online_games.search.attempt import UNLIMITED, Attempt, attempting, round_cost, search
 from online_games.search.beam import Beam, Guide
 from online_games.search.guards import no_randomness
 
 _SPREAD = 0.62  # of an expert's remaining loss, in units of √(rounds left); fair coins would give 0.5
 _MOST_PREFIXES, _RANDOM_HALVES = 16, 6
 _MUTANTS, _MUTANT_CELLS = 128, 2**20
-_UNLIMITED = 10**15
 
 # For the expected maximum of normal variables: their distribution function in steps of 1/64, from -4 deviations.
 _FINENESS, _STRIDE = 64, 32
@@ -79,7 +78,7 @@ def beam_losses(game: ExpertsGame, learner: Learner, width: int, seed: int = 0, 
 
     The learner is one that `make_player` has made. The width sets the work, and no budget applies.
     """
-    with attempting(game, learner, _UNLIMITED) as attempt:
+    with attempting(game, learner, UNLIMITED) as attempt:
         found = Beam(attempt, LossGuide(game, np.random.default_rng(seed)), width).run(keep)
     return found.outcomes, found.scores
 
@@ -89,7 +88,7 @@ def polished_losses(
 ) -> tuple[Array, Array]:
     """Each of these sequences [sequences, rounds, experts] after `steps` steps of local search, and their regrets."""
     rng = np.random.default_rng(seed)
-    with attempting(game, learner, _UNLIMITED) as attempt:
+    with attempting(game, learner, UNLIMITED) as attempt:
         polished, regrets = zip(*(_polished(game, attempt, start, steps, rng) for start in losses), strict=True)
     return np.array(polished), np.array(regrets)
 

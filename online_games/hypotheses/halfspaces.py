@@ -17,6 +17,7 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.specs import number_between
+from online_games.core.work import charge
 from online_games.hypotheses.real import RealClass, Region, Vector, exact
 
 
@@ -70,6 +71,7 @@ class HalfspaceRegion(Region[Vector]):
         return HalfspaceRegion(self.margin, normal, examples, support, mix)
 
     def _violated(self, normal: tuple[int, ...], examples: tuple[Example, ...]) -> Example | None:
+        charge(30 + len(examples) * (1 + len(normal) / 5) * (1 + max(normal, key=abs).bit_length() / 1000))
         needed = self.margin**2 * dot(normal, normal)
         for example in reversed(examples):
             product = dot(normal, example.direction)
@@ -119,6 +121,8 @@ def _nearest_affine_mix(support: tuple[Example, ...]) -> Vector:
             for row in rows
         ]
         previous = pivot[i]
+    size = previous.bit_length() / 1000
+    charge(len(rows) * (40 + 100 * size**2) + len(rows) ** 3 * (0.4 + size**2))
     shares = [row[-1] * example.scale for row, example in zip(rows, support, strict=True)]
     return tuple(Fraction(share, sum(shares)) for share in shares)
 

@@ -19,7 +19,7 @@ from online_games.search.exhaustive import check_loss_levels, exhaustive
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
 
 _QUICK_BUDGET = 100_000
-_LEAST_FOR_PLAY = 1_000_000  # so that even the smallest budget gives a sequence
+_LEAST_FOR_PLAY, _LEAST_FOR_ONE_GAME = 500_000, 3_000_000  # so that even the smallest budget gives a sequence
 _ON_ITS_WORD = "search that took the learner at its word"
 
 
@@ -148,6 +148,8 @@ class _Attack:
 
     def play_scripts(self) -> None:
         self._run(_scripts, max(self.budget / 4, _LEAST_FOR_PLAY), self._seed)
+        if self.best.transcript is None:
+            self._run(_scripts, max(self.budget, _LEAST_FOR_ONE_GAME), self._seed, 1)
 
     def play_attackers(self, attackers: Sequence[Adversary]) -> None:
         if attackers:
@@ -200,9 +202,9 @@ def _exactly(game: Game, learner: Learner, loss_levels: int, budget: float, noth
 
 
 @search
-def _scripts(game: Game, attempt: Attempt, seed: int) -> None:
+def _scripts(game: Game, attempt: Attempt, seed: int, most: int | None = None) -> None:
     baselines = game.baselines("adversary")
-    for name in sorted(baselines.usual(), key=lambda name: name in baselines.solved_when_made):
+    for name in sorted(baselines.usual(), key=lambda name: name in baselines.solved_when_made)[:most]:
         _play(attempt, cast(Adversary, baselines.make(name)), seed)
 
 

@@ -21,6 +21,7 @@ from online_games.search.guards import Keys, SecretRandomness, Watched, no_rando
 Options = ParamSpec("Options")
 G = TypeVar("G", bound=Game)
 
+UNLIMITED = 10**15
 _ROUND_COST = 40  # of one round's calls, however small the batch
 _NUMBERS_PER_UNIT = 100
 _REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the size of its batch
@@ -33,6 +34,10 @@ class Attempt:
         self.game, self.learner, self.work, self.best = game, learner, work, best
         self.keys = Keys(learner, work)
         self._watched = Watched(learner, game, work)
+
+    def prepay(self, row_cost: float) -> None:
+        """Leaves this much of each of the learner's answers uncharged, in games that start from now on."""
+        self._watched = Watched(self.learner, self.game, self.work, row_cost)
 
     def start(self, size: int = 1) -> Match:
         """New games in which the search is the adversary."""
@@ -62,7 +67,7 @@ class Attempt:
     def prove(self, instances: Instances, outcomes: Array, score: float, method: str, grid: str | None = None) -> None:
         """Ends a search which showed that no sequence, or none on the `grid`, scores more than this one."""
         transcript = self._replayed(instances, outcomes, "best response")
-        tolerance = _REPLAY_TOLERANCE * self.game.horizon**0.5
+        tolerance = _tolerance(self.game)
         if abs(transcript.score - score) > tolerance or (grid is None and self.best.lower > score + tolerance):
             raise SecretRandomness(self.learner)
         if grid is None:
@@ -94,6 +99,10 @@ class _Sequence(Adversary, built_in=True):
         return moves[[min(state.round, len(moves) - 1)]]
 
 
+def _tolerance(game: Game) -> float:
+    return float(_REPLAY_TOLERANCE * game.horizon**0.5)
+
+
 def round_cost(game: Game, size: int = 1) -> float:
     """What the rules take to play a round of this many games."""
     return _ROUND_COST + size * game.width / _NUMBERS_PER_UNIT
@@ -111,8 +120,10 @@ def harder(first: Grade, second: Grade) -> Grade:
     """All that two grades of one learner prove together. The first wins a tie."""
     is_harder = second.transcript is not None and (first.transcript is None or second.lower > first.lower + 1e-12)
     winner = second if is_harder else first
-    upper = max(winner.lower, min(first.upper, second.upper))
-    return dataclasses.replace(winner, upper=upper, beside={**first.beside, **second.beside})
+    upper = min(first.upper, second.upper)
+    if winner.transcript is not None and winner.lower > upper + _tolerance(winner.transcript.game):
+        upper = winner.transcript.game.horizon  # a game has refuted the bound, so only the trivial one is left
+    return dataclasses.replace(winner, upper=max(winner.lower, upper), beside={**first.beside, **second.beside})
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from online_games.core.transcript import Transcript
 from online_games.search.attempt import Attempt, round_cost, search
 
 _POPULATION, _ELITE_SHARE, _GENERATIONS, _SMOOTHING = 256, 0.1, 40, 0.5
-_GENERATION_CELLS = 10**7  # a larger game gets a smaller population
+_GENERATION_CELLS = 2 * 10**6  # a larger game gets a smaller population
 _METHOD = "cross-entropy search"
 
 

@@ -1,7 +1,5 @@
 """The adversary's best response to a fixed learner, by exhaustive search."""
 
-import dataclasses
-
 import numpy as np
 
 from online_games.core import limits
@@ -10,14 +8,12 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances
 from online_games.core.grades import Grade
 from online_games.core.players import Learner
-from online_games.core.replay import Replay
-from online_games.core.transcript import Transcript, record
 from online_games.core.work import working
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import UNLIMITED, Attempt, attempting, search
 from online_games.search.graph import PositionGraph
-from online_games.search.guards import SecretRandomness, Watched
+from online_games.search.guards import Watched
 
-_REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the size of its batch
+_PREPAID = 3.2  # the graph is charged for its memory, which leaves this much time for each of the learner's answers
 
 
 def check_loss_levels(game: Game, loss_levels: int) -> None:
@@ -38,17 +34,20 @@ class BestResponse:
                     f"this game ({game}) has infinitely many points to search; use `attack`, or play against "
                     "`bisection`"
                 )
-            self.moves, self.graph = moves, PositionGraph(moves, Watched(learner.for_search(), moves.game, work), work)
+            watched = Watched(learner.for_search(), moves.game, work, _PREPAID)
+            self.moves, self.graph = moves, PositionGraph(moves, watched, work)
         self.work_spent = work.spent
 
     def grade(self) -> Grade:
-        transcript = replayed(self.game, self.learner, *self.hardest_sequence(), "best response", self.graph.value)
-        if self.moves.grid is None:
-            return Grade.of(transcript, "exhaustive search")
-        grade = Grade.of(transcript, self.moves.grid, self.learner.guarantee(self.game))
-        return dataclasses.replace(grade, on_grid=True)
+        """The worst case, checked by a replay that the budget does not pay for."""
+        with attempting(self.game, self.learner, UNLIMITED) as attempt:
+            self.prove(attempt)
+        return attempt.best
 
-    def hardest_sequence(self) -> tuple[Instances, Array]:
+    def prove(self, attempt: Attempt) -> None:
+        attempt.prove(*self._hardest_sequence(), self.graph.value, "exhaustive search", self.moves.grid)
+
+    def _hardest_sequence(self) -> tuple[Instances, Array]:
         """Among equally hard moves, the one that gains soonest is taken."""
         node, chosen = 0, []
         for round in range(self.game.horizon):
@@ -60,17 +59,4 @@ class BestResponse:
 
 @search
 def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
-    response = BestResponse(game, attempt.learner, loss_levels)
-    attempt.prove(*response.hardest_sequence(), response.graph.value, "exhaustive search", response.moves.grid)
-
-
-def replayed(
-    game: Game, learner: Learner, instances: Instances, outcomes: Array, name: str, score: float
-) -> Transcript:
-    """Play a sequence that a search found through the rules, as a check on the score that it claims."""
-    adversary: Replay = Replay(instances, outcomes)
-    adversary.spec = name
-    transcript = record(game, learner, adversary, np.random.default_rng(0))
-    if abs(transcript.score - score) > _REPLAY_TOLERANCE * game.horizon**0.5:
-        raise SecretRandomness(learner)
-    return transcript
+    BestResponse(game, attempt.learner, loss_levels).prove(attempt)

@@ -13,7 +13,8 @@ from online_games.core.players import Learner, Memory, take
 from online_games.core.work import Work
 
 _MOST_REPEATS, _REPEATS_COST = 64, 200  # how many rows are asked twice in one check, and at what cost
-_FIRST_CALLS, _ROWS_BETWEEN_CHECKS = 32, 4096
+_FIRST_CALLS, _FIRST_CALLS_COST = 32, 20_000  # how many of a search's first calls are all checked, and at what cost
+_ROWS_BETWEEN_CHECKS = 4096
 
 
 class SecretRandomness(InputError):
@@ -94,10 +95,13 @@ class Watched(Learner[Game, Memory, Instances], built_in=True):
     It also asks some questions twice, to catch a learner that has a generator of its own, as far as repeats can.
     """
 
-    def __init__(self, learner: Learner, game: Game, work: Work) -> None:
+    def __init__(self, learner: Learner, game: Game, work: Work, prepaid: float = 0) -> None:
+        """`prepaid` is how much of each row's cost the search's own charges cover."""
         self._learner, self.spec, self.ignores_round = learner, learner.name, learner.ignores_round
-        self._cost, self._work, self._rng = learner.search_cost(game), work, no_randomness(learner)
-        self._repeats = int(np.clip(_REPEATS_COST / (self._cost.row + game.width / 1000), 1, _MOST_REPEATS))
+        self._work, self._rng, cost = work, no_randomness(learner), learner.search_cost(game)
+        self._cost = cost._replace(row=max(0, cost.row - prepaid))
+        self._repeats = int(np.clip(_REPEATS_COST / (cost.row + game.width / 1000), 1, _MOST_REPEATS))
+        self._first_calls = int(min(_FIRST_CALLS, _FIRST_CALLS_COST / max(1, self._cost.of(1))))
         self._calls = self._unchecked_rows = 0
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
@@ -108,7 +112,7 @@ class Watched(Learner[Game, Memory, Instances], built_in=True):
         size = len(state.position)
         self._calls += 1
         self._unchecked_rows += size
-        is_due = self._calls <= _FIRST_CALLS or self._calls.bit_count() == 1
+        is_due = self._calls <= self._first_calls or self._calls.bit_count() == 1
         if (is_due or self._unchecked_rows > _ROWS_BETWEEN_CHECKS) and not memory_problem(memory, size):
             self._unchecked_rows = 0
             rows = np.linspace(0, size - 1, self._repeats).astype(np.int64)

@@ -49,7 +49,7 @@ def unlimited_values(children: Array, gains: Array) -> Array:
 
 
 def follow(children: Array, gains: Array, values: Array, horizon: int) -> tuple[Array, Array]:
-    """The nodes and the moves of the path that is greedy in these values."""
+    """The nodes and the moves of the path that is greedy in these values. A tie goes to the sooner gain."""
     nodes, moves = _follow(children, gains, values, horizon)
     return nodes, moves
 
@@ -62,7 +62,7 @@ def _follow(children: Array, gains: Array, values: Array, horizon: int) -> Array
         for move in range(children.shape[1]):
             if children[node, move] >= 0:
                 value = gains[node, move] + min(values[children[node, move]], horizon)
-                if value > best_value:
+                if value > best_value or (best >= 0 and value == best_value and gains[node, move] > gains[node, best]):
                     best, best_value = move, value
         if best < 0:
             return path[:, :round]
@@ -95,6 +95,9 @@ def _back_up(children: Array, gains: Array, shorter: Array, values: Array) -> Ar
     choices = np.full(len(children), -1, np.int32)
     for node in range(len(children)):
         for move in range(children.shape[1]):
-            if children[node, move] >= 0 and gains[node, move] + shorter[children[node, move]] > values[node]:
-                values[node], choices[node] = gains[node, move] + shorter[children[node, move]], move
+            if children[node, move] >= 0:
+                value, best = gains[node, move] + shorter[children[node, move]], choices[node]
+                is_sooner = best >= 0 and value == values[node] and gains[node, move] > gains[node, best]
+                if value > values[node] or is_sooner:
+                    values[node], choices[node] = value, move
     return choices
