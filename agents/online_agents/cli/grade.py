@@ -32,6 +32,7 @@ def compare(
     plot: Annotated[Path | None, typer.Option(help="Draw the scores by round to this PNG or SVG file.")] = None,
     overwrite: options.Overwrite = False,
     budget: options.Budget = None,
+    search: Annotated[bool, typer.Option(help="--no-search only plays the games, as for a replay.")] = True,
     json: options.Json = False,
 ) -> None:
     """Each learner's worst case with the sequence that forces it, and its mean score against each adversary."""
@@ -45,7 +46,14 @@ def compare(
         checked_suffix(path)
     named = dict(zip(adversary, adversaries, strict=True)) if adversary else None
     result = comparison.compare(
-        game, players or None, named, episodes=episodes, seed=seed, loss_levels=loss_levels, budget=budget
+        game,
+        players or None,
+        named,
+        episodes=episodes,
+        seed=seed,
+        loss_levels=loss_levels,
+        budget=budget,
+        search=search,
     )
     if json:
         print_json(result.to_dict())

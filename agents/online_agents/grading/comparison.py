@@ -29,10 +29,12 @@ def compare(
     seed: int = 0,
     loss_levels: int = 2,
     budget: int | None = None,
+    search: bool = True,
 ) -> Comparison:
     """Grade each learner, and play it against each adversary. Both default to the baselines that fit the game.
 
     Give a mapping to choose the names. Where no search reaches, the adversaries also give a lower bound.
+    With `search=False` nothing is searched or solved, and the bounds come from those games and from theorems alone.
     """
     require_game(game)
     episodes = limits.whole_number(
@@ -45,12 +47,14 @@ def compare(
     if not players:
         raise InputError("name at least one learner")
     keep_rounds = len(players) * len(opponents) * episodes * game.horizon <= limits.COMPARISON_ROUNDS
-    value, entries = game_value(game, budget), []
+    value, entries = game_value(game, budget) if search else Grade(*game.value_bounds(), "theorem"), []
+    attackers = [] if adversaries is None else [*opponents.values()]
     for name, learner in progress_bar(players.items(), "Comparing", delay=2):
-        grade = grade_learner(game, learner, loss_levels, budget, [] if adversaries is None else [*opponents.values()])
-        grade = attack_network(game, learner, grade, budget, seed)[0]
+        grade = grade_learner(game, learner, loss_levels, budget, attackers, search)
+        if search:
+            grade = attack_network(game, learner, grade, budget, seed)[0]
         distance = _distance(grade, value)
-        gives_up = value.exact and distance.lower > ROUNDING
+        gives_up = search and value.exact and distance.lower > ROUNDING
         slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and grade.transcript else None
         played = {
             key: play_episodes(game, learner, rival, episodes, seed, keep_rounds) for key, rival in opponents.items()
