@@ -39,6 +39,11 @@ class Perceptron(_Linear, built_in=True):
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         return _above_zero(memory[0], game.hypotheses.features, instances), memory
 
+    def act_everywhere(self, game: FiniteGame, state: State, memory: Memory) -> Array:
+        predictions = np.empty((len(memory[0]), game.hypotheses.n_points), np.float32)
+        _above_zero_everywhere(memory[0], np.ascontiguousarray(game.hypotheses.features.T), predictions)
+        return predictions
+
     def remember(self, game: FiniteGame, state: State, played: Round, memory: Memory) -> Memory:
         weights, errors = memory[0].copy(), played.outcomes - played.predictions
         weights[:, :-1] += errors[:, None] * game.hypotheses.features[played.instances]
@@ -67,7 +72,7 @@ class Winnow(_Linear, built_in=True):
         return (memory[0] + (errors[:, None] * game.hypotheses.features[played.instances]).astype(np.int32),)
 
 
-# Both sum in a fixed order, so that a prediction never depends on the size of its batch.
+# All sum in a fixed order, so that a prediction never depends on the size of its batch.
 
 
 @compiled
@@ -79,6 +84,20 @@ def _above_zero(weights: Array, features: Array, instances: Array) -> Array:
             total += weights[row, column] * features[instances[row], column]
         predictions[row] = total + weights[row, -1] > 0
     return predictions
+
+
+@compiled
+def _above_zero_everywhere(weights: Array, columns: Array, predictions: Array) -> None:
+    totals = np.empty(columns.shape[1])
+    for row in range(len(weights)):
+        totals[:] = 0.0
+        for column in range(len(columns)):
+            weight = weights[row, column]
+            for point in range(len(totals)):  # innermost, so that it is vectorised
+                totals[point] += weight * columns[column, point]
+        bias = weights[row, -1]
+        for point in range(len(totals)):
+            predictions[row, point] = totals[point] + bias > 0
 
 
 @compiled

@@ -13,7 +13,7 @@ from online_games.core.players import Memory
 from online_games.core.views import Pending, View
 
 OPPONENT_BLOCKS = 3
-HALFWAY_COUNT = 4  # the count of mistakes that is shown as 1/2
+_HALFWAY_COUNT = 4  # the count of mistakes that is shown as 1/2
 
 
 class OpponentView(View[FiniteGame, Array]):
@@ -73,7 +73,7 @@ def _count_mistakes(counts: Array, instances: Array, predictions: Array, labels:
 
 @compiled
 def _observe_opponent(predictions: Array, shares: Array, counts: Array, basic: Array, seen: Array) -> None:
-    n, halfway = counts.shape[1], np.float32(HALFWAY_COUNT)
+    n, halfway = counts.shape[1], np.float32(_HALFWAY_COUNT)
     for row in range(len(seen)):
         for point in range(n):
             seen[row, point] = predictions[row, point]

@@ -36,7 +36,8 @@ class Scoreboard:
             fields.append(InfoField("draw", "draws"))
         self._reported = [(each.key, Round._fields.index(each.field), each.read_all, each.read_one) for each in fields]
         self._placeholders = game.notation().no_round(size)
-        self._history: list[Round] = []  # kept only for rendering
+        self._history: list[Round] = []
+        self.keeps_history = render_mode is not None
         self._window: Any = None
 
     @property
@@ -55,7 +56,7 @@ class Scoreboard:
     def advance(self, played: Round) -> None:
         self.last_round, self.running = played, self.match.state.round < self.game.horizon
         self.scores = self.scores + played.gains
-        if self.render_mode:
+        if self.keeps_history:
             self._history.append(played)
 
     def report(self) -> dict[str, Array]:
@@ -75,7 +76,7 @@ class Scoreboard:
         return info
 
     def transcript(self, row: int = 0) -> Transcript | None:
-        """One game so far, if a render mode is set and a round has been played."""
+        """One game so far, if history is kept and a round has been played."""
         rounds = [Round._make(None if field is None else field[row : row + 1] for field in r) for r in self._history]
         return Transcript.of(self.game_of(row), rounds) if rounds else None
 

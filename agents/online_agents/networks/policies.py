@@ -10,6 +10,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 
 from online_agents.networks.experts import ExpertPolicy
 from online_agents.networks.history import HistoryPolicy, MistakeHistoryPolicy
+from online_agents.networks.opponent import OpponentPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
 from online_agents.networks.potential import PotentialPolicy
 from online_agents.networks.sides import SidePolicy
@@ -45,6 +46,7 @@ NETWORKS = {
     "points": Network(
         PointPolicy, _REALIZABLE, "votes", ROLES, ("basic", "pairs"), plays_any_size=True, reads_clock=False
     ),
+    "opponent": Network(OpponentPolicy, 'observation="opponent"', observations=("opponent",), format_version=2),
     "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
     "sides": Network(
         SidePolicy, 'observation="sides"', "sides", ("learner",), ("sides",), **_CONSERVATIVE, plays_any_size=True

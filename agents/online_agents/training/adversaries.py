@@ -1,41 +1,90 @@
 """Training an adversary against one learner."""
 
 import contextlib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from online_agents.agent import Agent
 from online_agents.training.best_response import SEARCH_BUDGET
-from online_agents.training.method import hardest_of
+from online_agents.training.method import Method, hardest_of
 from online_agents.training.ppo import PPOMethod, PPOTrainee
-from online_agents.training.recipes import recipe_for
+from online_agents.training.recipes import N_ENVS, recipe_for
 from online_agents.training.settings import Settings
+from online_agents.vec_env import SeatVecEnv
 from online_games.adapters.players import make_player
-from online_games.core.errors import BudgetExceeded
+from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING, Grade
+from online_games.core.players import Learner
 from online_games.core.transcript import Transcript
 from online_games.matches import play
-from online_games.search.attack import grade_learner
+from online_games.search.attack import attack_learner, grade_learner
 from online_games.search.exhaustive import BestResponse
 
+_EPISODE = "a training episode"
 
-class AdversaryTraining(PPOMethod):
-    """The optimum is the learner's worst case."""
 
-    name = "attack"
+class AdversaryMethod(Method):
+    """Grades an adversary by one episode. The optimum is the learner's worst case."""
 
-    @classmethod
-    def for_settings(cls, settings: Settings) -> "AdversaryTraining | None":
-        return cls(settings.game, settings) if settings.game is not None and settings.role == "adversary" else None
-
-    def __init__(self, game: Game, settings: Settings) -> None:
-        self._game = game.in_expectation()
-        recipe = recipe_for(game, "adversary").chosen_by(settings)
-        super().__init__(PPOTrainee.seated(self._game, "adversary", settings.opponent, recipe, settings.seed))
-        self._learner = make_player(self.trainee.env.seat.opponent, self._game, "learner")
-        self.opponent, self.optimum = self._learner.name, grade_learner(game, self._learner, budget=settings.budget)
-        self._beside = self.optimum.beside
+    def _face(self, game: Game, learner: Learner, settings: Settings) -> None:
+        """Call it once there is a trainee, and before that has learnt anything."""
+        self._game, self._learner, self._budget = game.in_expectation(), learner, settings.budget
+        self.opponent, self.optimum = learner.name, grade_learner(game, learner, budget=settings.budget)
+        self._attack = self.optimum
         if self.optimum.on_grid and not self.optimum.exact:
             self._search_finer_grids()
+        self._untrained = play(self._game, learner, self.trainee.frozen("the untrained network"))
+        self._episode: Transcript | None = None
+        self._earlier = self._replayed_hardest(settings)
+        for transcript in (self._untrained, self._earlier):
+            self._raise_bound(transcript)
+
+    def measure(self, agent: Agent) -> float:
+        return self.quick_grade(agent).lower
+
+    def quick_grade(self, agent: Agent) -> Grade:
+        transcript = play(self._game, self._learner, agent)
+        score, is_random = transcript.score, self.optimum.of_random_learner
+        beats_what_is_known = score > self.optimum.lower + (ROUNDING if self.optimum.on_grid else 0)
+        if beats_what_is_known and not self.optimum.exact and not is_random:
+            self.optimum = Grade.of(transcript, "attack by the trained adversary", self.optimum.upper)
+        rivals = {"attack": self._attack.transcript, "untrained network": self._untrained}
+        rivals["best training episode"] = self._episode
+        beside = {name: found.score for name, found in rivals.items() if found is not None}
+        method = "one episode against a random learner" if is_random else "one deterministic episode"
+        return Grade(score, score, method, transcript, beside=beside)
+
+    def grade(self, agent: Agent) -> Grade:
+        if self._attack.on_grid and not self._attack.exact:  # the optimum's search stopped there, and `attack` goes on
+            self._attack = attack_learner(self._game, self._learner, self._budget)
+        return self.quick_grade(agent)
+
+    def hardest(self, grade: Grade) -> Transcript | None:
+        found = self.optimum.transcript, self._attack.transcript, self._episode, self._earlier
+        return hardest_of(grade.transcript, *found)
+
+    def _note_episode(self, transcript: Transcript) -> None:
+        if not self.optimum.of_random_learner:  # against which it may have been luck
+            self._episode = hardest_of(self._episode, replace(transcript, learner=self.opponent, adversary=_EPISODE))
+            self._raise_bound(self._episode)
+
+    def _raise_bound(self, found: Transcript | None) -> None:
+        """The maximum over a grid stays, since training stops at it."""
+        known = self.optimum
+        is_open = not (known.exact or known.on_grid or known.of_random_learner)
+        if is_open and found is not None and found.score > known.lower:
+            self.optimum = Grade.of(found, f"attack by {found.adversary}", known.upper)
+
+    def _replayed_hardest(self, settings: Settings) -> Transcript | None:
+        """The sequence that a resumed run had saved, played again."""
+        if settings.resume and settings.out is not None and not self.optimum.of_random_learner:
+            with contextlib.suppress(InputError):  # missing, or of another game, which the run itself then reports
+                saved = Transcript.load(settings.out / "hardest.json")
+                if saved.game == self._game:
+                    return replace(play(self._game, self._learner, saved), adversary=saved.adversary)
+        return None
 
     def _search_finer_grids(self) -> None:
         """So that training does not stop at the worst of the 0/1 losses when fractional ones are known to be worse."""
@@ -45,17 +94,33 @@ class AdversaryTraining(PPOMethod):
                 if response.graph.value > self.optimum.lower + ROUNDING:
                     self.optimum = response.grade()
 
-    def measure(self, agent: Agent) -> float:
-        return self.grade(agent).lower
 
-    def grade(self, agent: Agent) -> Grade:
-        transcript = play(self._game, self._learner, agent)
-        score, is_random = transcript.score, self.optimum.of_random_learner
-        beats_what_is_known = score > self.optimum.lower + (ROUNDING if self.optimum.on_grid else 0)
-        if beats_what_is_known and not self.optimum.exact and not is_random:
-            self.optimum = Grade.of(transcript, "attack by the trained adversary", self.optimum.upper)
-        method = "one episode against a random learner" if is_random else "one deterministic episode"
-        return Grade(score, score, method, transcript, beside=self._beside)
+class AdversaryTraining(AdversaryMethod, PPOMethod):
+    """Stable-Baselines3's PPO on the adversary's env."""
 
-    def hardest(self, grade: Grade) -> Transcript | None:
-        return hardest_of(grade.transcript, self.optimum.transcript)
+    name = "attack"
+
+    @classmethod
+    def for_settings(cls, settings: Settings) -> "AdversaryTraining | None":
+        return cls(settings.game, settings) if settings.game is not None and settings.role == "adversary" else None
+
+    def __init__(self, game: Game, settings: Settings) -> None:
+        recipe = recipe_for(game, "adversary").chosen_by(settings)
+        env = _RecordingEnv(game.in_expectation(), settings.opponent, recipe.observation, self._note_episode)
+        super().__init__(PPOTrainee(env, recipe, settings.seed))
+        self._face(game, make_player(env.seat.opponent, env.game, "learner"), settings)
+
+
+class _RecordingEnv(SeatVecEnv):
+    """Hands on each episode that is the hardest so far."""
+
+    def __init__(self, game: Game, opponent: Any, observation: str, note: Callable[[Transcript], None]) -> None:
+        super().__init__(game, "adversary", opponent, N_ENVS, observation)
+        self.seat.keeps_history, self._note, self._record = True, note, -float("inf")
+
+    def _report_episodes(self, infos: list[dict[str, Any]]) -> None:
+        super()._report_episodes(infos)
+        row = int(self.seat.scores.argmax())
+        if self.seat.scores[row] > self._record and (transcript := self.seat.transcript(row)) is not None:
+            self._record = transcript.score
+            self._note(transcript)

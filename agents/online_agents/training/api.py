@@ -17,6 +17,7 @@ from online_agents.training.runs import Run, Session
 from online_agents.training.self_play import SelfPlay
 from online_agents.training.settings import Settings
 from online_agents.training.taught import TaughtLearner
+from online_agents.training.watching import WatchingTraining
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
@@ -28,6 +29,7 @@ from online_games.core.storage import PathLike
 METHODS: tuple[type[Method], ...] = (
     Generalist,
     GeneralistLearner,
+    WatchingTraining,
     AdversaryTraining,
     PotentialTraining,
     BestResponseTraining,

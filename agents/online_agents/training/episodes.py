@@ -1,0 +1,72 @@
+"""Batches of the adversary's episodes on the opponent observation, each ended once it has nothing more to gain."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from online_games.core.arrays import Array
+from online_games.core.encoding import Encoding
+from online_games.core.game import Game, Rng
+from online_games.core.match import Match, has_rows
+from online_games.core.players import Learner, take
+
+MOST_CELLS = 2**25  # of one batch's observations; episodes are cut short there
+_PATIENCE = 8  # idle rounds in a row, which may yet lead a learner that is not conservative into a mistake
+_IDLE_LOSS = 1e-3
+
+Chooser = Callable[[Array, Array, int], Array]  # (observations, the numbers of their episodes, round) → actions
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """A row for each step that was played, in order of rounds."""
+
+    observations: Array
+    actions: Array
+    labels: Array
+    gains: Array
+    games: Array  # the number of each step's episode
+    rounds: Array
+
+    @property
+    def scores(self) -> Array:
+        return np.bincount(self.games, self.gains)
+
+    def only(self, game: int) -> "Episodes":
+        return Episodes(*(array[self.games == game] for array in vars(self).values()))
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+
+def only_mistakes_count(game: Game, learner: Learner) -> bool:
+    """Whether a round without a mistake can do nothing but narrow the adversary's choices."""
+    return learner.is_conservative and game.mode == "pure"
+
+
+def play_episodes(encoding: Encoding, learner: Learner, choose: Chooser, size: int, rng: Rng) -> Episodes:
+    """Every episode has at least one round."""
+    view, n = encoding.view, encoding.view.items
+    match, memory = Match.start(encoding.game, size, learner, None, rng), view.start(size)
+    games, idle, live = np.arange(size), np.zeros(size, int), np.ones(size, bool)
+    steps: list[tuple[Array, ...]] = []
+    cells = 0
+    while not match.is_over and cells < MOST_CELLS:
+        seen = view.observe(match.state, view.learners_move(match), memory)
+        if steps and only_mistakes_count(match.game, learner):
+            live &= seen[:, n : 2 * n].any(axis=1)
+        live &= idle < _PATIENCE
+        if not live.any():
+            break
+        if not live.all() and has_rows(match.learner_memory, len(match)):
+            match, memory = match.take(live), take(memory, live)
+            seen, games, idle, live = take((seen, games, idle, live), live)
+        before, actions = match.state, choose(seen, games, match.state.round)
+        played = encoding.actions.play(actions, match, rng)
+        memory = view.remember(before, played, memory)
+        idle = (idle + 1) * (abs(played.predictions - played.outcomes) < _IDLE_LOSS)
+        step = seen, actions, played.outcomes, played.gains, games, np.full(len(games), before.round)
+        steps.append(step if live.all() else take(step, live))
+        cells += seen.size
+    return Episodes(*map(np.concatenate, zip(*steps, strict=True)))
