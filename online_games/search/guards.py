@@ -39,6 +39,8 @@ class _NoRandomness:
         self._learner = learner
 
     def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("__"):  # as pickle asks for
+            raise AttributeError(name)
         raise SecretRandomness(self._learner)
 
 
