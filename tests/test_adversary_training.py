@@ -1,6 +1,7 @@
 """`train adversary` against learners with memory, and what it reports against any learner."""
 
 import json
+import re
 
 import gymnasium
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import online_agents
 import online_games as og
+from catalogue import ROOT, python
 from online_agents.training.episodes import play_episodes
 from online_games.core.encoding import Encoding
 from test_opponent_observation import LastLabel, LastLabelInDict
@@ -71,3 +73,9 @@ def test_a_learner_without_memory_is_trained_against_as_before():
     assert (fields["observation"], fields["network"]) == ("basic", "points")
     assert fields["beside"]["attack"] == og.attack(game, "halving").score
     assert fields["beside"]["untrained network"] == fields["curve"][0][1]
+
+
+def test_the_example_against_a_river_model(tmp_path):
+    printed = python(ROOT / "examples" / "attack_river_with_rl.py", cwd=tmp_path).stdout
+    chance, untrained, trained = map(int, re.findall(r"forces? (\d+)", printed))
+    assert trained >= 35 > max(chance, untrained)

@@ -129,6 +129,16 @@ def has_rows(memory: object, size: int) -> bool:
     )
 
 
+def has_memory(game: Game, learner: Learner) -> bool:
+    """A round is played, because a recurrent policy has no state until it has acted."""
+    rng, actions = np.random.default_rng(0), game.adversary_actions()
+    match = Match.start(game, 1, learner, None, rng)
+    match.play_on(rng)
+    actions.play(np.zeros((1, *actions.shape), np.int64), match, rng)
+    memory = match.learner_memory
+    return len(memory) > 0 if isinstance(memory, tuple | list) else memory is not None
+
+
 def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: Rng) -> Iterator[Round]:
     """Play `size` games at once."""
     match = Match.start(game, size, learner, adversary, rng)

@@ -21,7 +21,7 @@ from online_games.core.encoding import Encoding
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING
-from online_games.core.match import Match
+from online_games.core.match import Match, has_memory
 from online_games.core.players import Learner
 from online_games.core.replay import Replay
 from online_games.core.transcript import record
@@ -62,7 +62,7 @@ class WatchingTraining(AdversaryMethod):
             return None
         opponent = game.baselines("learner").default if settings.opponent is None else frozen(settings.opponent)
         learner = make_player(opponent, game.in_expectation(), "learner")
-        is_wanted = settings.network or settings.observation or _has_memory(game.in_expectation(), learner)
+        is_wanted = settings.network or settings.observation or has_memory(game.in_expectation(), learner)
         return cls(game, learner, settings) if is_wanted else None
 
     def __init__(self, game: Game, learner: Learner, settings: Settings) -> None:
@@ -160,13 +160,3 @@ class WatchingTraining(AdversaryMethod):
             play_episodes(encoding, learner, choose, 1, rng)
         asking = encoding.view.items * learner.search_cost(self._game).row
         return work.spent / rounds + asking + encoding.view.size / 8
-
-
-def _has_memory(game: Game, learner: Learner) -> bool:
-    """A round is played, because a recurrent policy has no state until it has acted."""
-    rng = np.random.default_rng(0)
-    match = Match.start(game, 1, learner, None, rng)
-    game.adversary_actions().play([1], match, rng)
-    return match.learner_memory is not None and not (
-        isinstance(match.learner_memory, tuple | list) and not match.learner_memory
-    )
