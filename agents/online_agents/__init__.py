@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from online_agents.networks.points import PointPolicy
     from online_agents.store import load_agent
     from online_agents.training.api import train, train_generalist, train_generalist_learner
+    from online_agents.training.callback import GradeCallback
     from online_agents.vec_env import make_vec_env
 
 __all__ = [
     "ExpertPolicy",
+    "GradeCallback",
     "HistoryPolicy",
     "PointPolicy",
     "baseline_policy",
@@ -36,6 +38,7 @@ __all__ = [
 _WITHOUT_TORCH = {"baseline_policy": "baselines", "compare": "grading.comparison"}
 _WITH_TORCH = {
     "ExpertPolicy": "networks.experts",
+    "GradeCallback": "training.callback",
     "HistoryPolicy": "networks.history",
     "PointPolicy": "networks.points",
     "load_agent": "store",
