@@ -1,9 +1,10 @@
-"""Prints the tables of docs/performance.md, in Markdown. Name some of them to run only those."""
+"""Prints the tables of docs/performance.md and docs/attacks.md, in Markdown. Name some of them to run only those."""
 
 import typer
 
 import env_speed
 import growth
+import searches
 import solver_speed
 
 TABLES = {
@@ -15,6 +16,7 @@ TABLES = {
         env_speed.imports,
         solver_speed.littlestone,
         solver_speed.worst_cases,
+        searches.searches,
         growth.larger_games,
         growth.long_runs,
     )

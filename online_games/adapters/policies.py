@@ -62,7 +62,7 @@ class _PolicyPlayer(Player[Game, Memory]):
         """That of a small network for each point, and more for a model that can count its parameters."""
         parameters = getattr(getattr(self.policy, "policy", self.policy), "parameters", None)
         weights = sum(getattr(part, "nbytes", 0) for part in parameters()) / 4 if callable(parameters) else 0
-        row = self.encoding.view.size / 12 + game.width / 1000
+        row = self.encoding.view.size / 8 + game.width / 1000
         return Cost(200 + weights / 2000, max(row, weights / 10_000))
 
     def _actions(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:

@@ -35,7 +35,6 @@ class _Answers:
         self.updates: dict[tuple[bytes, Hashable, Hashable], bytes] = {}
         self.states: dict[Hashable, bytes] = {}  # the one object that stands for each state
         self.calls = {"predict": itertools.count(), "update": itertools.count()}
-        self.size = 0
 
 
 class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
@@ -50,6 +49,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         # Read back once, so that it has the form in which later states are written.
         self._first = self._snapshots.of(self._snapshots.model(self._snapshots.of(model)))
         self._is_searched = self._uses_key = self._is_random = False
+        self._bytes_kept = 0
         self._answers: weakref.WeakKeyDictionary[Game, _Answers] = weakref.WeakKeyDictionary()
 
     @property
@@ -103,8 +103,10 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         return trusting
 
     def _known(self, game: Game) -> _Answers:
+        if self._bytes_kept > _ANSWER_BYTES and not self._is_searched:
+            self._answers, self._bytes_kept = weakref.WeakKeyDictionary(), 0
         known = self._answers.get(game)
-        if known is None or (known.size > _ANSWER_BYTES and not self._is_searched):
+        if known is None:
             known = self._answers[game] = _Answers()
         return known
 
@@ -117,7 +119,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         after = self._state(known, model)
         if not self._is_random:
             known.predictions.update({(state, asked): (said, after) for asked, said in predictions.items()})
-            known.size += len(predictions) * (_ENTRY_BYTES + 40 * np.size(predictions[instance]))
+            self._bytes_kept += len(predictions) * (_ENTRY_BYTES + 40 * np.size(predictions[instance]))
         return predictions[instance], after
 
     def _taught(self, game: Game, known: _Answers, state: bytes, instance: Any, outcome: Any) -> bytes:
@@ -136,7 +138,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
                     self._expect_same(*(self._predict(game, model, asked) for model in models))
         if not self._is_random:
             known.updates[state, instance, outcome] = after
-            known.size += 40 * np.size(outcome)
+            self._bytes_kept += 40 * np.size(outcome)
         return after
 
     def _copy(self, state: bytes, cost: float) -> Any:
@@ -147,7 +149,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         snapshot = self._snapshots.of(model)
         key = _hashable(self._key(model)) if self._uses_key and self._key else snapshot
         state = known.states.setdefault(key, snapshot)
-        known.size += _ENTRY_BYTES + len(snapshot) * (state is snapshot)
+        self._bytes_kept += _ENTRY_BYTES + len(snapshot) * (state is snapshot)
         if state is snapshot:
             charge(len(snapshot) / 32)
         return state
@@ -159,7 +161,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         if self._is_searched:
             raise SecretRandomness(self)
         self._is_random = True
-        self._answers.clear()
+        self._answers = weakref.WeakKeyDictionary()
 
     def __copy__(self) -> Self:
         """The same model, with nothing known about it."""

@@ -15,10 +15,10 @@ from online_games.core.arrays import Array, unpack
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Rng, State
 from online_games.core.grades import Grade
-from online_games.core.limits import whole_number
+from online_games.core.limits import DEFAULT_BUDGET, whole_number
 from online_games.core.players import Cost, Memory
-from online_games.core.transcript import record
 from online_games.hypotheses.littlestone import littlestone_solver
+from online_games.search.attempt import LEAST_FOR_ONE_GAME, attempting
 from online_games.search.values import game_value
 
 
@@ -81,7 +81,8 @@ class SOA(_Halves, built_in=True):
         if grade.exact:
             with contextlib.suppress(BudgetExceeded):
                 tree = deepest_tree(game, budget)
-                return replace(grade, transcript=record(game.in_expectation(), self, tree, np.random.default_rng(0)))
+                with attempting(game, self, max(budget or DEFAULT_BUDGET, LEAST_FOR_ONE_GAME)) as attempt:
+                    return replace(grade, transcript=attempt.play(tree))
         return grade
 
 

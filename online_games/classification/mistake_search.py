@@ -20,7 +20,7 @@ from online_games.search.nodes import Nodes
 from online_games.search.paths import follow, unlimited_values
 
 _PAIRS_AT_ONCE = 2**18
-_PREPAID = 5.5  # the graph is charged for its memory, which leaves time for a small network's answers
+_PREPAID = 9  # the graph is charged for its memory, which leaves time for a small network's answers
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,10 @@ class InputError(ValueError):
 
 
 class BudgetExceeded(RuntimeError):
-    """A solver ran out of work. The answer is proved to lie in [lower, upper]."""
+    """A solver ran out of work. The answer is proved to lie in [lower, upper].
+
+    From `worst_case`, its `transcript` is the game that scores `lower`. It is None if no game could be played.
+    """
 
     def __init__(
         self, task: str, budget: int, lower: float, upper: float, transcript: "Transcript | None" = None

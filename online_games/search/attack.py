@@ -14,12 +14,12 @@ from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, Search
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.players import Adversary, Learner
-from online_games.search.attempt import Attempt, harder, nothing_known, search
+from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, harder, nothing_known, search
 from online_games.search.exhaustive import check_loss_levels, exhaustive
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
 
 _QUICK_BUDGET = 100_000
-_LEAST_FOR_PLAY, _LEAST_FOR_ONE_GAME = 500_000, 3_000_000  # so that even the smallest budget gives a sequence
+_LEAST_FOR_PLAY = 500_000
 _ON_ITS_WORD = "search that took the learner at its word"
 
 
@@ -32,7 +32,7 @@ def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: in
         )
     attack.solve(loss_levels)
     if not attack.is_solved:
-        attack.play_scripts()
+        attack.play(())
         attack.explore(1 / 8, on_grid=True)
     best = attack.best
     if attack.is_solved:
@@ -47,28 +47,19 @@ def attack_learner(
     best: Grade | None = None,
     *,
     seed: int = 0,
-    loss_levels: int = 2,
     attackers: Sequence[Adversary] = (),
-    past_grid: bool = True,
 ) -> Grade:
-    """What `attack` returns, or `best` if that is harder. Its lower bound is the score of its transcript.
-
-    `attackers` each play one game. Without `past_grid`, the exact worst case on a grid of losses ends the search.
-    """
+    """What `attack` returns, or `best` if that is harder. The `attackers` each play one game too."""
     attack = _Attack(game, learner, budget, seed, best)
     try:
         with contextlib.suppress(UnsearchableMemory):
-            attack.solve(loss_levels)
-        on_grid = attack.best if attack.best.on_grid else None
-        if on_grid is None or past_grid:
-            attack.play_scripts()
-        attack.play_attackers(attackers)
-        if on_grid is None or past_grid:
-            attack.explore(1 / 2)
-            attack.polish(on_grid)
+            attack.solve()
+        attack.polish()
+        attack.play(attackers)
+        attack.explore(1 / 2)
     except SecretRandomness:
         return _of_random_learner(game)
-    return on_grid if on_grid is not None and attack.best.lower <= on_grid.lower + ROUNDING else attack.best
+    return attack.best
 
 
 def grade_learner(
@@ -79,29 +70,35 @@ def grade_learner(
     attackers: Sequence[Adversary] = (),
     search: bool = True,
 ) -> Grade:
-    """The grade that reports give. Without `search`, the scripted adversaries and the `attackers` only play."""
+    """The grade that reports give. Without `search`, the scripted adversaries and the `attackers` only play.
+
+    Unlike `attack_learner`, it stops at the exact worst case on a grid of losses, and a theorem may raise its lower
+    bound above the score of its transcript.
+    """
     if not search:
         return attack_by_play(game, learner, attackers, budget)
-    grade = attack_learner(game, learner, budget, loss_levels=loss_levels, attackers=attackers, past_grid=False)
-    return _at_least_the_value(game, grade)
+    attack = _Attack(game, learner, budget)
+    try:
+        with contextlib.suppress(UnsearchableMemory):
+            attack.solve(loss_levels)
+        if (on_grid := attack.best).on_grid:
+            attack.play(attackers, scripts=False)  # they may use losses off the grid
+            return attack.best if attack.best.lower > on_grid.lower + ROUNDING else on_grid
+        attack.play(attackers)
+        attack.explore(1 / 2)
+    except SecretRandomness:
+        return _of_random_learner(game)
+    return attack.with_theorems()
 
 
 def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary], budget: int | None = None) -> Grade:
     """The bounds from one game by each scripted adversary and attacker, and from the theorems."""
     attack = _Attack(game, learner, budget)
     try:
-        attack.play_scripts()
-        attack.play_attackers(attackers)
+        attack.play(attackers)
     except SecretRandomness:
         return _of_random_learner(game)
-    return _at_least_the_value(game, attack.best)
-
-
-def _at_least_the_value(game: Game, grade: Grade) -> Grade:
-    floor = game.value_bounds()[0]
-    if grade.exact or grade.on_grid or grade.lower >= floor:
-        return grade
-    return replace(grade, lower=floor, method="theorem")
+    return attack.with_theorems()
 
 
 def _of_random_learner(game: Game) -> Grade:
@@ -121,6 +118,7 @@ class _Attack:
         self._nothing = nothing_known(self.game, learner, self.budget)
         self.best = self._nothing if best is None else harder(best, self._nothing)
         self._is_covered = False  # whether a search has covered every move that it was asked to
+        self._floor = Grade(self.game.value_bounds()[0], self._nothing.upper, "theorem")
 
     @property
     def is_solved(self) -> bool:
@@ -130,7 +128,7 @@ class _Attack:
     def _is_exact(self) -> bool:
         return self.best.exact and self.best.transcript is not None
 
-    def solve(self, loss_levels: int) -> None:
+    def solve(self, loss_levels: int = 2) -> None:
         check_loss_levels(self.game, loss_levels)
         if self.game.mode == "pure" and self.budget > _QUICK_BUDGET:
             # A narrow beam often meets the upper bound, long before a large exact search would give up.
@@ -138,20 +136,19 @@ class _Attack:
             if not self.is_solved:
                 self.explore(_QUICK_BUDGET / self.budget, on_grid=True)
         if not self.is_solved and (known := self.learner.grade_by_theorem(self.game, self.budget)) is not None:
-            self.best = harder(known, self.best)
-            self.best = replace(self.best, lower=max(self.best.lower, known.lower))
+            self._floor, self.best = known, harder(self.best, known)
             return
         trusted = self.learner.taken_at_its_word()
         self._search_exactly(self.learner, loss_levels, self.budget if trusted is None else self.budget / 2)
         if trusted is not None and not self.is_solved:
             self._search_on_trust(trusted, loss_levels)
 
-    def play_scripts(self) -> None:
-        self._run(_scripts, max(self.budget / 4, _LEAST_FOR_PLAY), self._seed)
+    def play(self, attackers: Sequence[Adversary], scripts: bool = True) -> None:
+        """One game by each scripted adversary, and one by each attacker."""
+        if scripts:
+            self._run(_scripts, max(self.budget / 4, _LEAST_FOR_PLAY), self._seed)
         if self.best.transcript is None:
-            self._run(_scripts, max(self.budget, _LEAST_FOR_ONE_GAME), self._seed, 1)
-
-    def play_attackers(self, attackers: Sequence[Adversary]) -> None:
+            self._run(_scripts, max(self.budget, LEAST_FOR_ONE_GAME), self._seed, 1)
         if attackers:
             self._run(_plays, max(self.budget, limits.DEFAULT_BUDGET), attackers, self._seed)
 
@@ -160,10 +157,16 @@ class _Attack:
             with contextlib.suppress(UnsearchableMemory):
                 self._run(explorer, max(self.budget * share, _QUICK_BUDGET))
 
-    def polish(self, on_grid: Grade | None) -> None:
-        if on_grid is not None and not self._is_exact:
+    def polish(self) -> None:
+        """Local search from the exact worst case on a grid."""
+        if (on_grid := self.best).on_grid and not self._is_exact:
             for polisher in self.game.local_searches(self._seed):
                 self.best = harder(self.best, polisher(self.game, self.learner, max(1, self.budget // 8), on_grid))
+
+    def with_theorems(self) -> Grade:
+        if self._is_exact or self.best.lower >= self._floor.lower:
+            return self.best
+        return replace(self.best, lower=self._floor.lower, method=self._floor.method)
 
     def _run(self, run: Search, budget: float, *options: object) -> None:
         """Each search's own score is noted beside the best."""

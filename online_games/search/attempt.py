@@ -22,6 +22,7 @@ Options = ParamSpec("Options")
 G = TypeVar("G", bound=Game)
 
 UNLIMITED = 10**15
+LEAST_FOR_ONE_GAME = 3_000_000  # so that even the smallest budget gives a sequence
 _ROUND_COST = 40  # of one round's calls, however small the batch
 _NUMBERS_PER_UNIT = 100
 _REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the size of its batch

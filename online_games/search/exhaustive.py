@@ -13,7 +13,7 @@ from online_games.search.attempt import UNLIMITED, Attempt, attempting, search
 from online_games.search.graph import PositionGraph
 from online_games.search.guards import Watched
 
-_PREPAID = 3.2  # the graph is charged for its memory, which leaves this much time for each of the learner's answers
+_PREPAID = 4.7  # the graph is charged for its memory, which leaves this much time for each of the learner's answers
 
 
 def check_loss_levels(game: Game, loss_levels: int) -> None:
