@@ -60,21 +60,15 @@ def test_losses_on_a_grid_are_not_called_exact():
     assert result["first_slip"]["value_given_up"] > 0
 
 
-def test_past_the_search_soa_is_exact_by_theorem_and_halving_has_bounds():
+def test_past_the_search_soa_is_exact_by_theorem_and_others_have_bounds():
     result = players(og.ClassificationGame("intervals:40"), ["soa", "halving:tie=1"], budget=200_000)
     assert (result["soa"]["worst_case"], result["soa"]["hardest"]["score"]) == (9, 9)
-    game = og.ClassificationGame("intervals:48")  # Halving's worst case here is 10, and Ldim is 9
-    result = players(game, ["halving"], [], budget=1)["halving"]
+    game = og.ClassificationGame("intervals:48", 100)  # Ldim is 9, and Consistent errs at most once on each point
+    result = players(game, ["consistent"], [], budget=1)["consistent"]
     lower, upper = result["worst_case_bounds"]
-    assert 1 <= lower < upper == 10 and (result["worst_case"], result["worst_case_exact"]) == (None, False)
-    assert (
-        og.play(
-            game,
-            "halving",
-            og.replay(np.c_[result["hardest"]["instances"], result["hardest"]["labels"]], game.hypotheses),
-        ).score
-        == lower
-    )
+    assert 9 <= lower <= 48 < upper and (result["worst_case"], result["worst_case_exact"]) == (None, False)
+    hardest = og.replay(np.c_[result["hardest"]["instances"], result["hardest"]["labels"]], game.hypotheses)
+    assert og.play(game, "consistent", hardest).score == lower
 
 
 def test_a_worst_case_that_equals_the_horizon_says_so(tmp_path):

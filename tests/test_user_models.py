@@ -195,6 +195,7 @@ def test_what_cannot_be_a_learner_is_refused(make, message, monkeypatch):
         og.play(GAME, make(), "greedy")
 
 
+@pytest.mark.slow
 def test_only_the_users_own_spec_imports(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     (tmp_path / "MyModels.py").write_text(
