@@ -25,9 +25,9 @@ def regrets_of(weigh: Weigher, losses: Tensor) -> Tensor:
 
 
 def random_starts(count: int, horizon: int, n_experts: int, rng: np.random.Generator) -> Array:
-    """Uniform losses and fair coins, by turns."""
+    """Fair coins and uniform losses, by turns."""
     starts = rng.random((count, horizon, n_experts))
-    starts[1::2] = starts[1::2].round()
+    starts[::2] = starts[::2].round()
     return starts
 
 

@@ -45,8 +45,11 @@ class Potential(ActorAndCritic):
         nn.init.zeros_(self.correction.weight)
         nn.init.zeros_(self.correction.bias)
 
-    def weights(self, gaps: Tensor, left: Tensor) -> Tensor:
-        """-∇Φ halfway through the round, plus a learned correction for whole losses that fades as 1/n."""
+    def weights(self, gaps: Tensor, left: Tensor, hold_slope: bool = False) -> Tensor:
+        """-∇Φ halfway through the round, plus a learned correction for whole losses that fades as 1/n.
+
+        With `hold_slope`, gradients reach the parameters through the correction alone.
+        """
         scale = (left - 0.5).sqrt()
         terms = self._terms(gaps, scale)
         totals = terms.sum(dim=2)
@@ -54,6 +57,7 @@ class Potential(ActorAndCritic):
         # The chain rule by hand, so that acting needs no autograd.
         slope = (self.head.weight * _silu_slope(second)) @ self.second.weight.to(gaps)
         slope = (slope * _silu_slope(first)) @ self.first.weight[:, :_FEATURES].to(gaps)
+        slope = slope.detach() if hold_slope else slope
         mixture = _OUTPUT_SCALE * (slope + _apply(self.correction, nn.functional.silu(second)) / left[:, None])
         mixture = mixture @ self.whitening.T.to(gaps) + (self.rates == self.rates[_UNTRAINED_RATE])
         weights = ((mixture / totals)[:, :, None] * terms).sum(dim=1).clamp(min=0)

@@ -117,5 +117,7 @@ class PotentialFit:
         values = potential.value(gaps, left)[:, None]
         residuals = charged + scale * (potential.values_after(gaps, left, losses) - values)
         shares, worst = (residuals.detach() / temperature).softmax(dim=1), residuals.detach().amax(dim=1, keepdim=True)
-        fit = (shares * (_RESIDUAL_WEIGHT * worst * residuals + _REGRET_WEIGHT * charged)).sum(dim=1)
+        # A change of slope changes Φ too and evens out nothing, so pushing on it would make Φ drift upwards.
+        corrected = scale * (losses @ potential.weights(gaps, left, hold_slope=True)[:, :, None])[:, :, 0]
+        fit = (shares * (_RESIDUAL_WEIGHT * worst * residuals + _REGRET_WEIGHT * corrected)).sum(dim=1)
         return fit.mean() + _LEVEL_WEIGHT * (values / scale).mean()
