@@ -13,7 +13,7 @@ COMMANDS = {
     "mwu-adversary": "adversary --experts 4 --horizon 20 --opponent mwu",
     "intervals-learner": "learner --hypotheses intervals:11",
     "experts-learner": "learner --experts 3 --horizon 20 --network experts",
-    "many-experts-learner": "learner --experts 128 --horizon 1000 --steps 1600000",
+    "many-experts-learner": "learner --experts 128 --horizon 1000 --steps 1000000",
 }
 
 for name, arguments in COMMANDS.items():

@@ -123,7 +123,8 @@ def test_the_shortcut_for_whole_losses_agrees_with_playing_them(potential):
 
 
 @torch.no_grad()
-def test_the_search_of_a_round_comes_close_to_trying_every_loss(potential):
+def test_the_search_of_a_round_comes_close_to_trying_every_loss():
+    potential = load_agent("many-experts-learner").layers[1]
     gaps, left = positions(9)
     weights = potential.weights(gaps, left)
 
@@ -205,3 +206,11 @@ online_agents.compare(og.ExpertsGame(2, 3), ["mwu", lambda seen: seen[:, :2]], e
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(("n_experts", "horizon"), [(2, 10), (8, 30)])
+def test_the_shipped_learner_beats_tuned_mwu_under_attack(n_experts, horizon):
+    learners = ["trained:many-experts-learner", "mwu:learning_rate=tuned"]
+    players = compare(og.ExpertsGame(n_experts, horizon), learners, [], budget=300_000).to_dict()["players"]
+    learned, tuned = (max([player["worst_case_bounds"][0], *player["attacks"].values()]) for player in players)
+    assert learned < 0.95 * tuned
