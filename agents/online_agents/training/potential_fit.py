@@ -23,6 +23,7 @@ _RESIDUAL_WEIGHT, _REGRET_WEIGHT, _LEVEL_WEIGHT = 10.0, 0.15, 0.02
 _TEMPERATURE = 0.002  # of the soft maximum over a round's hardest losses, at the end of training
 _LONGEST_HORIZON = 1000  # the network works in units of √(rounds left), so longer games teach it nothing new
 _LONGEST_BEAM = 128
+_LONGEST_SHORT_GAME = 32
 _CELLS_PER_ATTACK = 50_000
 _ATTACKS_IN_POOL = 6
 
@@ -117,7 +118,10 @@ class PotentialFit:
         values = potential.value(gaps, left)[:, None]
         residuals = charged + scale * (potential.values_after(gaps, left, losses) - values)
         shares, worst = (residuals.detach() / temperature).softmax(dim=1), residuals.detach().amax(dim=1, keepdim=True)
-        # A change of slope changes Φ too and evens out nothing, so pushing on it would make Φ drift upwards.
-        corrected = scale * (losses @ potential.weights(gaps, left, hold_slope=True)[:, :, None])[:, :, 0]
-        fit = (shares * (_RESIDUAL_WEIGHT * worst * residuals + _REGRET_WEIGHT * corrected)).sum(dim=1)
+        # In a long game a change of slope changes Φ alike and evens out nothing, so a push on it makes Φ drift upwards.
+        # In a short one a whole loss is a large step, and the correction cannot do all the evening out.
+        pushed = charged
+        if self.pools[0].horizon > _LONGEST_SHORT_GAME:
+            pushed = scale * (losses @ potential.weights(gaps, left, hold_slope=True)[:, :, None])[:, :, 0]
+        fit = (shares * (_RESIDUAL_WEIGHT * worst * residuals + _REGRET_WEIGHT * pushed)).sum(dim=1)
         return fit.mean() + _LEVEL_WEIGHT * (values / scale).mean()
