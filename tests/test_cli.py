@@ -17,7 +17,7 @@ from pytest import approx
 import naive
 import online_games as og
 from catalogue import python
-from online_agents import load_agent
+from online_agents import load_agent, train
 from online_agents.cli.options import GameFlags, game_and_players
 
 ANIMALS = "name,[red]wings,legs,fur\nbat,1,2,1\nowl,1,2,0\ncat,0,4,1\neel,0,0,0\n"
@@ -191,3 +191,11 @@ def test_a_replays_spec_keeps_the_flags_for_reading_it(tmp_path):
 def test_no_progress_bar_reaches_a_pipe(tmp_path):
     done = python("-m", "online_agents", "train", "adversary", "--experts", "2", "--steps", "2000", cwd=tmp_path)
     assert "Saved" in done.stdout and done.stderr == ""
+
+
+def test_a_users_opponent_is_not_taken_for_the_baseline_of_the_same_name(cli):
+    def halving(position):
+        return 0
+
+    train(og.ClassificationGame("thresholds:3"), "adversary", og.simple_learner(halving), steps=1, out="run")
+    assert "resume it from Python" in cli("train adversary --resume --out run", status=1)

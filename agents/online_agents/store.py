@@ -46,6 +46,8 @@ def fixed_opponent(fields: dict[str, Any]) -> str | None:
         is_fixed = fields["fixed_opponent"]
     else:  # the first release stored only these words
         is_fixed = fields["opponent"] not in ("best response", "self-play")
+    if is_fixed and not fields.get("opponent_is_spec", True):
+        raise InputError("this run's opponent was a Python object; resume it from Python, with that object")
     return fields["opponent"] if is_fixed else None
 
 

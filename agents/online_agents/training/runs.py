@@ -15,6 +15,7 @@ from online_games.core import storage
 from online_games.core.errors import InputError, require_extra
 from online_games.core.frames import data_frame
 from online_games.core.grades import Grade
+from online_games.core.players import Player
 from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SECONDS_BETWEEN_SAVES = 15
+_MAY_DIFFER = ("most_steps", "command", "fixed_opponent", "opponent_is_spec")  # between a run and its resumption
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,6 +86,10 @@ class Run:
         return reports.runs_table([self.to_dict()]).html()
 
 
+def _has_spec(player: object) -> bool:
+    return isinstance(player, Player) and player.spec is not None
+
+
 class Session:
     """One call of `train`."""
 
@@ -97,6 +103,7 @@ class Session:
         self._settings |= {"regimen": method.name, "seed": settings.seed}
         self._settings |= {"most_steps": settings.steps or method.default_steps, "command": settings.command_line()}
         self._settings |= {"opponent": method.opponent, "fixed_opponent": settings.opponent is not None}
+        self._settings["opponent_is_spec"] = isinstance(settings.opponent, str) or _has_spec(settings.opponent)
         self._curve: list[tuple[int, float]] = []
         self._best: tuple[float, Agent] | None = None
 
@@ -105,7 +112,7 @@ class Session:
         agent = store.load_agent(self._out)
         with store.description(self._out) as saved:
             for key, value in self._settings.items():
-                if key not in ("most_steps", "command", "fixed_opponent") and saved[key] != value:
+                if key not in _MAY_DIFFER and saved[key] != value:
                     raise InputError(f"cannot resume: its {key} is {saved[key]!r:.200}, not {value!r:.200}")
             self._trainee.restore(store.read_tensors(self._out, saved["checkpoint"]), saved["steps"])
             self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
