@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL = $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet -c constraints.txt
 
-.PHONY: demo test test-slow test-pipelines benchmarks
+.PHONY: demo test test-slow test-pipelines docs results benchmarks
 
 demo: .venv/rl
 	$(BIN)/online-games demo --out runs/demo --overwrite
@@ -15,13 +15,20 @@ test: .venv/dev
 	$(BIN)/pytest -n 2
 
 test-slow: .venv/dev
-	$(BIN)/pytest -n 2 -m slow -rP
+	$(BIN)/pytest -n 2 -m slow
 
-# RLlib pins Gymnasium 1.2.2, the oldest that we support, so the main suite runs again in its environment.
+# RLlib pins Gymnasium 1.2.2, the oldest that we support, so the tests of the envs run again in its environment.
 test-pipelines: .venv-pipelines/ready .venv-rllib/ready
-	.venv-pipelines/bin/pytest tests/pipelines/test_libraries.py
+	.venv-pipelines/bin/pytest -n 2 tests/pipelines/test_libraries.py
 	.venv-rllib/bin/pytest tests/pipelines/test_ray.py
-	.venv-rllib/bin/pytest -n 2
+	.venv-rllib/bin/pytest -n 2 tests/test_*envs.py tests/test_aec.py tests/test_policies.py
+
+docs: .venv/dev
+	$(BIN)/mkdocs build
+
+# Hours on two cores. Finished runs are kept in runs/results, so it goes on where it stopped.
+results: .venv/dev
+	$(BIN)/python scripts/results.py
 
 benchmarks: .venv-benchmarks/ready
 	.venv-benchmarks/bin/python benchmarks/run.py
@@ -31,7 +38,7 @@ benchmarks: .venv-benchmarks/ready
 	touch $@
 
 .venv-pipelines/ready: pyproject.toml constraints.txt examples/pipelines/requirements.txt
-	$(INSTALL) -e ".[rl]" pytest hypothesis -r examples/pipelines/requirements.txt
+	$(INSTALL) -e ".[rl]" pytest pytest-xdist hypothesis -r examples/pipelines/requirements.txt
 	touch $@
 
 .venv-rllib/ready: pyproject.toml constraints.txt examples/pipelines/requirements-rllib.txt

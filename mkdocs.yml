@@ -1,0 +1,64 @@
+site_name: online-games
+strict: true
+hooks: [scripts/site_files.py]
+theme:
+  name: readthedocs
+  highlightjs: false  # which would be fetched from another site
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+markdown_extensions:
+  - pymdownx.superfences
+  - toc: {permalink: true, toc_depth: 3}
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [., agents]
+          options:
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_bases: false
+            show_root_full_path: false
+            show_root_heading: true
+            show_source: false
+            docstring_section_style: list
+            members: false
+nav:
+  - index.md
+  - concepts.md
+  - Guides:
+      - guides/hard-sequence.md
+      - guides/compare.md
+      - guides/pipeline.md
+  - Games and players:
+      - games.md
+      - players.md
+      - data.md
+      - attacks.md
+      - theorems.md
+  - Environments:
+      - environments.md
+      - envs/classification-learner.md
+      - envs/classification-adversary.md
+      - envs/experts-learner.md
+      - envs/experts-adversary.md
+      - pipelines.md
+  - Training:
+      - training.md
+      - adversary-training.md
+      - classification-training.md
+      - experts-training.md
+      - results.md
+      - benchmark.md
+  - Reference:
+      - api.md
+      - commands.md
+      - formats.md
+      - limits.md
+      - performance.md
+      - architecture.md

@@ -1,0 +1,66 @@
+"""Prints the tables of docs/results.md, in Markdown. Finished runs are kept, so it goes on where it stopped."""
+
+import json
+import re
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import typer
+
+from online_games.core.storage import write_whole
+from targets import SEEDS, TABLES, Target
+
+RUNS = Path("runs/results")
+HEADER = ["`online-games train`", "Target", "Scores", "Untrained", "Optimum", "`attack`", "CPU s"]
+
+
+def kept_run(target: Target, seed: int) -> dict:
+    path = RUNS / (re.sub(r"\W+", "-", f"{target.arguments} {seed}") + ".json")
+    if not path.exists():
+        write_whole(path, json.dumps(target.train(seed)).encode())
+    return json.loads(path.read_text())
+
+
+def figure(run: dict, key: str) -> str:
+    lower, upper = run[f"{key}_bounds"]
+    if run[key] is not None:
+        return f"{lower:.4g}"
+    return f"≥ {lower:.4g}" if key == "score" else f"{lower:.4g} to {upper:.4g}"
+
+
+def row(target: Target, runs: list[dict]) -> list[str]:
+    untrained = [run["beside"].get("untrained network", run["curve"][0][1]) for run in runs]
+    attacks = [run["beside"]["attack"] for run in runs if "attack" in run["beside"]]
+    return [
+        f"`{target.arguments}`",
+        target.goal,
+        ", ".join(figure(run, "score") + ("" if target.is_met_by(run) else " (missed)") for run in runs),
+        ", ".join(f"{score:.3g}" for score in untrained),
+        figure(max(runs, key=lambda run: run["optimum_bounds"][0]), "optimum"),
+        f"{max(attacks):.4g}" if attacks else "",
+        f"{max(run['cpu_seconds'] for run in runs):.0f}",
+    ]
+
+
+def main(jobs: int = 2) -> None:
+    """Exits with status 1 if any run misses its target."""
+    all_met = True
+    with ProcessPoolExecutor(jobs) as pool:
+        started = {t: [pool.submit(kept_run, t, seed) for seed in SEEDS] for table in TABLES.values() for t in table}
+        for title, targets in TABLES.items():
+            runs = {target: [run.result() for run in started[target]] for target in targets}
+            rows = [HEADER, ["---"] * len(HEADER), *(row(target, runs[target]) for target in targets)]
+            filled = [column for column in range(len(HEADER)) if any(cells[column] for cells in rows[2:])]
+            print(
+                f"## {title}\n",
+                *("| " + " | ".join(cells[c] for c in filled) + " |" for cells in rows),
+                "",
+                sep="\n",
+                flush=True,
+            )
+            all_met &= all(target.is_met_by(run) for target in targets for run in runs[target])
+    raise typer.Exit(0 if all_met else 1)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,19 @@
+"""MkDocs hooks that bring the README and the examples into the site, so that links work there as in the repository."""
+
+from pathlib import Path
+
+from mkdocs.structure.files import File
+
+ROOT = Path(__file__).parent.parent
+
+
+def on_files(files, config):
+    files.append(File.generated(config, "index.md", abs_src_path=str(ROOT / "README.md")))
+    for path in (ROOT / "examples").rglob("*"):
+        if path.suffix in (".py", ".txt", ".yml"):
+            files.append(File.generated(config, path.relative_to(ROOT).as_posix(), abs_src_path=str(path)))
+    return files
+
+
+def on_page_markdown(markdown, **_):
+    return markdown.replace("](docs/", "](").replace("../examples/", "examples/")
