@@ -22,6 +22,25 @@ def test_python_sessions_print_what_they_show(page, tmp_path, monkeypatch):
     assert attempted and not failed
 
 
+@pytest.mark.parametrize(
+    "page", [PAGES[0], *sorted((ROOT / "docs" / "guides").glob("*.md"))], ids=lambda page: page.name
+)
+def test_the_readme_and_the_guides_run_as_scripts_and_print_what_they_show(page, tmp_path):
+    (tmp_path / "script.py").write_text("\n".join(blocks(page, "python")))
+    printed = iter(line.split() for line in python("script.py", cwd=tmp_path).stdout.splitlines())
+    shown = "".join(blocks(page, "text")).splitlines()
+    assert shown and [line for line in shown if line.split() not in printed] == []
+    for name in re.findall(r'"(\w+\.(?:png|pdf|csv|json))"', (tmp_path / "script.py").read_text()):
+        assert (tmp_path / name).stat().st_size > 100
+
+
+def test_the_guides_command_compares_a_users_class(cli, tmp_path):
+    guide = ROOT / "docs" / "guides" / "hard-sequence.md"
+    (tmp_path / "mine.py").write_text(blocks(guide, "python")[0])
+    assert re.search(r"MovingCut +15 +11", cli(blocks(guide, "sh")[0].removeprefix("online-games")))
+    assert (tmp_path / "mistakes.png").exists() and (tmp_path / "mistakes.csv").exists()
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
 def test_commands_print_the_lines_that_they_show(page, cli):
     for session in "".join(blocks(page, "console")).split("$ online-games ")[1:]:
@@ -41,6 +60,7 @@ def test_links_lead_somewhere(page):
     [
         ("find_hard_sequence", r"forced 6 mistakes; the most possible is 6"),
         ("compare_with_soa", r"soa +3 +0\ncautious +5 +2 .*\ntrained +3 +0"),
+        ("sweep", r"soa +7 +1\.\d+ +0\.\d+ +150"),
         ("plain_sb3", r"forced [23] mistakes; the most possible is 3"),
     ],
 )
