@@ -4,6 +4,7 @@ import typer
 
 import env_speed
 import growth
+import prediction_speed
 import searches
 import solver_speed
 
@@ -17,6 +18,7 @@ TABLES = {
         solver_speed.littlestone,
         solver_speed.worst_cases,
         searches.searches,
+        prediction_speed.predictions,
         growth.larger_games,
         growth.long_runs,
     )
