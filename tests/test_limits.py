@@ -52,8 +52,8 @@ def test_oversized_input_is_refused_under_two_gigabytes(tmp_path):
     [
         "og.littlestone_dimension('random:50000,200,0.2')",
         "og.vc_dimension('random:50000,200,0.2')",
-        "og.worst_case(og.ClassificationGame('intervals:60'), 'halving')",
-        "og.worst_case(og.ClassificationGame('intervals:300'), 'soa')",
+        "og.worst_case(og.ClassificationGame('intervals:60'), lambda seen: (seen[:, -4] > 0.5).astype(int))",
+        "og.worst_case(og.ClassificationGame('intervals:60', 100), 'consistent')",
         "og.worst_case(og.ExpertsGame(4, 20), 'adahedge')",
         "og.minimax_value(og.ClassificationGame('intervals:30', 40, 'mixed', 'any'))",
         "og.minimax_value(og.ClassificationGame('thresholds:9', 10**7, 'mixed'))",
