@@ -1,61 +1,66 @@
 """One adversary for every finite class, trained against SOA on classes that change with every episode."""
 
+import itertools
 from typing import Any, cast
 
 import numpy as np
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn, VecEnvWrapper
 
 from online_agents.agent import Agent
 from online_agents.training.ppo import PPOMethod, PPOTrainee
-from online_agents.training.recipes import GENERALIST, Recipe
+from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe
 from online_agents.training.settings import Settings
-from online_agents.vec_env import SeatVecEnv
+from online_agents.vec_env import SeatVecEnv, make_vec_env
 from online_games.classification.game import ClassificationGame, FiniteGame
-from online_games.core.arrays import Array
+from online_games.core.encoding import Encoding
+from online_games.core.game import State
 from online_games.core.grades import Grade
-from online_games.envs.seat import Seat, make_seat
+from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.hypotheses.samplers import MOST_POINTS, held_out_classes, sample_table, training_stream
+from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, held_out_classes, sample_table, training_stream
 from online_games.matches import play
 from online_games.search.values import minimax_value
 
-_CLASSES, _GAMES_PER_CLASS, _HORIZON = 16, 4, 6
+_GAMES_PER_CLASS, _HORIZON = 4, 6
 _TEST_CLASSES, _VALIDATION_CLASSES = 100, 200
 
 
-class ManyClassesEnv(SeatVecEnv):
-    """Tables are padded with settled points to one width, which `PointPolicy` does not notice.
+class JudgedMoves(VecEnvWrapper):
+    """The solver judges each move: its reward is the mistake made, less the Littlestone dimension given up for it."""
 
-    The solver judges each move: its reward is the mistake made, less the Littlestone dimension given up for it.
-    """
+    def reset(self) -> VecEnvObs:
+        return self.venv.reset()
 
-    def __init__(self, observation: str, seed: int) -> None:
-        self._tables, self._observation = training_stream(seed), observation
-        super().__init__(self._next_game(), "adversary", "soa", _CLASSES * _GAMES_PER_CLASS, observation)
-        self._seats: list[Seat] = []
+    def step_wait(self) -> VecEnvStepReturn:
+        games, states = self.games, self.seat.states()  # taken first, since the last step draws new classes
+        observations, mistakes, ended, infos = self.venv.step_wait()
+        rewards = [_judged(*each) for each in zip(games, states, mistakes, infos, strict=True)]
+        return observations, np.array(rewards, np.float32), ended, infos
 
-    def reset(self) -> Array:
-        games = [self._next_game() for _ in range(_CLASSES)]
-        self._seats = [make_seat(game, "adversary", "soa", _GAMES_PER_CLASS, self._observation) for game in games]
-        return np.concatenate([seat.reset(self._rng) for seat in self._seats])
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        steps = map(self._judged_step, self._seats, np.split(self._actions, _CLASSES))
-        observations, rewards = map(np.concatenate, zip(*steps, strict=True))
-        ended = not self._seats[0].running
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        return self.reset() if ended else observations, rewards, np.full(self.num_envs, ended), infos
+def _judged(game: FiniteGame, state: State, mistake: float, info: dict[str, Any]) -> float:
+    left = game.ledger.record(state.position, np.array([info["instance"]]), np.array([info["label"]]))[0]
+    before, after = littlestone_solver(game.hypotheses).dimensions(np.concatenate([state.position, left])).tolist()
+    # A round without a mistake keeps the value, but a policy that liked such rounds would play them for ever.
+    wasted = mistake == 0 and before > 0
+    return mistake + after - before - wasted
 
-    def _judged_step(self, seat: Seat, actions: Array) -> tuple[Array, Array]:
-        dimensions = littlestone_solver(cast(FiniteGame, seat.game).hypotheses).dimensions
-        before = dimensions(seat.state.position)
-        observations, gains = seat.step(actions, self._rng)
-        # A round without a mistake keeps the value, but a policy that liked such rounds would play them for ever.
-        wasted = (gains == 0) & (before > 0)
-        return observations, gains + dimensions(seat.state.position) - before - wasted
 
-    def _next_game(self) -> ClassificationGame:
-        table = sample_table(self._tables)
-        return ClassificationGame(np.pad(table, ((0, 0), (0, MOST_POINTS - table.shape[1]))), _HORIZON)
+def _training_env(observation: str, seed: int) -> JudgedMoves:
+    """Each class is given to a few games, since making and solving one costs more than playing it."""
+    tables = training_stream(seed)
+    repeated = (each for _ in itertools.count() for each in [FiniteClass(sample_table(tables))] * _GAMES_PER_CLASS)
+    env = make_vec_env(
+        "OnlineGames/ClassificationAdversary-v0",
+        N_ENVS,
+        classes=lambda _: next(repeated),
+        max_points=MOST_POINTS,
+        max_hypotheses=MOST_ROWS,
+        horizon=_HORIZON,
+        opponent="soa",
+        observation=observation,
+    )
+    return JudgedMoves(env)
 
 
 class Generalist(PPOMethod):
@@ -70,7 +75,10 @@ class Generalist(PPOMethod):
         return cls(GENERALIST.chosen_by(settings), settings.seed) if settings.role == "generalist" else None
 
     def __init__(self, recipe: Recipe, seed: int) -> None:
-        super().__init__(PPOTrainee(ManyClassesEnv(recipe.observation, seed), recipe, seed, gamma=0))
+        env = cast(SeatVecEnv, _training_env(recipe.observation, seed))
+        super().__init__(PPOTrainee(env, recipe, seed, gamma=0))
+        # Its weights fit any class, so the agent is stored as a player of the default game, with no padding.
+        self.trainee.encoding = Encoding(ClassificationGame(), "adversary", recipe.observation)
         self._validation = list(map(ClassificationGame, held_out_classes("validation", _VALIDATION_CLASSES)))
         self._test = list(map(ClassificationGame, held_out_classes("test", _TEST_CLASSES)))
         rivals = {"greedy": "greedy", "untrained network": self.trainee.frozen()}
