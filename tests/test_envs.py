@@ -136,10 +136,25 @@ def test_stepping_outside_a_game_raises(name):
 
 
 @every_role
-@pytest.mark.parametrize("settings", [{"hypotheses": [[1]]}, {"hypotheses": "thresholds:1"}, {"n_experts": 1}])
-def test_the_smallest_games_work(settings, role):
+@pytest.mark.parametrize(
+    ("settings", "opponents", "scores"),
+    [
+        # One hypothesis: only a wrong guess costs. Two: the one point can be labelled against any guess.
+        ({"hypotheses": [[1]]}, ("contrarian", "soa"), ([1, 0], [0, 0])),
+        ({"hypotheses": "thresholds:1"}, ("contrarian", "soa"), ([1, 1], [0, 1])),
+        # The only expert is also the best one, so there is no regret.
+        ({"n_experts": 1, "mode": "pure", "losses": "binary"}, ("cover", "ftl"), ([0], [0, 0])),
+    ],
+)
+def test_the_smallest_games_work(settings, opponents, scores, role):
     check_env(gymnasium.make(id_of(settings, role), horizon=1, **settings).unwrapped, skip_render_check=True)
-    assert started(id_of(settings, role), **settings).unwrapped.game.horizon >= 1
+    seat, played = ["learner", "adversary"].index(role), []
+    for action in range(len(scores[seat])):
+        env = started(id_of(settings, role), horizon=1, opponent=opponents[seat], **settings)
+        _, reward, terminated, _, info = env.step(np.full(env.action_space.shape, action))
+        assert terminated and reward == (info["score"] if seat else -info["score"])
+        played.append(info["score"])
+    assert played == scores[seat]
 
 
 def test_set_opponent_takes_effect_at_the_next_reset():
