@@ -17,7 +17,8 @@ import online_games  # noqa: F401 (registers the ids)
 DIGESTS = Path(__file__).parent / "golden" / "env-playthroughs.json"
 CASES = [
     *((f"{game}{role}", {}) for game in ("Classification", "Experts") for role in ("Learner", "Adversary")),
-    *(("ClassificationLearner", {"opponent": name}) for name in ("greedy", "random", "contrarian", "tree")),
+    *(("ClassificationLearner", {"opponent": name}) for name in ("greedy", "random", "contrarian")),
+    ("ClassificationLearner", {"opponent": "tree", "hypotheses": "random:150,13,0.35"}),
     ("ClassificationLearner", {"mode": "sampled", "hypotheses": "intervals:20"}),
     ("ClassificationLearner", {"mode": "mixed", "noise": 1, "hypotheses": "thresholds:6"}),
     ("ClassificationLearner", {"hypotheses": "real-intervals", "horizon": 3}),
