@@ -9,12 +9,13 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import cgutils
 from numba.extending import intrinsic, is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: bool) -> Function:
     """Compile with Numba, cached on disk. Indices are not checked, so callers validate them first.
 
     Loops on an env's every step fill arrays that the caller made: Numba is slow to hand a new array to Python.
@@ -22,12 +23,33 @@ def compiled(function: Function) -> Function:
     """
     # Numba watches only the function's own file, and names the cached code after the function.
     function.__qualname__ += "_" + _digest_of_imports(function)
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+
+
+def lean(function: Function) -> Function:
+    """`compiled`, for code that makes no array. It is inlined and counts no references, which is often far faster."""
+    return compiled(function, _nrt=False, forceinline=True)
 
 
 @intrinsic
 def popcount(_context: Any, _word: Any) -> Any:
     return numba.int64(numba.uint64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def lowest_bit(_context: Any, _word: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return numba.int64(numba.uint64), lambda _, builder, _s, words: builder.cttz(words[0], cgutils.false_bit)
+
+
+@intrinsic
+def top_bit(_context: Any, _number: Any) -> Any:
+    """⌊log₂⌋ of a positive number."""
+
+    def generate(_: Any, builder: Any, _signature: Any, numbers: Any) -> Any:
+        return builder.sub(numbers[0].type(63), builder.ctlz(numbers[0], cgutils.false_bit))
+
+    return numba.int64(numba.int64), generate
 
 
 def _digest_of_imports(function: Callable[..., Any]) -> str:

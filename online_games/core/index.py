@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.compiling import compiled, lean
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 
 def as_keys(arrays: Sequence[Array]) -> Array:
@@ -48,13 +50,15 @@ class RowIndex:
         return _find(self.keys, self.slots, rows)
 
 
-@compiled
+@lean
 def slot_of(keys: Array, slots: Array, rows: Array, row: int) -> int:
     """The slot that holds `rows[row]`, or the empty one where it belongs."""
     mixed = np.uint64(0)
     for word in range(rows.shape[1]):
-        mixed = (mixed ^ rows[row, word] ^ (rows[row, word] >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
-        mixed ^= mixed >> np.uint64(32)
+        # Each word is scrambled apart from the others, so that a long row is not one chain of multiplications.
+        part = (rows[row, word] ^ (rows[row, word] >> np.uint64(29))) * (_GOLDEN * np.uint64(2 * word + 1))
+        mixed += part ^ (part >> np.uint64(32))
+    mixed = mixed * _GOLDEN >> np.uint64(32)
     slot = np.int64(mixed & np.uint64(len(slots) - 1))
     while slots[slot] >= 0:
         difference = np.uint64(0)

@@ -2,21 +2,27 @@
 
 import functools
 import threading
+from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
 
-from online_games.core.arrays import Array, pack, unpack
-from online_games.core.compiling import Function, compiled
-from online_games.core.index import RowIndex, slot_of
+from online_games.core.arrays import Array, pack
+from online_games.core.compiling import Function
+from online_games.core.index import RowIndex
 from online_games.core.work import Work, working
-from online_games.hypotheses import FiniteClass, shattering
+from online_games.hypotheses import FiniteClass, shattering, sides
+from online_games.hypotheses.counting import POINTS_PER_BLOCK
+from online_games.hypotheses.sides import LEAST, MOST
 
 _CACHE_BYTES = 2**27  # for each of the two caches; a full one is emptied
 _CELLS_PER_UNIT = 6000
 _CELLS_PER_PAUSE = 10**9
+_CELLS_PER_BATCH = 10**8  # of comparisons, between two looks at the budget
 _UNITS_PER_CALL = 10
-_UNKNOWN = 2
+# Comparisons ask many easy questions, whose shallow parts are quicker to solve again than to fetch from a large memo.
+_MEMO_DEPTH, _BATCH_MEMO_DEPTH = 3, 5
+_QUICK_DEPTH, _QUICK_STEPS = 4, 2**18
 _TASK = "the Littlestone dimension"
 
 
@@ -33,59 +39,51 @@ class LittlestoneSolver:
     """One is shared by everything that plays on the same table, so its public methods take turns between threads."""
 
     _spaces: RowIndex
-    _dimensions: Array  # of each of those version spaces
+    _bounds: Array  # int8 [spaces, 2]: the least and the most that the dimension of each can be
 
     def __init__(self, table: Array) -> None:
-        self._table = np.pad(table.view(np.uint8), ((0, 0), (0, -table.shape[1] % shattering.POINTS_PER_BLOCK)))
+        padded = np.zeros((len(table), table.shape[1] + -table.shape[1] % POINTS_PER_BLOCK), np.uint8)
+        padded[:, : table.shape[1]] = table
+        self._columns = pack(padded.T)
+        self._tables = padded, np.ascontiguousarray(self._columns.T), self._columns
         self.lock = threading.RLock()
-        self._columns = pack(table.T)
         self._memo = RowIndex(-(-table.shape[1] // 32))
         self._entries: Array = np.empty((0, 3), np.int32)
         self._whole = pack(np.ones((1, len(table)), bool))
+        self._most_rows = len(table)  # of a version space
         self._forget_spaces()
         self._tree: list[int] | None = None
 
     @_in_turn
     def dimension(self, budget: int | None = None, most: int = shattering.MOST_LEVELS) -> int:
         """min(Ldim, most) of the whole table."""
-        if 2 ** min(most + 1, shattering.MOST_LEVELS) > len(self._table):
+        if 2 ** min(most + 1, shattering.MOST_LEVELS) > self._most_rows:
             return int(self.dimensions(self._whole, budget)[0])
         bounds = [0, 0]
         with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
-            return self._climb(np.arange(len(self._table)), bounds, work, most)
+            return self._climb(self._whole[0], bounds, work, most)
 
     @_in_turn
     def dimensions(self, spaces: Array, budget: int | None = None) -> Array:
         """Ldim of each version space, given as bitsets [batch, words]. The empty one has -1."""
         numbers = self._spaces.find(spaces)
-        if numbers.min() >= 0:
-            return self._dimensions[numbers]
-        if self._spaces.size * (spaces[0].nbytes + 9) > _CACHE_BYTES:
-            self._forget_spaces()
-            return self.dimensions(spaces, budget)
-        missing = spaces[numbers < 0]
-        missing = missing[RowIndex(spaces.shape[1]).add(missing)[1]]
-        bounds = [0, 0]
-        with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
-            found = [self._climb(self._rows(space), bounds, work) for space in missing]
-        # The values go in before their keys, so that Ctrl-C cannot leave a key without one.
-        self._spaces.reserve(len(missing))
-        if len(self._dimensions) < len(self._spaces.keys):
-            self._dimensions = np.resize(self._dimensions, len(self._spaces.keys))
-        self._dimensions[self._spaces.size : self._spaces.size + len(found)] = found
-        self._spaces.add(missing)
-        return self._dimensions[self._spaces.find(spaces)]
+        if numbers.min() < 0:
+            numbers = self._cached(spaces)
+        known = self._bounds[numbers]
+        if (unsolved := np.flatnonzero(known[:, LEAST] != known[:, MOST])).size:
+            bounds = [0, 0]
+            with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
+                for row in unsolved[np.unique(numbers[unsolved], return_index=True)[1]]:
+                    self._bounds[numbers[row]] = self._climb(spaces[row], bounds, work)
+        return self._bounds[numbers, LEAST]
 
-    @_in_turn
     def larger_side(self, spaces: Array, columns: Array, instances: Array) -> Array:
         """Per row, 1 if the hypotheses that label the point 1 have the larger Ldim, -1 if the others do, or else 0."""
-        known = self._spaces
         signs = np.empty(len(spaces), np.int64)
-        if not _compare_cached(spaces, columns, instances, known.keys, known.slots, self._dimensions, signs):
-            rows = np.flatnonzero(signs == _UNKNOWN)
-            ones = spaces[rows] & columns[instances[rows]]
-            sides = self.dimensions(np.concatenate([ones, spaces[rows] ^ ones]))
-            signs[rows] = np.sign(sides[: len(rows)] - sides[len(rows) :])
+        with self.lock:  # with no decorator, since an env calls this on every step
+            if not self._compare_quickly(spaces, columns, instances, signs):
+                with working(_TASK, None, lambda: (0, self._most_rows.bit_length() - 1)) as work:
+                    self._compare_by_search(spaces, columns, instances, signs, work)
         return signs
 
     @_in_turn
@@ -95,7 +93,7 @@ class LittlestoneSolver:
         depths = self.dimensions(spaces[fresh])
         with working("a shattered tree", None, lambda: (depths.min(), depths.max())) as work:
             roots = [
-                self._root(self._stack(self._rows(space)), int(depth), work) if depth else 0
+                self._root_of(space, int(depth), work) if depth else 0
                 for space, depth in zip(spaces[fresh], depths, strict=True)
             ]
         return np.array(roots)[numbers]
@@ -108,64 +106,144 @@ class LittlestoneSolver:
             points: list[int] = []
             with working("a shattered tree", budget, lambda: (depth, depth)) as work:
                 work.expect(2**depth * _UNITS_PER_CALL)
-                level = [np.arange(len(self._table))]
+                level = self._whole
                 for needed in range(depth, 0, -1):
-                    roots = [self._root(self._stack(rows), needed, work) for rows in level]
+                    roots = [self._root_of(space, needed, work) for space in level]
                     points += roots
-                    level = [r[self._table[r, x] == y] for r, x in zip(level, roots, strict=True) for y in (0, 1)]
+                    ones = level & self._columns[roots]
+                    level = np.stack([level ^ ones, ones], axis=1).reshape(-1, level.shape[1])
             self._tree = points
         return self._tree
 
-    def _rows(self, space: Array) -> Array:
-        return np.flatnonzero(unpack(space, len(self._table)))
+    def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
+        return sides.compare_cached(
+            spaces, columns, instances, self._spaces.keys, self._spaces.slots, self._bounds, signs
+        )
+
+    def _compare_by_search(self, spaces: Array, columns: Array, instances: Array, signs: Array, work: Work) -> None:
+        row = 0
+        while row < len(spaces):
+            known, memo, first = self._cache_with_room(2), self._memo_with_room(), row
+            row, cells = sides.compare_by_search(
+                spaces,
+                columns,
+                instances,
+                signs,
+                first,
+                self._tables,
+                (known.keys, known.slots, known.count, self._bounds),
+                (memo.keys, memo.slots, memo.count, self._entries),
+                tuple(self._stack),
+                _BATCH_MEMO_DEPTH,
+                _CELLS_PER_BATCH,
+            )
+            work.spend(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
+            if row == first:  # too hard for one call, so it goes to the search that can pause
+                pair, column = spaces[[row, row]], columns[instances[row]]
+                pair[:, : len(column)] &= np.stack([~column, column])
+                signs[row] = np.sign(np.diff(self.dimensions(pair)))[0]
+                row += 1
 
     def _forget_spaces(self) -> None:
         self._spaces = RowIndex(self._whole.shape[1])
-        self._dimensions = np.zeros(1, np.int8)
+        self._bounds = np.zeros((1, 2), np.int8)
 
-    def _climb(self, rows: Array, bounds: list[int], work: Work, most: int = shattering.MOST_LEVELS) -> int:
+    def _cache_with_room(self, extra: int) -> RowIndex:
+        if self._spaces.size * (self._whole.nbytes + 10) > _CACHE_BYTES:
+            self._forget_spaces()
+        self._spaces.reserve(extra)
+        if len(self._bounds) < len(self._spaces.keys):
+            self._bounds = np.resize(self._bounds, (len(self._spaces.keys), 2))
+        return self._spaces
+
+    def _cached(self, spaces: Array) -> Array:
+        """The numbers of these version spaces, once all are in the cache."""
+        missing = spaces[self._cache_with_room(0).find(spaces) < 0]
+        missing = missing[RowIndex(spaces.shape[1]).add(missing)[1]]
+        known = self._cache_with_room(len(missing))
+        # The bounds go in before their keys, so that Ctrl-C cannot leave a key without them.
+        self._bounds[known.size : known.size + len(missing)] = -1, shattering.MOST_LEVELS
+        known.add(missing)
+        return known.find(spaces)
+
+    def _climb(self, space: Array, bounds: list[int], work: Work, most: int = shattering.MOST_LEVELS) -> int:
         """Ask for ever deeper trees, keeping in `bounds` what is proved."""
-        most = min(most, len(rows).bit_length() - 1)
+        most = min(most, shattering.load(self._tables, self._stack, space).bit_length() - 1)
         bounds[:] = min(most, 1), most
-        stack = self._stack(rows)
-        while bounds[0] < most and self._root(stack, bounds[0] + 1, work) >= 0:
+        while bounds[0] < most and self._root(bounds[0] + 1, work) >= 0:
             bounds[0] += 1
         return bounds[0]
 
-    def _stack(self, rows: Array) -> shattering.Stack:
-        levels, points = len(rows).bit_length() + 1, self._table.shape[1]
-        stack = shattering.Stack(
-            rows.astype(np.uint32),
-            np.empty(len(rows), np.uint32),
-            np.zeros((levels, 6), np.int64),
+    @functools.cached_property
+    def _stack(self) -> shattering.Stack:
+        levels, words, points = self._most_rows.bit_length() + 1, -(-self._most_rows // 64), len(self._columns)
+        return shattering.Stack(
+            np.empty((levels, words), np.uint32),
+            np.empty((levels, words), np.uint64),
+            np.empty(self._most_rows, np.uint32),
+            np.zeros((levels, 5), np.int64),
             np.empty((levels, points), np.int32),
             np.empty((levels, points), np.int32),
             np.empty((1, self._memo.keys.shape[1]), np.uint64),
         )
-        shattering.count_ones(self._table, stack.rows, stack.votes[0])
-        return stack
 
-    def _root(self, stack: shattering.Stack, depth: int, work: Work) -> int:
-        """The root of a shattered tree of this depth, or -1."""
-        stack.frames[0, shattering.STOP], stack.frames[0, shattering.PHASE] = len(stack.rows), shattering.ENTER
-        verdict, level, tables = shattering.PAUSED, 0, (self._table, self._columns)
+    def _root_of(self, space: Array, depth: int, work: Work) -> int:
+        shattering.load(self._tables, self._stack, space)
+        return self._root(depth, work)
+
+    def _root(self, depth: int, work: Work) -> int:
+        """The root of a shattered tree of this depth in the version space last loaded, or -1."""
+        stack, verdict, level = self._stack, shattering.PAUSED, 0
+        stack.frames[0, shattering.PHASE] = shattering.ENTER
         while verdict == shattering.PAUSED:
-            memo = self._memo_with_room(stack)
+            memo = self._memo_with_room()
             allowance = min(_CELLS_PER_PAUSE, int(work.budget - work.spent + 1) * _CELLS_PER_UNIT)
             verdict, level, cells = shattering.search(
-                *tables, stack, level, depth, memo.keys, memo.slots, memo.count, self._entries, allowance
+                self._tables,
+                stack,
+                level,
+                depth,
+                _MEMO_DEPTH,
+                memo.keys,
+                memo.slots,
+                memo.count,
+                self._entries,
+                allowance,
             )
             work.spend(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
         return int(stack.frames[0, shattering.POINT]) if verdict == shattering.PROVED else -1
 
-    def _memo_with_room(self, stack: shattering.Stack) -> RowIndex:
+    def _memo_with_room(self) -> RowIndex:
         if self._memo.size == len(self._memo.keys) and self._memo.keys.nbytes + self._entries.nbytes > _CACHE_BYTES:
             self._memo = RowIndex(self._memo.keys.shape[1])
-            stack.frames[:, shattering.ENTRY] = -1
+            self._stack.frames[:, shattering.ENTRY] = -1
         self._memo.reserve(1)
         if len(self._entries) < len(self._memo.keys):
             self._entries = np.resize(self._entries, (len(self._memo.keys), 3))
         return self._memo
+
+
+class StackSolver(LittlestoneSolver):
+    """Answers `larger_side` for many tables at once. A version space ends with the number of its table.
+
+    The tables are joined into one, with further points that spell each row's table in binary. No version space disputes
+    those, and they keep the tables apart in the memo.
+    """
+
+    def __init__(self, tables: Sequence[Array], n_points: int) -> None:
+        n_words, bits = -(-max(map(len, tables)) // 64), len(tables).bit_length()
+        joined = np.zeros((len(tables), 64 * n_words, n_points + bits), bool)
+        joined[:, :, n_points:] = (np.arange(len(tables))[:, None] >> np.arange(bits) & 1)[:, None]
+        for block, table in zip(joined, tables, strict=True):
+            block[: len(table), : table.shape[1]] = table
+        super().__init__(joined.reshape(-1, n_points + bits))
+        self._whole, self._most_rows, self._n_points = np.zeros((1, n_words + 1), np.uint64), 64 * n_words, n_points
+        self._forget_spaces()
+        # With no memo, refuting a tree of depth d can take points^(d - 1) steps.
+        self._deepest = max(depth for depth in range(1, _QUICK_DEPTH + 1) if n_points ** (depth - 1) <= _QUICK_STEPS)
+
+    def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
+        return sides.compare_small(spaces, columns, instances, self._n_points, self._deepest, signs)
 
 
 def littlestone_solver(hypotheses: FiniteClass) -> LittlestoneSolver:
@@ -173,28 +251,3 @@ def littlestone_solver(hypotheses: FiniteClass) -> LittlestoneSolver:
     if "littlestone" not in cache:
         cache.setdefault("littlestone", LittlestoneSolver(hypotheses.table))  # another thread may be first
     return cache["littlestone"]
-
-
-@compiled
-def _compare_cached(
-    spaces: Array, columns: Array, instances: Array, keys: Array, slots: Array, dimensions: Array, signs: Array
-) -> bool:
-    """Fill in `larger_side` where the cache suffices, and _UNKNOWN elsewhere. Returns whether it always did."""
-    sides = np.empty((2, spaces.shape[1]), np.uint64)
-    complete = True
-    for row in range(len(spaces)):
-        any_zeros = any_ones = np.uint64(0)
-        for word in range(spaces.shape[1]):
-            sides[0, word] = spaces[row, word] & ~columns[instances[row], word]
-            sides[1, word] = spaces[row, word] & columns[instances[row], word]
-            any_zeros |= sides[0, word]
-            any_ones |= sides[1, word]
-        if not any_zeros or not any_ones:
-            signs[row] = 1 if any_ones else -1
-            continue
-        zeros, ones = slots[slot_of(keys, slots, sides, 0)], slots[slot_of(keys, slots, sides, 1)]
-        if zeros < 0 or ones < 0:
-            signs[row], complete = _UNKNOWN, False
-        else:
-            signs[row] = np.sign(dimensions[ones] - dimensions[zeros])
-    return complete

@@ -10,72 +10,67 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.compiling import lean, popcount
 from online_games.core.index import slot_of
+from online_games.hypotheses.counting import count_ones
 
 REFUTED, PROVED, PAUSED = 0, 1, 2
 MOST_LEVELS = 32
-# The fields of a stack frame. Its rows are rows[START:STOP]; the split on POINT puts the smaller side before MIDDLE.
-START, STOP, MIDDLE, POINT, PHASE, ENTRY = range(6)
+# The fields of a stack frame. It has SIZE rows, in the first LENGTH entries of its lists, and is being split on POINT.
+SIZE, LENGTH, POINT, PHASE, ENTRY = range(5)
 ENTER, CHOOSE, SMALLER_SIDE, LARGER_SIDE = range(4)
 # The fields of a memo entry: the greatest depth proved, the least refuted, and the root of the proof.
 PROVED_DEPTH, REFUTED_DEPTH, ROOT = range(3)
-LEAST_MEMO_DEPTH = 3
-POINTS_PER_BLOCK = 32  # tables are padded to whole blocks
+Tables = tuple[
+    Array, Array, Array
+]  # one table three times: uint8 [rows, points], uint64 [words, points] and its transpose
 
 
 class Stack(NamedTuple):
-    rows: Array  # uint32 [rows], reordered as the search goes
+    places: Array  # uint32 [levels, words]: the words of a frame's bitset that are not empty
+    members: Array  # uint64 [levels, words]: what they hold
     spare: Array  # uint32 [rows]
-    frames: Array  # int64 [levels, 6]
+    frames: Array  # int64 [levels, 5]
     votes: Array  # int32 [levels, points]
     untried: Array  # int32 [levels, points]: a split's smaller side, or 0 once it is ruled out
     key: Array  # uint64 [1, ⌈points/32⌉]
 
 
-@compiled
-def count_ones(table: Array, rows: Array, votes: Array) -> None:
-    """Adds eight one-byte labels at a time, in words that are emptied before any byte can overflow."""
-    words = table.view(np.uint64)
-    votes[:] = 0
-    for first in range(0, len(rows), 255):
-        for word in range(0, words.shape[1], 4):
-            a = b = c = d = np.uint64(0)
-            for row in rows[first : first + 255]:
-                a, b, c, d = (
-                    a + words[row, word],
-                    b + words[row, word + 1],
-                    c + words[row, word + 2],
-                    d + words[row, word + 3],
-                )
-            for offset, sums in enumerate((a, b, c, d)):
-                for byte in range(8):
-                    votes[8 * (word + offset) + byte] += sums >> np.uint64(8 * byte) & np.uint64(255)
+@lean
+def load(tables: Tables, stack: Stack, space: Array) -> int:
+    """Make this bitset the first frame, and return its size. A further word moves it on by that many whole bitsets."""
+    n_words = stack.places.shape[1]
+    first, length, size = n_words * np.int64(space[n_words]) if len(space) > n_words else 0, 0, 0
+    for word in range(n_words):
+        stack.places[0, length], stack.members[0, length] = first + word, space[word]
+        length, size = length + (space[word] != 0), size + popcount(space[word])
+    stack.frames[0, SIZE], stack.frames[0, LENGTH] = size, length
+    _count(tables, stack, 0)
+    return size
 
 
-@compiled
+@lean
 def search(
-    table: Array,
-    columns: Array,
+    tables: Tables,
     stack: Stack,
     level: int,
     depth: int,
+    memo_depth: int,
     keys: Array,
     slots: Array,
     size: Array,
     entries: Array,
     allowance: int,
 ) -> tuple[int, int, int]:
-    """Go on from `level`. `columns` is the table again, as bitsets.
+    """Go on from `level`. Questions of `memo_depth` and deeper go through the memo.
 
     Returns the verdict, the level paused at and the cells visited.
     """
-    rows, spare, frames, votes, untried, key = stack
-    points = table.shape[1]
+    _, _, _, frames, votes, untried, key = stack
+    points = votes.shape[1]
     spent = 0
     while spent < allowance and size[0] < len(keys):
-        start, stop = frames[level, START], frames[level, STOP]
-        count, needed = stop - start, depth - level
+        count, needed = frames[level, SIZE], depth - level
         spent += 4 * points + 200
         verdict = PAUSED
         if frames[level, PHASE] == ENTER:
@@ -83,11 +78,12 @@ def search(
             for point in range(points):
                 smaller = min(votes[level, point], count - votes[level, point])
                 untried[level, point] = smaller if smaller >> (needed - 1) else 0
-            if needed >= LEAST_MEMO_DEPTH:
+            if needed >= memo_depth:
                 _name_rows(votes[level], count, key)
                 slot = slot_of(keys, slots, key, 0)
                 if slots[slot] < 0:
-                    keys[size[0]] = key[0]
+                    for word in range(key.shape[1]):
+                        keys[size[0], word] = key[0, word]
                     entries[size[0], PROVED_DEPTH], entries[size[0], REFUTED_DEPTH] = 0, MOST_LEVELS
                     slots[slot] = size[0]
                     size[0] += 1
@@ -99,18 +95,17 @@ def search(
                 else:
                     frames[level, ENTRY] = entry
         if verdict == PAUSED:
-            point = frames[level, POINT] = untried[level].argmax()
+            point = frames[level, POINT] = _first_greatest(untried[level])
             if not untried[level, point]:
                 verdict = REFUTED
             elif needed <= 2:  # any two distinct rows shatter a tree of depth 1
                 verdict = PROVED
             else:
-                middle = start + _partition(columns[point], rows[start:stop], spare, 2 * votes[level, point] <= count)
-                count_ones(table, rows[start:middle], votes[level + 1])
-                spent += (middle - start) * points + 16 * count
-                frames[level, MIDDLE], frames[level, PHASE] = middle, SMALLER_SIDE
+                _take_side(tables, stack, level, True)
+                _count(tables, stack, level + 1)
+                spent += frames[level + 1, SIZE] * points + 16 * count
+                frames[level, PHASE], frames[level + 1, PHASE] = SMALLER_SIDE, ENTER
                 level += 1
-                frames[level, START], frames[level, STOP], frames[level, PHASE] = start, middle, ENTER
         while verdict != PAUSED:  # hand the verdict up until some frame has more to try
             entry = frames[level, ENTRY]
             if entry >= 0 and verdict == PROVED:
@@ -121,42 +116,60 @@ def search(
                 return verdict, 0, spent
             level -= 1
             if verdict == REFUTED:
-                count = frames[level, STOP] - frames[level, START]
-                failed = frames[level + 1, STOP] - frames[level + 1, START]
+                count, failed = frames[level, SIZE], frames[level + 1, SIZE]
                 _rule_out_subsets(votes[level], count, votes[level + 1], failed, untried[level])
                 frames[level, PHASE], verdict = CHOOSE, PAUSED
             elif frames[level, PHASE] == SMALLER_SIDE:
                 for point in range(points):
                     votes[level + 1, point] = votes[level, point] - votes[level + 1, point]
-                frames[level + 1, START], frames[level + 1, STOP] = frames[level, MIDDLE], frames[level, STOP]
+                _take_side(tables, stack, level, False)
                 frames[level, PHASE], frames[level + 1, PHASE], verdict = LARGER_SIDE, ENTER, PAUSED
                 level += 1
     return PAUSED, level, spent
 
 
-@compiled
+@lean
 def _name_rows(votes: Array, count: int, key: Array) -> None:
-    key[:] = 0
-    for point in range(len(votes)):
-        unanimous = np.uint64(votes[point] == 0) | np.uint64(votes[point] == count) << np.uint64(1)
-        key[0, point >> 5] |= unanimous << np.uint64(2 * (point & 31))
+    for word in range(key.shape[1]):
+        name, block = np.int64(0), votes[32 * word : 32 * word + 32]
+        for point in range(len(block)):
+            name |= (np.int64(block[point] == 0) | np.int64(block[point] == count) << 1) << (2 * point & 63)
+        key[0, word] = name
 
 
-@compiled
-def _partition(column: Array, rows: Array, spare: Array, label: bool) -> int:
-    """Move the rows with this label to the front, and count them. Swapping in place would stall on each label."""
-    one, flip = np.uint64(1), np.uint64(not label)
-    front, back = np.uint64(0), np.uint64(len(rows) - 1)  # unsigned, which spares the test for a negative index
-    for row in rows:
-        spare[front] = spare[back] = row
-        matches = (column[row >> np.uint32(6)] >> np.uint64(row & np.uint32(63)) & one) ^ flip
-        front, back = front + matches, back - (matches ^ one)
-    for place in range(len(rows)):
-        rows[place] = spare[place]
-    return np.int64(front)  # type: ignore[return-value]
+@lean
+def _first_greatest(values: Array) -> int:
+    """As `argmax`, in a form that is vectorised."""
+    best = 0
+    for place in range(len(values)):
+        best = max(best, int(values[place]) << 32 | 0xFFFFFFFF - place)
+    return 0xFFFFFFFF - (best & 0xFFFFFFFF)
 
 
-@compiled
+@lean
+def _take_side(tables: Tables, stack: Stack, level: int, smaller: bool) -> None:
+    """Fill the next frame with the smaller or the larger side of this one's split."""
+    places, members, frames = stack.places, stack.members, stack.frames
+    point, size = frames[level, POINT], frames[level, SIZE]
+    column, ones = tables[2][point], stack.votes[level, point]
+    label = (2 * ones <= size) == smaller
+    flip, length = np.uint64(label - 1), np.uint64(0)  # all ones for label 0, which complements the column
+    for entry in range(frames[level, LENGTH]):
+        place = places[level, entry]
+        kept = members[level, entry] & (column[place] ^ flip)
+        places[level + 1, length], members[level + 1, length] = place, kept
+        length += np.uint64(kept != 0)
+    frames[level + 1, SIZE], frames[level + 1, LENGTH] = ones if label else size - ones, length
+
+
+@lean
+def _count(tables: Tables, stack: Stack, level: int) -> None:
+    size, length = stack.frames[level, SIZE], stack.frames[level, LENGTH]
+    places, members = stack.places[level][:length], stack.members[level][:length]
+    count_ones(tables[0], tables[1], places, members, size, stack.spare, stack.votes[level])
+
+
+@lean
 def _rule_out_subsets(votes: Array, count: int, failed_votes: Array, failed_count: int, untried: Array) -> None:
     for point in range(len(votes)):
         ones_inside = failed_votes[point] == votes[point]
