@@ -83,6 +83,25 @@ def test_each_sub_env_equals_a_plain_env_on_its_class(source, name, settings, ar
     assert_plays_as_plain_envs(name, source, settings, **arguments)
 
 
+@pytest.mark.parametrize("opponent", ["random", "contrarian", "mixture"])
+def test_a_random_opponent_uses_the_whole_of_each_class_and_no_more(opponent):
+    classes = [np.eye(2), "thresholds:3", np.eye(70)]
+    env = gymnasium.make_vec(CLASSIFIER, 2400, classes=classes, horizon=8, opponent=opponent)
+    numbers = env.reset(seed=0)[1]["class_index"]
+    infos = [env.step(np.zeros(2400, int))[4] for _ in range(8)]
+    points, labels, overruled = (
+        np.array([info[key] for info in infos]).T for key in ("instance", "label", "overruled")
+    )
+    for number, table in enumerate(og.hypothesis_class(source).table for source in classes):
+        rows = numbers == number
+        assert set(points[rows].flat) == set(range(table.shape[1]))
+        agrees = (table[:, points[rows]] == labels[rows]).all(axis=2)
+        assert agrees.any(axis=0).all()
+        if opponent == "random" and number < 2:
+            assert agrees[:, agrees.sum(axis=0) == 1].mean(axis=1) == approx([1 / len(table)] * len(table), abs=0.06)
+    assert overruled.any() == (opponent != "random")
+
+
 def test_each_block_is_padded_at_its_end():
     env = gymnasium.make(CLASSIFIER, classes=[[[0, 0], [0, 1]]], max_points=3, horizon=2, opponent="greedy")
     assert env.reset()[0].tolist() == [0, 0.5, -1, 0, 1, -1, 0.5, 0.5, 1, 0.5]

@@ -19,7 +19,6 @@ from online_games.core.actions import (
     read_indices,
 )
 from online_games.core.arrays import Array, objects
-from online_games.core.compiling import compiled
 from online_games.core.game import State
 from online_games.core.players import G
 from online_games.hypotheses.line import LineClass, LineRegion
@@ -84,20 +83,8 @@ class PointActions(_IntentActions[FiniteGame]):
         """Both intents give a settled point the same label, so only contradiction is left in."""
         if self.game.is_agnostic:
             return super().masks(state)
-        masks = np.empty((len(state.position), self._count), np.int8)
-        _mask_points(self.game.ledger.alive(state.position), self.game.hypotheses.columns, masks)
-        return masks
-
-
-@compiled
-def _mask_points(spaces: Array, columns: Array, masks: Array) -> None:
-    for row in range(len(spaces)):
-        for point in range(len(columns)):
-            ones = zeros = np.uint64(0)
-            for word in range(spaces.shape[1]):
-                ones |= spaces[row, word] & columns[point, word]
-                zeros |= spaces[row, word] & ~columns[point, word]
-            masks[row, 2 * point], masks[row, 2 * point + 1] = (ones != 0) & (zeros != 0), 1
+        ledger = self.game.ledger
+        return ledger.tally.masks(ledger.alive(state.position))
 
 
 class RealPointActions(_IntentActions[RealGame]):

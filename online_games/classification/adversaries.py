@@ -1,17 +1,20 @@
 """Scripted adversaries of a finite class, and the adversary that walks a tree."""
 
+from typing import Any
+
 import numpy as np
 
 from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.labels import contradiction
 from online_games.classification.roles import FiniteAdversary, Labeller
+from online_games.classification.tallies import ALL_ROWS
 from online_games.classification.trees import StrategyTree, all_paths_legal
 from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import Rng, Round, State
-from online_games.core.players import Cost, Memory
-from online_games.core.sampling import random_indices
+from online_games.core.mixture import AdversaryMixture
+from online_games.core.players import Memory
 from online_games.hypotheses.littlestone import littlestone_solver
 
 
@@ -19,37 +22,61 @@ class Contrarian(FiniteAdversary, built_in=True):
     """Asks random points, and contradicts the prediction whenever the class allows it."""
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return random_indices(game.hypotheses.n_points, len(state.position), rng), memory
+        points = np.empty(len(state.position), np.int64)
+        game.ledger.tally.random_points(state.position, ALL_ROWS, rng.random(len(points)), points)
+        return points, memory
 
 
 class RandomTarget(Contrarian, built_in=True):
     """Asks random points, and labels them by a hidden hypothesis that is drawn for each game."""
 
     def start(self, game: FiniteGame, size: int, rng: Rng) -> Memory:
-        return (random_indices(len(game.hypotheses), size, rng),)
+        """How far through the class the target stands."""
+        return (rng.random(size),)
 
     def answer(
         self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
-        return _look_up(game.hypotheses.columns, memory[0], instances)
-
-
-@compiled
-def _look_up(columns: Array, rows: Array, points: Array) -> Array:
-    labels = np.empty(len(rows), np.int64)
-    for game in range(len(rows)):
-        labels[game] = columns[points[game], rows[game] >> 6] >> np.uint64(rows[game] & 63) & np.uint64(1)
-    return labels
+        labels = np.empty(len(instances), np.int64)
+        game.ledger.tally.target_labels(state.position, ALL_ROWS, memory[0], instances, labels)
+        return labels
 
 
 class Greedy(FiniteAdversary, built_in=True):
     """Asks the point that splits the surviving hypotheses most evenly, the first on a tie, and contradicts."""
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return game.ledger.most_disputed(state.position), memory
+        points = np.empty(len(state.position), np.int64)
+        game.ledger.tally.most_disputed(game.ledger.alive(state.position), ALL_ROWS, points)
+        return points, memory
 
-    def search_cost(self, game: FiniteGame) -> Cost:
-        return Cost(10, game.hypotheses.table.size / 20_000)
+
+class ScriptedMixture(AdversaryMixture, built_in=True):
+    """Draws `contrarian`, `random` or `greedy` for each game.
+
+    It plays as any mixture of the three would, but each fills in its own rows, which spares sorting the batch.
+    """
+
+    def __init__(self) -> None:
+        super().__init__([Contrarian(), RandomTarget(), Greedy()])
+
+    def start(self, game: FiniteGame, size: int, rng: Rng) -> Any:  # type: ignore[override]
+        contrarian, targeted, greedy = self.draw_rows(size, rng)
+        return np.concatenate([contrarian, targeted]), greedy, targeted, rng.random(len(targeted))
+
+    def ask(self, game: FiniteGame, state: State, memory: Any, rng: Rng) -> tuple[Array, Any]:  # type: ignore[override]
+        (random, greedy, _, _), ledger, points = memory, game.ledger, np.empty(len(state.position), np.int64)
+        ledger.tally.random_points(state.position, random, rng.random(len(random)), points)
+        if len(greedy):
+            ledger.tally.most_disputed(ledger.alive(state.position), greedy, points)
+        return points, memory
+
+    def answer(  # type: ignore[override]
+        self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Any, rng: Rng
+    ) -> Array:
+        (_, _, targeted, targets), labels = memory, contradiction(predictions)
+        game.ledger.tally.target_labels(state.position, targeted, targets, instances, labels)
+        return labels
 
 
 class TreeAdversary(Labeller[ClassificationGame], built_in=True):

@@ -33,13 +33,12 @@ def finite_learners(game: FiniteGame) -> Baselines:
 
 def finite_adversaries(game: FiniteGame) -> Baselines:
     # The mixture has no tree, which forces the same on every learner and would put a solve in the default env.
-    mixed = adversaries.Contrarian(), adversaries.RandomTarget(), adversaries.Greedy()
     makers: Makers = {
         "tree": lambda: adversaries.deepest_tree(game),
         "greedy": adversaries.Greedy,
         "random": adversaries.RandomTarget,
         "contrarian": adversaries.Contrarian,
-        "mixture": lambda: AdversaryMixture(mixed),
+        "mixture": adversaries.ScriptedMixture,
         "minimax": minimax.DeepestRoot if game.is_littlestone_game else minimax.MinimaxLabeller,
     }
     slow = ("tree",) if game.hypotheses.table.size > _QUICK_TREE_CELLS else ()

@@ -15,7 +15,6 @@ from online_games.classification.ledgers import ErrorCounts, ErrorGaps, FiniteLe
 from online_games.core import limits, theorems
 from online_games.core.arrays import Array, objects
 from online_games.core.checks import indices_below, numbers_in, one_of
-from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
@@ -79,11 +78,8 @@ class ClassificationGame(Game[Array]):
     def step(
         self, state: State, instances: Array, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:
-        position, labels, best_loss = self.ledger.record(state.position, instances, outcomes)
-        gains, overruled = predictions.copy() if draws is None else draws.astype(float), np.empty(len(labels), bool)
-        _charge(gains, labels, outcomes, overruled)
-        if best_loss is not None:
-            gains -= best_loss
+        moves = predictions if draws is None else draws
+        position, labels, overruled, gains = self.ledger.settle(state.position, instances, outcomes, moves)
         return State(state.round + 1, position), Round(instances, predictions, labels, draws, overruled, gains)
 
     def draw(self, predictions: Array, rng: Rng) -> Array:
@@ -362,10 +358,3 @@ def _specialised(declared: type, is_real: bool) -> type[ClassificationGame]:
 
 def _blank(declared: type, is_real: bool) -> ClassificationGame:
     return object.__new__(_specialised(declared, is_real))
-
-
-@compiled
-def _charge(played: Array, labels: Array, offered: Array, overruled: Array) -> None:
-    """Turns each move played into its loss."""
-    for row in range(len(labels)):
-        played[row], overruled[row] = abs(played[row] - labels[row]), labels[row] != offered[row]

@@ -3,25 +3,29 @@
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.compiling import lean
 
 
-@compiled
+@lean
 def rounded(prediction: float) -> int:
     """A half rounds to 0."""
     return int(prediction > 0.5)
 
 
-@compiled
 def contradiction(predictions: Array) -> Array:
     """The label against each prediction."""
     labels = np.empty(len(predictions), np.int64)
-    for row in range(len(predictions)):
-        labels[row] = 1 - rounded(predictions[row])
+    _contradict(predictions, labels)
     return labels
 
 
-@compiled
+@lean
+def _contradict(predictions: Array, labels: Array) -> None:
+    for row in range(len(predictions)):
+        labels[row] = 1 - rounded(predictions[row])
+
+
+@lean
 def follow_intents(intents: Array, predictions: Array) -> None:
     """Turns each intent into its label: an odd one contradicts the rounded prediction, and an even one confirms it."""
     for row in range(len(intents)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from online_games.classification.adversaries import deepest_tree
 from online_games.classification.game import FiniteGame
-from online_games.classification.ledgers import majority, sizes
+from online_games.classification.ledgers import sizes
 from online_games.classification.roles import FiniteLearner, why_not_realizable
 from online_games.core import theorems
 from online_games.core.arrays import Array, unpack
@@ -17,7 +17,6 @@ from online_games.core.game import Rng, State
 from online_games.core.grades import Grade
 from online_games.core.limits import DEFAULT_BUDGET, whole_number
 from online_games.core.players import Cost, Memory
-from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, attempting
 from online_games.search.values import game_value
 
@@ -66,15 +65,14 @@ class Halving(_Halves, built_in=True):
     """Predicts the version space's majority; ties go to `tie`. At most ⌊log₂|H|⌋ mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return self._by_sign[majority(state.position, game.hypotheses.columns, instances)], memory
+        return self._by_sign.take(game.ledger.majority(state.position, instances)), memory
 
 
 class SOA(_Halves, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        signs = littlestone_solver(game.hypotheses).larger_side(state.position, game.hypotheses.columns, instances)
-        return self._by_sign[signs], memory
+        return self._by_sign.take(game.ledger.larger_side(state.position, instances)), memory
 
     def grade_by_theorem(self, game: FiniteGame, budget: int | None) -> Grade:
         grade = replace(game_value(game.replace(mode="pure"), budget), method="theorem: min(Ldim, T)")

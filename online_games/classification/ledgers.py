@@ -1,12 +1,15 @@
 """What the classification game remembers of the labels so far, for each promise the adversary can be held to."""
 
+import functools
 from abc import ABC, abstractmethod
 
 import numpy as np
 
+from online_games.classification.tallies import Tally
 from online_games.core.arrays import Array, objects, pack, unpack
-from online_games.core.compiling import compiled, popcount
+from online_games.core.compiling import compiled, lean, popcount
 from online_games.hypotheses import FiniteClass, RealClass
+from online_games.hypotheses.littlestone import littlestone_solver
 
 
 class Ledger(ABC):
@@ -16,10 +19,19 @@ class Ledger(ABC):
     def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, Array | None]:
         """The next position; the labels, with forbidden ones flipped; and in a regret game, the best row's loss."""
 
+    def settle(
+        self, position: Array, instances: Array, offered: Array, moves: Array
+    ) -> tuple[Array, Array, Array, Array]:
+        """The next position, the labels, which of them were flipped, and what the learner's moves add to the score."""
+        position, labels, best_loss = self.record(position, instances, offered)
+        losses = np.abs(moves - labels, dtype=float)
+        return position, labels, labels != offered, losses if best_loss is None else losses - best_loss
+
 
 class FiniteLedger(Ledger):
     def __init__(self, hypotheses: FiniteClass) -> None:
-        self.hypotheses = hypotheses
+        self.hypotheses, self.columns = hypotheses, hypotheses.columns
+        self.stride = 0  # in a stack of classes, how far apart their first columns stand
 
     @abstractmethod
     def errors(self, position: Array) -> Array:
@@ -29,11 +41,20 @@ class FiniteLedger(Ledger):
     def alive(self, position: Array) -> Array:
         """uint64 [batch, words]: the bitset of the hypotheses within the promise."""
 
-    def most_disputed(self, position: Array) -> Array:
-        """[batch]: the point at which most of those give the rarer label; the first on a tie."""
-        points = np.zeros(len(position), np.int64)
-        _most_disputed(self.alive(position), self.hypotheses.columns, points)
-        return points
+    @functools.cached_property
+    def tally(self) -> Tally:
+        """Counts the votes of what `alive` gives."""
+        return Tally([self.hypotheses], self.hypotheses.n_points)
+
+    def majority(self, position: Array, instances: Array) -> Array:
+        """1 where most of the hypotheses within the promise label the point 1, -1 where most label it 0, or else 0."""
+        leads = np.empty(len(position), np.int64)
+        _majority(self.alive(position), self.columns, self.stride, instances, leads)
+        return leads
+
+    def larger_side(self, position: Array, instances: Array) -> Array:
+        """The same, by the Littlestone dimension of the two sides. For the realizable game only."""
+        return littlestone_solver(self.hypotheses).larger_side(position, self.columns, instances)
 
 
 class VersionSpaces(FiniteLedger):
@@ -44,9 +65,19 @@ class VersionSpaces(FiniteLedger):
         self.first = pack(np.ones((1, len(hypotheses)), bool))
 
     def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, None]:
-        position, labels = position.copy(), labels.copy()
-        _restrict(position, self.hypotheses.columns, instances, labels)
-        return position, labels, None
+        return *self.settle(position, instances, labels, np.zeros(len(labels)))[:2], None
+
+    def settle(
+        self, position: Array, instances: Array, offered: Array, moves: Array
+    ) -> tuple[Array, Array, Array, Array]:
+        position, labels, losses, flipped = (
+            position.copy(),
+            offered.copy(),
+            moves.astype(float),
+            np.empty(len(moves), bool),
+        )
+        _restrict(position, self.columns, self.stride, instances, labels, flipped, losses)
+        return position, labels, flipped, losses
 
     def errors(self, position: Array) -> Array:
         return (~unpack(position, len(self.hypotheses))).astype(np.int32)
@@ -110,18 +141,27 @@ class Regions(Ledger):
         return position, labels, None
 
 
-@compiled
-def _restrict(spaces: Array, columns: Array, instances: Array, labels: Array) -> None:
+@lean
+def _column_of(spaces: Array, row: int, stride: int, instances: Array) -> np.uint64:
+    return np.uint64(instances[row] + stride * np.int64(spaces[row, spaces.shape[1] - 1]))
+
+
+@lean
+def _restrict(
+    spaces: Array, columns: Array, stride: int, instances: Array, labels: Array, flipped: Array, moves: Array
+) -> None:
+    """Flips each label that no hypothesis gives, keeps those that give it, and turns each move into its loss."""
     for row in range(len(spaces)):
-        point = instances[row]
+        point = _column_of(spaces, row, stride, instances)
         flip = np.uint64(labels[row] - 1)  # all ones for label 0, which complements the column
         survivors = np.uint64(0)
-        for word in range(spaces.shape[1]):
+        for word in range(columns.shape[1]):
             survivors |= spaces[row, word] & (columns[point, word] ^ flip)
-        labels[row] ^= survivors == 0
-        flip = np.uint64(labels[row] - 1)
-        for word in range(spaces.shape[1]):
+        label = labels[row] ^ (survivors == 0)
+        flip = np.uint64(label - 1)
+        for word in range(columns.shape[1]):
             spaces[row, word] &= columns[point, word] ^ flip
+        labels[row], flipped[row], moves[row] = label, survivors == 0, abs(moves[row] - label)
 
 
 @compiled
@@ -141,25 +181,13 @@ def count_votes(spaces: Array, columns: Array) -> Array:
     return votes
 
 
-@compiled
-def _most_disputed(spaces: Array, columns: Array, points: Array) -> None:
-    votes = count_votes(spaces, columns)
-    most = np.zeros(len(spaces), np.int32)
-    for point in range(len(columns)):
-        for row in range(len(spaces)):
-            minority = min(votes[point, row], votes[len(columns), row] - votes[point, row])
-            points[row] = point if minority > most[row] else points[row]
-            most[row] = max(most[row], minority)
-
-
-@compiled
-def majority(spaces: Array, columns: Array, instances: Array) -> Array:
-    """1 where most of the version space labels the point 1, -1 where most labels it 0, and 0 on a tie."""
-    leads = np.zeros(len(spaces), np.int64)
+@lean
+def _majority(spaces: Array, columns: Array, stride: int, instances: Array, signs: Array) -> None:
     for row in range(len(spaces)):
-        for word in range(spaces.shape[1]):
-            leads[row] += 2 * popcount(spaces[row, word] & columns[instances[row], word]) - popcount(spaces[row, word])
-    return np.sign(leads)
+        point, lead = _column_of(spaces, row, stride, instances), 0
+        for word in range(columns.shape[1]):
+            lead += 2 * popcount(spaces[row, word] & columns[point, word]) - popcount(spaces[row, word])
+        signs[row] = np.sign(lead)
 
 
 @compiled

@@ -3,12 +3,10 @@
 import numpy as np
 
 from online_games.classification.game import FiniteGame
-from online_games.classification.ledgers import count_votes
 from online_games.core.arrays import Array, pack
-from online_games.core.compiling import compiled
 from online_games.core.game import State
 from online_games.core.players import Memory
-from online_games.core.views import CLOCK, Pending, View, set_clock
+from online_games.core.views import CLOCK, Pending, View
 
 _NO_POINTS = np.zeros(0, np.int64)
 
@@ -44,36 +42,15 @@ class VoteView(_TableView):
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         asked = _NO_POINTS if pending is None else pending
         game = self.game
-        seen = np.zeros((len(state.position), self.size), np.float32)
-        _observe_votes(
-            state.position, game.hypotheses.columns, asked, self._size_entries, state.round, game.horizon, seen
+        return game.ledger.tally.observe(
+            state.position, asked, self._size_entries, state.round, game.horizon, self.size
         )
-        return seen
 
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         table = self.game.hypotheses.table.T.astype(np.float32)
         shares = observations[:, : len(table)]
         agrees = (shares == 0) @ table + (shares == 1) @ (1 - table) == 0
         return State(round, pack(agrees)), self._asked(observations)
-
-
-@compiled
-def _observe_votes(
-    spaces: Array, columns: Array, asked: Array, size_entries: Array, round: int, horizon: int, observations: Array
-) -> None:
-    n, votes = len(columns), count_votes(spaces, columns)
-    shares = np.empty(len(spaces), np.float32)
-    for point in range(n):
-        for row in range(len(spaces)):  # apart from the scattered writes, so that it is vectorised
-            shares[row] = np.float32(votes[point, row]) / np.float32(votes[n, row])
-        for row in range(len(spaces)):
-            observations[row, point] = shares[row]
-    for row in range(len(spaces)):
-        observations[row, -3] = size_entries[votes[n, row] - 1]
-        if len(asked):
-            observations[row, n + asked[row]] = 1
-            observations[row, 2 * n] = observations[row, asked[row]]
-    set_clock(observations, round, horizon)
 
 
 class ErrorView(_TableView):

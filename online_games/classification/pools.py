@@ -7,7 +7,9 @@ from typing import Any, cast
 import numpy as np
 
 from online_games.classification.game import ClassificationGame, FiniteGame
+from online_games.classification.stacks import StackedGame
 from online_games.core import limits
+from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Rng
 from online_games.core.layout import Padding
@@ -21,6 +23,7 @@ class ClassPool:
     Attributes:
         games: One for each class of a list. For a function it holds one sample, on which the opponent is first tried.
         widest: A game on a made-up class of the padded size, which gives the spaces and the horizon.
+        stack: All the games of a list as one, where that can be done.
     """
 
     def __init__(
@@ -55,13 +58,15 @@ class ClassPool:
         self.padding = Padding(points, rows, features)
         self.widest = cast(FiniteGame, ClassificationGame(widest_class(self.padding), **settings))
         self.games = [self._game_on(each) for each in known]
+        is_stacked = self.function is None and StackedGame.can_hold(self.widest, len(known), observation)
+        self.stack = StackedGame(self.widest, known) if is_stacked else None
 
-    def draw(self, size: int, rng: Rng) -> list[FiniteGame]:
-        """The games of `size` classes from the function. A class object that comes twice has one game."""
+    def draw(self, size: int, rng: Rng) -> tuple[list[FiniteGame], Array]:
+        """A game for each class object that the function gives in `size` calls, and the number of each call's game."""
         assert self.function is not None
-        drawn = [_finite(self.function(rng), "the class drawn") for _ in range(size)]
-        games = {each: self._game_on(each) for each in dict.fromkeys(drawn)}
-        return [games[each] for each in drawn]
+        numbers: dict[FiniteClass, int] = {}
+        drawn = [numbers.setdefault(_finite(self.function(rng), "the class drawn"), len(numbers)) for _ in range(size)]
+        return [self._game_on(each) for each in numbers], np.array(drawn)
 
     def settings(self) -> dict[str, Any]:
         """The constructor's arguments: JSON values, but for a function."""

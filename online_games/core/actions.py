@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.compiling import lean
 from online_games.core.errors import InputError
 from online_games.core.game import Asked, Rng, Round, State
 from online_games.core.match import Match
@@ -53,7 +53,7 @@ def read_box(actions: Any, shape: tuple[int, ...], project: Callable[[Array], bo
     return values
 
 
-@compiled
+@lean
 def _all_below(indices: Array, n: int) -> bool:
     good = True
     for index in indices.flat:
@@ -61,7 +61,7 @@ def _all_below(indices: Array, n: int) -> bool:
     return good
 
 
-@compiled
+@lean
 def all_finite(values: Array) -> bool:
     good = True
     for value in values.flat:
@@ -69,11 +69,10 @@ def all_finite(values: Array) -> bool:
     return good
 
 
-@compiled
+@lean
 def onto_unit_cube(values: Array) -> bool:
-    finite = all_finite(values)
-    flat = values.reshape(-1)
-    for place in range(len(flat)):
+    finite, flat = all_finite(values), values.flat
+    for place in range(values.size):
         flat[place] = min(max(flat[place], 0.0), 1.0)
     return finite
 
@@ -112,9 +111,9 @@ class Actions(ABC, Generic[G]):
 class LearnerActions(Actions[G]):
     def play(self, actions: Any, match: Match, rng: Rng) -> Round:
         match.predict(self.decode(actions, len(match.state.position)))
-        played = match.play_on(rng)
-        assert played is not None
-        return played
+        outcomes = match.play_up_to_outcomes(rng)
+        assert outcomes is not None
+        return match.answer(outcomes, rng)
 
     @abstractmethod
     def decode(self, actions: Any, size: int) -> Array:
@@ -133,7 +132,7 @@ class AdversaryActions(Actions[G], Generic[G, Asked]):
         instances, intents = self.decode(actions, match.state)
         if instances is not None:
             match.ask(instances)
-            match.play_on(rng)
+            match.play_up_to_outcomes(rng)
         assert match.predictions is not None
         return match.answer(self.outcomes(intents, match.predictions), rng)
 

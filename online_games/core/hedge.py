@@ -16,11 +16,17 @@ _NAMED_RATES = ("default", "tuned", "anytime")
 @compiled
 def exponential_weights(gaps: Array, learning_rate: float) -> Array:
     """p ∝ exp(-η·gap). The leader's gap is 0, so the total never underflows."""
-    weights = np.empty(gaps.shape)
+    weights = np.ones(gaps.shape)
+    exponents, places, count = np.empty(gaps.size + 1), np.empty(gaps.size + 1, np.uint64), 0
+    for place, gap in enumerate(gaps.flat):  # listed first, since a branch on each gap would be mispredicted
+        exponents[count], places[count] = -learning_rate * gap, place
+        count += gap != 0
+    flat = weights.reshape(-1)
+    for number in range(count):
+        flat[places[number]] = math.exp(exponents[number])
     for row in range(len(gaps)):
         total = 0.0
         for expert in range(gaps.shape[1]):
-            weights[row, expert] = math.exp(-learning_rate * gaps[row, expert]) if gaps[row, expert] else 1.0
             total += weights[row, expert]
         for expert in range(gaps.shape[1]):
             weights[row, expert] /= total

@@ -85,17 +85,17 @@ class Match:
         game, state, learner, adversary = self.game, self.state, self.learner, self.adversary
         if self.stage == ASK:
             instances = None
-            if isinstance(adversary, Watcher) and learner is not None:
+            if learner is not None and isinstance(adversary, Watcher):
                 instances, self.adversary_memory = adversary.ask_watching(self)
             elif adversary is not None:
                 instances, self.adversary_memory = adversary.ask(game, state, self.adversary_memory, rng)
             elif game.asks_points:
                 return None
-            self.ask(instances)
+            self.instances, self.stage = game.admit(state, instances), PREDICT
         predictions = self.predictions
         if self.stage == PREDICT and learner is not None:
             predictions, self.learner_memory = learner.act(game, state, self.instances, self.learner_memory, rng)
-            self.predict(predictions)
+            self.predictions, self.stage = predictions, ANSWER
         if predictions is None or adversary is None:
             return None
         return adversary.answer(game, state, self.instances, predictions, self.adversary_memory, rng)

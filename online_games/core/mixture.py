@@ -49,17 +49,21 @@ class Mixture(Player[Game, _Split]):
         """The draw that `start` makes for one game. Playing the member directly is faster."""
         return self._members[int(rng.random() * len(self._members))]
 
-    def start(self, game: Game, size: int, rng: Rng) -> _Split:
+    def draw_rows(self, size: int, rng: Rng) -> list[Array]:
+        """The games that each member plays."""
         choices = random_indices(len(self._members), size, rng)
-        order, inverse = choices.astype(np.int16).argsort(kind="stable"), np.empty(size, np.int64)
-        inverse[order] = np.arange(size)
-        counts = np.bincount(choices)
-        members = [self._members[number] for number in np.flatnonzero(counts)]
-        slices = [slice(*ends) for ends in itertools.pairwise([0, *counts[counts > 0].cumsum().tolist()])]
-        memories = [
-            member.start(game, rows.stop - rows.start, rng) for member, rows in zip(members, slices, strict=True)
+        return [(choices == number).nonzero()[0] for number in range(len(self._members))]
+
+    def start(self, game: Game, size: int, rng: Rng) -> _Split:
+        drawn = [
+            (member, rows) for member, rows in zip(self._members, self.draw_rows(size, rng), strict=True) if len(rows)
         ]
-        return _Split(order, inverse, members, slices, memories)
+        order, inverse = np.concatenate([rows for _, rows in drawn]), np.empty(size, np.int64)
+        inverse[order] = np.arange(size)
+        ends = itertools.accumulate((len(rows) for _, rows in drawn), initial=0)
+        memories = [member.start(game, len(rows), rng) for member, rows in drawn]
+        slices = [slice(*pair) for pair in itertools.pairwise(ends)]
+        return _Split(order, inverse, [member for member, _ in drawn], slices, memories)
 
     def remember(self, game: Game, state: State, played: Round, memory: _Split) -> _Split:
         if not self._remembers:

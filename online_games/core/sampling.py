@@ -3,11 +3,11 @@
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.compiling import lean
 from online_games.core.game import Rng
 
 
-@compiled
+@lean
 def _scale(uniform: Array, n: int, indices: Array) -> None:
     for row in range(len(uniform)):
         indices[row] = uniform[row] * n

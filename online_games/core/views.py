@@ -7,7 +7,7 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.compiling import lean
 from online_games.core.game import Asked, Round, State
 from online_games.core.match import Match
 from online_games.core.players import G, Memory
@@ -68,7 +68,7 @@ class View(ABC, Generic[G, Asked]):
         return np.concatenate([*columns, clock], axis=1, dtype=np.float32)
 
 
-@compiled
+@lean
 def set_clock(observations: Array, round: int, horizon: int) -> None:
     left, tick = np.float32((horizon - round) / horizon), np.float32(1 / horizon)
     for row in range(len(observations)):

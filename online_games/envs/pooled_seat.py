@@ -8,24 +8,31 @@ from gymnasium.error import ResetNeeded
 from online_games.adapters.policies import frozen
 from online_games.classification.game import FiniteGame
 from online_games.classification.pools import ClassPool
+from online_games.classification.stacks import StackedGame
 from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
-from online_games.core.game import Game, Rng, Round, State
+from online_games.core.game import Rng, Round, State
 from online_games.core.players import Player
 from online_games.core.sampling import random_indices
 from online_games.envs.reports import Scoreboard
-from online_games.envs.seat import SEAT_TYPES, Seat, batch_size
+from online_games.envs.seat import SEAT_TYPES, Seat, batch_size, make_seat
 
 
 class _Group(NamedTuple):
     """The games that one seat plays."""
 
-    rows: Array
+    rows: Array | slice
     seat: Seat
+    first: State
 
 
 class PooledSeat(Scoreboard):
-    """Has the methods of a Seat. The games on each class are played by an ordinary seat, with padded spaces."""
+    """Has the methods of a Seat. The games on each class are played by an ordinary seat, with padded spaces.
+
+    Where the pool has a stack that can seat the opponent, one seat plays all the games on that instead.
+    """
+
+    _stack: StackedGame | None
 
     def __init__(
         self, pool: ClassPool, role: str, opponent: Any, size: int, observation: str, render_mode: str | None
@@ -36,13 +43,16 @@ class PooledSeat(Scoreboard):
         self.set_opponent(opponent)
         self.opponent = self.next_opponent
         self._games, self._numbers = pool.games, np.zeros(self.size, np.int64)  # row r plays _games[_numbers[r]]
-        self._groups = [_Group(np.arange(self.size), self._seats[0])]
+        self._groups: list[_Group] = []
         self._places = np.arange(self.size)  # of each row, in the groups laid end to end
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset. It is tried on every class of a list now."""
-        player = frozen(player)
-        self._seats = [self._seat(game, player) for game in self.pool.games]
+        player, stack = frozen(player), self.pool.stack
+        if stack is not None and stack.can_seat(player):
+            self._seats, self._stack = [make_seat(stack, self.role, player, 1)], stack
+        else:
+            self._seats, self._stack = [self._seat(game, player) for game in self.pool.games], None
         self._offered = player
         self.next_opponent: Player = self._seats[0].next_opponent
 
@@ -54,48 +64,51 @@ class PooledSeat(Scoreboard):
 
     def reset(self, rng: Rng) -> Array:
         self.running = False  # in case a class is refused
-        if self.pool.function is None:
-            seats, numbers = self._seats, random_indices(len(self._seats), self.size, rng)
+        self._numbers, seats = self._draw(rng)
+        if self._stack is not None:
+            self._groups = [_Group(slice(None), seats[0], self._stack.start_on(self._numbers))]
         else:
-            drawn = self.pool.draw(self.size, rng)
-            games = {id(game): game for game in drawn}
-            number_of = {key: number for number, key in enumerate(games)}
-            seats = [self._seat(game, self._offered) for game in games.values()]
-            numbers = np.array([number_of[id(game)] for game in drawn])
-            self._games = list(games.values())
-        order = numbers.argsort(kind="stable")
-        present, starts = np.unique(numbers[order], return_index=True)
-        self._groups = [
-            _Group(rows, seats[number]) for rows, number in zip(np.split(order, starts[1:]), present, strict=True)
-        ]
-        self._numbers, self._places, self.opponent = numbers, order.argsort(), self.next_opponent
-        observations = [seat.reset(rng, seat.game.start(len(rows))) for rows, seat in self._groups]
+            order = self._numbers.argsort(kind="stable")
+            present, starts = np.unique(self._numbers[order], return_index=True)
+            each = zip(np.split(order, starts[1:]), (seats[number] for number in present), strict=True)
+            self._groups = [_Group(rows, seat, seat.game.start(len(rows))) for rows, seat in each]
+            self._places = order.argsort()
+        observations = [seat.reset(rng, first) for _, seat, first in self._groups]
+        self.opponent = self.next_opponent
         self.begin(self._groups[0].seat.match)
         return self._gathered(observations)
 
     def step(self, actions: Any, rng: Rng) -> tuple[Array, Array]:
         if not self.running:
             raise ResetNeeded("no game is under way: call reset() first, and again once a game has ended")
-        actions = self._checked(actions)
-        self.running = False  # an opponent that raises leaves the groups in different rounds
-        observations = [seat.step(actions[rows], rng)[0] for rows, seat in self._groups]
-        fields = zip(*(seat.last_round for _, seat in self._groups), strict=True)
-        played = Round._make(None if parts[0] is None else self._gathered(parts) for parts in fields)
+        if len(self._groups) == 1:
+            observations, gains = self._groups[0].seat.step(actions, rng)
+            self.advance(self._groups[0].seat.last_round)
+            return observations, gains
+        self.encoding.actions.check(actions, self.size)  # before any group moves
+        actions, self.running = np.asarray(actions), False  # an opponent that raises leaves them in different rounds
+        parts = [group.seat.step(actions[group.rows], rng)[0] for group in self._groups]
+        fields = zip(*(group.seat.last_round for group in self._groups), strict=True)
+        played = Round._make(None if field[0] is None else self._gathered(field) for field in fields)
         self.advance(played)
-        return self._gathered(observations), played.gains
+        return self._gathered(parts), played.gains
 
     def action_masks(self) -> Array:
-        if self._groups[0].seat.match is not self.match:  # before the first reset
+        if not self._groups:
             return self._seats[0].action_masks().repeat(self.size, axis=0)
-        return self._gathered([seat.action_masks() for _, seat in self._groups])
+        return self._gathered([group.seat.action_masks() for group in self._groups])
 
-    def game_of(self, row: int) -> Game:
+    def game_of(self, row: int) -> FiniteGame:
         return self._games[self._numbers[row]]
 
     def states(self) -> list[State]:
-        """Each game's state, as a batch of one. `state` has the right round, but only the first group's positions."""
-        states = [state for _, seat in self._groups for state in seat.states()]
-        return [states[place] for place in self._places]
+        """Each game's state, as a batch of one of its own game. Of `state`, only the round is meant to be read."""
+        if not self._groups:
+            return [self.game_of(row).start() for row in range(self.size)]
+        states = [state for group in self._groups for state in group.seat.states()]
+        states = states if len(self._groups) == 1 else [states[place] for place in self._places]
+        widths = (self.game_of(row).ledger.first.shape[1] for row in range(self.size))  # a stack's are wider
+        return [State(state.round, state.position[:, :width]) for state, width in zip(states, widths, strict=True)]
 
     def report(self) -> dict[str, Array]:
         return super().report() | ({} if self.pool.function else {"class_index": self._numbers.copy()})
@@ -107,10 +120,13 @@ class PooledSeat(Scoreboard):
         encoding = Encoding(game, self.role, self.encoding.observation, self.pool.padding)
         return SEAT_TYPES[self.role](encoding, opponent, 1, None)
 
-    def _checked(self, actions: Any) -> Array:
-        """A bad action must raise before any group has moved."""
-        self.encoding.actions.check(actions, self.size)
-        return np.asarray(actions)
+    def _draw(self, rng: Rng) -> tuple[Array, list[Seat]]:
+        """The number of each row's class, and the seats that the numbers stand for."""
+        if self.pool.function is None:
+            return random_indices(len(self._games), self.size, rng), self._seats
+        games, numbers = self.pool.draw(self.size, rng)
+        seats, self._games = [self._seat(game, self._offered) for game in games], games
+        return numbers, seats
 
     def _gathered(self, parts: Any) -> Array:
         return parts[0] if len(parts) == 1 else np.concatenate(parts)[self._places]

@@ -61,8 +61,9 @@ class Scoreboard:
 
     def report(self) -> dict[str, Array]:
         """The round, the score and the last round's moves, as new arrays [batch, ...]."""
-        last = self.last_round
-        info = {"round": np.full(self.size, self.match.state.round), "score": self.scores.copy()}
+        last, rounds = self.last_round, np.empty(self.size, np.int64)
+        rounds.fill(self.match.state.round)  # twice as fast as `np.full`
+        info = {"round": rounds, "score": self.scores.copy()}
         for key, place, read, _ in self._reported:
             info[key] = read(last[place])
         return info

@@ -57,7 +57,7 @@ class Seat(Scoreboard, ABC):
             self.opponent = self.opponent.draw_member(rng)
         match = self._new_match(self.opponent, rng)
         match.state = state or match.state
-        match.play_on(rng)
+        match.play_up_to_outcomes(rng)
         self.begin(match)
         self._view_memory = self.encoding.view.start(self.size)
         return self.encoding.view.observe(match.state, self.pending, self._view_memory)
@@ -73,7 +73,7 @@ class Seat(Scoreboard, ABC):
         if self._view_memory:
             self._view_memory = view.remember(before, played, self._view_memory)
         if self.running:
-            match.play_on(rng)
+            match.play_up_to_outcomes(rng)
         return view.observe(match.state, self.pending, self._view_memory), played.gains
 
     def action_masks(self) -> Array:

@@ -1,10 +1,13 @@
 """Scripted adversaries of the experts game."""
 
+from typing import Any
+
 import numpy as np
 
 from online_games.core.arrays import Array
 from online_games.core.compiling import compiled
-from online_games.core.game import Rng, State
+from online_games.core.game import Game, Instances, Rng, State
+from online_games.core.mixture import AdversaryMixture
 from online_games.core.players import Memory
 from online_games.core.specs import number_between
 from online_games.experts.game import ExpertsGame
@@ -41,27 +44,71 @@ class Comb(ExpertsAdversary, built_in=True):
     def answer(
         self, game: ExpertsGame, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
-        return _comb(state.position, rng.random(len(predictions)))
+        losses, rows = np.empty(predictions.shape), np.arange(len(predictions))
+        _comb(state.position, rows, rng.random(len(rows)), losses)
+        return losses
+
+
+class ScriptedMixture(AdversaryMixture, built_in=True):
+    """Draws `cover`, `bernoulli` or `comb` for each game.
+
+    It plays as any mixture of the three would, but each fills in its own rows, which spares sorting the batch.
+    """
+
+    def __init__(self) -> None:
+        super().__init__([Cover(), Bernoulli(), Comb()])
+
+    def start(self, game: Game, size: int, rng: Rng) -> Any:
+        return tuple(self.draw_rows(size, rng))
+
+    def answer(
+        self, game: Game, state: State, instances: Instances, predictions: Array, memory: Any, rng: Rng
+    ) -> Array:
+        cover, bernoulli, comb = memory
+        losses: Array = np.zeros(predictions.shape)
+        uniform = rng.random(len(bernoulli) * losses.shape[1] + len(comb))
+        _mixed_losses(state.position, predictions, cover, bernoulli, comb, uniform, losses)
+        return losses
 
 
 _MOST_RANKED_BY_COUNTING = 32  # below this, counting the experts ahead is faster than sorting
 
 
 @compiled
-def _comb(gaps: Array, coins: Array) -> Array:
-    losses = np.empty_like(gaps)
+def _comb(gaps: Array, rows: Array, coins: Array, losses: Array) -> None:
     n_experts = gaps.shape[1]
-    for row in range(len(gaps)):
-        heads = int(coins[row] < 0.5)
-        if n_experts > _MOST_RANKED_BY_COUNTING:
+    if n_experts > _MOST_RANKED_BY_COUNTING:
+        for place, row in enumerate(rows):
             for rank, expert in enumerate(np.argsort(gaps[row], kind="mergesort")):
-                losses[row, expert] = (rank + heads) & 1
-            continue
-        for expert in range(n_experts):
-            rank = 0
-            for other in range(n_experts):
-                rank += (gaps[row, other] < gaps[row, expert]) | (
-                    (gaps[row, other] == gaps[row, expert]) & (other < expert)
-                )
-            losses[row, expert] = (rank + heads) & 1
-    return losses
+                losses[row, expert] = (rank + (coins[place] < 0.5)) & 1
+        return
+    by_expert, ranks = np.empty((n_experts, len(rows))), np.empty(len(rows), np.int64)
+    for expert in range(n_experts):  # loops over the batch come innermost, where they are vectorised
+        for place in range(len(rows)):
+            by_expert[expert, place] = gaps[rows[place], expert]
+    for expert in range(n_experts):
+        for place in range(len(rows)):
+            ranks[place] = coins[place] < 0.5
+        for other in range(n_experts):
+            for place in range(len(rows)):
+                own, theirs = by_expert[expert, place], by_expert[other, place]
+                ranks[place] += (theirs < own) | ((theirs == own) & (other < expert))
+        for place in range(len(rows)):
+            losses[rows[place], expert] = ranks[place] & 1
+
+
+@compiled
+def _mixed_losses(
+    gaps: Array, weights: Array, cover: Array, bernoulli: Array, comb: Array, uniform: Array, losses: Array
+) -> None:
+    n_experts = gaps.shape[1]
+    for row in cover:
+        heaviest, most = 0, weights[row, 0]
+        for expert in range(1, n_experts):
+            heaviest += (expert - heaviest) * (weights[row, expert] > most)  # a branch here would be mispredicted
+            most = max(most, weights[row, expert])
+        losses[row, heaviest] = 1
+    for expert in range(n_experts):
+        for place in range(len(bernoulli)):
+            losses[bernoulli[place], expert] = uniform[place * n_experts + expert] < 0.5
+    _comb(gaps, comb, uniform[len(bernoulli) * n_experts :], losses)

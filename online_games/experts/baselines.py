@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from online_games.core.baselines import Baselines
-from online_games.core.mixture import AdversaryMixture
 from online_games.core.players import Player
 from online_games.experts import adversaries, learners, minimax
 from online_games.experts.game import ExpertsGame
@@ -27,7 +26,7 @@ def experts_adversaries(game: ExpertsGame) -> Baselines:
         "cover": adversaries.Cover,
         "bernoulli": adversaries.Bernoulli,
         "comb": adversaries.Comb,
-        "mixture": lambda: AdversaryMixture([adversaries.Cover(), adversaries.Bernoulli(), adversaries.Comb()]),
+        "mixture": adversaries.ScriptedMixture,
         "minimax": adversaries.Cover if game.mode == "pure" else minimax.MinimaxLossMaker,
     }
     return Baselines(game, makers, "mixture", adviser="minimax")

@@ -14,7 +14,7 @@ from typing_extensions import Self
 from online_games.core import limits, theorems
 from online_games.core.arrays import Array
 from online_games.core.checks import indices_below, numbers_in, one_of
-from online_games.core.compiling import compiled
+from online_games.core.compiling import compiled, lean
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
 
@@ -200,7 +200,7 @@ class ExpertsGame(Game[None]):
         return f"{self.n_experts} experts, horizon {self.horizon}, {self.mode}{losses}"
 
 
-@compiled
+@lean
 def _advance(gaps: Array, weights: Array, losses: Array, gains: Array) -> None:
     for row in range(len(gaps)):
         charged, least = 0.0, np.inf

@@ -3,7 +3,7 @@
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.compiling import lean
 from online_games.core.game import State
 from online_games.core.players import Memory
 from online_games.core.views import CLOCK, Pending, View, set_clock
@@ -40,7 +40,7 @@ class GapView(View[ExpertsGame, None]):
         return np.minimum(change - change.min(axis=1, keepdims=True), 1)
 
 
-@compiled
+@lean
 def _observe_gaps(gaps: Array, weights: Array, round: int, horizon: int, observations: Array) -> None:
     d, tick = gaps.shape[1], 1 / horizon
     for row in range(len(gaps)):
