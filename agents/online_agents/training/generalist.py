@@ -80,16 +80,19 @@ class Generalist(PPOMethod):
         # Its weights fit any class, so the agent is stored as a player of the default game, with no padding.
         self.trainee.encoding = Encoding(ClassificationGame(), "adversary", recipe.observation)
         self._validation = list(map(ClassificationGame, held_out_classes("validation", _VALIDATION_CLASSES)))
-        self._test = list(map(ClassificationGame, held_out_classes("test", _TEST_CLASSES)))
-        rivals = {"greedy": "greedy", "untrained network": self.trainee.frozen()}
-        self._rivals = {name: _forced(self._test, rival) for name, rival in rivals.items()}
+        self._untrained = self.trainee.frozen()
 
     def measure(self, agent: Agent) -> float:
         return _forced(self._validation, agent) * _TEST_CLASSES / _VALIDATION_CLASSES
 
+    def quick_grade(self, agent: Agent) -> Grade:
+        return Grade(0, self.optimum.upper, "the test classes are scored only when training ends")
+
     def grade(self, agent: Agent) -> Grade:
-        count = _forced(self._test, agent)
-        return Grade(count, count, "unseen classes on which it forces Ldim", beside=self._rivals)
+        test = list(map(ClassificationGame, held_out_classes("adversary test", _TEST_CLASSES)))
+        rivals = {"greedy": _forced(test, "greedy"), "untrained network": _forced(test, self._untrained)}
+        count = _forced(test, agent)
+        return Grade(count, count, "unseen classes on which it forces Ldim", beside=rivals)
 
 
 def _forced(games: list[ClassificationGame], adversary: Any) -> float:
