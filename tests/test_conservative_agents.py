@@ -152,6 +152,24 @@ def test_hard_classes_are_those_on_which_conservative_halving_passes_ldim():
         assert og.littlestone_dimension(game.hypotheses) == held.dimension
 
 
+def test_the_generalist_learner_trains_on_many_classes_and_resumes(monkeypatch, tmp_path):
+    for name, value in {"_TEST_CLASSES": 1, "_VALIDATION_CLASSES": 1, "_UPDATES": 20}.items():
+        monkeypatch.setattr(generalist_learner, name, value)
+    first = online_agents.train_generalist_learner(out=tmp_path, steps=1)
+    second = online_agents.train_generalist_learner(out=tmp_path, steps=1025, resume=True)
+    assert [steps for steps, _ in second.curve] == [0, 1024, 2048]
+    assert not torch.equal(*(run.agent.weights["mlp_extractor.head.weight"] for run in (first, second)))
+    classes = generalist_learner.held_out("learner test", 1)
+    assert second.score == sum(og.worst_case(held.game, second.agent).score == held.dimension for held in classes)
+
+
+def test_the_shipped_generalist_learner_beats_halving_and_is_conservative_already():
+    game, spec = og.ClassificationGame("rectangles:6"), "trained:generalist-learner"
+    assert [og.worst_case(game, learner).score for learner in (spec, og.conservative(spec), "halving")] == [7, 7, 8]
+    with pytest.raises(og.InputError, match="'sides' observation"):
+        og.play(game.replace(noise=1), spec, "random")
+
+
 def test_the_held_out_streams_share_no_class():
     streams = "test", "validation", "learner test", "adversary test"
     assert len({drawn.digest for stream in streams for drawn in held_out_classes(stream, 10)}) == 40

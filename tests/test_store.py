@@ -85,8 +85,9 @@ def test_shipped_agents_are_small_and_earn_their_recorded_scores():
         assert fields["command"].startswith(f"online-games train {agent.role} ")
 
 
-def test_the_shipped_generalist_beats_greedy_on_unseen_classes():
-    games = [og.ClassificationGame(hypotheses) for hypotheses in held_out_classes("test", 100)]
+@pytest.mark.parametrize("stream", ["test", "adversary test"])
+def test_the_shipped_generalist_beats_greedy_on_unseen_classes(stream):
+    games = [og.ClassificationGame(hypotheses) for hypotheses in held_out_classes(stream, 100)]
     assert len({game.hypotheses.digest for game in games}) == 100
     assert 900 < max(len(game.hypotheses) for game in games) <= 1024
     generalist, greedy = (

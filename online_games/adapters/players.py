@@ -44,7 +44,8 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
     if hasattr(player, "as_player"):
         player = player.as_player(game, role)
     if isinstance(player, ConservativeOf):
-        return Conservative(make_player(player.learner, game, "learner"))
+        inner = make_player(player.learner, game, "learner")
+        return inner if isinstance(inner, Conservative) else Conservative(inner)
     if isinstance(player, Learner | Adversary):
         return checked(player)
     if isinstance(player, Transcript):
