@@ -31,7 +31,16 @@ _caches_lock = threading.Lock()
 
 
 class FiniteClass:
-    """Immutable. Equal rows are one hypothesis, which keeps the place and the name of the first."""
+    """A finite hypothesis class, as `hypothesis_class` returns it. It is immutable, and `len` counts its hypotheses.
+
+    Equal rows are one hypothesis, which keeps the place and the name of the first.
+
+    Attributes:
+        table: The labels, as a bool array with a row for each hypothesis and a column for each point.
+        n_points: The number of points.
+        point_names: A name for each point, or None.
+        hypothesis_names: A name for each hypothesis, or None.
+    """
 
     def __init__(
         self,
