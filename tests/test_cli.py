@@ -199,3 +199,10 @@ def test_a_users_opponent_is_not_taken_for_the_baseline_of_the_same_name(cli):
 
     train(og.ClassificationGame("thresholds:3"), "adversary", og.simple_learner(halving), steps=1, out="run")
     assert "resume it from Python" in cli("train adversary --resume --out run", status=1)
+
+
+def test_training_can_skip_the_search(cli):
+    command = "train adversary --experts 3 --horizon 10 --losses binary --steps 1 --json"
+    searched, skipped = cli(command), cli(f"{command} --no-search")
+    assert searched["optimum"] == approx(2.680211) and skipped["optimum"] is None
+    assert skipped["score"] == searched["score"] <= skipped["optimum_bounds"][0] <= 2.680212

@@ -11,7 +11,7 @@ from online_agents import store
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
-from online_agents.training.settings import Settings
+from online_agents.training.settings import LEAST_BUDGET, Settings
 from online_games.adapters.imports import imports_code
 from online_games.catalogue import make_game
 from online_games.core import storage
@@ -41,6 +41,7 @@ class TrainingFlags:
     overwrite: options.Overwrite = False
     tensorboard: Annotated[bool, typer.Option("--tensorboard", help="Write logs under --out.")] = False
     budget: options.Budget = None
+    search: Annotated[bool, typer.Option(help="Search for the optimum and the grade, or only bracket them.")] = True
 
 
 def train(
@@ -88,6 +89,8 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
         opponent = rivals[0] if rivals else None
     seed = saved.get("seed", 0) if flags.seed is None else flags.seed
     chosen: dict[str, Any] = vars(flags) | {"opponent": opponent, "seed": seed, "out": out}
+    if not chosen.pop("search"):
+        chosen["budget"] = LEAST_BUDGET
     return Settings(role, game, **chosen, progress=True)
 
 

@@ -15,7 +15,7 @@ from online_agents.training.many_experts import PotentialTraining
 from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
 from online_agents.training.self_play import SelfPlay
-from online_agents.training.settings import Settings
+from online_agents.training.settings import LEAST_BUDGET, Settings
 from online_agents.training.taught import TaughtLearner
 from online_agents.training.watching import WatchingTraining
 from online_games.core.checks import one_of
@@ -50,6 +50,7 @@ def train(
     observation: str | None = None,
     self_play: bool = False,
     budget: int | None = None,
+    search: bool = True,
     overwrite: bool = False,
     resume: bool = False,
     tensorboard: bool = False,
@@ -69,6 +70,7 @@ def train(
         observation: The name of an observation, in place of the seat's default.
         self_play: Train a learner against trained attackers.
         budget: The work allowed to each solver that grades the run.
+        search: False cuts that work to the least there is, when you want only the agent. Grades are then brackets.
         overwrite: Replace a run that is already in `out`.
         resume: Go on with the run in `out`.
         tensorboard: Write TensorBoard logs under `out`.
@@ -84,7 +86,7 @@ def train(
         network=network,
         observation=observation,
         self_play=self_play,
-        budget=budget,
+        budget=budget if search else LEAST_BUDGET,
         out=None if out is None else Path(out),
         overwrite=overwrite,
         resume=resume,

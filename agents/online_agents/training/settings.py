@@ -9,6 +9,8 @@ from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 
+LEAST_BUDGET = 1  # an attack then only plays a few games
+
 
 @dataclass(frozen=True)
 class Settings:
