@@ -4,6 +4,7 @@ import typer
 
 import env_speed
 import growth
+import opponent_speed
 import prediction_speed
 import searches
 import solver_speed
@@ -12,6 +13,7 @@ TABLES = {
     table.__name__: table
     for table in (
         env_speed.vector_envs,
+        opponent_speed.opponent_observation,
         env_speed.single_envs,
         env_speed.ppo,
         env_speed.imports,
