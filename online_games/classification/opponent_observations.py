@@ -74,12 +74,14 @@ def _count_mistakes(counts: Array, instances: Array, predictions: Array, labels:
 @compiled
 def _observe_opponent(predictions: Array, shares: Array, counts: Array, basic: Array, seen: Array) -> None:
     n, halfway = counts.shape[1], np.float32(_HALFWAY_COUNT)
+    # A slice for each block lets the loops be vectorised.
     for row in range(len(seen)):
+        predicted, possible, mistakes, rest = seen[row, :n], seen[row, n:], seen[row, 2 * n :], seen[row, 3 * n :]
         for point in range(n):
-            seen[row, point] = predictions[row, point]
+            predicted[point] = predictions[row, point]
         for point in range(n):
-            seen[row, n + point] = shares[row, point] != np.float32(predictions[row, point] > 0.5)
+            possible[point] = shares[row, point] != np.float32(predictions[row, point] > 0.5)
         for point in range(n):
-            seen[row, 2 * n + point] = counts[row, point] / (abs(counts[row, point]) + halfway)
+            mistakes[point] = counts[row, point] / (abs(counts[row, point]) + halfway)
         for column in range(basic.shape[1]):
-            seen[row, OPPONENT_BLOCKS * n + column] = basic[row, column]
+            rest[column] = basic[row, column]
