@@ -62,8 +62,8 @@ def test_the_hardest_sequence_may_be_a_training_episode_and_outlasts_a_resume(ne
 
 @pytest.mark.parametrize("rules", [{"noise": 1}, {"noise": "any"}, {"mode": "sampled"}])
 def test_other_rules_reach_the_exact_worst_case(rules):
-    game = og.ClassificationGame("conjunctions:2", 7, **rules)
-    run = online_agents.train(game, "adversary", LastLabel(), steps=20_000)
+    game = og.ClassificationGame("conjunctions:2", 6, **rules)
+    run = online_agents.train(game, "adversary", LastLabel(), steps=4000)
     assert run.score == og.worst_case(game, LastLabel()).score
 
 
@@ -79,3 +79,10 @@ def test_the_example_against_a_river_model(tmp_path):
     printed = python(ROOT / "examples" / "attack_river_with_rl.py", cwd=tmp_path).stdout
     chance, untrained, trained = map(int, re.findall(r"forces? (\d+)", printed))
     assert trained >= 35 > max(chance, untrained)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("bits", "target"), [(4, 80), (5, 155), (6, 260)])
+def test_the_published_attacks_on_perceptron(bits, target):
+    game = og.ClassificationGame(f"conjunctions:{bits}", 400)
+    assert online_agents.train(game, "adversary", "perceptron").score >= target

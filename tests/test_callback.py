@@ -32,6 +32,7 @@ def test_it_logs_exact_grades_and_keeps_the_best_model_with_its_statistics(tmp_p
     model.set_logger(configure(str(tmp_path), ["csv"]))
     callback = GradeCallback(GAME, every=50, save_path=tmp_path / "best")
     model.learn(160, callback)
+    model.logger.close()
     scores = [grading.score for grading in callback.history]
     assert [grading.steps for grading in callback.history] == [0, 50, 100, 150, 160]
     assert all(grading.exact for grading in callback.history) and len(set(scores)) > 1

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from river import linear_model
 from stable_baselines3 import PPO
 
 import online_agents
@@ -65,6 +66,9 @@ def episode(env, seed=0):
         (LastLabelInDict(), {}),
         (LastLabel(), {"noise": 1}),
         ("halving", {}),
+        ("perceptron", {}),
+        (og.conservative("halving"), {}),
+        (linear_model.Perceptron(), {}),
         ("mwu", {"mode": "mixed", "noise": "any"}),
         ("mwu", {"mode": "sampled"}),
     ],

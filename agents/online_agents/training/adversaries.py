@@ -52,7 +52,7 @@ class AdversaryMethod(Method):
             self.optimum = Grade.of(transcript, "attack by the trained adversary", self.optimum.upper)
         rivals = {"attack": self._attack.transcript, "untrained network": self._untrained}
         rivals["best training episode"] = self._episode
-        beside = {name: found.score for name, found in rivals.items() if found is not None}
+        beside = {name: found.score for name, found in rivals.items() if found is not None} | dict(self._attack.beside)
         method = "one episode against a random learner" if is_random else "one deterministic episode"
         return Grade(score, score, method, transcript, beside=beside)
 

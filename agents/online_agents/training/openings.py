@@ -17,26 +17,26 @@ class OpeningRace:
     """Plays the openings equally often, and drops the half with the lowest recent scores until one is left."""
 
     def __init__(self, openings: Array) -> None:
-        self._ranking, self.batches = openings.copy(), 0
-        self._n_left = len(openings)
+        self.ranking, self.batches = openings.copy(), 0
+        self.n_left = len(openings)
         self._totals, self._games = np.zeros((2, openings.max() + 1))
 
     @property
     def leader(self) -> int:
-        return int(self._ranking[0])
+        return int(self.ranking[0])
 
     @property
     def is_decided(self) -> bool:
-        return self._n_left == 1
+        return self.n_left == 1
 
     def draw(self, size: int, rng: Rng) -> Array:
-        return np.resize(rng.permutation(self._ranking[: self._n_left]), size)
+        return np.resize(rng.permutation(self.ranking[: self.n_left]), size)
 
     def report(self, openings: Array, scores: Array) -> None:
         self._totals = _DECAY * self._totals + np.bincount(openings, scores, len(self._totals))
         self._games = _DECAY * self._games + np.bincount(openings, minlength=len(self._games))
-        means, left = self._totals / np.maximum(self._games, 1e-300), self._ranking[: self._n_left]
+        means, left = self._totals / np.maximum(self._games, 1e-300), self.ranking[: self.n_left]
         left[:] = left[np.argsort(-means[left], kind="stable")]
         self.batches += 1
         if self.batches > _WARM_UP and (self.batches - _WARM_UP) % _BATCHES_PER_CUT == 0:
-            self._n_left = (self._n_left + 1) // 2
+            self.n_left = (self.n_left + 1) // 2

@@ -28,11 +28,11 @@ from online_games.core.transcript import record
 from online_games.core.work import working
 
 _OBSERVATION = "opponent"
-_EPISODES = 32  # in a batch
+_EPISODES, _MOST_EPISODES = 32, 128  # in a batch, which grows to play each opening in the race twice
 _EXPLORATION, _COOLING, _LEAST_EXPLORATION = 0.1, 0.97, 0.04  # it cools with each batch
 _PATIENCE = 8  # batches in which neither the best nor the mean score rises; the network then starts afresh
-_LEAST_GAIN, _NO_RECORDS = 0.01, np.full(2, -np.inf)
-_STARTS_PER_RACE = 4  # the other starts keep the opening of the hardest episode
+_LEAST_GAIN, _NO_RECORDS = 0.02, np.full(2, -np.inf)
+_OPENINGS = (None, 4, 1)  # how many of the best openings each start tries, in turn
 _STEPS_PER_POINT, _LEAST_STEPS, _MOST_STEPS = 16_000, 5_000, 1_000_000
 _WORK = 60_000_000  # a slow learner or a large class gets as many steps as fit in this
 _PROBE_WORK = 2_000_000
@@ -106,7 +106,8 @@ class WatchingTraining(AdversaryMethod):
     def _learn(self) -> _Found:
         """One batch and its update. The batch's first episode is played deterministically."""
         trainee, race, rng = self.trainee, self._race, self._rng
-        size = int(np.clip(MOST_CELLS // (2 * self._longest * trainee.encoding.view.size), 2, _EPISODES))
+        fitting = MOST_CELLS // (2 * self._longest * trainee.encoding.view.size)
+        size = max(2, min(max(_EPISODES, 2 * race.n_left), _MOST_EPISODES, fitting))
         openings = np.append(race.leader, race.draw(size - 1, rng))
 
         def choose(seen: Array, games: Array, round: int) -> Array:
@@ -130,7 +131,8 @@ class WatchingTraining(AdversaryMethod):
         """A policy that has settled seldom improves again, and a new one often settles higher."""
         self.trainee.forget()
         self._starts += 1
-        self._race = OpeningRace(hardest.actions[:1] if self._starts % _STARTS_PER_RACE else self._openings())
+        ranking = dict.fromkeys([hardest.actions[0], *self._race.ranking, *self._openings()])
+        self._race = OpeningRace(np.array(list(ranking)[: _OPENINGS[self._starts % len(_OPENINGS)]]))
         self._records, self._stale_batches = _NO_RECORDS, 0
 
     def _openings(self) -> Array:
