@@ -11,7 +11,7 @@ from stable_baselines3 import A2C, SAC
 import online_games as og
 from catalogue import ROOT
 from online_agents import run_benchmark
-from online_agents.benchmark import suite
+from online_agents.benchmark import suite_1
 
 
 def optimal(task, seed):
@@ -28,12 +28,12 @@ def scores(algorithm, tasks, out, **options):
 
 
 def test_version_1_of_the_suite_is_fixed():
-    assert suite.SUITE_VERSION == 1
-    assert [task.steps / 1000 for task in suite.TASKS] == [50, 50, 50, 100, 100, 200, 100, 100, 100, 200, 50, 200]
+    assert suite_1.SUITE_VERSION == 1
+    assert [task.steps / 1000 for task in suite_1.TASKS] == [50, 50, 50, 100, 100, 200, 100, 100, 100, 200, 50, 200]
     optima = [5, 8, 50, 31, 5, 4.378317, 5, 27 / 16, 1.734375, 2.408026, 12, 9.484]
-    assert [suite.optimum(task) for task in suite.TASKS] == approx(optima, abs=1e-3)
-    for task in suite.TASKS:
-        assert (suite.random_play(task) < suite.optimum(task)) == (task.role == "adversary")
+    assert [suite_1.optimum(task) for task in suite_1.TASKS] == approx(optima, abs=1e-3)
+    for task in suite_1.TASKS:
+        assert (suite_1.random_play(task) < suite_1.optimum(task)) == (task.role == "adversary")
 
 
 def test_optimal_play_scores_one_and_guessing_zero(tmp_path):

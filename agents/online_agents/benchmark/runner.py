@@ -16,8 +16,8 @@ import numpy as np
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from online_agents.benchmark import suite
-from online_agents.benchmark.suite import SUITE_VERSION, TASKS, Task
+from online_agents.benchmark import suite_1
+from online_agents.benchmark.suite_1 import SUITE_VERSION, TASKS, Task
 from online_agents.store import is_number
 from online_agents.training.api import train
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
@@ -163,8 +163,8 @@ def _run_one(algorithm: Any, name: str, task: Task, seed: int) -> dict[str, Any]
         for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
             seed_globally(seed)
         player, steps_taken = _trained(algorithm, task, seed)
-        raw = None if player is None else suite.raw_score(task, player)
-    floor, best = suite.random_play(task), suite.optimum(task)
+        raw = None if player is None else suite_1.raw_score(task, player)
+    floor, best = suite_1.random_play(task), suite_1.optimum(task)
     fields = {"steps_taken": steps_taken, "score": _score(raw, floor, best)}
     fields |= {"raw_score": raw, "random_play": floor, "optimum": best}
     _check_figures(fields, task)
