@@ -6,6 +6,7 @@ import env_speed
 import growth
 import opponent_speed
 import prediction_speed
+import search_reach
 import searches
 import solver_speed
 
@@ -21,6 +22,8 @@ TABLES = {
         solver_speed.worst_cases,
         searches.searches,
         prediction_speed.predictions,
+        search_reach.exact_searches,
+        search_reach.attack_strength,
         growth.larger_games,
         growth.long_runs,
     )
