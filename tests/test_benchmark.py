@@ -28,8 +28,22 @@ def scores(algorithm, tasks, out, **options):
 
 
 def test_version_1_of_the_suite_is_fixed():
-    assert suite_1.SUITE_VERSION == 1
+    assert {task.suite for task in suite_1.TASKS} == {1}
     assert [task.steps / 1000 for task in suite_1.TASKS] == [50, 50, 50, 100, 100, 200, 100, 100, 100, 200, 50, 200]
+    assert [(task.name, *task.settings.values(), task.opponent) for task in suite_1.TASKS] == [
+        ("attack-soa-intervals", "intervals:11", "soa"),
+        ("attack-soa-thresholds", "thresholds:255", "soa"),
+        ("attack-real-line", "real-thresholds", 50, "consistent"),
+        ("attack-consistent", "thresholds:31", 31, "consistent"),
+        ("attack-noisy", "thresholds:7", 10, 1, "binomial-weights"),
+        ("attack-mwu", 4, 20, "binary", "mwu"),
+        ("learn-intervals", "intervals:11", None),
+        ("learn-randomized", "intervals:4", 10, "mixed", None),
+        ("learn-agnostic", "thresholds:3", 8, "mixed", "any", None),
+        ("learn-experts", 3, 20, "binary", None),
+        ("attack-halving-large", "intervals:100", "halving"),
+        ("attack-mwu-large", 10, 50, "binary", "mwu"),
+    ]
     optima = [5, 8, 50, 31, 5, 4.378317, 5, 27 / 16, 1.734375, 2.408026, 12, 9.484]
     assert [suite_1.optimum(task) for task in suite_1.TASKS] == approx(optima, abs=1e-3)
     for task in suite_1.TASKS:

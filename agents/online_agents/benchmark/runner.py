@@ -1,10 +1,7 @@
-"""Runs the suite's tasks and seeds in parallel, on this machine or on a Ray cluster, and keeps each finished run."""
+"""Runs a suite's tasks and seeds in parallel, on this machine or on a Ray cluster, and keeps each finished run."""
 
 import contextlib
 import dataclasses
-import functools
-import inspect
-import math
 import random
 import statistics
 from collections.abc import Iterator, Sequence
@@ -14,21 +11,18 @@ from typing import Any
 import joblib
 import numpy as np
 import torch
-from stable_baselines3.common.base_class import BaseAlgorithm
 
-from online_agents.benchmark import suite_1
-from online_agents.benchmark.suite_1 import SUITE_VERSION, TASKS, Task
-from online_agents.store import is_number
-from online_agents.training.api import train
+from online_agents.benchmark import suite_1, suite_2
+from online_agents.benchmark.algorithms import is_sb3_class, name_of, trained
+from online_agents.benchmark.task import Fields, Task
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
-from online_agents.vec_env import make_vec_env
 from online_games.core import limits, storage
 from online_games.core.errors import InputError, require_extra, unknown
 from online_games.core.progress import progress_bar
 
-FORMAT_VERSION = 1
-_SB3_ENVS = 8
-_ROUNDING = 1e-4  # networks act in float32
+FORMAT_VERSION = 2
+SUITES: dict[int, Sequence[Task]] = {1: suite_1.TASKS, 2: suite_2.TASKS}
+_Finished = tuple[Fields, Fields | None]  # a run and its sequence, as they are stored
 
 
 def run_benchmark(
@@ -41,107 +35,101 @@ def run_benchmark(
     jobs: int | None = None,
     ray_address: str | None = None,
     progress: bool = False,
+    suite: int | None = None,
 ) -> dict[str, Any]:
-    """Score `algorithm` on seeds 0 to `seeds` - 1. Runs already in `out` are not repeated.
+    """Score a training method on a fixed suite of tasks, and return the summary that is saved as `benchmark.json`.
 
-    It is None for `train`, a Stable-Baselines3 class, or a function from (task, seed) to a player. A function may
-    return None to skip a task. `steps` replaces every task's allowance.
+    Args:
+        algorithm: None for `train`, "search" for search without learning, a Stable-Baselines3 class, or a function
+            from (task, seed) to a player. A function may return None to skip a task.
+        out: The directory for the results. Runs that are already in it are not repeated.
+        seeds: How many seeds to run, from 0.
+        tasks: The names of the tasks to run, in place of the whole suite.
+        steps: Replaces every task's allowance of steps.
+        jobs: How many runs go at once on this machine. The default is one for each core.
+        ray_address: Run on the Ray cluster at this address.
+        progress: Show a progress bar, on a terminal or in a notebook.
+        suite: 1 or 2. The default is the suite that holds the `tasks`, or else 1.
     """
-    chosen, out = _chosen(tasks, steps), Path(out)
-    if algorithm is not None and not callable(algorithm):
-        raise InputError(f"an algorithm is a Stable-Baselines3 class or a function of (task, seed); got {algorithm!r}")
-    name = "online-games" if algorithm is None else _name(algorithm)
+    chosen, out, name = _chosen(suite, tasks, steps), Path(out), name_of(algorithm)
     every = [(task, seed) for task in chosen for seed in range(limits.whole_number("seeds", seeds, 1, 10_000))]
-    paths = {(task.name, seed): out / "runs" / f"{task.name}-{seed}.json" for task, seed in every}
     done = {
-        (task.name, seed): _read_run(paths[task.name, seed], task, _identity(task, seed, name))
+        (task.name, seed): _read_run(out, task, seed, name)
         for task, seed in every
-        if paths[task.name, seed].exists()
+        if _path(out, "runs", task.name, seed).exists()
     }
-    pending = [(task, seed) for task, seed in every if (task.name, seed) not in done]
+    arguments = [(algorithm, name, task, seed) for task, seed in every if (task.name, seed) not in done]
     (out / "runs").mkdir(parents=True, exist_ok=True)
     workers = -1 if jobs is None else limits.whole_number("jobs", jobs)
-    arguments = [(algorithm, name, task, seed) for task, seed in pending]
     runs = _on_cluster(arguments, ray_address) if ray_address else _on_this_machine(arguments, workers)
-    for run in progress_bar(runs, total=len(every), initial=len(done), unit=" runs", wanted=progress):
-        storage.write_document(paths[run["task"], run["seed"]], run)
-        done[run["task"], run["seed"]] = run
+    for run, sequence in progress_bar(runs, total=len(every), initial=len(done), unit=" runs", wanted=progress):
+        key = run["task"], run["seed"]
+        if sequence is not None:  # first, so that a stored run always has its proof
+            storage.write_document(_path(out, "sequences", *key), sequence)
+        if "note" not in run:  # a task that cannot run here is tried again the next time
+            storage.write_document(_path(out, "runs", *key), run)
+        done[key] = run
     summaries = [_summary(task, [done[task.name, seed] for seed in range(seeds)]) for task in chosen]
-    fields = {"suite": SUITE_VERSION, "algorithm": name, "seeds": list(range(seeds)), "tasks": summaries}
-    results = storage.stamped("benchmark", FORMAT_VERSION, fields)
+    fields = {"suite": chosen[0].suite, "algorithm": name, "seeds": list(range(seeds)), "tasks": summaries}
+    results = storage.stamped("benchmark", chosen[0].format_version, fields)
     storage.write_document(out / "benchmark.json", results)
     return results
 
 
-def _name(algorithm: Any) -> str:
-    """Finished runs are matched by this, so that one method's results are never taken for another's."""
-    if isinstance(algorithm, functools.partial):
-        return f"{_name(algorithm.func)} with {algorithm.args} {algorithm.keywords}"
-    if getattr(algorithm, "__name__", "<lambda>") == "<lambda>":
-        raise InputError("the algorithm needs a name: pass a class, a function made by `def`, or a partial of one")
-    return f"{algorithm.__module__}:{algorithm.__qualname__}"
-
-
-def _chosen(names: Sequence[str] | None, steps: int | None) -> list[Task]:
-    known = {task.name: task for task in TASKS}
-    names = list(dict.fromkeys([names] if isinstance(names, str) else names or known))
+def _chosen(suite: int | None, names: Sequence[str] | None, steps: int | None) -> list[Task]:
+    if suite is not None and limits.whole_number("suite", suite) not in SUITES:
+        raise InputError(f"the suites are {' and '.join(map(str, SUITES))}; got {suite}")
+    known = {task.name: task for tasks in SUITES.values() for task in tasks}
+    names = [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
     for name in names:
         if name not in known:
-            raise unknown("task", name, known)
-    changes = {} if steps is None else {"steps": limits.whole_number("steps", steps)}
-    return [dataclasses.replace(known[name], **changes) for name in names]  # type: ignore[arg-type]
+            raise unknown("task", name, known if suite is None else [task.name for task in SUITES[suite]])
+    chosen = [known[name] for name in names] or SUITES[suite or 1]
+    suite = suite or chosen[0].suite
+    for task in chosen:
+        if task.suite != suite:
+            raise InputError(f"{task.name} is a task of suite {task.suite}, not of suite {suite}; run one at a time")
+    if steps is None:
+        return list(chosen)
+    return [dataclasses.replace(task, steps=limits.whole_number("steps", steps)) for task in chosen]
 
 
-def _identity(task: Task, seed: int, algorithm: str) -> dict[str, Any]:
-    return {"suite": SUITE_VERSION, "algorithm": algorithm, "task": task.name, "seed": seed, "steps": task.steps}
+def _path(out: Path, folder: str, task: str, seed: int) -> Path:
+    return out / folder / f"{task}-{seed}.json"
 
 
-def _read_run(path: Path, task: Task, identity: dict[str, Any]) -> dict[str, Any]:
-    with storage.reading_document(path, "benchmark-run", FORMAT_VERSION) as run:
-        for key, value in identity.items():
+def _identity(task: Task, seed: int, algorithm: str) -> Fields:
+    return {"suite": task.suite, "algorithm": algorithm, "task": task.name, "seed": seed, "steps": task.steps}
+
+
+def _read_run(out: Path, task: Task, seed: int, algorithm: str) -> Fields:
+    with storage.reading_document(_path(out, "runs", task.name, seed), "benchmark-run", FORMAT_VERSION) as run:
+        for key, value in _identity(task, seed, algorithm).items():
             if run[key] != value:
                 raise InputError(f"its {key} is {run[key]!r}, not {value!r}; choose another directory")
-        _check_figures(run, task)
+        if run.get("steps_taken") is not None:
+            limits.whole_number("steps_taken", run["steps_taken"], 0)
+        task.check(run)
+        task.check_proof(run, _path(out, "sequences", task.name, seed))
         return run
 
 
-def _score(raw: float | None, floor: float, best: float) -> float | None:
-    return None if raw is None else max(0.0, (raw - floor) / (best - floor))
-
-
-def _check_figures(run: dict[str, Any], task: Task) -> None:
-    skipped = run["score"] is None and run["raw_score"] is None
-    horizon = task.game.horizon
-    for key in ("random_play", "optimum") if skipped else ("random_play", "optimum", "raw_score"):
-        if not is_number(run[key]) or abs(run[key]) > horizon + _ROUNDING:
-            raise InputError(f"its {key} must be a score of a game of {horizon} rounds; got {run[key]!r:.80}")
-    if run.get("steps_taken") is not None:
-        limits.whole_number("steps_taken", run["steps_taken"], 0)
-    if skipped:
-        return
-    if not is_number(run["score"]) or not 0 <= run["score"] <= 1 + _ROUNDING:
-        raise InputError(f"a score lies between 0 and 1; got {run['score']!r:.80} for {task.name}")
-    expected = _score(run["raw_score"], run["random_play"], run["optimum"])
-    if expected is None or not math.isclose(run["score"], expected, abs_tol=1e-9):
-        raise InputError(f"its score is {run['score']!r}, but its raw_score gives {expected!r}")
-
-
-def _summary(task: Task, runs: list[dict[str, Any]]) -> dict[str, Any]:
-    scores = [run["score"] for run in runs]
-    fields = {"name": task.name, "solved": task.solved, "steps": task.steps}
-    fields |= {key: runs[0][key] for key in ("random_play", "optimum")}
+def _summary(task: Task, runs: list[Fields]) -> Fields:
+    scores, fields = [run["score"] for run in runs], task.summary(runs[0])
     if any("steps_taken" in run for run in runs):  # the first release did not record them
         fields["steps_taken"] = [run.get("steps_taken") for run in runs]
+    if notes := [run["note"] for run in runs if "note" in run]:
+        fields["note"] = notes[0]
     mean = None if None in scores else statistics.fmean(scores)
     return fields | {"raw_scores": [run["raw_score"] for run in runs], "scores": scores, "mean": mean}
 
 
-def _on_this_machine(arguments: list[tuple[Any, ...]], workers: int) -> Iterator[dict[str, Any]]:
+def _on_this_machine(arguments: list[tuple[Any, ...]], workers: int) -> Iterator[_Finished]:
     parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
     yield from parallel(joblib.delayed(_run_one)(*job) for job in arguments)
 
 
-def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[dict[str, Any]]:
+def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Finished]:
     require_extra("ray", "ray")
     import ray
 
@@ -156,55 +144,16 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[dict
             yield ray.get(finished[0])
 
 
-def _run_one(algorithm: Any, name: str, task: Task, seed: int) -> dict[str, Any]:
+def _run_one(algorithm: Any, name: str, task: Task, seed: int) -> _Finished:
     # A user's function may train in threads of its own, which would wait for the lock for ever.
-    turn = ONE_RUN_AT_A_TIME if algorithm is None or _is_sb3_class(algorithm) else contextlib.nullcontext()
+    turn = ONE_RUN_AT_A_TIME if algorithm is None or is_sb3_class(algorithm) else contextlib.nullcontext()
     with turn, isolated():
+        note = task.why_unavailable()
         for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
             seed_globally(seed)
-        player, steps_taken = _trained(algorithm, task, seed)
-        raw = None if player is None else suite_1.raw_score(task, player)
-    floor, best = suite_1.random_play(task), suite_1.optimum(task)
-    fields = {"steps_taken": steps_taken, "score": _score(raw, floor, best)}
-    fields |= {"raw_score": raw, "random_play": floor, "optimum": best}
-    _check_figures(fields, task)
-    return storage.stamped("benchmark-run", FORMAT_VERSION, _identity(task, seed, name) | fields)
-
-
-def _is_sb3_class(algorithm: Any) -> bool:
-    return inspect.isclass(algorithm) and issubclass(algorithm, BaseAlgorithm)
-
-
-def _trained(algorithm: Any, task: Task, seed: int) -> tuple[Any, int | None]:
-    """The player, and the steps that it took where they are known. Whole rollouts can pass the allowance."""
-    if algorithm is None:
-        budget = None if task.solved else 1  # a search is known to be hopeless
-        network = "experts" if task.name == "learn-experts" else None  # suite 1 measures PPO, here as everywhere
-        run = train(task.game, task.role, task.opponent, seed=seed, steps=task.steps, network=network, budget=budget)
-        return run.agent, run.to_dict()["steps"]
-    player = _trained_model(algorithm, task, seed) if _is_sb3_class(algorithm) else algorithm(task, seed)
-    return player, int(player.num_timesteps) if isinstance(player, BaseAlgorithm) else None
-
-
-def _trained_model(algorithm: Any, task: Task, seed: int) -> BaseAlgorithm | None:
-    env = make_vec_env(task.env_id, _SB3_ENVS, seed, **task.env_kwargs)
-    policy = "MlpPolicy" if "MlpPolicy" in algorithm.policy_aliases else "MlpLstmPolicy"
-    options = {"gamma": 1, "seed": seed, "device": "cpu"}
-    try:
-        model: BaseAlgorithm = algorithm(policy, env, **{k: v for k, v in options.items() if _takes(algorithm, k)})
-    except AssertionError as error:
-        if "only supports" not in str(error):
-            raise
-        return None  # it does not take this task's kind of action
-    model.learn(task.steps)
-    return model
-
-
-def _takes(algorithm: type, option: str) -> bool:
-    """Whether its constructor has the option, or passes its keywords on to a base class that has."""
-    for base in algorithm.__mro__:
-        if "__init__" in vars(base):
-            parameters = inspect.signature(vars(base)["__init__"]).parameters
-            if option in parameters or all(p.kind is not p.VAR_KEYWORD for p in parameters.values()):
-                return option in parameters
-    return False
+        player, steps_taken = (None, None) if note else trained(algorithm, task, seed)
+        figures, sequence = task.scored(player)
+    task.check(figures)
+    fields = _identity(task, seed, name) | {"steps_taken": steps_taken} | figures | ({"note": note} if note else {})
+    run = storage.stamped("benchmark-run", task.format_version, fields)
+    return run, None if sequence is None else sequence.to_dict()

@@ -1,44 +1,60 @@
-"""The benchmark's tasks. Any change to them, or to their scoring, makes a new version of the suite."""
+"""The first suite: small games, scored from random play to the optimum. Its tasks and their scoring never change."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
+from online_agents.benchmark.task import (
+    ROUNDING,
+    Fields,
+    Task,
+    check_agreement,
+    is_skipped,
+    random_adversary_score,
+    scaled,
+)
+from online_agents.store import is_number
+from online_agents.training.api import train
+from online_agents.training.runs import Run
 from online_games.adapters.players import make_player
-from online_games.catalogue import make_game
-from online_games.core.game import Game
-from online_games.envs.seat import make_seat
+from online_games.core.errors import InputError
 from online_games.matches import play, worst_case
 from online_games.search.values import minimax_value
 
-SUITE_VERSION = 1
 _RANDOM_GAMES = 1000
 
 
 @dataclass(frozen=True)
-class Task:
-    """What a training function is given. An adversary faces `opponent`; a learner may train against anyone."""
+class _Task(Task):
+    suite = format_version = 1
 
-    name: str
-    role: str
-    settings: dict[str, Any]
-    opponent: str | None
-    steps: int
     solved: bool = True  # if not, a theorem's bound stands in for the optimum, and the score is a lower bound
 
-    @property
-    def game(self) -> Game:
-        return make_game(self.settings)
+    def train(self, seed: int) -> Run:
+        budget = None if self.solved else 1  # a search is known to be hopeless
+        network = "experts" if self.name == "learn-experts" else None  # suite 1 measures PPO, here as everywhere
+        return train(self.game, self.role, self.opponent, seed=seed, steps=self.steps, network=network, budget=budget)
 
-    @property
-    def env_id(self) -> str:
-        return f"online_games:OnlineGames/{self.game.kind.title()}{self.role.title()}-v0"
+    def scored(self, player: Any) -> tuple[Fields, None]:
+        raw = None if player is None else raw_score(self, player)
+        floor, best = random_play(self), optimum(self)
+        return {"score": scaled(raw, floor, best), "raw_score": raw, "random_play": floor, "optimum": best}, None
 
-    @property
-    def env_kwargs(self) -> dict[str, Any]:
-        return self.settings | {"opponent": self.opponent}
+    def check(self, run: Fields) -> None:
+        horizon = self.game.horizon
+        for key in ("random_play", "optimum") if is_skipped(run) else ("random_play", "optimum", "raw_score"):
+            if not is_number(run[key]) or abs(run[key]) > horizon + ROUNDING:
+                raise InputError(f"its {key} must be a score of a game of {horizon} rounds; got {run[key]!r:.80}")
+        if is_skipped(run):
+            return
+        if not is_number(run["score"]) or not 0 <= run["score"] <= 1 + ROUNDING:
+            raise InputError(f"a score lies between 0 and 1; got {run['score']!r:.80} for {self.name}")
+        check_agreement(run, run["random_play"], run["optimum"])
+
+    def summary(self, first_run: Fields) -> Fields:
+        fields = {"name": self.name, "solved": self.solved, "steps": self.steps}
+        return fields | {key: first_run[key] for key in ("random_play", "optimum")}
 
 
 def _classes(hypotheses: str, **settings: Any) -> dict[str, Any]:
@@ -50,27 +66,27 @@ def _experts(n_experts: int, horizon: int) -> dict[str, Any]:
 
 
 TASKS = (
-    Task("attack-soa-intervals", "adversary", _classes("intervals:11"), "soa", 50_000),
-    Task("attack-soa-thresholds", "adversary", _classes("thresholds:255"), "soa", 50_000),
-    Task("attack-real-line", "adversary", _classes("real-thresholds", horizon=50), "consistent", 50_000),
-    Task("attack-consistent", "adversary", _classes("thresholds:31", horizon=31), "consistent", 100_000),
-    Task("attack-noisy", "adversary", _classes("thresholds:7", horizon=10, noise=1), "binomial-weights", 100_000),
-    Task("attack-mwu", "adversary", _experts(4, 20), "mwu", 200_000),
-    Task("learn-intervals", "learner", _classes("intervals:11"), None, 100_000),
-    Task("learn-randomized", "learner", _classes("intervals:4", horizon=10, mode="mixed"), None, 100_000),
-    Task("learn-agnostic", "learner", _classes("thresholds:3", horizon=8, mode="mixed", noise="any"), None, 100_000),
-    Task("learn-experts", "learner", _experts(3, 20), None, 200_000),
-    Task("attack-halving-large", "adversary", _classes("intervals:100"), "halving", 50_000, solved=False),
-    Task("attack-mwu-large", "adversary", _experts(10, 50), "mwu", 200_000, solved=False),
+    _Task("attack-soa-intervals", "adversary", _classes("intervals:11"), "soa", 50_000),
+    _Task("attack-soa-thresholds", "adversary", _classes("thresholds:255"), "soa", 50_000),
+    _Task("attack-real-line", "adversary", _classes("real-thresholds", horizon=50), "consistent", 50_000),
+    _Task("attack-consistent", "adversary", _classes("thresholds:31", horizon=31), "consistent", 100_000),
+    _Task("attack-noisy", "adversary", _classes("thresholds:7", horizon=10, noise=1), "binomial-weights", 100_000),
+    _Task("attack-mwu", "adversary", _experts(4, 20), "mwu", 200_000),
+    _Task("learn-intervals", "learner", _classes("intervals:11"), None, 100_000),
+    _Task("learn-randomized", "learner", _classes("intervals:4", horizon=10, mode="mixed"), None, 100_000),
+    _Task("learn-agnostic", "learner", _classes("thresholds:3", horizon=8, mode="mixed", noise="any"), None, 100_000),
+    _Task("learn-experts", "learner", _experts(3, 20), None, 200_000),
+    _Task("attack-halving-large", "adversary", _classes("intervals:100"), "halving", 50_000, solved=False),
+    _Task("attack-mwu-large", "adversary", _experts(10, 50), "mwu", 200_000, solved=False),
 )
 
 
-def raw_score(task: Task, player: Any) -> float:
+def raw_score(task: _Task, player: Any) -> float:
     """An adversary's one deterministic episode, or a learner's exact worst case."""
     return (play(task.game, task.opponent, player) if task.role == "adversary" else worst_case(task.game, player)).score
 
 
-def optimum(task: Task) -> float:
+def optimum(task: _Task) -> float:
     game = task.game
     if task.role == "learner":
         return minimax_value(game)
@@ -82,18 +98,10 @@ def optimum(task: Task) -> float:
     return worst_case(game, opponent).score if task.solved else opponent.guarantee(game)
 
 
-def random_play(task: Task) -> float:
+def random_play(task: _Task) -> float:
     """The worst case of a learner that guesses evenly, or the mean score of uniformly random adversary actions."""
-    game = task.game
-    if task.role == "learner":
-        mixed = game.replace(mode="mixed")
-        shape = mixed.learner_actions().shape
-        return worst_case(mixed, lambda seen: np.full((len(seen), *shape), 0.5)).score
-    seat, rng = make_seat(game, "adversary", task.opponent, _RANDOM_GAMES), np.random.default_rng(0)
-    space, actions = seat.encoding.actions.space, np.random.RandomState(0)  # whose stream never changes
-    shape = (_RANDOM_GAMES, *seat.encoding.actions.shape)
-    seat.reset(rng)
-    while seat.running:
-        is_box = isinstance(space, spaces.Box)
-        seat.step(actions.uniform(-1, 1, shape) if is_box else actions.randint(getattr(space, "n", 2), size=shape), rng)
-    return float(seat.scores.mean())
+    if task.role == "adversary":
+        return random_adversary_score(task.game, task.opponent, _RANDOM_GAMES)
+    mixed = task.game.replace(mode="mixed")
+    shape = mixed.learner_actions().shape
+    return worst_case(mixed, lambda seen: np.full((len(seen), *shape), 0.5)).score

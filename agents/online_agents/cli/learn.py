@@ -20,8 +20,13 @@ _FORMAT_VERSION = 1
 def benchmark(
     out: Annotated[Path, typer.Option(help="Finished runs here are kept, not repeated.")] = Path("runs/benchmark"),
     algorithm: Annotated[
-        str | None, typer.Option(help="MODULE:NAME of an SB3 class, or of a function of (task, seed). Default: train.")
+        str | None,
+        typer.Option(
+            help="MODULE:NAME of an SB3 class or of a function of (task, seed), or `search` for search without "
+            "learning. Default: train."
+        ),
     ] = None,
+    suite: Annotated[int | None, typer.Option(help="1 or 2. Default: the suite that holds --task, or else 1.")] = None,
     seeds: Annotated[int, typer.Option(help="How many seeds, from 0.")] = 5,
     task: Annotated[list[str] | None, typer.Option(help="Only this task; may be repeated.")] = None,
     steps: options.Steps = None,
@@ -29,16 +34,16 @@ def benchmark(
     ray: Annotated[str | None, typer.Option(help="Run on the Ray cluster at this address.", metavar="ADDRESS")] = None,
     json: options.Json = False,
 ) -> None:
-    """Score a training method on the fixed suite, from 0 (random play) to 1 (optimal)."""
-    run_benchmark, method = online_agents.run_benchmark, None
-    if algorithm is not None:
+    """Score a training method on a fixed suite of tasks, from 0 (a baseline) to 1 (the optimum or a record)."""
+    run_benchmark, method = online_agents.run_benchmark, algorithm
+    if algorithm is not None and algorithm != "search":
         sys.path.append(str(Path.cwd()))  # as `python -m` would, so that a user's own file is found
         try:
             method = pkgutil.resolve_name(algorithm)
         except (ImportError, AttributeError, ValueError) as error:
             raise InputError(f"cannot import {algorithm} as MODULE:NAME: {error}") from None
     results = run_benchmark(
-        method, out=out, seeds=seeds, tasks=task, steps=steps, jobs=jobs, ray_address=ray, progress=True
+        method, out=out, seeds=seeds, tasks=task, steps=steps, jobs=jobs, ray_address=ray, progress=True, suite=suite
     )
     if json:
         print_json(results)

@@ -18,6 +18,8 @@ from online_games.display.text import printable, transcript_text
 if TYPE_CHECKING:
     from online_agents.grading.results import Entry
 
+_RECORD_MARGIN = 1e-4  # networks act in float32
+
 
 class Report(NamedTuple):
     title: str
@@ -90,14 +92,29 @@ def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
 
 
 def benchmark_text(results: dict[str, Any]) -> str:
-    def shown(score: float | None, exact: bool = True) -> str:
-        return "–" if score is None else f"{'' if exact else '≥ '}{score:.3f}"
+    tasks, seeds = results["tasks"], results["seeds"]
+    header = ["task", *(f"seed {seed}" for seed in seeds), f"mean of {len(seeds)}"]
+    rows = [[task["name"], *(_score_text(task, score) for score in (*task["scores"], task["mean"]))] for task in tasks]
+    scale, notes = "0 is random play, 1 is optimal", [note for task in tasks for note in _benchmark_notes(task)]
+    if "target" in tasks[0]:
+        scale, header = "0 is a task's baseline, 1 is its target", [*header, "raw scores", "baseline", "target"]
+        for row, task in zip(rows, tasks, strict=True):
+            row.append(", ".join("–" if raw is None else f"{raw:.4g}" for raw in task["raw_scores"]))
+            row += [f"{task['baseline']:.4g}", f"{task['target']:.4g} ({task['target_kind']})"]
+    if any(task.get("score_is_upper_bound") and task["mean"] is not None for task in tasks):
+        notes.append("≤ marks a learner's score from a fixed attack. A stronger attack could lower it.")
+    title = f"{printable(results['algorithm'])} on suite {results['suite']}: {scale}"
+    return "\n\n".join(filter(None, [title, table_text(header, rows), "\n".join(notes)]))
 
-    rows = [
-        [task["name"], *(shown(score, task["solved"]) for score in (*task["scores"], task["mean"]))]
-        for task in results["tasks"]
-    ]
-    table = table_text(
-        ["task", *(f"seed {seed}" for seed in results["seeds"]), f"mean of {len(results['seeds'])}"], rows
-    )
-    return f"{printable(results['algorithm'])} on suite {results['suite']}: 0 is random play, 1 is optimal\n\n{table}"
+
+def _score_text(task: dict[str, Any], score: float | None) -> str:
+    bound = "≤ " if task.get("score_is_upper_bound") and score else "" if task.get("solved", True) else "≥ "
+    return "–" if score is None else f"{bound}{score:.3f}"
+
+
+def _benchmark_notes(task: dict[str, Any]) -> list[str]:
+    notes = [f"{task['name']} was skipped: {task['note']}"] if "note" in task else []
+    for seed, raw in enumerate(task["raw_scores"]):
+        if task.get("target_kind") == "record" and raw is not None and raw > task["target"] + _RECORD_MARGIN:
+            notes.append(f"Seed {seed} beat the record of {task['name']}: see sequences/{task['name']}-{seed}.json")
+    return notes

@@ -1,0 +1,225 @@
+"""Suite 2's kinds of task. Each is scored from a fixed baseline, at 0, to a fixed target, at 1."""
+
+import importlib.util
+from abc import abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, cast
+
+import numpy as np
+
+from online_agents.benchmark import judge
+from online_agents.benchmark.task import ROUNDING, Fields, Task, check_agreement, is_skipped, scaled
+from online_agents.store import is_number
+from online_agents.training.api import train
+from online_agents.training.generalist_learner import GeneralistLearner
+from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
+from online_agents.training.runs import Run, Session
+from online_agents.training.settings import Settings
+from online_games.adapters.players import make_player
+from online_games.classification.game import ClassificationGame, FiniteGame
+from online_games.core.errors import InputError
+from online_games.core.game import Game, Rng
+from online_games.core.transcript import Transcript
+from online_games.experts.game import ExpertsGame
+from online_games.hypotheses import FiniteClass
+from online_games.hypotheses.littlestone import littlestone_solver
+from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, sample_table
+from online_games.matches import play
+
+RECORDS = Path(__file__).with_name("records")
+_TEST_STREAM = 5  # apart from every stream in hypotheses/samplers.py
+_BUDGET = 4_000_000  # of each search that a classification learner trains against
+_NO_SEARCH = 1  # the budget where it would pay only for `train`'s own report, which is not scored here
+
+
+@dataclass(frozen=True)
+class TargetTask(Task):
+    suite = format_version = 2
+    target_kind: ClassVar[str]
+    score_is_upper_bound: ClassVar[bool] = True  # a stronger attack than the judge's could lower it
+
+    observation: str
+    baseline: float
+    target: float
+
+    @property
+    def env_kwargs(self) -> dict[str, Any]:
+        return super().env_kwargs | {"observation": self.observation}
+
+    @abstractmethod
+    def raw_score(self, player: Any) -> tuple[float, Transcript | None]:
+        """The figure, and the game that shows it if one game does."""
+
+    @abstractmethod
+    def possible(self) -> tuple[float, float]:
+        """No raw score lies outside these."""
+
+    def scored(self, player: Any) -> tuple[Fields, Transcript | None]:
+        raw, sequence = (None, None) if player is None else self.raw_score(player)
+        return {"score": scaled(raw, self.baseline, self.target), "raw_score": raw} | self._scale(), sequence
+
+    def check(self, run: Fields) -> None:
+        for key, value in self._scale().items():
+            if run[key] != value:
+                raise InputError(f"its {key} is {run[key]!r:.80}, and that of {self.name} is {value!r}")
+        if is_skipped(run):
+            return
+        least, most = self.possible()
+        if not is_number(run["raw_score"]) or not least - ROUNDING <= run["raw_score"] <= most + ROUNDING:
+            raise InputError(
+                f"a raw_score of {self.name} lies between {least:.6g} and {most:.6g}; got {run['raw_score']!r:.80}"
+            )
+        check_agreement(run, self.baseline, self.target)
+
+    def summary(self, first_run: Fields) -> Fields:
+        return {"name": self.name, "steps": self.steps} | self._scale()
+
+    def _scale(self) -> Fields:
+        fields = {"baseline": self.baseline, "target": self.target, "target_kind": self.target_kind}
+        return fields | {"score_is_upper_bound": self.score_is_upper_bound}
+
+
+@dataclass(frozen=True)
+class AttackTask(TargetTask):
+    """One deterministic episode, scored from random play to the shipped record, which it may beat."""
+
+    target_kind, score_is_upper_bound = "record", False
+
+    needs: str | None = None  # the package that the opponent comes from
+
+    @property
+    def record(self) -> Transcript:
+        """The hardest sequence known when the suite was fixed."""
+        return Transcript.load(RECORDS / f"{self.name}.json")
+
+    def why_unavailable(self) -> str | None:
+        if self.needs is None:
+            return None
+        if importlib.util.find_spec(self.needs) is None:
+            return f"its opponent needs the package {self.needs}: pip install {self.needs}"
+        record = self.record
+        if not np.array_equal(self.raw_score(record)[1].predictions, record.predictions):
+            return (
+                f"the installed {self.needs} plays the record sequence differently, so it is another opponent; "
+                "docs/benchmark.md names the version that set the record"
+            )
+        return None
+
+    def train(self, seed: int) -> Run:
+        return train(self.game, self.role, self.opponent, seed=seed, steps=self.steps, budget=_NO_SEARCH)
+
+    def raw_score(self, player: Any) -> tuple[float, Transcript]:
+        transcript = play(self.game, self.opponent, player)
+        return transcript.score, transcript
+
+    def possible(self) -> tuple[float, float]:
+        game = self.game
+        most = game.horizon if self.needs else make_player(self.opponent, game, "learner").guarantee(game)
+        return (-game.horizon if game.has_fractional_outcomes else 0), most
+
+    def check_proof(self, run: Fields, sequence: Path) -> None:
+        if is_skipped(run) or run["raw_score"] <= self.target + ROUNDING:
+            return
+        saved = Transcript.load(sequence)
+        replayed = saved if self.why_unavailable() else self.raw_score(saved)[1]
+        if saved.game != self.game or abs(replayed.score - run["raw_score"]) > ROUNDING:
+            raise InputError(f"its raw_score beats the record, but {sequence} scores {replayed.score:.6g} in its game")
+
+
+@dataclass(frozen=True)
+class _LearnerTask(TargetTask):
+    """The most that the judge forces, scored from twice the target to the target, which no learner can beat."""
+
+    @abstractmethod
+    def _hardest(self, player: Any) -> Transcript: ...
+
+    def raw_score(self, player: Any) -> tuple[float, Transcript]:
+        transcript = self._hardest(player)
+        return max(transcript.score, self.target), transcript  # a theorem forces the target, if the judge does not
+
+    def possible(self) -> tuple[float, float]:
+        return self.target, self.game.horizon
+
+
+class ClassTask(_LearnerTask):
+    target_kind = "Littlestone dimension"
+
+    def train(self, seed: int) -> Run:
+        return train(self.game, self.role, seed=seed, steps=self.steps, observation=self.observation, budget=_BUDGET)
+
+    def scripted_learner(self) -> str:
+        return "conservative:halving"
+
+    def _hardest(self, player: Any) -> Transcript:
+        game = cast(FiniteGame, self.game)
+        return judge.hardest_labels(game, make_player(player, game, "learner"))
+
+
+class ExpertsTask(_LearnerTask):
+    target_kind = "regret forced by fair coins"
+
+    def train(self, seed: int) -> Run:
+        return train(self.game, self.role, seed=seed, steps=self.steps, budget=_NO_SEARCH)
+
+    def scripted_learner(self) -> str:
+        return "mwu:learning_rate=tuned"
+
+    def _hardest(self, player: Any) -> Transcript:
+        game = cast(ExpertsGame, self.game)
+        return judge.hardest_losses(game, make_player(player, game, "learner"))
+
+
+def training_class(rng: Rng) -> FiniteClass:
+    """A class of the kind that the unseen ones are, from other seeds."""
+    return FiniteClass(sample_table(np.random.RandomState(rng.integers(2**32))))
+
+
+def unseen_class(number: int) -> FiniteClass:
+    return FiniteClass(sample_table(np.random.RandomState([_TEST_STREAM, number])))
+
+
+class _UntestedGeneralist(GeneralistLearner):
+    """Trains as usual, but skips its own test classes, which cost more than the task's."""
+
+    grade = GeneralistLearner.quick_grade
+
+
+@dataclass(frozen=True)
+class UnseenClassesTask(TargetTask):
+    """The number of test classes on which the judge forces no more than the Littlestone dimension."""
+
+    target_kind = "every test class"
+
+    test_numbers: tuple[int, ...]
+
+    @property
+    def game(self) -> Game:
+        raise InputError(f"{self.name} has no one game, since each episode draws a class; use env_id and env_kwargs")
+
+    @property
+    def env_id(self) -> str:
+        return "online_games:OnlineGames/ClassificationLearner-v0"
+
+    @property
+    def env_kwargs(self) -> dict[str, Any]:
+        return super().env_kwargs | {"classes": training_class, "max_points": MOST_POINTS, "max_hypotheses": MOST_ROWS}
+
+    def scripted_learner(self) -> str:
+        return "conservative:halving"
+
+    def train(self, seed: int) -> Run:
+        settings = Settings("generalist-learner", seed=seed, steps=self.steps)
+        with ONE_RUN_AT_A_TIME, isolated():
+            return Session(_UntestedGeneralist(seed), settings).run(progress=False, tensorboard=False)
+
+    def raw_score(self, player: Any) -> tuple[float, None]:
+        count = 0
+        for hypotheses in map(unseen_class, self.test_numbers):
+            game = cast(FiniteGame, ClassificationGame(hypotheses, **self.settings))
+            dimension = littlestone_solver(hypotheses).dimension()
+            count += judge.hardest_labels(game, make_player(player, game, "learner"), dimension + 1).score <= dimension
+        return float(count), None
+
+    def possible(self) -> tuple[float, float]:
+        return self.baseline, self.target
