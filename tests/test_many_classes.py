@@ -14,9 +14,10 @@ from pytest import approx
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 
+import naive
 import online_games as og
 from catalogue import every_role, id_of, random_table
-from online_agents import PointPolicy, make_vec_env
+from online_agents import PointPolicy, baseline_policy, make_vec_env
 
 CLASSIFIER, LABELLER = (id_of({}, role) for role in ("learner", "adversary"))
 LISTED = {"classes": ["thresholds:2", "intervals:4", [[1]], "random:90,8,0.4", np.eye(5)]}
@@ -209,6 +210,18 @@ def test_set_opponent_takes_effect_at_the_next_reset_on_every_class(source):
         env.set_opponent("greedy")
     env.reset()
     assert env.step(np.ones(30, int))[4]["prediction"].all()
+
+
+@both_sources
+@pytest.mark.parametrize(("role", "player", "opponent"), [("learner", "soa", "tree"), ("adversary", "tree", "soa")])
+def test_a_baseline_policy_plays_each_sub_envs_own_class(source, role, player, opponent):
+    env = make_vec_env(id_of({}, role), 4, seed=0, horizon=6, opponent=opponent, **source)
+    policy, seen = baseline_policy(player, env), env.reset()
+    for _ in range(3):
+        dimensions = [naive.littlestone(naive.rows_of(game.hypotheses.table)) for game in env.games]
+        for _ in range(6):
+            seen, _, _, infos = env.step(policy.predict(seen)[0])
+        assert [info["score"] for info in infos] == dimensions
 
 
 def test_a_shipped_agent_is_the_opponent_on_every_class():

@@ -8,10 +8,12 @@ from gymnasium import spaces
 
 from online_games.adapters.players import make_player
 from online_games.adapters.sb3_models import normalisers
+from online_games.classification.game import FiniteGame
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Game, State
 from online_games.core.match import Match
+from online_games.envs.pooled_seat import PooledSeat
 from online_games.envs.seat import Seat
 
 
@@ -101,11 +103,47 @@ class BaselinePolicy:
         return resumed
 
 
+class PooledBaselinePolicy:
+    """For an env with `classes`. It asks the env for each row's game, so it must be given the latest observations."""
+
+    def __init__(self, player: Any, seat: PooledSeat, env: Any, seed: int | None) -> None:
+        if normalisers(env):
+            raise InputError("in an env with `classes`, a baseline needs the raw observations; use norm_obs=False")
+        self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
+        self._player, self._seat, self._env, self._rng = player, seat, env, np.random.default_rng(seed)
+        self._policies: dict[int, tuple[Game, BaselinePolicy]] = {}  # by row
+        self._policy(0, seat.game_of(0))  # so that a player that does not fit is refused now
+
+    def as_player(self, game: Game, role: str) -> Any:
+        return make_player(self._player, game, role)
+
+    def predict(
+        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
+    ) -> tuple[Array, None]:
+        observations, games = np.atleast_2d(observation), _current_games(self._env)
+        if len(observations) != len(games):
+            raise InputError(f"expected the latest observation of each of {len(games)} envs; got {len(observations)}")
+        actions = np.array([self._policy(row, game).predict(observations[row])[0] for row, game in enumerate(games)])
+        return actions if np.ndim(observation) == 2 else actions[0], None
+
+    def _policy(self, row: int, game: FiniteGame) -> BaselinePolicy:
+        if row not in self._policies or self._policies[row][0] != game:
+            seed = int(self._rng.integers(2**63))
+            self._policies[row] = game, BaselinePolicy(self._player, self._seat.seat_on(game), seed, [])
+        return self._policies[row][1]
+
+
+def _current_games(env: Any) -> Any:
+    if hasattr(env, "env_method"):
+        return env.get_attr("game")
+    return env.unwrapped.games if hasattr(env.unwrapped, "seat") else env.unwrapped.get_attr("game")
+
+
 def _has_memory(memory: object) -> bool:
     return not isinstance(memory, tuple) or len(memory) > 0
 
 
-def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePolicy:
+def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePolicy | PooledBaselinePolicy:
     """The player as a policy for the env's seat. The env may be single, a Gymnasium vector env or an SB3 VecEnv."""
     if hasattr(env, "env_method"):
         seat = env.get_attr("seat", [0])[0]
@@ -115,4 +153,6 @@ def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePoli
     only_clips = isinstance(given, spaces.Box) and not np.isfinite(given.high).any()
     if given != own and not only_clips:
         raise InputError(f"a baseline acts in {own}, and this env takes {given}; remove its action wrapper")
+    if isinstance(seat, PooledSeat):
+        return PooledBaselinePolicy(player, seat, env, seed)
     return BaselinePolicy(player, seat, seed, normalisers(env))

@@ -116,6 +116,10 @@ class PooledSeat(Scoreboard):
     def report_one(self) -> dict[str, Any]:
         return super().report_one() | ({} if self.pool.function else {"class_index": self._numbers.item(0)})
 
+    def seat_on(self, game: FiniteGame) -> Seat:
+        """A padded seat in one game, against the opponent that was last set."""
+        return self._seat(game, self._offered)
+
     def _seat(self, game: FiniteGame, opponent: Any) -> Seat:
         encoding = Encoding(game, self.role, self.encoding.observation, self.pool.padding)
         return SEAT_TYPES[self.role](encoding, opponent, 1, None)
@@ -125,7 +129,7 @@ class PooledSeat(Scoreboard):
         if self.pool.function is None:
             return random_indices(len(self._games), self.size, rng), self._seats
         games, numbers = self.pool.draw(self.size, rng)
-        seats, self._games = [self._seat(game, self._offered) for game in games], games
+        seats, self._games = [self.seat_on(game) for game in games], games
         return numbers, seats
 
     def _gathered(self, parts: Any) -> Array:
