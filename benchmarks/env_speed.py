@@ -1,6 +1,8 @@
 """Steps per second against CartPole, the env's share of PPO's time, and the time to import."""
 
 import functools
+import itertools
+import statistics
 import subprocess
 import sys
 import time
@@ -9,12 +11,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import gymnasium
+import numpy as np
 
-import online_games  # noqa: F401 (registers the ids)
-from measure import Row, in_turns, isolated, seconds
+import online_games as og
+from measure import Row, cpu_seconds, in_turns, isolated, seconds
 
 IDS = [name for name in gymnasium.registry if name.startswith("OnlineGames/")]
 ENVS, VECTOR_STEPS, SINGLE_STEPS = 1024, 546, 6000  # 546 is whole episodes of 12 or 20 rounds and their resets
+POOL_STEPS = 221  # whole episodes of 12 or 16 rounds
 
 
 def stepper(env: Any, steps: int) -> Callable[[], None]:
@@ -34,7 +38,6 @@ def stepper(env: Any, steps: int) -> Callable[[], None]:
 
 def _envpool_stepper() -> Callable[[], None]:
     import envpool
-    import numpy as np
 
     warnings.filterwarnings("ignore", ".*precision lowered")  # EnvPool's own spaces
     env = envpool.make("CartPole-v1", env_type="gymnasium", num_envs=ENVS)
@@ -50,7 +53,10 @@ def _envpool_stepper() -> Callable[[], None]:
 
 def _vector_times(name: str) -> list[float]:
     envs = gymnasium.make_vec(name, ENVS), gymnasium.make_vec("CartPole-v1", ENVS, "vector_entry_point")
-    return [*in_turns(*(stepper(env, VECTOR_STEPS) for env in envs)), *in_turns(_envpool_stepper(), turns=3)]
+    return [
+        *in_turns(*(stepper(env, VECTOR_STEPS) for env in envs)),
+        *in_turns(_envpool_stepper(), turns=3, timed=seconds),
+    ]
 
 
 def vector_envs() -> Iterator[Row]:
@@ -58,6 +64,34 @@ def vector_envs() -> Iterator[Row]:
     for name in IDS:
         (ours, cartpole, envpool), peak = isolated(_vector_times, name)
         yield [name, f"{ENVS * VECTOR_STEPS / ours / 1e6:.1f}", f"{cartpole / ours:.2f}", f"{envpool / ours:.1f}", peak]
+
+
+def _pool_times(name: str, rows: int, points: int) -> list[float]:
+    rng = np.random.default_rng(0)
+    classes = [og.hypothesis_class(rng.random((rows, points)) < 0.3) for _ in range(1000)]
+    envs = gymnasium.make_vec(name, ENVS, hypotheses=classes[0]), gymnasium.make_vec(name, ENVS, classes=classes)
+    return in_turns(*(stepper(env, POOL_STEPS) for env in envs))
+
+
+def many_classes() -> Iterator[Row]:
+    yield ["1024 native envs, 1000 classes", "hypotheses × points", "M steps/s", "× the speed of one class", "peak MB"]
+    for name, (rows, points) in itertools.product(IDS[:2], [(64, 12), (256, 32)]):
+        (one, many), peak = isolated(_pool_times, name, rows, points)
+        yield [name, f"{rows} × {points}", f"{ENVS * POOL_STEPS / many / 1e6:.1f}", f"{one / many:.2f}", peak]
+
+
+def _first_steps_time(opponent: str) -> float:
+    stepper(
+        gymnasium.make_vec(IDS[1], ENVS, hypotheses="intervals:30", opponent=opponent), 20
+    )()  # loads the compiled code
+    return cpu_seconds(stepper(gymnasium.make_vec(IDS[1], ENVS, hypotheses="intervals:64", opponent=opponent), 100))
+
+
+def cold_soa() -> Iterator[Row]:
+    yield ["1024 native envs, first 100 steps", "s against SOA", "s against Halving", "SOA over Halving", "peak MB"]
+    runs = [[isolated(_first_steps_time, opponent) for opponent in ("soa", "halving")] for _ in range(3)]
+    soa, halving = (statistics.median(taken for taken, _ in column) for column in zip(*runs, strict=True))
+    yield [f"{IDS[1]} on intervals:64", f"{soa:.3f}", f"{halving:.3f}", f"{soa / halving:.1f}", runs[0][0][1]]
 
 
 def _single_times(name: str) -> list[float]:
@@ -117,5 +151,7 @@ def ppo() -> Iterator[Row]:
 def imports() -> Iterator[Row]:
     yield ["in a fresh interpreter", "s", "× import gymnasium"]
     commands = ([sys.executable, "-c", f"import {module}"] for module in ("online_games", "gymnasium"))
-    ours, theirs = in_turns(*(functools.partial(subprocess.run, command, check=True) for command in commands))
+    ours, theirs = in_turns(
+        *(functools.partial(subprocess.run, command, check=True) for command in commands), timed=seconds
+    )
     yield ["import online_games", f"{ours:.2f}", f"{ours / theirs:.2f}"]

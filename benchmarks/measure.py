@@ -17,9 +17,18 @@ def seconds(work: Callable[[], Any]) -> float:
     return time.perf_counter() - began
 
 
-def in_turns(*works: Callable[[], Any], turns: int = 9) -> list[float]:
+def cpu_seconds(work: Callable[[], Any]) -> float:
+    """Other programs disturb this less than `seconds`. It suits work that is done in this process, on one thread."""
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
+def in_turns(
+    *works: Callable[[], Any], turns: int = 9, timed: Callable[[Callable[[], Any]], float] = cpu_seconds
+) -> list[float]:
     """The median time of each. They take turns, so that a busy moment slows them alike; the first turn warms up."""
-    times = [[seconds(work) for work in works] for _ in range(turns + 1)][1:]
+    times = [[timed(work) for work in works] for _ in range(turns + 1)][1:]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 

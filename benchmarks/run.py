@@ -15,6 +15,8 @@ TABLES = {
     for table in (
         env_speed.vector_envs,
         opponent_speed.opponent_observation,
+        env_speed.many_classes,
+        env_speed.cold_soa,
         env_speed.single_envs,
         env_speed.ppo,
         env_speed.imports,
