@@ -25,6 +25,19 @@ def _contradict(predictions: Array, labels: Array) -> None:
         labels[row] = 1 - rounded(predictions[row])
 
 
+def by_sign(signs: Array, tie: int) -> Array:
+    """The prediction 1 for each positive sign, 0 for each negative one, and `tie` for each 0."""
+    predictions = np.empty(len(signs))
+    _follow_signs(signs, tie, predictions)
+    return predictions
+
+
+@lean
+def _follow_signs(signs: Array, tie: int, predictions: Array) -> None:
+    for row in range(len(signs)):
+        predictions[row] = signs[row] + tie > 0
+
+
 @lean
 def follow_intents(intents: Array, predictions: Array) -> None:
     """Turns each intent into its label: an odd one contradicts the rounded prediction, and an even one confirms it."""

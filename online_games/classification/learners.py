@@ -8,6 +8,7 @@ import numpy as np
 
 from online_games.classification.adversaries import deepest_tree
 from online_games.classification.game import FiniteGame
+from online_games.classification.labels import by_sign
 from online_games.classification.ledgers import sizes
 from online_games.classification.roles import FiniteLearner, why_not_realizable
 from online_games.core import theorems
@@ -44,8 +45,7 @@ class _TieBreaking(FiniteLearner):
     ignores_round = True
 
     def __init__(self, tie: int = 0) -> None:
-        # Indexed by the sign of (case for 1) - (case for 0).
-        self._by_sign = np.array([whole_number("tie", tie, 0, 1), 1, 0], float)
+        self._tie = whole_number("tie", tie, 0, 1)
 
     def why_unfit(self, game: FiniteGame) -> str | None:
         return why_not_realizable(game)
@@ -65,14 +65,14 @@ class Halving(_Halves, built_in=True):
     """Predicts the version space's majority; ties go to `tie`. At most ⌊log₂|H|⌋ mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return self._by_sign.take(game.ledger.majority(state.position, instances)), memory
+        return by_sign(game.ledger.majority(state.position, instances), self._tie), memory
 
 
 class SOA(_Halves, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return self._by_sign.take(game.ledger.larger_side(state.position, instances)), memory
+        return by_sign(game.ledger.larger_side(state.position, instances), self._tie), memory
 
     def grade_by_theorem(self, game: FiniteGame, budget: int | None) -> Grade:
         grade = replace(game_value(game.replace(mode="pure"), budget), method="theorem: min(Ldim, T)")
@@ -108,7 +108,7 @@ class BinomialWeights(_TieBreaking, built_in=True):
         )
         # What a hypothesis would weigh if it were right, less what it would if it were wrong.
         stakes = tails[budgets - 1, :-1] - tails[budgets - 1, 1:]
-        return self._by_sign[np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(np.int64)], memory
+        return by_sign(np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(np.int64), self._tie), memory
 
     def search_cost(self, game: FiniteGame) -> Cost:
         counts, tails = game.allowed_errors + 1, _binomial_tails(len(game.hypotheses), game.allowed_errors)

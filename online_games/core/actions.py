@@ -16,6 +16,7 @@ from online_games.core.match import Match
 from online_games.core.players import G
 
 _INT64 = np.dtype(np.int64)
+_INTEGERS = (int, np.int64)
 ActionSpace = spaces.Box | spaces.Discrete | spaces.MultiDiscrete
 
 
@@ -37,6 +38,13 @@ def _numbers(actions: Any, shape: tuple[int, ...]) -> Array:
 
 def read_indices(actions: Any, shape: tuple[int, ...], n: int) -> Array:
     """int64 values below n, perhaps in the caller's own array; or an InputError."""
+    if (
+        type(actions) is tuple
+        and shape == (1,) == (len(actions),)
+        and type(actions[0]) in _INTEGERS
+        and 0 <= actions[0] < n
+    ):
+        return np.array(actions, _INT64)  # the single env's usual action
     array = _numbers(actions, shape)
     if array.dtype is _INT64 and _all_below(array, n):
         return array

@@ -27,6 +27,7 @@ class Seat(Scoreboard, ABC):
 
     def __init__(self, encoding: Encoding, opponent: Any, size: int, render_mode: str | None) -> None:
         self.encoding = encoding
+        self._opponent_opens = self.role == "learner" or not encoding.game.asks_points  # it may move first in a round
         super().__init__(encoding.game, batch_size(size, encoding), render_mode)
         self.set_opponent(opponent)
         self.opponent = self.next_opponent
@@ -72,7 +73,7 @@ class Seat(Scoreboard, ABC):
         self.advance(played)
         if self._view_memory:
             self._view_memory = view.remember(before, played, self._view_memory)
-        if self.running:
+        if self.running and self._opponent_opens:
             match.play_up_to_outcomes(rng)
         return view.observe(match.state, self.pending, self._view_memory), played.gains
 

@@ -120,11 +120,12 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
         self.seat.close()
 
     def _info(self) -> dict[str, Any]:
-        info = self.seat.report_one()
+        seat = self.seat
+        info = seat.report_one()
         if self._reports_mask:
-            info["action_mask"] = self.seat.action_masks()[0]
+            info["action_mask"] = seat.action_masks()[0]
         if self.render_mode == "human":
-            self.seat.render()
+            seat.render()
         return info
 
 

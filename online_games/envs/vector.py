@@ -1,5 +1,6 @@
 """The native Gymnasium vector environment."""
 
+import functools
 import warnings
 from typing import Any
 
@@ -37,6 +38,11 @@ def _one_seed(seeds: list[int | None], num_envs: int) -> int | None:
             stacklevel=3,
         )
     return int(np.random.SeedSequence(given).generate_state(1, np.uint64)[0])
+
+
+@functools.cache
+def _flags(keys: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple("_" + key for key in keys)
 
 
 class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
@@ -91,19 +97,13 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         return self.seat.reset(self.np_random), self._info()
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        seat = self.seat
-        if seat.state.round == self._last_round and self.autoreset_mode is AutoresetMode.NEXT_STEP:
-            return (
-                seat.reset(self.np_random),
-                np.zeros(self.num_envs),
-                self._none.copy(),
-                self._none.copy(),
-                self._info(),
-            )
+        seat, none = self.seat, self._none
+        if seat.match.state.round == self._last_round and self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            return seat.reset(self.np_random), np.zeros(self.num_envs), none.copy(), none.copy(), self._info()
         observations, gains = seat.step(actions, self.np_random)
-        terminated, info = (self._none if seat.running else self._all).copy(), self._info()
-        ended = seat.state.round >= self._last_round
-        truncated = (self._all if ended and self._truncates else self._none).copy()
+        terminated, info = (none if seat.running else self._all).copy(), self._info()
+        ended = seat.match.state.round >= self._last_round
+        truncated = (self._all if ended and self._truncates else none).copy()
         if ended and self.autoreset_mode is AutoresetMode.SAME_STEP:
             final = self._flagged({"final_obs": objects(observations), "final_info": info})
             observations = seat.reset(self.np_random)
@@ -129,8 +129,9 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
 
     def _flagged(self, info: dict[str, Any]) -> dict[str, Any]:
         """Gymnasium marks under `_key` which games have `key`."""
-        for key in list(info):
-            info["_" + key] = self._all.copy()
+        fresh = self._all.copy
+        for flag in _flags(tuple(info)):
+            info[flag] = fresh()
         return info
 
     def _settings(self) -> dict[str, Any]:

@@ -22,7 +22,7 @@ _CELLS_PER_BATCH = 10**8  # of comparisons, between two looks at the budget
 _UNITS_PER_CALL = 10
 # Comparisons ask many easy questions, whose shallow parts are quicker to solve again than to fetch from a large memo.
 _MEMO_DEPTH, _BATCH_MEMO_DEPTH = 3, 5
-_QUICK_DEPTH, _QUICK_STEPS = 4, 2**18
+_QUICK_DEPTH, _QUICK_STEPS = 5, 2**20
 _TASK = "the Littlestone dimension"
 
 
@@ -50,6 +50,7 @@ class LittlestoneSolver:
         self._memo = RowIndex(-(-table.shape[1] // 32))
         self._entries: Array = np.empty((0, 3), np.int32)
         self._whole = pack(np.ones((1, len(table)), bool))
+        self._sides = self._whole.repeat(2, axis=0)  # scratch space
         self._most_rows = len(table)  # of a version space
         self._forget_spaces()
         self._tree: list[int] | None = None
@@ -116,9 +117,8 @@ class LittlestoneSolver:
         return self._tree
 
     def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
-        return sides.compare_cached(
-            spaces, columns, instances, self._spaces.keys, self._spaces.slots, self._bounds, signs
-        )
+        cache, open_rows = (self._spaces.keys, self._spaces.slots, self._bounds), np.empty(len(spaces), np.uint64)
+        return sides.compare_cached(spaces, columns, instances, signs, open_rows, self._sides, cache)
 
     def _compare_by_search(self, spaces: Array, columns: Array, instances: Array, signs: Array, work: Work) -> None:
         row = 0

@@ -19,34 +19,51 @@ _POINT, _LABEL = range(2)  # the fields of a frame of the search without a memo
 _CELLS_PER_LOOK_UP = 1000
 
 
-@compiled
-def compare_sizes(spaces: Array, columns: Array, points: Array, signs: Array) -> Array:
-    """Fill in the signs that the sides' sizes decide. Returns the other rows, whose signs are left UNKNOWN."""
-    open_rows, count = np.empty(len(spaces), np.int64), 0
+@lean
+def _compare_sizes(spaces: Array, columns: Array, n_words: int, points: Array, signs: Array, open_rows: Array) -> int:
+    """Fill in the signs that the sides' sizes decide. The other rows are left UNKNOWN, listed, and counted."""
+    count = np.uint64(0)
     for row in range(len(spaces)):
         size = ones = 0
-        for word in range(columns.shape[1]):
+        for word in range(n_words):
             size += popcount(spaces[row, word])
             ones += popcount(spaces[row, word] & columns[np.uint64(points[row]), word])
         zeros = size - ones
         is_open = (min(zeros, ones) > 1) & (max(zeros, ones) > 3)  # two or three hypotheses have dimension 1
         sign = np.int64(min(ones, 2) > min(zeros, 2)) - np.int64(min(ones, 2) < min(zeros, 2))
         signs[row], open_rows[count] = sign + is_open * UNKNOWN, row
-        count += is_open
-    return open_rows[:count]
+        count += np.uint64(is_open)
+    return np.int64(count)  # type: ignore[return-value]
 
 
-@compiled
+@lean
 def compare_cached(
-    spaces: Array, columns: Array, points: Array, keys: Array, slots: Array, bounds: Array, signs: Array
+    spaces: Array,
+    columns: Array,
+    points: Array,
+    signs: Array,
+    open_rows: Array,
+    sides: Array,
+    cache: tuple[Array, Array, Array],
 ) -> bool:
-    """Fill in the signs that sizes and cached bounds decide. Returns whether that is all of them."""
-    sides, complete = np.empty((2, spaces.shape[1]), np.uint64), True
-    for row in compare_sizes(spaces, columns, points, signs):
+    """Fill in the signs that sizes and cached bounds decide. Returns whether that is all of them.
+
+    `open_rows` [batch] and `sides` [2, words] are scratch space.
+    """
+    (keys, slots, bounds), n_words, complete = cache, columns.shape[1], True
+    # With a constant number of words, the compiler unrolls the loop over them.
+    if n_words == 1:
+        count = _compare_sizes(spaces, columns, 1, points, signs, open_rows)
+    elif n_words == 2:
+        count = _compare_sizes(spaces, columns, 2, points, signs, open_rows)
+    else:
+        count = _compare_sizes(spaces, columns, n_words, points, signs, open_rows)
+    for place in range(count):
+        row = open_rows[place]
         _split(spaces, row, columns, points[row], sides)
         zeros, ones = slots[slot_of(keys, slots, sides, 0)], slots[slot_of(keys, slots, sides, 1)]
         if zeros >= 0 and ones >= 0:
-            signs[row] = _sign(bounds, zeros, ones)
+            signs[row] = _sign(bounds, np.uint64(zeros), np.uint64(ones))
         complete &= signs[row] != UNKNOWN
     return complete
 
@@ -57,21 +74,28 @@ def compare_small(spaces: Array, columns: Array, points: Array, n_points: int, d
 
     It keeps nothing. Across many classes, few small version spaces come twice, and a cache of them would be slower.
     """
+    n_words, open_rows = columns.shape[1], np.empty(len(spaces), np.uint64)
     sides, bounds = np.empty((2, spaces.shape[1]), np.uint64), np.empty((2, 2), np.int8)
-    path, frames, complete = np.empty((deepest, columns.shape[1]), np.uint64), np.empty((deepest, 2), np.int64), True
-    for row in compare_sizes(spaces, columns, points, signs):
+    path, frames, complete = np.empty((deepest, n_words), np.uint64), np.empty((deepest, 2), np.int64), True
+    for row in open_rows[: _compare_sizes(spaces, columns, n_words, points, signs, open_rows)]:
         _split(spaces, row, columns, points[row], sides)
         for label in range(2):
-            bounds[label, LEAST], bounds[label, MOST] = 1, top_bit(_size(sides, label, columns.shape[1]))
-        first = points[row] - points[row] % n_points
+            bounds[label, LEAST], bounds[label, MOST] = 1, top_bit(_size(sides, label, n_words))
+        first = n_points * np.int64(spaces[row, n_words])
         while signs[row] == UNKNOWN:
             label, depth = _next_question(bounds, 0, 1)
             if depth > deepest:
                 complete = False
                 break
-            for word in range(columns.shape[1]):
+            for word in range(n_words):
                 path[0, word] = sides[label, word]
-            _note(bounds, label, depth, _shatters(path, frames, columns, first, first + n_points, depth))
+            if n_words == 1:
+                proved = _shatters(path, frames, columns, 1, first, first + n_points, depth)
+            elif n_words == 2:
+                proved = _shatters(path, frames, columns, 2, first, first + n_points, depth)
+            else:
+                proved = _shatters(path, frames, columns, n_words, first, first + n_points, depth)
+            _note(bounds, label, depth, proved)
             signs[row] = _sign(bounds, 0, 1)
     return complete
 
@@ -146,7 +170,7 @@ def _size(sets: Array, place: int, n_words: int) -> int:
 
 
 @lean
-def _sign(bounds: Array, zeros: int, ones: int) -> int:
+def _sign(bounds: Array, zeros: int | np.uint64, ones: int | np.uint64) -> int:
     above, below = bounds[ones, LEAST] > bounds[zeros, MOST], bounds[ones, MOST] < bounds[zeros, LEAST]
     tied = (bounds[ones, LEAST] == bounds[zeros, MOST]) & (bounds[ones, MOST] == bounds[zeros, LEAST])
     return np.int64(above) - np.int64(below) + UNKNOWN * np.int64(not (above | below | tied))  # type: ignore[return-value]
@@ -167,9 +191,9 @@ def _note(bounds: Array, number: int, depth: int, proved: bool) -> None:
 
 
 @lean
-def _shatters(path: Array, frames: Array, columns: Array, first: int, stop: int, depth: int) -> bool:
+def _shatters(path: Array, frames: Array, columns: Array, n_words: int, first: int, stop: int, depth: int) -> bool:
     """Whether path[0] shatters a tree of this depth, which is at least 2. It tries the points in their order."""
-    n_words, level, point = columns.shape[1], 0, first
+    level, point = 0, first
     while True:
         least, size = 1 << (depth - level - 1), _size(path, level, n_words)
         while point < stop:
