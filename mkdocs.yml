@@ -45,6 +45,7 @@ nav:
       - environments.md
       - envs/classification-learner.md
       - envs/classification-adversary.md
+      - envs/many-classes.md
       - envs/experts-learner.md
       - envs/experts-adversary.md
       - pipelines.md
