@@ -4,6 +4,7 @@ A version space is a bitset. With several classes, one more word follows it: the
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -66,15 +67,15 @@ class Tally:
 
 
 @lean
-def _class_number(spaces: Array, row: int, sizes: Array) -> int:
-    return np.int64(spaces[row, spaces.shape[1] - 1]) if len(sizes) > 1 else 0  # type: ignore[return-value]
+def _class_number(spaces: Array, row: int, by_class: Array) -> int:
+    return np.int64(spaces[row, spaces.shape[1] - 1]) if len(by_class) > 1 else 0  # type: ignore[return-value]
 
 
 @lean
-def _members(spaces: Array, row: int, low: int, high: int) -> int:
+def _members(spaces: Array, row: int, low: int, count: int) -> int:
     size = 0
-    for word in range(low, high):
-        size += popcount(spaces[row, np.uint64(word)])
+    for word in range(count):
+        size += popcount(spaces[row, np.uint64(low + word)])
     return size
 
 
@@ -109,18 +110,15 @@ def _observe(
     horizon: int,
     seen: Array,
 ) -> None:
-    _, n_blocks, n_words, _ = blocks.shape
-    low, high = _words_in_use(spaces, n_words)
-    width, left, tick = seen.shape[1], np.float32((horizon - round) / horizon), np.float32(1 / horizon)
-    for row in range(len(spaces)):
-        number, size = _class_number(spaces, row, sizes), max(1, _members(spaces, row, low, high))
-        start = row * spaces.shape[1] + low
-        for block in range(n_blocks):
-            first = ((number * n_blocks + block) * n_words + low) * LANES
-            lanes.write_shares(
-                seen, row * width + block * LANES, spaces, start, blocks, first, high - low, np.float32(size)
-            )
-        seen[row, -3], seen[row, -2], seen[row, -1] = size_entries[np.uint64(size - 1)], left, tick
+    width, clock = seen.shape[1], (np.float32((horizon - round) / horizon), np.float32(1 / horizon))
+    low, high = _words_in_use(spaces, blocks.shape[2])
+    # With a constant number of words, the compiler unrolls the loop over them.
+    if high - low == 1:
+        _write_shares(spaces, blocks, low, 1, size_entries, clock, seen)
+    elif high - low == 2:
+        _write_shares(spaces, blocks, low, 2, size_entries, clock, seen)
+    else:
+        _write_shares(spaces, blocks, low, high - low, size_entries, clock, seen)
     for row in range(len(asked)):
         seen[row, np.uint64(n + asked[row])], seen[row, np.uint64(2 * n)] = 1, seen[row, np.uint64(asked[row])]
     if len(sizes) > 1:
@@ -132,14 +130,38 @@ def _observe(
 
 
 @lean
-def _mask(spaces: Array, blocks: Array, sizes: Array, masks: Array) -> None:
-    _, n_blocks, n_words, _ = blocks.shape
-    low, high = _words_in_use(spaces, n_words)
+def _write_shares(
+    spaces: Array, blocks: Array, low: int, count: int, size_entries: Array, clock: tuple[Any, Any], seen: Array
+) -> None:
+    (_, n_blocks, n_words, _), width = blocks.shape, seen.shape[1]
     for row in range(len(spaces)):
-        number, start = _class_number(spaces, row, sizes), row * spaces.shape[1] + low
+        number, size = _class_number(spaces, row, blocks), max(1, _members(spaces, row, low, count))
+        start = row * spaces.shape[1] + low
         for block in range(n_blocks):
             first = ((number * n_blocks + block) * n_words + low) * LANES
-            lanes.write_masks(masks, row * masks.shape[1] + 2 * block * LANES, spaces, start, blocks, first, high - low)
+            lanes.write_shares(seen, row * width + block * LANES, spaces, start, blocks, first, count, np.float32(size))
+        seen[row, -3], seen[row, -2], seen[row, -1] = size_entries[np.uint64(size - 1)], clock[0], clock[1]
+
+
+@lean
+def _write_masks(spaces: Array, blocks: Array, low: int, count: int, masks: Array) -> None:
+    _, n_blocks, n_words, _ = blocks.shape
+    for row in range(len(spaces)):
+        number, start = _class_number(spaces, row, blocks), row * spaces.shape[1] + low
+        for block in range(n_blocks):
+            first = ((number * n_blocks + block) * n_words + low) * LANES
+            lanes.write_masks(masks, row * masks.shape[1] + 2 * block * LANES, spaces, start, blocks, first, count)
+
+
+@lean
+def _mask(spaces: Array, blocks: Array, sizes: Array, masks: Array) -> None:
+    low, high = _words_in_use(spaces, blocks.shape[2])
+    if high - low == 1:
+        _write_masks(spaces, blocks, low, 1, masks)
+    elif high - low == 2:
+        _write_masks(spaces, blocks, low, 2, masks)
+    else:
+        _write_masks(spaces, blocks, low, high - low, masks)
     if len(sizes) > 1:
         for row in range(len(spaces)):
             for action in range(2 * sizes[_class_number(spaces, row, sizes), POINTS], masks.shape[1]):
@@ -153,7 +175,7 @@ def _most_disputed(spaces: Array, blocks: Array, rows: Array, points: Array) -> 
     votes = np.empty(n_blocks * LANES, np.int32)
     for place in range(len(rows) or len(spaces)):
         row = rows[place] if len(rows) else place
-        number, size = _class_number(spaces, row, blocks), _members(spaces, row, low, high)
+        number, size = _class_number(spaces, row, blocks), _members(spaces, row, low, high - low)
         best = 0  # the minority, above the point counted from the end
         if size > 1:
             for block in range(n_blocks):

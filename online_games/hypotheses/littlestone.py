@@ -50,7 +50,7 @@ class LittlestoneSolver:
         self._memo = RowIndex(-(-table.shape[1] // 32))
         self._entries: Array = np.empty((0, 3), np.int32)
         self._whole = pack(np.ones((1, len(table)), bool))
-        self._sides = self._whole.repeat(2, axis=0)  # scratch space
+        self._sides, self._open_rows = self._whole.repeat(2, axis=0), np.empty(0, np.uint64)  # scratch space
         self._most_rows = len(table)  # of a version space
         self._forget_spaces()
         self._tree: list[int] | None = None
@@ -117,8 +117,10 @@ class LittlestoneSolver:
         return self._tree
 
     def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
-        cache, open_rows = (self._spaces.keys, self._spaces.slots, self._bounds), np.empty(len(spaces), np.uint64)
-        return sides.compare_cached(spaces, columns, instances, signs, open_rows, self._sides, cache)
+        if len(self._open_rows) < len(spaces):
+            self._open_rows = np.empty(len(spaces), np.uint64)
+        cache = self._spaces.keys, self._spaces.slots, self._bounds
+        return sides.compare_cached(spaces, columns, instances, signs, self._open_rows, self._sides, cache)
 
     def _compare_by_search(self, spaces: Array, columns: Array, instances: Array, signs: Array, work: Work) -> None:
         row = 0

@@ -81,7 +81,7 @@ def compare_small(spaces: Array, columns: Array, points: Array, n_points: int, d
         _split(spaces, row, columns, points[row], sides)
         for label in range(2):
             bounds[label, LEAST], bounds[label, MOST] = 1, top_bit(_size(sides, label, n_words))
-        first = n_points * np.int64(spaces[row, n_words])
+        first = n_points * int(np.int64(spaces[row, n_words]))
         while signs[row] == UNKNOWN:
             label, depth = _next_question(bounds, 0, 1)
             if depth > deepest:
