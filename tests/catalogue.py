@@ -46,6 +46,10 @@ def random_table(seed, rows=14, points=6):
     return rng.random((rng.integers(1, rows + 1), rng.integers(1, points + 1))) < rng.uniform(0.2, 0.8)
 
 
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
 def python(*arguments, check=True, **options):
     done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, **options)
     assert not (check and done.returncode), done.stdout + done.stderr

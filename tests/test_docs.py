@@ -5,13 +5,11 @@ import re
 
 import pytest
 
-from catalogue import ROOT, python
+import online_agents
+import online_games as og
+from catalogue import ROOT, blocks, python
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
@@ -66,3 +64,9 @@ def test_links_lead_somewhere(page):
 )
 def test_examples(name, expected, tmp_path):
     assert re.search(expected, python(ROOT / "examples" / f"{name}.py", cwd=tmp_path).stdout)
+
+
+def test_the_api_reference_has_every_public_name():
+    listed = re.findall(r"^::: (\S+)$", (ROOT / "docs" / "api.md").read_text(), re.MULTILINE)
+    public = {f"{module.__name__}.{name}" for module in (og, og.envs, online_agents) for name in module.__all__}
+    assert public - set(listed) == {"online_games.envs"}

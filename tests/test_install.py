@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from catalogue import ROOT, python
+from catalogue import ROOT, blocks, python
 
 pytestmark = pytest.mark.slow
 STEP_EVERY_ENV = """
@@ -21,13 +21,15 @@ for name in [name for name in gymnasium.registry if name.startswith("OnlineGames
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_without_extras_and_then_with_them(source, tmp_path):
+def test_the_installed_package_runs_the_first_guide_and_the_wheel_runs_the_demo(source, tmp_path):
     def run(program, *arguments, status=0):
         done = subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stderr if status else done.stdout
 
-    clone = shutil.copytree(ROOT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__", "runs"))
+    clone = shutil.copytree(
+        ROOT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__", "runs", "site")
+    )
     python("-m", "venv", tmp_path / "venv")
     pip, interpreter, command = (tmp_path / "venv" / "bin" / name for name in ("pip", "python", "online-games"))
     if source == "wheel":
@@ -41,6 +43,10 @@ def test_installed_without_extras_and_then_with_them(source, tmp_path):
     run(pip, "install", f"online-games @ {url}")
     assert run(interpreter, "-c", STEP_EVERY_ENV).count("(480, 960, 3)") == 4
     assert json.loads(run(command, "solve", "--hypotheses", "intervals:11", "--json"))["value"] == 5
+    for page in (ROOT / "README.md", ROOT / "docs" / "guides" / "hard-sequence.md"):
+        assert blocks(page, "text")[0] in run(interpreter, "-c", "\n".join(blocks(page, "python")))
+    assert (tmp_path / "mistakes.png").exists() and (tmp_path / "mistakes.csv").exists()
+    assert "trained:generalist-learner" in run(command, "agents")
     for needs_extra in (
         "demo",
         "train learner --experts 2",
@@ -49,9 +55,11 @@ def test_installed_without_extras_and_then_with_them(source, tmp_path):
     ):
         assert 'pip install ".[rl]"' in run(command, *needs_extra.split(), status=1)
 
-    run(pip, "install", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
-    scores = [each["score"] for each in json.loads(run(command, "demo", "--json"))["runs"]]
-    assert scores == [5, 6, pytest.approx(4.378317, rel=0.03), 5]
-    assert (tmp_path / "runs" / "demo" / "learning_curves.png").exists()
-    assert "experts-learner" in run(command, "compare", "--experts", "3", "trained:experts-learner")
+    if source == "wheel":  # the git URL builds the same wheel
+        run(pip, "install", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
+        demo = json.loads(run(command, "demo", "--json"))
+        assert [each["score"] for each in demo["runs"]] == [5, 6, pytest.approx(4.378317, rel=0.03), 5]
+        assert [player["worst_case"] for player in demo["attack"]["players"]] == [37, 4]
+        assert (tmp_path / "runs" / "demo" / "learning_curves.png").exists()
+        assert "experts-learner" in run(command, "compare", "--experts", "3", "trained:experts-learner")
     shutil.rmtree(tmp_path / "venv")
