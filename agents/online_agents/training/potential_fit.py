@@ -23,7 +23,7 @@ _RESIDUAL_WEIGHT, _REGRET_WEIGHT, _LEVEL_WEIGHT = 10.0, 0.15, 0.02
 _TEMPERATURE = 0.002  # of the soft maximum over a round's hardest losses, at the end of training
 _LONGEST_HORIZON = 1000  # the network works in units of √(rounds left), so longer games teach it nothing new
 _LONGEST_BEAM = 128
-_LONGEST_SHORT_GAME = 32
+_LONGEST_SHORT_GAME = 100
 _CELLS_PER_ATTACK = 50_000
 _ATTACKS_IN_POOL = 6
 
