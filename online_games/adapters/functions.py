@@ -1,7 +1,7 @@
 """The short way to write a player: a function of one position."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from online_games.adapters.checked import CheckedAdversary, CheckedLearner
@@ -9,6 +9,7 @@ from online_games.classification.labels import contradiction
 from online_games.core.arrays import Array
 from online_games.core.game import Game, Instances, Rng, State
 from online_games.core.players import Adversary, Cost, Learner, Memory, Player
+from online_games.core.work import charge
 from online_games.hypotheses.real import Point
 
 
@@ -30,6 +31,8 @@ class Position:
     weights: Array | None
     rng: Rng
     _position: Array  # a batch of one
+    _parts: Mapping[str, Callable[[Array], object]] | None = field(default=None, repr=False, compare=False)
+    _parts_read: set[str] = field(default_factory=set, repr=False, compare=False)
 
     @property
     def rounds_left(self) -> int:
@@ -52,9 +55,10 @@ class Position:
         return self._position[0].copy()
 
     def _part(self, name: str) -> Any:
-        parts = self.game.notation().position_parts()
+        parts = self._parts or self.game.notation().position_parts()
         if name not in parts:
             raise AttributeError(f"a position of {self.game.title} has no {name}")
+        self._parts_read.add(name)
         return parts[name](self._position)
 
 
@@ -67,23 +71,25 @@ class _OneAtATime(Player):
         return getattr(self._choose, "__name__", type(self._choose).__name__)
 
     def search_cost(self, game: Game) -> Cost:
-        """About that of a function that looks at the version space."""
-        return Cost(20, 8 + game.width / 50)
+        """Of a function that looks at no hypotheses. One that does is charged for them in `_moves`."""
+        return Cost(20, 4.5)
 
     def _moves(self, game: Game, state: State, instances: Instances, weights: Array | None, rng: Rng) -> list[Any]:
-        return [
-            self._choose(
-                Position(
-                    game,
-                    state.round,
-                    None if instances is None else instances[row],
-                    None if weights is None else weights[row].copy(),
-                    rng,
-                    state.position[row : row + 1],
-                )
+        moves, parts = [], game.notation().position_parts()
+        for row in range(len(state.position)):
+            position = Position(
+                game,
+                state.round,
+                None if instances is None else instances[row],
+                None if weights is None else weights[row].copy(),
+                rng,
+                state.position[row : row + 1],
+                parts,
             )
-            for row in range(len(state.position))
-        ]
+            moves.append(self._choose(position))
+            if position._parts_read:  # charged only now, so that the function cannot catch the end of the budget
+                charge(2 + game.width / 50)
+        return moves
 
 
 class _SimpleLearner(_OneAtATime, Learner):

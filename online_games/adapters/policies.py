@@ -59,10 +59,13 @@ class _PolicyPlayer(Player[Game, Memory]):
         return self.encoding.view.remember(state, played, seen) + rest if seen else memory
 
     def search_cost(self, game: Game) -> Cost:
-        """That of a small network for each point, and more for a model that can count its parameters."""
+        """That of a small network, dense or for each point, and more for a model that can count its parameters."""
         parameters = getattr(getattr(self.policy, "policy", self.policy), "parameters", None)
-        weights = sum(getattr(part, "nbytes", 0) for part in parameters()) / 4 if callable(parameters) else 0
-        row = self.encoding.view.size / 8 + game.width / 1000
+        parts, size = list(parameters()) if callable(parameters) else [], self.encoding.view.size
+        weights = sum(getattr(part, "nbytes", 0) for part in parts) / 4
+        is_dense = not parts or any(size in getattr(part, "shape", ()) for part in parts)
+        for_each_point = hasattr(self.policy, "as_player") or not is_dense
+        row = (size / 8 if for_each_point else max(size / 64, min(size / 8, 4))) + game.width / 1000
         return Cost(200 + weights / 2000, max(row, weights / 10_000))
 
     def _actions(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:

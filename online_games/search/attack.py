@@ -137,7 +137,8 @@ class _Attack:
                 self.explore(_QUICK_BUDGET / self.budget, on_grid=True)
         if not self.is_solved and (known := self.learner.grade_by_theorem(self.game, self.budget)) is not None:
             self._floor, self.best = known, harder(self.best, known)
-            return
+            if not known.exact:  # an exact one may still lack its sequence
+                return
         trusted = self.learner.taken_at_its_word()
         self._search_exactly(self.learner, loss_levels, self.budget if trusted is None else self.budget / 2)
         if trusted is not None and not self.is_solved:
@@ -185,7 +186,7 @@ class _Attack:
     def _search_on_trust(self, trusted: Learner, loss_levels: int) -> None:
         """A claim may be false, so only the sequence counts, and it is played against the learner as it is."""
         with contextlib.suppress(SecretRandomness):
-            found = _exactly(self.game, trusted, loss_levels, self.budget / 2, self._nothing)
+            found = _exactly(self.game, trusted, loss_levels, self.budget, self._nothing)
             if found.transcript is not None:
                 replay = self.game.replay(found.transcript)
                 replay.spec = "best response"

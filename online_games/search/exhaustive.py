@@ -14,6 +14,7 @@ from online_games.search.graph import PositionGraph
 from online_games.search.guards import Watched
 
 _PREPAID = 4.7  # the graph is charged for its memory, which leaves this much time for each of the learner's answers
+_REPLAY_ALLOWANCE = 110  # for each round, so that a long game whose graph fits the budget is not lost to its replay
 
 
 def check_loss_levels(game: Game, loss_levels: int) -> None:
@@ -59,4 +60,6 @@ class BestResponse:
 
 @search
 def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
-    BestResponse(game, attempt.learner, loss_levels).prove(attempt)
+    response = BestResponse(game, attempt.learner, loss_levels)
+    attempt.work.budget += _REPLAY_ALLOWANCE * game.horizon
+    response.prove(attempt)
