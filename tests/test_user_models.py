@@ -63,6 +63,13 @@ def test_a_scikit_learn_model_is_searched_exactly():
     assert found.exact and found.score == max(scores)
 
 
+def test_a_fitted_model_plays_the_same_through_functions_that_give_batches():
+    model = Perceptron().fit(np.eye(3), [False, True, True])
+    wrapped = og.stateful_learner(model, lambda m, x: m.predict([x]), lambda m, x, y: m.partial_fit([x], [y]))
+    played = og.play(GAME, model, "greedy")
+    assert og.play(GAME, wrapped, played).predictions.tolist() == played.predictions.tolist()
+
+
 def test_a_model_plays_real_valued_points():
     game = og.ClassificationGame("real-halfspaces:2", 15)
     own, built_in = (og.play(game, learner, "random") for learner in (PlainPerceptron(), "perceptron"))
@@ -183,6 +190,14 @@ def test_threads_share_one_model():
         (lambda: og.stateful_learner(threading.Lock(), max, max), "pickling"),
         (lambda: og.stateful_learner([], 3, max), "predict must be a function"),
         (lambda: og.stateful_learner([], lambda model, x: -1, max), "predictions"),
+        (lambda: og.stateful_learner([], lambda model: 0, max), r"predict\(model, x\)"),
+        (lambda: og.stateful_learner([], lambda model, x: 0, lambda model, y: None), r"update\(model, x, y\)"),
+        (lambda: og.stateful_learner(np.zeros(3), lambda w, x: w @ x > 0, lambda w, x, y: w + 1), "in place"),
+        (lambda: og.stateful_learner(0, lambda count, x: count % 2, lambda count, x, y: count + 1), "in place"),
+        (lambda: Perceptron().fit(np.eye(3), [-1, 1, 1]), r"fitted on the labels \[-1, 1\]"),
+        (lambda: Perceptron().fit(np.eye(2), [0, 1]), "fitted on 2 features, and the points have 3"),
+        (lambda: Perceptron, "is a class"),
+        (lambda: linear_model.Perceptron, "is a class"),
         (lambda: "python:learner_rules", "python:module:name"),
         (lambda: "python:no_such_module:learner", "no_such_module"),
         (lambda: "python:learner_rules:missing", "missing"),

@@ -40,6 +40,15 @@ class _ScikitLearner(ModelLearner, built_in=True):
     def __init__(self, model: Any) -> None:
         super().__init__(model)
         self._takes_classes = "classes" in inspect.signature(model.partial_fit).parameters
+        self._n_features = getattr(model, "n_features_in_", None)
+        self._classes = np.ravel(getattr(model, "classes_", [])).tolist()
+
+    def why_unfit(self, game: Game) -> str | None:
+        if self._takes_classes and self._classes not in ([], [None], [0, 1]):
+            return f"it was fitted on the labels {self._classes[:5]}, and the game's are 0 and 1"
+        if self._n_features not in (None, len(game.feature_names)):
+            return f"it was fitted on {self._n_features} features, and the points have {len(game.feature_names)}"
+        return None
 
     def _predict(self, game: Game, model: Any, instance: Any) -> Any:
         return self._predictions(game, model, instance)[instance]
@@ -67,6 +76,8 @@ class _ScikitLearner(ModelLearner, built_in=True):
 def estimator_learner(model: Any) -> ModelLearner | None:
     """The learner for a model of either kind, or None for any other object."""
     if isinstance(model, type):
+        if hasattr(model, "learn_one") or hasattr(model, "partial_fit"):
+            raise InputError(f"{model.__name__} is a class; pass a model, as in {model.__name__}(...)")
         return None
     if hasattr(model, "predict_one") and hasattr(model, "learn_one"):
         return _RiverLearner(model)

@@ -1,6 +1,8 @@
 """Learners from mutable models. The model is copied when it is given, and a game's memory is its state, as bytes."""
 
+import contextlib
 import copy
+import inspect
 import itertools
 import pickle
 import weakref
@@ -60,7 +62,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
     def _predict(self, game: Game, model: Any, instance: Any) -> Any: ...
 
     @abstractmethod
-    def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> None: ...
+    def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any: ...
 
     def _predictions(self, game: Game, model: Any, instance: Any) -> dict[Any, Any]:
         """By point: the prediction that was asked for, and any others that come at no further cost."""
@@ -125,7 +127,9 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
     def _taught(self, game: Game, known: _Answers, state: bytes, instance: Any, outcome: Any) -> bytes:
         def taught() -> Any:
             model = self._copy(state, self.update_cost)
-            self._update(game, model, instance, outcome)
+            returned = self._update(game, model, instance, outcome)
+            if returned is not model and isinstance(returned, type(model)):
+                self._expect_change_in_place(state, model, returned)
             return model
 
         after = self._state(known, taught())
@@ -140,6 +144,15 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             known.updates[state, instance, outcome] = after
             self._bytes_kept += 40 * np.size(outcome)
         return after
+
+    def _expect_change_in_place(self, state: bytes, model: Any, returned: Any) -> None:
+        """A model that is only returned would be dropped, and we would grade a learner that never learns."""
+        before = self._snapshots.of(self._copy(state, 0))
+        if self._snapshots.of(model) == before != self._snapshots.of(returned):
+            raise InputError(
+                f"`update` returned a new {self._label} and left the model as it was. Change the model in place, as "
+                "`w += x` does to an array, and return nothing; keep a number or a tuple inside a list"
+            )
 
     def _copy(self, state: bytes, cost: float) -> Any:
         charge(cost + len(state) / _SNAPSHOT_BYTES_PER_UNIT)
@@ -202,15 +215,34 @@ class _FunctionsLearner(ModelLearner, built_in=True):
         super().__init__(model, key and _unbound("key", key, model))
         self._predict_with, self._update_with = _unbound("predict", predict, model), _unbound("update", update, model)
 
-    def _predict(self, game: Game, model: Any, instance: Any) -> Any:
-        return self._predict_with(model, *self._shown(game, instance))
+    def why_unfit(self, game: Game) -> str | None:
+        shown = ("model", "x") if game.asks_points else ("model",)
+        calls = ("predict", self._predict_with, shown), ("update", self._update_with, (*shown, "y"))
+        for name, function, arguments in calls:
+            if not _takes(function, len(arguments)):
+                return f"its `{name}` cannot be called as {name}({', '.join(arguments)})"
+        return None
 
-    def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> None:
+    def _predict(self, game: Game, model: Any, instance: Any) -> Any:
+        prediction = self._predict_with(model, *self._shown(game, instance))
+        # Many models predict for a batch, and so give a batch of one.
+        return np.ravel(prediction)[0] if game.asks_points and np.size(prediction) == 1 else prediction
+
+    def _update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any:
         outcome = np.array(outcome) if isinstance(outcome, tuple) else outcome
-        self._update_with(model, *self._shown(game, instance), outcome)
+        return self._update_with(model, *self._shown(game, instance), outcome)
 
     def _shown(self, game: Game, instance: Any) -> tuple[Array, ...]:
         return () if instance is None else (game.features(instance),)
+
+
+def _takes(function: Callable[..., Any], count: int) -> bool:
+    try:
+        with contextlib.suppress(ValueError):  # a compiled function may have no signature
+            inspect.signature(function, follow_wrapped=False).bind(*range(count))
+    except TypeError:
+        return False
+    return True
 
 
 def _unbound(name: str, function: Callable[..., Any], model: Any) -> Callable[..., Any]:
