@@ -241,8 +241,10 @@ class StackSolver(LittlestoneSolver):
         super().__init__(joined.reshape(-1, n_points + bits))
         self._whole, self._most_rows, self._n_points = np.zeros((1, n_words + 1), np.uint64), 64 * n_words, n_points
         self._forget_spaces()
-        # With no memo, refuting a tree of depth d can take points^(d - 1) steps.
-        self._deepest = max(depth for depth in range(1, _QUICK_DEPTH + 1) if n_points ** (depth - 1) <= _QUICK_STEPS)
+        # The deepest questions come in every game's first round, so they are worth caching. And with no memo, refuting
+        # a tree of depth d can take points^(d - 1) steps.
+        depths = range(1, min(_QUICK_DEPTH, self._most_rows.bit_length() - 3) + 1)
+        self._deepest = max(depth for depth in depths if n_points ** (depth - 1) <= _QUICK_STEPS)
 
     def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
         return sides.compare_small(spaces, columns, instances, self._n_points, self._deepest, signs)
