@@ -231,3 +231,8 @@ def test_a_first_round_lost_to_a_title_or_to_pandas_is_named(saved):
 )
 def test_letters_are_names_or_bits_by_their_company(saved, text, rows):
     assert bits(saved(text)) == rows
+
+
+def test_ticks_are_read_above_a_row_that_counts_them(table):
+    with pytest.warns(UserWarning, match="'Total'.* summary"):
+        assert bits(table("n,a,b\nh,X,\ng,X,X\nTotal,2,1\n")) == [[1, 0], [1, 1]]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up, is_tick, is_unreadable_value, kind_of, value_of
+from online_games.tables.rows import may_name_summary
 from online_games.tables.sheet import Sheet
 
 SAMPLE_ROWS = 50
@@ -98,7 +99,8 @@ def _numbers_above_words(first: list[str], later: list[list[str]]) -> bool:
 
 
 def _names_above_ticks(first: list[str], later: list[list[str]]) -> bool | None:
-    """None unless some column holds ticks and blanks alone."""
+    """None unless some column holds ticks and blanks alone, apart from the counts in a row such as Total."""
+    later = [row for row in later if not may_name_summary(row[0]) or any(map(is_tick, row))] or later
     columns = [set(column) - {""} for column in zip(*later, strict=True)]
     ticked = [all(map(is_tick, marks)) for marks in columns]
     if not all(ticked):

@@ -18,6 +18,10 @@ _STATISTIC = re.compile(r"(min(imum)?|max(imum)?|std|st\.? ?dev|sd|var(iance)?|c
 _ROUNDING = 0.005
 
 
+def may_name_summary(cell: str) -> bool:
+    return bool(_SUMMARY.match(cell) or _STATISTIC.fullmatch(cell))
+
+
 def without_empty_rows(sheet: Sheet, warn: bool = True) -> Sheet:
     empty = sheet.blanks().all(axis=1)
     if sheet.is_array or sheet.row_names or not empty.any():  # a row that has a name is there, and lacks its values
