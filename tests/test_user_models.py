@@ -12,12 +12,13 @@ from concurrent.futures import ThreadPoolExecutor
 import gymnasium
 import numpy as np
 import pytest
-from river import linear_model, naive_bayes, preprocessing
+from river import ensemble, linear_model, naive_bayes, preprocessing
 from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.naive_bayes import BernoulliNB
 
 import online_games as og
 from learner_rules import PlainPerceptron
+from online_agents import compare
 
 ADVERSARY = "online_games:OnlineGames/ClassificationAdversary-v0"
 GAME = og.ClassificationGame("conjunctions:3", 12)
@@ -68,6 +69,12 @@ def test_a_fitted_model_plays_the_same_through_functions_that_give_batches():
     wrapped = og.stateful_learner(model, lambda m, x: m.predict([x]), lambda m, x, y: m.partial_fit([x], [y]))
     played = og.play(GAME, model, "greedy")
     assert og.play(GAME, wrapped, played).predictions.tolist() == played.predictions.tolist()
+
+
+@pytest.mark.parametrize("model", [Perceptron(), ensemble.BaggingClassifier(linear_model.Perceptron(), 2, seed=0)])
+def test_one_model_is_compared_as_one_player(model):
+    compared = compare(GAME.replace(horizon=2), model, ["greedy"], episodes=2, search=False)
+    assert [entry.name for entry in compared._entries] == [type(model).__name__]
 
 
 def test_a_model_plays_real_valued_points():

@@ -1,7 +1,7 @@
 """Learners side by side: their worst cases, their distances from the game's value, and their mean scores."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from online_agents.grading.episodes import play_episodes
@@ -67,7 +67,9 @@ def _named(players: Any, game: Game, role: str) -> dict[str, Any]:
     if isinstance(players, Mapping):
         return {str(name): make_player(player, game, role) for name, player in players.items()}
     named: dict[str, Any] = {}
-    for player in [players] if isinstance(players, str) else players:
+    # An ensemble of River's is a list of its members, and is one player all the same.
+    is_one = isinstance(players, str) or not isinstance(players, Iterable) or hasattr(players, "learn_one")
+    for player in [players] if is_one else players:
         made = make_player(player, game, role)
         named[made.name if made.name not in named else f"{made.name} ({len(named) + 1})"] = made
     return named
