@@ -28,7 +28,7 @@ GAME = og.ExpertsGame(3, 6)
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     directory = tmp_path_factory.mktemp("potential")
-    return train(GAME, "learner", steps=40_000, out=directory), directory
+    return train(GAME, "learner", steps=100_000, out=directory), directory
 
 
 @pytest.fixture
