@@ -4,7 +4,9 @@ import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from online_agents.grading.episodes import play_episodes
+import numpy as np
+
+from online_agents.grading.episodes import hardest_episode, play_episodes
 from online_agents.grading.network_attacks import attack_network
 from online_agents.grading.results import Comparison, Entry, Slip
 from online_games.adapters.conservative import Conservative
@@ -13,9 +15,11 @@ from online_games.core import limits
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import ROUNDING, Grade
+from online_games.core.players import Learner
 from online_games.core.progress import progress_bar
-from online_games.core.transcript import Transcript, steps
+from online_games.core.transcript import Transcript, record, steps
 from online_games.search.attack import grade_learner
+from online_games.search.attempt import harder
 from online_games.search.exhaustive import check_loss_levels
 from online_games.search.values import game_value
 
@@ -53,14 +57,29 @@ def compare(
         grade = grade_learner(game, learner, loss_levels, budget, attackers, search)
         if search:
             grade = attack_network(game, learner, grade, budget, seed)[0]
-        distance = _distance(grade, value)
-        gives_up = search and value.exact and distance.lower > ROUNDING
-        slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and grade.transcript else None
         played = {
             key: play_episodes(game, learner, rival, episodes, seed, keep_rounds) for key, rival in opponents.items()
         }
+        if played and not (grade.exact or grade.of_random_learner):
+            luckiest = max(played, key=lambda key: played[key].scores.max())
+            if played[luckiest].scores.max() > grade.lower + ROUNDING:
+                episode = hardest_episode(game, learner, opponents[luckiest], played[luckiest], seed)
+                grade = _with_episode(learner, grade, episode)
+        distance = _distance(grade, value)
+        gives_up = search and value.exact and distance.lower > ROUNDING
+        slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and grade.transcript else None
         entries.append(Entry(name, grade, distance, slip, played, isinstance(learner, Conservative)))
     return Comparison(game, value, entries, episodes, seed)
+
+
+def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
+    """One of the games behind the means may beat every search. It counts once a replay has confirmed it."""
+    game, replay = episode.game.in_expectation(), episode.game.replay(episode)
+    replay.spec = episode.adversary
+    confirmed = record(game, learner, replay, np.random.default_rng(0))
+    if confirmed.score <= grade.lower + ROUNDING:
+        return grade
+    return harder(grade, Grade.of(confirmed, f"one of the games against {episode.adversary}", grade.upper))
 
 
 def _named(players: Any, game: Game, role: str) -> dict[str, Any]:

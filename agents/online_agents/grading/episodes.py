@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import Game
+from online_games.core.game import Game, Round
 from online_games.core.match import rounds
 from online_games.core.players import Adversary, Learner
+from online_games.core.transcript import Transcript
 
 _CELLS_PER_BATCH = 2**20
 
@@ -37,20 +38,38 @@ class Episodes:
         return Mean(mean, mean - margin, mean + margin)
 
 
+def hardest_episode(game: Game, learner: Learner, adversary: Adversary, played: Episodes, seed: int) -> Transcript:
+    """Plays the episodes again, as `play_episodes` did, and keeps the moves of the one that scored most."""
+    rng, best = np.random.default_rng(seed), int(played.scores.argmax())
+    for games in _batches(game, len(played.scores)):
+        row = [min(best, games.stop - 1) - games.start]
+        moves = [
+            Round._make(None if field is None else field[row] for field in round)
+            for round in rounds(game, learner, adversary, games.stop - games.start, rng)
+        ]
+        if best < games.stop:
+            break
+    return Transcript.of(game, moves, learner.name, adversary.name)
+
+
+def _batches(game: Game, count: int) -> list[slice]:
+    size = max(1, _CELLS_PER_BATCH // game.width)
+    return [slice(first, min(first + size, count)) for first in range(0, count, size)]
+
+
 def play_episodes(
     game: Game, learner: Learner, adversary: Adversary, count: int, seed: int, keep_rounds: bool
 ) -> Episodes:
     from scipy.special import stdtrit
 
-    rng, batch = np.random.default_rng(seed), max(1, _CELLS_PER_BATCH // game.width)
+    rng = np.random.default_rng(seed)
     scores, gains = np.zeros(count), np.empty((count, game.horizon)) if keep_rounds else None
     # Sums are taken about the first game's scores, so that the variance does not drown in rounding.
     reference, totals, squares = np.zeros((3, game.horizon))
-    for first in range(0, count, batch):
-        games = slice(first, min(first + batch, count))
-        for round, played in enumerate(rounds(game, learner, adversary, games.stop - first, rng)):
+    for games in _batches(game, count):
+        for round, played in enumerate(rounds(game, learner, adversary, games.stop - games.start, rng)):
             scores[games] += played.gains
-            if first == 0:
+            if games.start == 0:
                 reference[round] = scores[0]
             deviations = scores[games] - reference[round]
             totals[round] += deviations.sum()
