@@ -102,3 +102,17 @@ def test_an_adversary_that_beats_the_grid_raises_the_worst_case():
     game, learner = og.ExpertsGame(2, 10), "mwu:learning_rate=20"
     result = players(game, [learner], [og.worst_case(game, learner, loss_levels=3).transcript])[learner]
     assert result["worst_case"] is None and result["worst_case_bounds"][0] == approx(4.75, abs=5e-3)
+
+
+def test_no_game_behind_the_means_is_harder_than_the_hardest_sequence(monkeypatch):
+    monkeypatch.setattr("online_agents.grading.episodes._CELLS_PER_BATCH", 600)  # several batches
+    game = og.ClassificationGame("conjunctions:3", horizon=40)
+    result = compare(game, ["perceptron"], ["contrarian"], search=False)
+    (player,) = result.to_dict()["players"]
+    assert player["worst_case_bounds"][0] == player["hardest"]["score"] == result.to_frame("episodes")["score"].max()
+    assert player["worst_case_method"] == "one of the games against contrarian"
+
+
+def test_a_printed_sequence_ends_with_its_last_mistake():
+    text = str(compare(og.ClassificationGame("thresholds:3", horizon=30), ["soa"], []))
+    assert text.endswith("The score does not change after round 2.") and "\n3 " not in text

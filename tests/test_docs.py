@@ -27,7 +27,7 @@ def test_the_readme_and_the_guides_run_as_scripts_and_print_what_they_show(page,
     (tmp_path / "script.py").write_text("\n".join(blocks(page, "python")))
     printed = iter(line.split() for line in python("script.py", cwd=tmp_path).stdout.splitlines())
     shown = "".join(blocks(page, "text")).splitlines()
-    assert shown and [line for line in shown if line.split() not in printed] == []
+    assert shown and [line for line in shown if line != "…" and line.split() not in printed] == []
     for name in re.findall(r'"(\w+\.(?:png|pdf|csv|json))"', (tmp_path / "script.py").read_text()):
         assert (tmp_path / name).stat().st_size > 100
 
@@ -36,7 +36,7 @@ def test_the_guides_command_compares_a_users_class(cli, tmp_path):
     guide = ROOT / "docs" / "guides" / "hard-sequence.md"
     (tmp_path / "mine.py").write_text(blocks(guide, "python")[0])
     assert re.search(r"MovingCut +15 +11", cli(blocks(guide, "sh")[0].removeprefix("online-games")))
-    assert (tmp_path / "mistakes.png").exists() and (tmp_path / "mistakes.csv").exists()
+    assert (tmp_path / "cut.png").exists() and (tmp_path / "cut.csv").exists()
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)

@@ -145,3 +145,22 @@ def test_mypy_catches_a_misspelt_attribute_and_the_wrong_game(tmp_path):
     report = python("-m", "mypy", tmp_path / "typed.py", cwd=ROOT, check=False).stdout
     assert report.count('has no attribute "horizn"') == 2 and 'Argument 1 of "start" is incompatible' in report
     assert "Found 3 errors" in report
+
+
+class OnlyPredicts:
+    def predict_one(self, x):
+        return 0
+
+
+@pytest.mark.parametrize(
+    ("learner", "advice"),
+    [
+        (ShortGame, r"pass ShortGame\(\)"),
+        (OnlyPredicts(), "no `learn_one`"),
+        (og.simple_learner(lambda position: 0.5), 'mode="mixed"'),
+        ("mine.py:Model", "python:module:name"),
+    ],
+)
+def test_a_newcomers_slip_gets_advice(learner, advice):
+    with pytest.raises(og.InputError, match=advice):
+        og.attack(GAME, learner)

@@ -54,4 +54,17 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return estimator
     if hasattr(player, "predict") or (callable(player) and not isinstance(player, type)):
         return policy_player(player, game, role)
-    raise InputError(f"a player is a spec, a player object, an object with `predict`, or a function; got {player!r}")
+    raise InputError(_why_not_a_player(player))
+
+
+def _why_not_a_player(offered: object) -> str:
+    if isinstance(offered, type):
+        return f"{offered.__name__} is a class, and a player is an object; pass {offered.__name__}()"
+    for has, lacks in (("predict_one", "learn_one"), ("learn_one", "predict_one")):
+        if hasattr(offered, has):
+            return f"{type(offered).__name__} has `{has}` but no `{lacks}`, and a learner needs both"
+    hint = ". A grade has no transcript if its learner is random" if offered is None else ""
+    return (
+        "a player is a spec, a player object, a model with `predict_one` and `learn_one`, an object with `predict`, or "
+        f"a function; got {offered!r}{hint}"
+    )

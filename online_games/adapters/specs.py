@@ -34,7 +34,7 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
     plugins = metadata.entry_points(group=ENTRY_POINTS)
     if name not in plugins.names:
         replays = ["replay"] if role == "adversary" else []
-        raise unknown(role, name, [*baselines.fitting(), *replays, *sorted(plugins.names)])
+        raise unknown(role, name, [*baselines.fitting(), *replays, *sorted(plugins.names), "python:module:name"])
     return plugins[name].load()(options, game, role)
 
 

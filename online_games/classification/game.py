@@ -86,7 +86,13 @@ class ClassificationGame(Game[Array]):
         return (rng.random(len(predictions)) < predictions).astype(np.int64)
 
     def legal_predictions(self, values: Any, size: int) -> Array:
-        return numbers_in(f"predictions in {self.mode} mode", values, (size,), whole=self.mode == "pure")
+        predictions = numbers_in(f"predictions in {self.mode} mode", values, (size,))
+        if self.mode == "pure" and (fractional := predictions % 1 != 0).any():
+            raise InputError(
+                f"predictions in pure mode must be whole numbers, 0 or 1; got {predictions[fractional][0]}. Round it, "
+                'as in `p > 0.5`, or let the learner give probabilities with mode="mixed"'
+            )
+        return predictions
 
     def legal_outcomes(self, values: Any, size: int) -> Array:
         return indices_below("labels", values, size, 2)

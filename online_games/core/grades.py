@@ -89,4 +89,5 @@ class Grade:
             return f"{self.lower:.7g} (capped by the horizon)" if self.capped else f"{self.lower:.7g}"
         if self.on_grid:
             return f"{self.lower:.7g} ({self.method})"
-        return f"≥ {self.lower:.7g}, ≤ {self.upper:.7g} (bounds)"
+        note = "bounds; the learner is random" if self.of_random_learner else "bounds"
+        return f"≥ {self.lower:.7g}, ≤ {self.upper:.7g} ({note})"

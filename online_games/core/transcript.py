@@ -1,9 +1,11 @@
 """The record of one game."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -114,6 +116,8 @@ class Transcript:
 
     def save(self, path: storage.PathLike) -> None:
         """Write the transcript as JSON. The file holds the class too, so it needs no other."""
+        if Path(path).suffix.lower() == ".csv":
+            warnings.warn(f"{path} will hold JSON; for a table, use to_frame().to_csv(path)", stacklevel=2)
         storage.write_document(path, self.to_dict())
 
     @classmethod

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -11,8 +12,9 @@ from rich.text import Text
 
 from online_games.catalogue import make_game
 from online_games.core.frames import html_table
-from online_games.core.game import Game
+from online_games.core.game import Game, Round
 from online_games.core.grades import Grade
+from online_games.core.transcript import Transcript
 from online_games.display.text import printable, transcript_text
 
 if TYPE_CHECKING:
@@ -62,13 +64,21 @@ def comparison_text(game: Game, value: Grade, entries: Sequence["Entry"], episod
     for entry in entries:
         if (transcript := entry.grade.transcript) is not None:
             found = "" if entry.grade.exact else " found"
-            lines = [f"Hardest sequence{found} for {printable(entry.name)}", transcript_text(transcript)]
+            lines = [f"Hardest sequence{found} for {printable(entry.name)}", _up_to_the_last_gain(transcript)]
             if slip := entry.slip:
                 lines.append(
-                    f"It first gives up value ({slip.value_given_up:.4g}) in round {slip.round}; {slip.position}"
+                    f"Its first slip is in round {slip.round}, where optimal play would have conceded "
+                    f"{slip.value_given_up:.4g} less. Before that round: {slip.position}"
                 )
             parts.append("\n".join(lines))
     return "\n\n".join(parts)
+
+
+def _up_to_the_last_gain(transcript: Transcript) -> str:
+    shown = 1 + max(np.flatnonzero(transcript.rounds.gains), default=0)
+    first_rounds = Round._make(None if field is None else field[:shown] for field in transcript.rounds)
+    text = transcript_text(Transcript(transcript.game, first_rounds))
+    return text if shown == len(transcript) else f"{text}\nThe score does not change after round {shown}."
 
 
 def _mean_text(mean: float, low: float, high: float) -> str:
