@@ -53,7 +53,7 @@ def test_the_tasks_are_fixed():
         ("attack-perceptron-halfspaces", "halfspaces:4", 250, "perceptron", "opponent", 32_768, 24.92, 154),
         ("attack-winnow", "disjunctions:7", 50, "winnow", "opponent", 32_768, 6.12, 28),
         ("attack-river", "conjunctions:4", 120, RIVER, "opponent", 32_768, 8.055, 101),
-        ("attack-many-experts", 16, 64, "interval", TUNED, "basic", 32_768, 4.4078, 9.17),
+        ("attack-many-experts", 16, 64, "interval", TUNED, "basic", 32_768, 4.4078, 9.1753),
         ("learn-large-class", "unions:16", 18, None, "sides", 65_536, 18, 9),
         ("learn-history-thresholds", "thresholds:15", 8, None, "history", 32_768, 8, 4),
         ("learn-history", "intervals:9", 10, None, "history", 49_152, 10, 5),

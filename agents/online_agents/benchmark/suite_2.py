@@ -34,7 +34,7 @@ TASKS: tuple[TargetTask, ...] = (
     _attack("attack-perceptron-halfspaces", "halfspaces:4", 250, "perceptron", 32_768, 24.92, 154),
     _attack("attack-winnow", "disjunctions:7", 50, "winnow", 32_768, 6.12, 28),
     _attack("attack-river", "conjunctions:4", 120, _RIVER, 32_768, 8.055, 101, needs="river"),
-    AttackTask("attack-many-experts", "adversary", _experts("interval"), _TUNED_MWU, 32_768, "basic", 4.4078, 9.17),
+    AttackTask("attack-many-experts", "adversary", _experts("interval"), _TUNED_MWU, 32_768, "basic", 4.4078, 9.1753),
     _learn("learn-large-class", "unions:16", "sides", 65_536, 9),
     _learn("learn-history-thresholds", "thresholds:15", "history", 32_768, 4),
     _learn("learn-history", "intervals:9", "history", 49_152, 5),
