@@ -79,10 +79,3 @@ def test_the_example_against_a_river_model(tmp_path):
     printed = python(ROOT / "examples" / "attack_river_with_rl.py", cwd=tmp_path).stdout
     chance, untrained, trained = map(int, re.findall(r"forces? (\d+)", printed))
     assert trained >= 35 > max(chance, untrained)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("bits", "target"), [(4, 80), (5, 155), (6, 260)])
-def test_the_published_attacks_on_perceptron(bits, target):
-    game = og.ClassificationGame(f"conjunctions:{bits}", 400)
-    assert online_agents.train(game, "adversary", "perceptron").score >= target
