@@ -55,7 +55,10 @@ class Scoreboard:
 
     def advance(self, played: Round) -> None:
         self.last_round, self.running = played, self.match.state.round < self.game.horizon
-        self.scores = self.scores + played.gains
+        if len(self.scores) == 1:  # Python adds two numbers several times faster than NumPy adds two arrays
+            self.scores[0] = self.scores.item(0) + played.gains.item(0)
+        else:
+            self.scores += played.gains
         if self.keeps_history:
             self._history.append(played)
 

@@ -120,7 +120,7 @@ class LittlestoneSolver:
         if len(self._open_rows) < len(spaces):
             self._open_rows = np.empty(len(spaces), np.uint64)
         cache = self._spaces.keys, self._spaces.slots, self._bounds
-        return sides.compare_cached(spaces, columns, instances, signs, self._open_rows, self._sides, cache)
+        return sides.compare_cached(spaces, columns, instances, signs, self._open_rows, self._sides, *cache)
 
     def _compare_by_search(self, spaces: Array, columns: Array, instances: Array, signs: Array, work: Work) -> None:
         row = 0

@@ -44,13 +44,15 @@ def compare_cached(
     signs: Array,
     open_rows: Array,
     sides: Array,
-    cache: tuple[Array, Array, Array],
+    keys: Array,
+    slots: Array,
+    bounds: Array,
 ) -> bool:
     """Fill in the signs that sizes and cached bounds decide. Returns whether that is all of them.
 
-    `open_rows` [batch] and `sides` [2, words] are scratch space.
+    `open_rows` [batch] and `sides` [2, words] are scratch space. The cache comes in parts, as a tuple is slow to pass.
     """
-    (keys, slots, bounds), n_words, complete = cache, columns.shape[1], True
+    n_words, complete = columns.shape[1], True
     # With a constant number of words, the compiler unrolls the loop over them.
     if n_words == 1:
         count = _compare_sizes(spaces, columns, 1, points, signs, open_rows)
