@@ -141,8 +141,7 @@ class _OwnClock(Learner[Game, Memory, Instances], built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         def remember(rows: Array, at: State, own: Memory) -> Memory:
-            part = Round._make(None if field is None else field[rows] for field in played)
-            return self._learner.remember(game, at, part, own)
+            return self._learner.remember(game, at, played.take(rows), own)
 
         return memory[0] + 1, self._by_round(game, state, memory, remember)
 

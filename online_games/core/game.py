@@ -63,6 +63,9 @@ class Round(NamedTuple):
     overruled: Array | None
     gains: Array
 
+    def take(self, rows: Array | slice) -> "Round":
+        return Round._make(None if field is None else field[rows] for field in self)
+
 
 @dataclass(frozen=True)
 class Moves:

@@ -81,7 +81,7 @@ class Scoreboard:
 
     def transcript(self, row: int = 0) -> Transcript | None:
         """One game so far, if history is kept and a round has been played."""
-        rounds = [Round._make(None if field is None else field[row : row + 1] for field in r) for r in self._history]
+        rounds = [played.take(slice(row, row + 1)) for played in self._history]
         return Transcript.of(self.game_of(row), rounds) if rounds else None
 
     def render(self, row: int = 0, mode: str | None = None) -> Any:

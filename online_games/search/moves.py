@@ -95,7 +95,7 @@ def branches(
         check_memory(after)
         if played.overruled is not None and played.overruled.any():
             legal = np.flatnonzero(~played.overruled)
-            played = Round._make(None if field is None else field[legal] for field in played)
+            played = played.take(legal)
             after, parents = after.take(legal), parents[legal]
         if len(parents):
             yield Branches(parents, played, after)

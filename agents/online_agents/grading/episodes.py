@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import Game, Round
+from online_games.core.game import Game
 from online_games.core.match import rounds
 from online_games.core.players import Adversary, Learner
 from online_games.core.transcript import Transcript
@@ -42,11 +42,8 @@ def hardest_episode(game: Game, learner: Learner, adversary: Adversary, played: 
     """Plays the episodes again, as `play_episodes` did, and keeps the moves of the one that scored most."""
     rng, best = np.random.default_rng(seed), int(played.scores.argmax())
     for games in _batches(game, len(played.scores)):
-        row = [min(best, games.stop - 1) - games.start]
-        moves = [
-            Round._make(None if field is None else field[row] for field in round)
-            for round in rounds(game, learner, adversary, games.stop - games.start, rng)
-        ]
+        row = np.array([min(best, games.stop - 1) - games.start])
+        moves = [round.take(row) for round in rounds(game, learner, adversary, games.stop - games.start, rng)]
         if best < games.stop:
             break
     return Transcript.of(game, moves, learner.name, adversary.name)

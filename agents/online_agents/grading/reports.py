@@ -12,7 +12,7 @@ from rich.text import Text
 
 from online_games.catalogue import make_game
 from online_games.core.frames import html_table
-from online_games.core.game import Game, Round
+from online_games.core.game import Game
 from online_games.core.grades import Grade
 from online_games.core.transcript import Transcript
 from online_games.display.text import printable, transcript_text
@@ -76,7 +76,7 @@ def comparison_text(game: Game, value: Grade, entries: Sequence["Entry"], episod
 
 def _up_to_the_last_gain(transcript: Transcript) -> str:
     shown = 1 + max(np.flatnonzero(transcript.rounds.gains), default=0)
-    first_rounds = Round._make(None if field is None else field[:shown] for field in transcript.rounds)
+    first_rounds = transcript.rounds.take(slice(shown))
     text = transcript_text(Transcript(transcript.game, first_rounds))
     return text if shown == len(transcript) else f"{text}\nThe score does not change after round {shown}."
 
