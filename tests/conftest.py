@@ -38,3 +38,12 @@ def trained_learner(tmp_path_factory):
     directory = tmp_path_factory.mktemp("learner")
     online_agents.train(og.ClassificationGame("intervals:5"), "learner", out=directory)
     return directory
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (tmp_path / "table.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / "table.csv"
+
+    return save

@@ -17,15 +17,6 @@ ROUNDS = [[0.2, 0.4], [0.4, 0.8], [0.3, 0.3]]
 WEEK = "day,a,b\nMon,0.2,0.4\nTue,0.4,0.8\nWed,0.3,0.3\n"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (tmp_path / "table.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / "table.csv"
-
-    return save
-
-
 @pytest.fixture(params=["file", "frame"])
 def table(request, saved):
     """A DataFrame reads as its CSV file does."""

@@ -13,15 +13,6 @@ TABLE = [[1, 1, 0], [1, 0, 0], [0, 1, 1]]
 LOSSES = [[0.5, 0.25, 1], [0, 0.75, 0.125], [1, 0, 0.5]]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (tmp_path / "table.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / "table.csv"
-
-    return save
-
-
 def spelled(one, zero):
     return CLEAN.replace("1", "@").replace("0", zero).replace("@", one)
 
