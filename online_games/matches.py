@@ -7,7 +7,8 @@ import numpy as np
 from online_games.adapters.players import make_player
 from online_games.core.game import Game
 from online_games.core.grades import Grade
-from online_games.core.transcript import Transcript, record
+from online_games.core.match import record
+from online_games.core.transcript import Transcript
 from online_games.search.attack import attack_learner, worst_case_of
 
 

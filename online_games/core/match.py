@@ -9,6 +9,7 @@ from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.players import Adversary, Learner, Player
+from online_games.core.transcript import Transcript
 
 ASK, PREDICT, ANSWER = range(3)
 
@@ -144,3 +145,9 @@ def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: R
     match = Match.start(game, size, learner, adversary, rng)
     while not match.is_over and (played := match.play_on(rng)) is not None:
         yield played
+
+
+def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Transcript:
+    """Play one game."""
+    game.notation().check_length()
+    return Transcript.of(game, rounds(game, learner, adversary, 1, rng), learner.name, adversary.name)

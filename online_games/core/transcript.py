@@ -14,9 +14,7 @@ from online_games.core import storage
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.frames import data_frame, html_table
-from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.match import Match, rounds
-from online_games.core.players import Adversary, Learner
+from online_games.core.game import Game, Instances, Round, State
 
 if TYPE_CHECKING:
     import pandas
@@ -163,12 +161,6 @@ class Transcript:
         return f"<Transcript of {self.game}: score {self.score:g}>"
 
 
-def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Transcript:
-    """Play one game."""
-    game.notation().check_length()
-    return Transcript.of(game, rounds(game, learner, adversary, 1, rng), learner.name, adversary.name)
-
-
 def score_text(score: float, digits: int) -> str:
     return f"{round(score, digits) + 0.0:g}"  # adding zero turns -0 into 0
 
@@ -203,13 +195,12 @@ def final_state(game: Game, transcript: Transcript | None) -> State:
 def _replay(
     game: Game, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None
 ) -> Iterator[tuple[State, Round]]:
-    match = Match(game, game.start())
+    state = game.start()
     for round in range(len(outcomes)):
         row = slice(round, round + 1)
-        match.ask(None if instances is None else instances[row])
-        match.predict(predictions[row])
-        played = match.answer(outcomes[row], None, None if draws is None else draws[row])
-        yield match.state, played
+        asked = game.admit(state, None if instances is None else instances[row])
+        state, played = game.step(state, asked, predictions[row], outcomes[row], None if draws is None else draws[row])
+        yield state, played
 
 
 def _joined(rounds: list[Round]) -> Round:

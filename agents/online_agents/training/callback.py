@@ -18,10 +18,10 @@ from online_games.core import limits, storage
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import TOLERANCE
-from online_games.core.match import has_memory, rounds
+from online_games.core.match import has_memory, record, rounds
 from online_games.core.mixture import AdversaryMixture
 from online_games.core.players import Adversary, Learner
-from online_games.core.transcript import Transcript, record
+from online_games.core.transcript import Transcript
 from online_games.search.attack import attack_by_play, grade_learner
 from online_games.search.exhaustive import BestResponse
 

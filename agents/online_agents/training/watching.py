@@ -21,10 +21,9 @@ from online_games.core.encoding import Encoding
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING
-from online_games.core.match import Match, has_memory
+from online_games.core.match import Match, has_memory, record
 from online_games.core.players import Learner
 from online_games.core.replay import Replay
-from online_games.core.transcript import record
 from online_games.core.work import working
 
 _OBSERVATION = "opponent"
