@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     )
     from online_games.classification.game import ClassificationGame
     from online_games.classification.trees import StrategyTree
-    from online_games.core.errors import BudgetExceeded, InputError
+    from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
     from online_games.core.players import Adversary, Learner
     from online_games.core.transcript import Transcript
     from online_games.drawing import draw
@@ -40,6 +40,7 @@ __all__ = [
     "ExpertsGame",
     "InputError",
     "Learner",
+    "LearnerFailed",
     "StrategyTree",
     "Transcript",
     "attack",
@@ -66,7 +67,7 @@ __all__ = [
 _HOMES = {
     "drawing": ["draw"],
     "adapters.players": ["make_player"],
-    "core.errors": ["BudgetExceeded", "InputError"],
+    "core.errors": ["BudgetExceeded", "InputError", "LearnerFailed"],
     "classification.game": ["ClassificationGame"],
     "experts.game": ["ExpertsGame"],
     "core.players": ["Adversary", "Learner"],

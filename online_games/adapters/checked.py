@@ -47,7 +47,7 @@ class CheckedLearner(_Checked, Learner, built_in=True):
     player: Learner
 
     def __init__(self, player: Learner) -> None:
-        self.player, self.spec = player, player.spec
+        self.player, self.spec, self.users_code = player, player.spec, (player,)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         predictions, memory = _pair(self, "act", self.player.act(game, _own(state), _copied(instances), memory, rng))
@@ -72,7 +72,7 @@ class CheckedAdversary(_Checked, Adversary, built_in=True):
     player: Adversary
 
     def __init__(self, player: Adversary) -> None:
-        self.player, self.spec = player, player.spec
+        self.player, self.spec, self.users_code = player, player.spec, (player,)
 
     def ask(self, game: Game, state: State, memory: Any, rng: Rng) -> tuple[Instances, Any]:
         instances, memory = _pair(self, "ask", self.player.ask(game, _own(state), memory, rng))

@@ -49,7 +49,7 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
     def __init__(self, learner: Learner) -> None:
         self.learner = learner
         self._inner = learner if learner.ignores_round else _OwnClock(learner)
-        self.reads_position = learner.reads_position
+        self.reads_position, self.users_code = learner.reads_position, learner.users_code
 
     @property
     def name(self) -> str:

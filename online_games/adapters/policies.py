@@ -30,6 +30,7 @@ class _PolicyPlayer(Player[Game, Memory]):
         self.policy, self.encoding, self.label = policy, encoding, label
         self.statistics, self._view_parts = statistics, len(encoding.view.start(1))
         self._call = PolicyCall(policy, encoding.actions.shape)
+        self.users_code = () if hasattr(policy, "as_player") else (policy,)
 
     @property
     def name(self) -> str:

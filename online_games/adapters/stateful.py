@@ -47,6 +47,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
 
     def __init__(self, model: Any, key: Callable[[Any], Any] | None = None) -> None:
         self._label, self._key = type(model).__name__, key
+        self.users_code = (type(model),)
         self._snapshots = Snapshots()
         # Read back once, so that it has the form in which later states are written.
         self._first = self._snapshots.of(self._snapshots.model(self._snapshots.of(model)))

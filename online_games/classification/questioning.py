@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import Rng, State
+from online_games.core.game import Rng
 from online_games.core.match import Match, has_rows
-from online_games.core.players import Learner
 
 _MOST_BYTES_PER_CALL = 2**24
 _OWN_STREAM = 0x6F70706F  # a spawn key, so that no seed of a user's gives the same draws
@@ -28,13 +27,16 @@ def predictions_everywhere(match: Match) -> Array:
         columns = [learner.act(game, state, point.repeat(size), _copied(memory, rng), rng)[0] for point in points]
         return np.stack(columns, axis=1)
     step = max(1, _MOST_BYTES_PER_CALL // sum(part.nbytes for part in (state.position, *memory)))
-    return np.hstack([_at_points(match, learner, points[first : first + step], rng) for first in points[::step]])
+    return np.hstack([_at_points(match, points[first : first + step], rng) for first in points[::step]])
 
 
-def _at_points(match: Match, learner: Learner, points: Array, rng: Rng) -> Array:
-    state = State(match.state.round, match.state.position.repeat(len(points), axis=0))
-    memory = type(match.learner_memory)(part.repeat(len(points), axis=0) for part in match.learner_memory)
-    return learner.act(match.game, state, np.tile(points, len(match)), memory, rng)[0].reshape(len(match), -1)
+def _at_points(match: Match, points: Array, rng: Rng) -> Array:
+    asked = match.with_rows(match.state.round, (part.repeat(len(points), axis=0) for part in match.rows()))
+    asked.learner_memory = type(match.learner_memory)(asked.learner_memory)
+    asked.ask(np.tile(points, len(match)))
+    asked.play_on(rng)
+    assert asked.predictions is not None
+    return asked.predictions.reshape(len(match), -1)
 
 
 def _copied(memory: object, rng: Rng) -> object:

@@ -8,6 +8,7 @@ import numpy as np
 
 from online_games.classification.game import FiniteGame
 from online_games.core.arrays import Array
+from online_games.core.errors import LearnerFailed
 from online_games.core.match import Match
 from online_games.core.players import Learner
 from online_games.search.attempt import Attempt, search
@@ -32,7 +33,12 @@ def by_targets(game: FiniteGame, attempt: Attempt) -> None:
     hardest: tuple[Array, Array, float] | None = None
     for target in game.hypotheses.table:
         labels = target.astype(np.int64)
-        score, _, points = best_path(*states.graph(labels), game.horizon, attempt.work)
+        try:
+            graph = states.graph(labels)
+        except LearnerFailed:  # the way to the state that failed may have been labelled by an earlier target
+            attempt.work.budget *= 2
+            graph = _States(game, attempt).graph(labels)
+        score, _, points = best_path(*graph, game.horizon, attempt.work)
         if hardest is None or score > hardest[2]:
             hardest = points, labels[points], score
             attempt.offer_sequence(*hardest, _METHOD)

@@ -13,6 +13,32 @@ class InputError(ValueError):
     """A spec, file, argument or move is wrong, or is past a stated limit."""
 
 
+class Refusal(InputError):
+    """A learner cannot be used as it was given. Unlike a failure, that is not the work of some sequence."""
+
+
+class LearnerFailed(InputError):
+    """A learner of your own raised an error, or gave a prediction that is not legal, such as NaN.
+
+    The original error is its `__cause__`.
+
+    Attributes:
+        transcript: The game up to and including the round that broke the learner. If it gave no legal prediction in
+            that round, a fixed one stands in for it.
+    """
+
+    def __init__(self, message: str, transcript: "Transcript") -> None:
+        super().__init__(message, transcript)
+        self.transcript = transcript
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class OutOfWork(Exception):
+    """Ends a solver. It reaches users as BudgetExceeded."""
+
+
 class BudgetExceeded(RuntimeError):
     """A solver ran out of work. The answer is proved to lie in [lower, upper].
 

@@ -1,15 +1,17 @@
 """The order of a round. Games between players, environments and searches all go through it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.errors import InputError
+from online_games.core import trails
+from online_games.core.arrays import Array, objects
+from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.players import Adversary, Learner, Player
+from online_games.core.players import Adversary, Learner, Player, take
 from online_games.core.transcript import Transcript
+from online_games.core.work import UNLIMITED, apart
 
 ASK, PREDICT, ANSWER = range(3)
 
@@ -39,12 +41,14 @@ class Match:
         self.predictions: Array | None = None
         self.learner_memory: Any = ()  # whatever its player keeps
         self.adversary_memory: Any = ()
+        self.trails: Array | None = None  # each game's rounds so far, kept where a user's learner might fail
 
     @classmethod
     def start(cls, game: Game, size: int, learner: Learner | None, adversary: Adversary | None, rng: Rng) -> "Match":
         match = cls(game, game.start(size), learner, adversary)
         if learner is not None:
             match.learner_memory = learner.start(game, size, rng)
+            match.trails = trails.start(game, size) if learner.users_code else None
         if adversary is not None:
             match.adversary_memory = adversary.start(game, size, rng)
         return match
@@ -70,7 +74,13 @@ class Match:
             draws = game.draw(predictions, rng)
         after, played = game.step(before, self.instances, predictions, outcomes, draws)
         if self.learner is not None:
-            self.learner_memory = self.learner.remember(game, before, played, self.learner_memory)
+            try:
+                self.learner_memory = self.learner.remember(game, before, played, self.learner_memory)
+            except Exception as error:
+                self._report_failure(error, played, rng)
+                raise
+        if self.trails is not None:
+            self.trails = trails.extended(self.trails, played)
         if self.adversary is not None:
             self.adversary_memory = self.adversary.remember(game, before, played, self.adversary_memory)
         self.state, self.stage, self.instances, self.predictions = after, ASK, None, None
@@ -95,7 +105,11 @@ class Match:
             self.instances, self.stage = game.admit(state, instances), PREDICT
         predictions = self.predictions
         if self.stage == PREDICT and learner is not None:
-            predictions, self.learner_memory = learner.act(game, state, self.instances, self.learner_memory, rng)
+            try:
+                predictions, self.learner_memory = learner.act(game, state, self.instances, self.learner_memory, rng)
+            except Exception as error:
+                self._report_failure(error, None, rng)
+                raise
             self.predictions, self.stage = predictions, ANSWER
         if predictions is None or adversary is None:
             return None
@@ -115,7 +129,72 @@ class Match:
         match.predictions = None if self.predictions is None else change(self.predictions)
         match.learner_memory = tuple(map(change, self.learner_memory))
         match.adversary_memory = tuple(map(change, self.adversary_memory))
+        match.trails = None if self.trails is None else change(self.trails)
         return match
+
+    def rows(self) -> tuple[Array, ...]:
+        """All that a search keeps of these games between rounds: the trails, the position and the learner's memory."""
+        traced = np.empty((len(self), 0)) if self.trails is None else self.trails
+        return traced, self.state.position, *self.learner_memory
+
+    def with_rows(self, round: int, rows: Iterable[Array]) -> "Match":
+        """The same game and learner, at the start of a round, with arrays that `rows` gave."""
+        traced, position, *memory = rows
+        match = Match(self.game, State(round, position), self.learner)
+        match.learner_memory, match.trails = tuple(memory), None if self.trails is None else traced
+        return match
+
+    def _report_failure(self, error: Exception, played: Round | None, rng: Any) -> None:
+        """Raises LearnerFailed for one game of the batch, unless the error is not the work of its sequence."""
+        learner, rows = self.learner, np.arange(len(self))
+        if learner is None or self.trails is None or isinstance(error, Refusal | OutOfWork | BudgetExceeded):
+            return
+
+        def error_in(rows: Array) -> Exception | None:
+            part = self.with_rows(self.state.round, take(self.rows(), rows))
+            try:
+                with apart(UNLIMITED):
+                    if played is None:
+                        asked = None if self.instances is None else self.instances[rows]
+                        learner.act(self.game, part.state, asked, part.learner_memory, rng)
+                    else:
+                        learner.remember(self.game, part.state, played.take(rows), part.learner_memory)
+            except Exception as again:
+                return again
+            return None
+
+        if len(rows) > 1:
+            if not has_rows(self.learner_memory, len(rows)):
+                return
+            while len(rows) > 1:
+                first, second = np.array_split(rows, 2)
+                rows = first if error_in(first) else second
+            if (alone := error_in(rows)) is None and isinstance(error, InputError):
+                return  # it can play one game, and not a batch
+            error = alone or error
+        if played is None and self.trails[0] is None and isinstance(error, InputError) and "nan" not in str(error):
+            return  # its answers have the wrong form for this game
+        row = rows[:1]
+        instances = None if self.instances is None else self.instances[row]
+        last = _stand_in(self.game, self.state, row, instances) if played is None else played.take(row)
+        transcript = trails.transcript(self.game, trails.extended(self.trails[row], last)[0], learner.name)
+        message = f"{learner.name} failed in round {len(transcript)}: {type(error).__name__}: {error}"
+        raise LearnerFailed(message, transcript) from error
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "trails": None if self.trails is None else list(map(trails.listed, self.trails))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        listed = state["trails"]
+        vars(self).update(state, trails=None if listed is None else objects(map(trails.linked, listed)))
+
+
+def _stand_in(game: Game, state: State, row: Array, instances: Instances) -> Round:
+    """A legal round in which the learner's action and the adversary's are all zeros."""
+    learner = game.learner_actions()
+    predictions = learner.decode(np.zeros((1, *learner.shape), np.int64), 1)
+    outcomes = game.legal_outcomes(np.zeros_like(predictions), 1)
+    return game.step(State(state.round, state.position[row]), instances, predictions, outcomes)[1]
 
 
 def has_rows(memory: object, size: int) -> bool:

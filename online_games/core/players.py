@@ -47,6 +47,7 @@ class Player(Generic[G, M]):
     built_in: ClassVar[bool] = False  # others' moves are checked, and their claims are not trusted
     can_start_midway: ClassVar[bool] = False  # whether a fresh memory serves in any round
     spec: str | None = None  # the string that rebuilds this player, if there is one
+    users_code: tuple[object, ...] = ()  # the user's objects and functions that it calls
 
     def __init_subclass__(cls, built_in: bool = False, **options: Any) -> None:
         super().__init_subclass__(**options)

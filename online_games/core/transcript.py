@@ -133,7 +133,7 @@ class Transcript:
             predictions = game.legal_predictions(fields[notation.prediction_key], length)
             outcomes = game.legal_outcomes(fields[notation.outcome_key], length)
             draws = game.legal_draws(fields["draws"], length) if game.mode == "sampled" else None
-            replayed = (played for _, played in _replay(game, instances, predictions, outcomes, draws))
+            replayed = (played for _, played in replayed_rounds(game, instances, predictions, outcomes, draws))
             transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
             if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):
                 raise InputError("its moves do not match its game and its score")
@@ -182,7 +182,7 @@ def text_columns(transcript: Transcript) -> dict[str, list[str]]:
 def steps(transcript: Transcript) -> Iterator[tuple[State, Round]]:
     """Each round of the transcript as a batch of one, with the state that it led to."""
     played = transcript.rounds
-    return _replay(transcript.game, played.instances, played.predictions, played.outcomes, played.draws)
+    return replayed_rounds(transcript.game, played.instances, played.predictions, played.outcomes, played.draws)
 
 
 def final_state(game: Game, transcript: Transcript | None) -> State:
@@ -192,7 +192,7 @@ def final_state(game: Game, transcript: Transcript | None) -> State:
     return state
 
 
-def _replay(
+def replayed_rounds(
     game: Game, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None
 ) -> Iterator[tuple[State, Round]]:
     state = game.start()

@@ -7,15 +7,12 @@ from contextvars import ContextVar
 from typing import Any
 
 from online_games.core import limits
-from online_games.core.errors import BudgetExceeded
+from online_games.core.errors import BudgetExceeded, OutOfWork
 from online_games.core.progress import progress_bar
 
 _QUIET_SECONDS = 2
 BYTES_PER_UNIT = 32
-
-
-class _OutOfWork(Exception):
-    pass
+UNLIMITED = 10**15
 
 
 class Work:
@@ -29,7 +26,7 @@ class Work:
     def expect(self, units: float) -> None:
         """Give up now on work that is known not to fit."""
         if units > self.budget - self.spent:
-            raise _OutOfWork
+            raise OutOfWork
 
     def spend(self, units: float) -> None:
         self.expect(units)
@@ -55,16 +52,24 @@ def working(task: str, budget: int | None, bounds: Callable[[], tuple[float, flo
     if outer is not None:
         yield outer
         return
-    work = Work(task, limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget))
+    budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
+    try:
+        with apart(budget, task) as work:
+            yield work
+    except OutOfWork:
+        raise BudgetExceeded(task, work.budget, *bounds()) from None
+
+
+@contextmanager
+def apart(budget: int, task: str = "one game") -> Iterator[Work]:
+    """Work with a budget of its own, even inside a solver."""
+    work = Work(task, budget)
     token = _current.set(work)
     try:
-        try:
-            yield work
-        finally:
-            _current.reset(token)
-            work.close()
-    except _OutOfWork:
-        raise BudgetExceeded(task, work.budget, *bounds()) from None
+        yield work
+    finally:
+        _current.reset(token)
+        work.close()
 
 
 def charge(units: float) -> None:

@@ -10,9 +10,9 @@ from online_games.core.compiling import compiled
 from online_games.core.game import Rng
 from online_games.core.match import Match
 from online_games.core.players import Learner
-from online_games.core.work import BYTES_PER_UNIT
+from online_games.core.work import BYTES_PER_UNIT, UNLIMITED
 from online_games.experts.game import ExpertsGame
-from online_games.search.attempt import UNLIMITED, Attempt, attempting, round_cost, search
+from online_games.search.attempt import Attempt, attempting, round_cost, search
 from online_games.search.beam import Beam, Guide
 from online_games.search.guards import no_randomness
 

@@ -21,7 +21,6 @@ from online_games.search.guards import Keys, SecretRandomness, Watched, no_rando
 Options = ParamSpec("Options")
 G = TypeVar("G", bound=Game)
 
-UNLIMITED = 10**15
 LEAST_FOR_ONE_GAME = 3_000_000  # so that even the smallest budget gives a sequence
 _ROUND_COST = 40  # of one round's calls, however small the batch
 _NUMBERS_PER_UNIT = 100

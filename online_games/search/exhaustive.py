@@ -8,8 +8,8 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances
 from online_games.core.grades import Grade
 from online_games.core.players import Learner
-from online_games.core.work import working
-from online_games.search.attempt import UNLIMITED, Attempt, attempting, search
+from online_games.core.work import UNLIMITED, working
+from online_games.search.attempt import Attempt, attempting, search
 from online_games.search.graph import PositionGraph
 from online_games.search.guards import Watched
 

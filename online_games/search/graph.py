@@ -62,7 +62,8 @@ class PositionGraph:
         for round in range(game.horizon):
             first, index = self._indexes[-1]
             self._ends.append(first + index.size)
-            position, *memory = (np.concatenate(parts) for parts in zip(*frontier, strict=True))
+            level = tuple(np.concatenate(parts) for parts in zip(*frontier, strict=True))
+            _, position, *memory = level
             if not len(position):
                 break
             row_bytes = sum(array[:1].nbytes for array in (position, *memory))
@@ -70,9 +71,7 @@ class PositionGraph:
             work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + row_bytes / 400))
             frontier = []
             for rows in _blocks(0, len(position), n_moves * (row_bytes + _EDGE_BYTES)):
-                match = Match(game, State(round, position[rows]), learner)
-                match.learner_memory = take(tuple(memory), rows)
-                gain, reached = expand(match, moves)
+                gain, reached = expand(start.with_rows(round, take(level, rows)), moves)
                 child = np.zeros(gain.shape, np.int32)
                 if round + 1 < game.horizon:
                     child[gain > -np.inf], fresh = self._merge(reached, work)
@@ -84,10 +83,10 @@ class PositionGraph:
         self.gains: Array = np.concatenate(gains)  # [nodes, moves]
 
     def _merge(self, match: Match, work: Work) -> tuple[Array, tuple[Array, ...]]:
-        """Each game's node, and the positions and memory of the nodes that are new."""
-        round, parts = match.state.round, (match.state.position, *match.learner_memory)
+        """Each game's node, and the rows of the nodes that are new."""
+        round, parts = match.state.round, match.rows()
         is_new_round = not self._indexes or (not self._ignores_round and len(self._indexes) == round)
-        keys = self._keys.of(parts, None if is_new_round else self._indexes[-1][1])
+        keys = self._keys.of(parts[1:], None if is_new_round else self._indexes[-1][1])
         if is_new_round:
             self._indexes.append((self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])))
         first, index = self._indexes[-1]

@@ -5,7 +5,7 @@ from typing import NoReturn, cast
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.errors import InputError
+from online_games.core.errors import Refusal
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.index import RowIndex, as_keys
 from online_games.core.match import Match
@@ -17,7 +17,7 @@ _FIRST_CALLS, _FIRST_CALLS_COST = 32, 20_000  # how many of a search's first cal
 _ROWS_BETWEEN_CHECKS = 4096
 
 
-class SecretRandomness(InputError):
+class SecretRandomness(Refusal):
     def __init__(self, learner: Learner) -> None:
         super().__init__(
             f"{learner.name} gives different answers in the same position, so no one sequence is its worst case. Make "
@@ -26,7 +26,7 @@ class SecretRandomness(InputError):
         )
 
 
-class UnsearchableMemory(InputError):
+class UnsearchableMemory(Refusal):
     def __init__(self, learner: Learner, problem: str) -> None:
         super().__init__(
             f"{learner.name}'s memory {problem}. A search needs a plain tuple of NumPy arrays of numbers, each with a "
@@ -100,6 +100,7 @@ class Watched(Learner[Game, Memory, Instances], built_in=True):
     def __init__(self, learner: Learner, game: Game, work: Work, prepaid: float = 0) -> None:
         """`prepaid` is how much of each row's cost the search's own charges cover."""
         self._learner, self.spec, self.ignores_round = learner, learner.name, learner.ignores_round
+        self.users_code = learner.users_code
         self._work, self._rng, cost = work, no_randomness(learner), learner.search_cost(game)
         self._cost = cost._replace(row=max(0, cost.row - prepaid))
         self._repeats = int(np.clip(_REPEATS_COST / (cost.row + game.width / 1000), 1, _MOST_REPEATS))

@@ -118,8 +118,5 @@ def expect_room(n_moves: int, position_bytes: int, work: Work) -> None:
 
 def joined(matches: list[Match]) -> Match:
     """One match of all these games, which stand at the start of the same round."""
-    first = matches[0]
-    position = np.concatenate([match.state.position for match in matches])
-    whole = Match(first.game, State(first.state.round, position), first.learner)
-    whole.learner_memory = tuple(map(np.concatenate, zip(*(match.learner_memory for match in matches), strict=True)))
-    return whole
+    columns = zip(*(match.rows() for match in matches), strict=True)
+    return matches[0].with_rows(matches[0].state.round, map(np.concatenate, columns))

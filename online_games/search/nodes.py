@@ -3,7 +3,6 @@
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import State
 from online_games.core.index import RowIndex
 from online_games.core.match import Match
 from online_games.core.players import take
@@ -23,7 +22,7 @@ class Nodes:
         self._start = attempt.start()
         self._held = tuple(array.copy() for array in self._arrays(self._start))
         self.columns = {name: row.copy() for name, row in columns.items()}
-        keys = attempt.keys.of(self._held)
+        keys = attempt.keys.of(self._held[1:])
         self._index = RowIndex(keys.shape[1])
         self._index.add(keys)
         # Arrays double as they grow, so they may take three times what they hold.
@@ -35,7 +34,7 @@ class Nodes:
     def add(self, match: Match) -> Array:
         """The node of each game."""
         arrays, first = self._arrays(match), len(self)
-        numbers, fresh = self._index.add(self._attempt.keys.of(arrays, self._index))
+        numbers, fresh = self._index.add(self._attempt.keys.of(arrays[1:], self._index))
         self._attempt.work.spend(len(numbers) / 10 + len(fresh) * self._cost)
         if len(self) > len(self._held[0]):
             extra = len(self._index.keys) - len(self._held[0])
@@ -47,16 +46,14 @@ class Nodes:
 
     def match(self, nodes: Array) -> Match:
         """A game at each of these nodes."""
-        match = self._start.take(np.zeros(len(nodes), np.intp))
-        position, *memory = take(self._held, nodes)
-        match.learner_memory = tuple(memory)
-        if self._with_position:
-            match.state = State(0, position)
-        return match
+        traced, position, *memory = take(self._held, nodes)
+        if not self._with_position:
+            position = self._start.state.position.repeat(len(nodes), axis=0)
+        return self._start.with_rows(0, (traced, position, *memory))
 
     def _arrays(self, match: Match) -> tuple[Array, ...]:
-        position = match.state.position if self._with_position else np.zeros((len(match), 1), np.uint8)
-        return position, *match.learner_memory
+        traced, position, *memory = match.rows()
+        return traced, position if self._with_position else np.zeros((len(match), 1), np.uint8), *memory
 
 
 def _longer(array: Array, row: Array, extra: int) -> Array:

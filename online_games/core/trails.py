@@ -1,0 +1,55 @@
+"""The rounds that led to each game of a batch, as linked lists, which a search can branch without copying them."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from online_games.core.arrays import Array, objects
+from online_games.core.game import Game, Round
+from online_games.core.transcript import Transcript, replayed_rounds
+
+Trail = tuple[Any, ...] | None  # the earlier trail, and then the last round's instance, prediction and outcome
+_MOST_ROUNDS = 2**22  # of all the games of a batch
+
+
+def start(game: Game, size: int) -> Array | None:
+    """None for a batch whose rounds would take too much memory."""
+    return np.full(size, None) if size == 1 or size * game.horizon <= _MOST_ROUNDS else None
+
+
+def extended(trails: Array, played: Round) -> Array:
+    instances = [None] * len(trails) if played.instances is None else played.instances.tolist()
+    return objects(zip(trails.tolist(), instances, _packed(played.predictions), _packed(played.outcomes), strict=True))
+
+
+def listed(trail: Trail) -> list[tuple[Any, ...]]:
+    """The rounds in order. Unlike a trail, they can be pickled however many they are."""
+    rounds = []
+    while trail is not None:
+        rounds.append(trail[1:])
+        trail = trail[0]
+    return rounds[::-1]
+
+
+def linked(rounds: list[tuple[Any, ...]]) -> Trail:
+    empty: Trail = None
+    return functools.reduce(lambda trail, round: (trail, *round), rounds, empty)
+
+
+def transcript(game: Game, trail: Trail, learner: str) -> Transcript:
+    game, (instances, predictions, outcomes) = game.in_expectation(), zip(*listed(trail), strict=True)
+    moves = game.legal_instances(instances, len(instances)), _unpacked(predictions), _unpacked(outcomes)
+    rounds = (played for _, played in replayed_rounds(game, *moves, None))
+    return Transcript.of(game, rounds, learner, "the sequence that broke it")
+
+
+def _packed(moves: Array) -> list[Any]:
+    """A row of floats takes a quarter of the room as bytes."""
+    if moves.ndim > 1:
+        moves = np.ascontiguousarray(moves, float).view(f"V{8 * moves.shape[1]}")[:, 0]
+    return list(moves.tolist())
+
+
+def _unpacked(moves: tuple[Any, ...]) -> Array:
+    return np.array([np.frombuffer(move) if isinstance(move, bytes) else move for move in moves])
