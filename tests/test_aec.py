@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
+from pettingzoo.utils.wrappers import TerminateIllegalWrapper
 from pytest import approx
 
 import naive
@@ -48,3 +49,30 @@ def test_the_adversary_cannot_see_the_draw():
         env.step(np.float32([0.5, 0.5]))
         seen.add(str(env.last()))
     assert len(seen) == 1
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        og.ClassificationGame("intervals:4", 6),
+        og.ClassificationGame("thresholds:3", 6, noise=1),
+        og.ClassificationGame("thresholds:3", 6, noise="any"),
+        og.ClassificationGame("real-thresholds", 6),
+        og.ExpertsGame(3, 6, "pure"),
+    ],
+    ids=str,
+)
+def test_a_learner_with_discrete_actions_may_take_any(game):
+    env = og.envs.aec_env(game)
+    env.reset(seed=0)
+    mask = env.infos["learner_0"]["action_mask"]
+    assert mask.dtype == np.int8 and mask.tolist() == [1] * env.action_space("learner_0").n
+
+
+def test_terminate_illegal_wrapper_ends_only_a_game_with_a_forbidden_label():
+    env = TerminateIllegalWrapper(og.envs.aec_env(og.ClassificationGame("thresholds:3", 2)), illegal_reward=-9)
+    for last_label, reward in ((1, 1), (0, -9)):
+        env.reset(seed=0)
+        for action in (1, 0, 1, 1, 0, last_label):
+            env.step(action)
+        assert all(env.terminations.values()) and env.rewards["adversary_0"] == reward

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv
@@ -92,5 +93,7 @@ class TwoPlayerEnv(AECEnv):
         self.terminations = dict.fromkeys(self.agents, match.is_over)
         self.infos = {agent: self._board.report_one() for agent in self.agents}
         self.infos[ADVERSARY] |= self._turns.info(match)
+        if isinstance(self._actions.space, spaces.Discrete):
+            self.infos[LEARNER]["action_mask"] = self._actions.masks(match.state)[0]
         if self.render_mode == "human":
             self.render()
