@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
 from pytest import approx
+from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
 
 import online_games as og
 from catalogue import GAMES, IDS, deterministic_opponent, every_id, every_role, id_of
-from online_agents import make_vec_env
+from online_agents import baseline_policy, make_vec_env
 
 undrawn_games = pytest.mark.parametrize("settings", [game for game in GAMES if game.get("mode") != "sampled"], ids=str)
 LABELLER = id_of({}, "adversary")
@@ -173,3 +174,11 @@ def test_methods_and_attributes_are_those_of_each_game():
         known = [env.env_method("has_wrapper_attr", name, indices=1) for name in ("game", "nothing")]
         answers.append((masks, known, env.env_method("render"), env.env_method("reset", seed=0)))
     assert_same(*answers)
+
+
+@pytest.mark.parametrize(("role", "opponent", "sign"), [("learner", "tree", -1), ("adversary", "soa", 1)])
+def test_evaluate_policy_sees_through_normalised_rewards(role, opponent, sign):
+    env = VecNormalize(make_vec_env(id_of({}, role), 3, 0, hypotheses="thresholds:7", opponent=opponent))
+    policy = baseline_policy("soa" if role == "learner" else "tree", env)
+    assert evaluate_policy(policy, env, 6) == (3 * sign, 0)
+    assert env.env_is_wrapped(gymnasium.wrappers.TimeLimit) == [False] * 3

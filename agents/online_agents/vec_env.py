@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from gymnasium.utils import seeding
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
 from online_games.classification.pools import ClassPool
@@ -116,7 +117,8 @@ class SeatVecEnv(Seated, VecEnv):
         return settable
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        """`evaluate_policy` takes the returns from `info["episode"]` only if it is told that there is a Monitor."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
 
     def _rows(self, indices: Any) -> list[int]:
         return [range(self.num_envs)[index] for index in self._get_indices(indices)]
