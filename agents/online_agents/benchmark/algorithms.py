@@ -1,22 +1,53 @@
 """The kinds of method that can be benchmarked: ours, search alone, a Stable-Baselines3 class, or a function."""
 
+import contextlib
 import functools
 import inspect
+from collections.abc import Iterator
 from typing import Any
 
 from stable_baselines3.common.base_class import BaseAlgorithm
 
-from online_agents.benchmark.task import Task
+from online_agents.benchmark.task import Fields, Task
+from online_agents.contents import fingerprint, lasting_repr
 from online_agents.vec_env import make_vec_env
 from online_games.core.errors import InputError
 from online_games.matches import attack
 
 SEARCH = "search"
 _SB3_ENVS = 8
+_BEFORE_IT_RAN: dict[str, str] = {}  # a method that keeps a log or a cache changes its own fingerprint
+
+
+@contextlib.contextmanager
+def identified(algorithm: Any) -> Iterator[Fields]:
+    """The fields that tell this method's runs from another's. Run the method inside the block."""
+    identity = {"algorithm": name_of(algorithm)}
+    if not callable(algorithm):
+        yield identity
+        return
+    whole = algorithm, getattr(algorithm, "__code__", None)  # its own code counts even if it is installed
+    now = fingerprint(whole)
+    first = _BEFORE_IT_RAN.setdefault(now, now)
+    try:
+        yield identity | {"fingerprint": first}
+    finally:
+        _BEFORE_IT_RAN.setdefault(fingerprint(whole), first)
+
+
+def check_same_method(run: Fields, identity: Fields, algorithm: Any) -> None:
+    """Earlier releases stored only the name, which all the closures of one function share."""
+    stored, name = run["algorithm"], identity["algorithm"]
+    if "fingerprint" in run:
+        is_same = run["fingerprint"] == identity.get("fingerprint")
+    else:
+        is_same = stored == name and not ("<locals>" in name and getattr(algorithm, "__closure__", None))
+    if not is_same:
+        difference = "with other code or settings, as far as can be told" if stored == name else f"not {name!r:.200}"
+        raise InputError(f"its algorithm is {stored!r:.200}, {difference}; choose another directory")
 
 
 def name_of(algorithm: Any) -> str:
-    """Finished runs are matched by this, so that one method's results are never taken for another's."""
     if algorithm is None:
         return "online-games"
     if isinstance(algorithm, str) and algorithm == SEARCH:
@@ -26,7 +57,7 @@ def name_of(algorithm: Any) -> str:
             f'an algorithm is a Stable-Baselines3 class, a function of (task, seed), or "{SEARCH}"; got {algorithm!r}'
         )
     if isinstance(algorithm, functools.partial):
-        return f"{name_of(algorithm.func)} with {algorithm.args} {algorithm.keywords}"
+        return f"{name_of(algorithm.func)} with {lasting_repr(algorithm.args)} {lasting_repr(algorithm.keywords)}"
     if getattr(algorithm, "__name__", "<lambda>") == "<lambda>":
         raise InputError("the algorithm needs a name: pass a class, a function made by `def`, or a partial of one")
     return f"{algorithm.__module__}:{algorithm.__qualname__}"

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from online_agents.benchmark import suite_1, suite_2
-from online_agents.benchmark.algorithms import is_sb3_class, name_of, trained
+from online_agents.benchmark.algorithms import check_same_method, identified, is_sb3_class, trained
 from online_agents.benchmark.task import Fields, Task
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_games.core import limits, storage
@@ -42,7 +42,7 @@ def run_benchmark(
     Args:
         algorithm: None for `train`, "search" for search without learning, a Stable-Baselines3 class, or a function
             from (task, seed) to a player. A function may return None to skip a task.
-        out: The directory for the results. Runs that are already in it are not repeated.
+        out: The directory for the results. This method's runs in it are not repeated, and another's are an error.
         seeds: How many seeds to run, from 0.
         tasks: The names of the tasks to run, in place of the whole suite.
         steps: Replaces every task's allowance of steps.
@@ -51,26 +51,34 @@ def run_benchmark(
         progress: Show a progress bar, on a terminal or in a notebook.
         suite: 1 or 2. The default is the suite that holds the `tasks`, or else 1.
     """
-    chosen, out, name = _chosen(suite, tasks, steps), Path(out), name_of(algorithm)
+    chosen, out = _chosen(suite, tasks, steps), Path(out)
     every = [(task, seed) for task in chosen for seed in range(limits.whole_number("seeds", seeds, 1, 10_000))]
-    done = {
-        (task.name, seed): _read_run(out, task, seed, name)
-        for task, seed in every
-        if _path(out, "runs", task.name, seed).exists()
-    }
-    arguments = [(algorithm, name, task, seed) for task, seed in every if (task.name, seed) not in done]
-    (out / "runs").mkdir(parents=True, exist_ok=True)
     workers = -1 if jobs is None else limits.whole_number("jobs", jobs)
-    runs = _on_cluster(arguments, ray_address) if ray_address else _on_this_machine(arguments, workers)
-    for run, sequence in progress_bar(runs, total=len(every), initial=len(done), unit=" runs", wanted=progress):
-        key = run["task"], run["seed"]
-        if sequence is not None:  # first, so that a stored run always has its proof
-            storage.write_document(_path(out, "sequences", *key), sequence)
-        if "note" not in run:  # a task that cannot run here is tried again the next time
-            storage.write_document(_path(out, "runs", *key), run)
-        done[key] = run
+    with identified(algorithm) as method:
+        _check_directory(out, method, algorithm)
+        done = {
+            (task.name, seed): _read_run(out, task, seed)
+            for task, seed in every
+            if _path(out, "runs", task.name, seed).exists()
+        }
+        arguments = [(algorithm, method, task, seed) for task, seed in every if (task.name, seed) not in done]
+        (out / "runs").mkdir(parents=True, exist_ok=True)
+        runs = _on_cluster(arguments, ray_address) if ray_address else _on_this_machine(arguments, workers)
+        for run, sequence in progress_bar(runs, total=len(every), initial=len(done), unit=" runs", wanted=progress):
+            key = run["task"], run["seed"]
+            _check_directory(out, method, algorithm, _path(out, "runs", *key).name)  # another command may share it
+            if sequence is not None:  # first, so that a stored run always has its proof
+                storage.write_document(_path(out, "sequences", *key), sequence)
+            if "note" not in run:  # a task that cannot run here is tried again the next time
+                storage.write_document(_path(out, "runs", *key), run)
+            done[key] = run
     summaries = [_summary(task, [done[task.name, seed] for seed in range(seeds)]) for task in chosen]
-    fields = {"suite": chosen[0].suite, "algorithm": name, "seeds": list(range(seeds)), "tasks": summaries}
+    fields = {
+        "suite": chosen[0].suite,
+        "algorithm": method["algorithm"],
+        "seeds": list(range(seeds)),
+        "tasks": summaries,
+    }
     results = storage.stamped("benchmark", chosen[0].format_version, fields)
     storage.write_document(out / "benchmark.json", results)
     return results
@@ -98,13 +106,24 @@ def _path(out: Path, folder: str, task: str, seed: int) -> Path:
     return out / folder / f"{task}-{seed}.json"
 
 
-def _identity(task: Task, seed: int, algorithm: str) -> Fields:
-    return {"suite": task.suite, "algorithm": algorithm, "task": task.name, "seed": seed, "steps": task.steps}
+def _identity(task: Task, seed: int) -> Fields:
+    return {"suite": task.suite, "task": task.name, "seed": seed, "steps": task.steps}
 
 
-def _read_run(out: Path, task: Task, seed: int, algorithm: str) -> Fields:
+def _check_directory(out: Path, method: Fields, algorithm: Any, names: str = "[!.]*.json") -> None:
+    """A directory belongs to one method, whichever of its tasks are asked for."""
+    for path in sorted((out / "runs").glob(names)):
+        with storage.reading_document(path, "benchmark-run", FORMAT_VERSION) as run:
+            check_same_method(run, method, algorithm)
+    if (out / "benchmark.json").exists():
+        with storage.reading_document(out / "benchmark.json", "benchmark", FORMAT_VERSION) as summary:
+            if summary["algorithm"] != method["algorithm"] and not any((out / "runs").glob("*.json")):
+                check_same_method(summary, method, algorithm)
+
+
+def _read_run(out: Path, task: Task, seed: int) -> Fields:
     with storage.reading_document(_path(out, "runs", task.name, seed), "benchmark-run", FORMAT_VERSION) as run:
-        for key, value in _identity(task, seed, algorithm).items():
+        for key, value in _identity(task, seed).items():
             if run[key] != value:
                 raise InputError(f"its {key} is {run[key]!r}, not {value!r}; choose another directory")
         if run.get("steps_taken") is not None:
@@ -144,7 +163,7 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Fin
             yield ray.get(finished[0])
 
 
-def _run_one(algorithm: Any, name: str, task: Task, seed: int) -> _Finished:
+def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished:
     # A user's function may train in threads of its own, which would wait for the lock for ever.
     turn = ONE_RUN_AT_A_TIME if algorithm is None or is_sb3_class(algorithm) else contextlib.nullcontext()
     with turn, isolated():
@@ -154,6 +173,6 @@ def _run_one(algorithm: Any, name: str, task: Task, seed: int) -> _Finished:
         player, steps_taken = (None, None) if note else trained(algorithm, task, seed)
         figures, sequence = task.scored(player)
     task.check(figures)
-    fields = _identity(task, seed, name) | {"steps_taken": steps_taken} | figures | ({"note": note} if note else {})
+    fields = method | _identity(task, seed) | {"steps_taken": steps_taken} | figures | ({"note": note} if note else {})
     run = storage.stamped("benchmark-run", task.format_version, fields)
     return run, None if sequence is None else sequence.to_dict()
