@@ -11,18 +11,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from online_games.adapters.replay import split_replay_options
 from online_games.catalogue import make_game
 from online_games.core import limits, storage
 from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError, require_extra, unknown
 from online_games.core.game import Game
+from online_games.core.specs import split_spec
 
 if TYPE_CHECKING:
     from online_agents.agent import Agent
 
 FORMAT_VERSION = 2
 SHIPPED = Path(__file__).with_name("shipped")
-DESCRIPTION = "agent.json"
+DESCRIPTION, HARDEST = "agent.json", "hardest.json"
 _COUNTS = {"seed": (0, 2**32 - 1), "steps": (0, 2**63), "most_steps": (1, None)}
 _TEXTS = ("role", "observation", "network", "weights", "checkpoint", "regimen", "opponent")
 _TENSOR_FILE = re.compile(r"(weights|checkpoint)-[0-9a-f]{16}\.safetensors")
@@ -145,6 +147,21 @@ def claim(directory: Path, overwrite: bool) -> None:
         raise InputError(f"{directory} is a file, not a directory")
     if not overwrite and directory.is_dir() and any(directory.iterdir()):
         raise InputError(f"{directory} is not empty; choose another directory, or pass `overwrite` (--overwrite)")
+
+
+def file_of(spec: str) -> Path | None:
+    """The file that a player's spec reads, if it names one."""
+    name, options = split_spec(spec)
+    if name == "conservative":
+        return file_of(options)
+    if name == "replay" and options:
+        return Path(split_replay_options(options)[0])
+    return Path(options, DESCRIPTION) if name == "trained" else None
+
+
+def is_same_file(first: Path, second: Path) -> bool:
+    """However the two paths are spelled, and whether or not the file exists yet."""
+    return first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()
 
 
 def _digest(content: bytes) -> str:

@@ -37,7 +37,7 @@ def compare(
 ) -> None:
     """Each learner's worst case with the sequence that forces it, and its mean score against each adversary."""
     game, adversaries = game_and_players(game_flags, adversary or [])
-    options.check_free([*(out or []), plot], overwrite)
+    options.check_free([*(out or []), plot], overwrite, game_flags, [*(players or []), *(adversary or [])])
     if plot is not None:
         from online_games.display.style import picture_format
 
@@ -78,7 +78,7 @@ def play(
     """Take a seat yourself. Type ? for the optimal player's move."""
     specs = [opponent] if opponent else []
     game, rivals = game_and_players(game_flags, specs)
-    options.check_free([out], overwrite)
+    options.check_free([out], overwrite, game_flags, specs)
     transcript = play_at_terminal(game, role, rivals[0] if rivals else None, hints, seed)
     typer.echo(f"\n{transcript_text(transcript)}\n\n{game.score_name}: {score_text(transcript.score, 6)}")
     if out is not None:

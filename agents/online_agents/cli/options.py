@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from online_agents import store
 from online_games.adapters.replay import is_transcript_file, replay, split_replay_options
 from online_games.catalogue import make_game
 from online_games.core.errors import InputError
@@ -52,9 +53,15 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is already there.")]
 
 
-def check_free(paths: list[Path | None], overwrite: bool) -> None:
-    for path in paths:
-        if path is not None and path.exists() and not overwrite:
+def check_free(paths: list[Path | None], overwrite: bool, flags: GameFlags, specs: list[str]) -> None:
+    """Even `overwrite` never replaces a file that the game or the players are read from."""
+    outputs = [path for path in paths if path is not None]
+    inputs = [Path(text) for text in (flags.hypotheses, flags.features) if text and is_path(text)]
+    inputs += filter(None, map(store.file_of, specs))
+    for number, path in enumerate(outputs):
+        if any(store.is_same_file(path, other) for other in (*inputs, *outputs[:number])):
+            raise InputError(f"this command already reads or writes {path}; choose another name")
+        if path.exists() and not overwrite:
             raise InputError(f"{path} exists; choose another name, or pass --overwrite")
 
 

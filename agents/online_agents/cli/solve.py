@@ -28,7 +28,7 @@ def solve(
 ) -> None:
     """The game's value, and the class's dimensions with the tree and the set that prove them."""
     game, _ = game_and_players(game_flags, [])
-    options.check_free([draw], overwrite)
+    options.check_free([draw], overwrite, game_flags, [])
     value = solved_value(game, budget)
     report = DimensionReport(game.hypotheses, budget) if isinstance(game, ClassificationGame) else None
     if draw is not None:

@@ -13,7 +13,7 @@ from online_agents.training.recipes import N_ENVS, recipe_for
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv
 from online_games.adapters.players import make_player
-from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.players import Learner
@@ -37,9 +37,14 @@ class AdversaryMethod(Method):
             self._search_finer_grids()
         self._untrained = play(self._game, learner, self.trainee.frozen("the untrained network"))
         self._episode: Transcript | None = None
-        self._earlier = self._replayed_hardest(settings)
-        for transcript in (self._untrained, self._earlier):
-            self._raise_bound(transcript)
+        self._earlier: Transcript | None = None
+        self._raise_bound(self._untrained)
+
+    def recall(self, hardest: Transcript) -> None:
+        self._earlier = hardest  # against a random learner, a replay would be another draw
+        if not self.optimum.of_random_learner:
+            self._earlier = replace(play(self._game, self._learner, hardest), adversary=hardest.adversary)
+            self._raise_bound(self._earlier)
 
     def measure(self, agent: Agent) -> float:
         return self.quick_grade(agent).lower
@@ -76,15 +81,6 @@ class AdversaryMethod(Method):
         is_open = not (known.exact or known.on_grid or known.of_random_learner)
         if is_open and found is not None and found.score > known.lower:
             self.optimum = Grade.of(found, f"attack by {found.adversary}", known.upper)
-
-    def _replayed_hardest(self, settings: Settings) -> Transcript | None:
-        """The sequence that a resumed run had saved, played again."""
-        if settings.resume and settings.out is not None and not self.optimum.of_random_learner:
-            with contextlib.suppress(InputError):  # missing, or of another game, which the run itself then reports
-                saved = Transcript.load(settings.out / "hardest.json")
-                if saved.game == self._game:
-                    return replace(play(self._game, self._learner, saved), adversary=saved.adversary)
-        return None
 
     def _search_finer_grids(self) -> None:
         """So that training does not stop at the worst of the 0/1 losses when fractional ones are known to be worse."""

@@ -16,13 +16,13 @@ from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
 from online_agents.training.self_play import SelfPlay
 from online_agents.training.settings import LEAST_BUDGET, Settings
+from online_agents.training.sources import check_opponent_is_elsewhere
 from online_agents.training.taught import TaughtLearner
 from online_agents.training.watching import WatchingTraining
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
 from online_games.core.players import ROLES
-from online_games.core.specs import split_spec
 from online_games.core.storage import PathLike
 
 # A new run takes the first that serves its settings.
@@ -156,12 +156,9 @@ def run_training(settings: Settings) -> Run:
                 observation=settings.observation or saved["observation"],
             )
     elif settings.out is not None:
-        if settings.overwrite and _is_saved_in(settings.opponent, settings.out):
-            raise InputError(
-                f"{settings.out} holds the opponent, which overwriting it would destroy; choose another directory"
-            )
         store.claim(settings.out, settings.overwrite)
     with ONE_RUN_AT_A_TIME, isolated():
+        check_opponent_is_elsewhere(settings)
         session = Session(_first_that_serves(methods, settings), settings)
         if settings.resume:
             session.resume()
@@ -173,8 +170,3 @@ def _first_that_serves(methods: tuple[type[Method], ...], settings: Settings) ->
         if (ready := method.for_settings(settings)) is not None:
             return ready
     raise InputError(f"cannot resume {settings.out}: it was trained by a method that does not serve these settings")
-
-
-def _is_saved_in(player: Any, directory: Path) -> bool:
-    name, source = split_spec(player) if isinstance(player, str) else ("", "")
-    return name == "trained" and Path(source).resolve() == directory.resolve()

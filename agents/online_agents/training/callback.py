@@ -1,6 +1,7 @@
 """Grades a user's own Stable-Baselines3 run as it goes."""
 
 import contextlib
+import hashlib
 import io
 import pickle
 from pathlib import Path
@@ -62,6 +63,7 @@ class GradeCallback(BaseCallback):
         refresh_opponent: After each grading of a learner, make the attack on it the env's opponent.
         save_path: A directory for `best_model.zip` and, under VecNormalize, its `vec_normalize.pkl`.
         budget: The work allowed to each search.
+        overwrite: Replace files of those names that this callback did not write. Without it, they are an error.
 
     Attributes:
         history: Every grading so far, with `steps`, `score`, `upper`, `exact`, `method` and `transcript`.
@@ -77,12 +79,15 @@ class GradeCallback(BaseCallback):
         *,
         save_path: storage.PathLike | None = None,
         budget: int = _BUDGET,
+        overwrite: bool = False,
     ) -> None:
         super().__init__()
         require_game(game)
         self.game, self.every, self.refresh_opponent = game, limits.whole_number("every", every), refresh_opponent
         self.save_path = None if save_path is None else Path(save_path)
         self.budget = limits.whole_number("budget", budget)
+        self.overwrite = overwrite
+        self._written: dict[str, bytes | None] = {}  # the digests of its own files
         self.history: list[Grading] = []
         self.best: Grading | None = None
         self.best_model: Any = None
@@ -128,9 +133,9 @@ class GradeCallback(BaseCallback):
         self.history.append(grading)
         sign = 1 if self._role == "adversary" else -1
         if self.best is None or sign * (grading.score - self.best.score) > TOLERANCE:
-            self.best, self.best_model = grading, model
             if self.save_path is not None:
                 self._save(self.save_path)
+            self.best, self.best_model = grading, model
         logged = {"score": grading.score, "upper": grading.upper, "exact": int(grading.exact), "best": self.best.score}
         for key, value in logged.items():
             self.logger.record(f"grade/{key}", value)
@@ -150,11 +155,24 @@ class GradeCallback(BaseCallback):
     def _save(self, directory: Path) -> None:
         content, normaliser = io.BytesIO(), self.model.get_vec_normalize_env()
         self.model.save(content)
-        storage.write_whole(directory / "best_model.zip", content.getvalue())
-        if normaliser is None:
-            (directory / "vec_normalize.pkl").unlink(missing_ok=True)
-        else:
-            storage.write_whole(directory / "vec_normalize.pkl", pickle.dumps(normaliser))
+        statistics = None if normaliser is None else pickle.dumps(normaliser)
+        files = {"best_model.zip": content.getvalue(), "vec_normalize.pkl": statistics}
+        for name in () if self.overwrite else files:
+            if _digest(directory / name) not in (None, self._written.get(name)):
+                raise InputError(
+                    f"{directory / name} was not written by this callback; choose another save_path, or pass "
+                    "overwrite=True to replace it"
+                )
+        for name, data in files.items():
+            if data is None:
+                (directory / name).unlink(missing_ok=True)
+            else:
+                storage.write_whole(directory / name, data)
+            self._written[name] = _digest(directory / name)
+
+
+def _digest(path: Path) -> bytes | None:
+    return hashlib.sha256(path.read_bytes()).digest() if path.exists() else None
 
 
 def _of_learner(game: Game, learner: Learner, steps: int, budget: int) -> Grading:

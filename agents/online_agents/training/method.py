@@ -92,6 +92,9 @@ class Method(ABC):
         """The hardest sequence that any method has found, given the grade just made."""
         return grade.transcript
 
+    def recall(self, hardest: Transcript) -> None:  # noqa: B027 (a learner's is replayed at each save instead)
+        """Take up the hardest sequence that a resumed run had saved."""
+
     def replaces(self, measure: float, best: float) -> bool:
         gain = measure - best if self.trainee.encoding.role == "adversary" else best - measure
         return gain > TOLERANCE

@@ -1,23 +1,26 @@
 """The training loop: it keeps the best agent, saves as it goes, and resumes."""
 
+import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from online_agents import store
 from online_agents.agent import Agent
 from online_agents.grading import reports
-from online_agents.training.method import Method
+from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
 from online_games.classification.game import ClassificationGame
 from online_games.core import storage
 from online_games.core.errors import InputError, require_extra
 from online_games.core.frames import data_frame
-from online_games.core.grades import Grade
+from online_games.core.grades import ROUNDING, Grade
 from online_games.core.players import Player
 from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript
+from online_games.matches import play
 
 if TYPE_CHECKING:
     import pandas
@@ -106,6 +109,8 @@ class Session:
         self._settings["opponent_is_spec"] = isinstance(settings.opponent, str) or _has_spec(settings.opponent)
         self._curve: list[tuple[int, float]] = []
         self._best: tuple[float, Agent] | None = None
+        self._earlier: Transcript | None = None  # the hardest sequence of a learner's run, when it was resumed
+        self._overwrite, self._is_resumed = settings.overwrite, settings.resume
 
     def resume(self) -> None:
         assert self._out is not None
@@ -117,14 +122,20 @@ class Session:
             self._trainee.restore(store.read_tensors(self._out, saved["checkpoint"]), saved["steps"])
             self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
         agent.name = "agent"
+        if (earlier := self._saved_hardest()) is not None:
+            self._method.recall(earlier)
+            self._earlier = earlier if agent.role == "learner" else None
         self._best = self._method.measure(agent), agent
 
     def run(self, progress: bool, tensorboard: bool) -> Run:
         """On Ctrl-C or an error, the best agent so far is saved before the exception goes on."""
         method, trainee, most = self._method, self._trainee, self._settings["most_steps"]
-        log = self._open_log() if tensorboard else None
+        if tensorboard:
+            require_extra("tensorboard", "tensorboard")
         best = self._measure()
-        self._save(method.quick_grade)  # so that an unwritable directory shows up now
+        if self._out is not None:  # saved now, so that an unwritable directory shows up
+            self._begin(self._out, self._graded(method.quick_grade))
+        log = self._open_log() if tensorboard else None
         saved_at = time.monotonic()
         try:
             with progress_bar(total=most, initial=trainee.steps, unit=" steps", wanted=progress) as bar:
@@ -153,6 +164,20 @@ class Session:
             if log:
                 log.close()
 
+    def _saved_hardest(self) -> Transcript | None:
+        assert self._out is not None
+        with contextlib.suppress(InputError):  # after a kill it may be missing, or belong to an overwritten run
+            saved = Transcript.load(self._out / store.HARDEST)
+            return saved if saved.game == self._game.in_expectation() else None
+        return None
+
+    def _begin(self, out: Path, run: Run) -> None:
+        if not self._is_resumed:
+            store.claim(out, self._overwrite)  # again, since another run may have begun there meanwhile
+            for stale in out.glob("tensorboard/events.out.tfevents.*"):
+                stale.unlink()
+        self._write(run)
+
     def _measure(self) -> float:
         """Grade the network as it stands, and return the measure of the agent that is kept."""
         agent = self._trainee.frozen()
@@ -169,6 +194,11 @@ class Session:
         settings |= {"conservative": True} if agent.conservative else {}
         graded = grade(agent)
         hardest = self._method.hardest(graded)
+        if self._earlier is not None:
+            again = replace(play(self._earlier.game, agent, self._earlier), adversary=self._earlier.adversary)
+            hardest = hardest_of(hardest, again)
+            if again.score > graded.lower + ROUNDING and graded.number is None:
+                graded = replace(graded, lower=again.score, method="the sequence saved earlier", transcript=again)
         return Run(agent.for_game(self._game), list(self._curve), hardest, settings, graded, self._method.optimum)
 
     def _save(self, grade: Callable[[Agent], Grade]) -> None:
@@ -179,7 +209,7 @@ class Session:
         if self._out is None:
             return
         store.save_agent(self._out, run.agent, run.to_dict(), self._trainee.checkpoint())
-        model_path, hardest_path = self._out / "sb3_model.zip", self._out / "hardest.json"
+        model_path, hardest_path = self._out / "sb3_model.zip", self._out / store.HARDEST
         if (model := self._trainee.sb3_zip(run.agent)) is None:
             model_path.unlink(missing_ok=True)
         else:
@@ -190,13 +220,9 @@ class Session:
             run.hardest.save(hardest_path)
 
     def _open_log(self) -> Any:
-        require_extra("tensorboard", "tensorboard")
         from stable_baselines3.common.logger import configure
 
         assert self._out is not None
-        folder = self._out / "tensorboard"
-        for stale in () if self._best else folder.glob("events.out.tfevents.*"):  # from the run being overwritten
-            stale.unlink()
-        log = configure(str(folder), ["tensorboard"])
+        log = configure(str(self._out / "tensorboard"), ["tensorboard"])
         self._trainee.log_to(log)
         return log

@@ -1,0 +1,60 @@
+"""Keeps a run from replacing the files that its opponent came from."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from online_agents import store
+from online_agents.agent import Agent
+from online_agents.contents import parts
+from online_agents.training.settings import Settings
+from online_games.adapters.players import make_player
+from online_games.core.errors import InputError
+from online_games.core.players import other_role
+from online_games.core.replay import Replay
+from online_games.core.transcript import Transcript
+
+
+def check_opponent_is_elsewhere(settings: Settings) -> None:
+    out, opponent = settings.out, settings.opponent
+    if out is None or opponent is None or settings.game is None:
+        return
+    is_here = _names_a_file_of(out, opponent if isinstance(opponent, str) else getattr(opponent, "spec", None))
+    if not is_here and settings.overwrite and out.is_dir():
+        is_here = _holds_a_part_of(out, make_player(opponent, settings.game, other_role(settings.role)))
+    if is_here:
+        raise InputError(
+            f"{out} holds the opponent, which this run would replace; choose another directory, or give the opponent "
+            "as the spec of a copy that lies elsewhere"
+        )
+
+
+def _names_a_file_of(out: Path, spec: object) -> bool:
+    file = store.file_of(spec) if isinstance(spec, str) else None
+    return file is not None and any(store.is_same_file(file, out / name) for name in (store.DESCRIPTION, store.HARDEST))
+
+
+def _holds_a_part_of(out: Path, player: Any) -> bool:
+    """A part whose spec names a file is known by that. A network or a sequence in memory is known by its numbers."""
+    weights = hardest = None
+    with contextlib.suppress(InputError), store.description(out) as fields:
+        weights = store.read_tensors(out, fields["weights"])
+    with contextlib.suppress(InputError):
+        hardest = Transcript.load(out / store.HARDEST).rounds
+    for part in parts(player):
+        if isinstance(part, Agent | Replay) and (file := store.file_of(part.name)) and file.exists():
+            is_here = _names_a_file_of(out, part.name)
+        elif isinstance(part, Agent | torch.nn.Module) and weights:
+            own = part.weights if isinstance(part, Agent) else part.state_dict()
+            is_here = all(key in own and np.array_equal(own[key].cpu(), tensor) for key, tensor in weights.items())
+        elif isinstance(part, Replay | Transcript) and hardest:
+            moves: Any = part.rounds if isinstance(part, Transcript) else part
+            is_here = all(np.array_equal(getattr(moves, k), getattr(hardest, k)) for k in ("instances", "outcomes"))
+        else:
+            continue
+        if is_here:
+            return True
+    return False
