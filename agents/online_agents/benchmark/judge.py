@@ -16,6 +16,7 @@ from online_games.core.arrays import Array
 from online_games.core.game import Game
 from online_games.core.match import Match, record
 from online_games.core.players import Learner
+from online_games.core.randomness import generator_states
 from online_games.core.replay import Replay
 from online_games.core.transcript import Transcript
 from online_games.experts.game import ExpertsGame
@@ -78,6 +79,7 @@ def hardest_losses(game: ExpertsGame, learner: Learner) -> Transcript:
 
 
 def _hardest(game: Game, learner: Learner, beam: _Beam, enough: float = math.inf) -> Transcript:
+    generators = generator_states()
     match, scores = Match.start(game, 1, learner, None, no_randomness(learner)), np.zeros(1)
     check_memory(match)
     trail = []  # for each round, the kept games' rows in the round before, and their moves
@@ -100,6 +102,8 @@ def _hardest(game: Game, learner: Learner, beam: _Beam, enough: float = math.inf
             (parents[kept], None if played.instances is None else played.instances[kept], played.outcomes[kept])
         )
         match, scores = match.take(kept), reached[kept]
+    if generator_states() != generators:
+        raise SecretRandomness(learner)
     return _replayed(game, learner, trail, scores)
 
 

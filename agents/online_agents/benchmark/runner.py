@@ -137,6 +137,8 @@ def _summary(task: Task, runs: list[Fields]) -> Fields:
     scores, fields = [run["score"] for run in runs], task.summary(runs[0])
     if any("steps_taken" in run for run in runs):  # the first release did not record them
         fields["steps_taken"] = [run.get("steps_taken") for run in runs]
+    if any(run.get("one_draw") for run in runs):
+        fields["one_draw"] = True
     if notes := [run["note"] for run in runs if "note" in run]:
         fields["note"] = notes[0]
     mean = None if None in scores else statistics.fmean(scores)
@@ -171,7 +173,9 @@ def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished
         for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
             seed_globally(seed)
         player, steps_taken = (None, None) if note else trained(algorithm, task, seed)
+        player, drew = task.played_once(player) if player is not None and task.role == "adversary" else (player, False)
         figures, sequence = task.scored(player)
+        figures |= {"one_draw": True} if drew else {}
     task.check(figures)
     fields = method | _identity(task, seed) | {"steps_taken": steps_taken} | figures | ({"note": note} if note else {})
     run = storage.stamped("benchmark-run", task.format_version, fields)

@@ -9,11 +9,14 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium import spaces
 
+from online_agents.grading.episodes import one_episode
 from online_agents.store import is_number
 from online_agents.training.runs import Run
+from online_games.adapters.players import make_player
 from online_games.catalogue import make_game
 from online_games.core.errors import InputError
 from online_games.core.game import Game
+from online_games.core.players import Adversary
 from online_games.core.transcript import Transcript
 from online_games.envs.seat import make_seat
 
@@ -53,6 +56,15 @@ class Task(ABC):
     def scripted_learner(self) -> str | None:
         """What stands in for search without learning, in a learner's task."""
         return None
+
+    def played_once(self, adversary: Any) -> tuple[Adversary, bool]:
+        """The replay of the one game that scores an adversary, and whether that game was a matter of chance."""
+        game = self.game
+        players = make_player(self.opponent, game, "learner"), make_player(adversary, game, "adversary")
+        transcript, drew = one_episode(game, *players)
+        replay = game.replay(transcript)
+        replay.spec = transcript.adversary
+        return replay, drew
 
     @abstractmethod
     def train(self, seed: int) -> Run:

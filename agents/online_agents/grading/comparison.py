@@ -4,9 +4,7 @@ import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from online_agents.grading.episodes import hardest_episode, play_episodes
+from online_agents.grading.episodes import hardest_episode, one_episode, play_episodes
 from online_agents.grading.network_attacks import attack_network
 from online_agents.grading.results import Comparison, Entry, Slip
 from online_games.adapters.conservative import Conservative
@@ -15,7 +13,6 @@ from online_games.core import limits
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import ROUNDING, Grade
-from online_games.core.match import record
 from online_games.core.players import Learner
 from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript, steps
@@ -59,7 +56,8 @@ def compare(
         if search:
             grade = attack_network(game, learner, grade, budget, seed)[0]
         played = {
-            key: play_episodes(game, learner, rival, episodes, seed, keep_rounds) for key, rival in opponents.items()
+            key: play_episodes(game, learner, rival, episodes, seed, keep_rounds, grade.upper)
+            for key, rival in opponents.items()
         }
         if played and not (grade.exact or grade.of_random_learner):
             luckiest = max(played, key=lambda key: played[key].scores.max())
@@ -77,8 +75,8 @@ def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
     """One of the games behind the means may beat every search. It counts once a replay has confirmed it."""
     game, replay = episode.game.in_expectation(), episode.game.replay(episode)
     replay.spec = episode.adversary
-    confirmed = record(game, learner, replay, np.random.default_rng(0))
-    if confirmed.score <= grade.lower + ROUNDING:
+    confirmed, drew = one_episode(game, learner, replay)
+    if drew or confirmed.score <= grade.lower + ROUNDING:
         return grade
     return harder(grade, Grade.of(confirmed, f"one of the games against {episode.adversary}", grade.upper))
 

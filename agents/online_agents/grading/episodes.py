@@ -7,16 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.game import Game
-from online_games.core.match import rounds
+from online_games.core.game import Game, Rng
+from online_games.core.grades import Grade
+from online_games.core.match import record, rounds
 from online_games.core.players import Adversary, Learner
+from online_games.core.randomness import generator_states
 from online_games.core.transcript import Transcript
 
 _CELLS_PER_BATCH = 2**20
+_RANDOM_GAMES = 100
+ESTIMATE = f"estimate: mean of {_RANDOM_GAMES} episodes"
 
 
 class Mean(NamedTuple):
-    """An estimate, with Student's 95% confidence interval."""
+    """An estimate, with its 95% confidence interval."""
 
     mean: float
     low: float
@@ -29,13 +33,42 @@ class Episodes:
     means: Array  # [rounds] the mean score after each round
     margins: Array  # [rounds] half the width of its confidence interval
     gains: Array | None  # [episodes, rounds], unless there were too many to keep
+    unseen: tuple[float, float] | None  # the range of the scores that other draws might give, if anything was drawn
 
     @property
     def mean(self) -> Mean:
         if self.scores.min() == self.scores.max():
-            return Mean(*[float(self.scores[0])] * 3)
+            # Student's interval would have no width. Clopper and Pearson's bounds the chance of another score.
+            score, chance = float(self.scores[0]), 1 - 0.05 ** (1 / len(self.scores))
+            least, most = self.unseen or (score, score)
+            return Mean(score, score - chance * max(0, score - least), score + chance * max(0, most - score))
         mean, margin = float(self.scores.mean()), float(self.margins[-1])
         return Mean(mean, mean - margin, mean + margin)
+
+
+def _draws_so_far(rng: Rng) -> tuple[object, ...]:
+    return rng.bit_generator.state, generator_states()
+
+
+def _least_score(game: Game) -> float:
+    return 0.0 if game.score_name == "mistakes" else -float(game.horizon)
+
+
+def one_episode(game: Game, learner: Learner, adversary: Adversary) -> tuple[Transcript, bool]:
+    """A game, and whether anything in it was drawn, from our generator or from a global one."""
+    rng = np.random.default_rng(0)
+    before = _draws_so_far(rng)
+    return record(game, learner, adversary, rng), _draws_so_far(rng) != before
+
+
+def grade_adversary(game: Game, learner: Learner, adversary: Adversary, is_random: bool) -> Grade:
+    """One episode is the score only if nothing is random. Otherwise it proves nothing, and a mean stands beside it."""
+    transcript, drew = one_episode(game, learner, adversary)
+    if not (is_random or drew):
+        return Grade.of(transcript, "one deterministic episode")
+    beside = {ESTIMATE: float(play_episodes(game, learner, adversary, _RANDOM_GAMES, 0, False).scores.mean())}
+    method = "the range of the game's scores; the learner is random"
+    return Grade(_least_score(game), game.horizon, method, transcript, beside=beside, of_random_learner=True)
 
 
 def hardest_episode(game: Game, learner: Learner, adversary: Adversary, played: Episodes, seed: int) -> Transcript:
@@ -55,11 +88,13 @@ def _batches(game: Game, count: int) -> list[slice]:
 
 
 def play_episodes(
-    game: Game, learner: Learner, adversary: Adversary, count: int, seed: int, keep_rounds: bool
+    game: Game, learner: Learner, adversary: Adversary, count: int, seed: int, keep_rounds: bool, most: float = math.inf
 ) -> Episodes:
+    """`most` is a proved bound on the learner's worst case."""
     from scipy.special import stdtrit
 
     rng = np.random.default_rng(seed)
+    before = _draws_so_far(rng)
     scores, gains = np.zeros(count), np.empty((count, game.horizon)) if keep_rounds else None
     # Sums are taken about the first game's scores, so that the variance does not drown in rounding.
     reference, totals, squares = np.zeros((3, game.horizon))
@@ -75,4 +110,6 @@ def play_episodes(
                 gains[games, round] = played.gains
     variances = np.maximum(squares - totals**2 / count, 0) / (count - 1)
     margins = stdtrit(count - 1, 0.975) * np.sqrt(variances) / math.sqrt(count)
-    return Episodes(scores, reference + totals / count, margins, gains)
+    most = game.horizon if game.mode == "sampled" else min(most, game.horizon)  # there it bounds only expectations
+    unseen = None if _draws_so_far(rng) == before else (_least_score(game), most)
+    return Episodes(scores, reference + totals / count, margins, gains, unseen)

@@ -82,7 +82,7 @@ def _up_to_the_last_gain(transcript: Transcript) -> str:
 
 
 def _mean_text(mean: float, low: float, high: float) -> str:
-    return f"{round(mean, 9) + 0.0:.8g}" if low == high else f"{mean:.3f} ± {high - mean:.3f}"
+    return f"{round(mean, 9) + 0.0:.8g}" if low == high else f"{mean:.3f} ± {max(high - mean, mean - low):.3f}"
 
 
 def runs_text(runs: Sequence[dict[str, Any]]) -> str:
@@ -124,6 +124,8 @@ def _score_text(task: dict[str, Any], score: float | None) -> str:
 
 def _benchmark_notes(task: dict[str, Any]) -> list[str]:
     notes = [f"{task['name']} was skipped: {task['note']}"] if "note" in task else []
+    if task.get("one_draw"):
+        notes.append(f"The adversary in {task['name']} is random, so each score is one draw and is not exact.")
     for seed, raw in enumerate(task["raw_scores"]):
         if task.get("target_kind") == "record" and raw is not None and raw > task["target"] + _RECORD_MARGIN:
             notes.append(f"Seed {seed} beat the record of {task['name']}: see sequences/{task['name']}-{seed}.json")

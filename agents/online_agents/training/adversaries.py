@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from online_agents.agent import Agent
+from online_agents.grading.episodes import ESTIMATE, grade_adversary, one_episode
 from online_agents.training.best_response import SEARCH_BUDGET
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.ppo import PPOMethod, PPOTrainee
@@ -18,7 +19,6 @@ from online_games.core.game import Game
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.players import Learner
 from online_games.core.transcript import Transcript
-from online_games.matches import play
 from online_games.search.attack import attack_learner, grade_learner
 from online_games.search.exhaustive import BestResponse
 
@@ -26,7 +26,7 @@ _EPISODE = "a training episode"
 
 
 class AdversaryMethod(Method):
-    """Grades an adversary by one episode. The optimum is the learner's worst case."""
+    """Grades an adversary by one episode, or a mean if its learner is random. The optimum is that one's worst case."""
 
     def _face(self, game: Game, learner: Learner, settings: Settings) -> None:
         """Call it once there is a trainee, and before that has learnt anything."""
@@ -35,35 +35,40 @@ class AdversaryMethod(Method):
         self._attack = self.optimum
         if self.optimum.on_grid and not self.optimum.exact:
             self._search_finer_grids()
-        self._untrained = play(self._game, learner, self.trainee.frozen("the untrained network"))
+        self._untrained = self._episode_of(self.trainee.frozen("the untrained network"))
         self._episode: Transcript | None = None
         self._earlier: Transcript | None = None
         self._raise_bound(self._untrained)
 
     def recall(self, hardest: Transcript) -> None:
         self._earlier = hardest  # against a random learner, a replay would be another draw
-        if not self.optimum.of_random_learner:
-            self._earlier = replace(play(self._game, self._learner, hardest), adversary=hardest.adversary)
+        if (again := self._episode_of(hardest)) is not None:
+            self._earlier = replace(again, adversary=hardest.adversary)
             self._raise_bound(self._earlier)
 
     def measure(self, agent: Agent) -> float:
-        return self.quick_grade(agent).lower
+        grade = self.quick_grade(agent)
+        return grade.beside.get(ESTIMATE, grade.lower)
 
     def quick_grade(self, agent: Agent) -> Grade:
-        transcript = play(self._game, self._learner, agent)
-        score, is_random = transcript.score, self.optimum.of_random_learner
-        beats_what_is_known = score > self.optimum.lower + (ROUNDING if self.optimum.on_grid else 0)
-        if beats_what_is_known and not self.optimum.exact and not is_random:
-            self.optimum = Grade.of(transcript, "attack by the trained adversary", self.optimum.upper)
+        adversary = make_player(agent, self._game, "adversary")
+        grade = grade_adversary(self._game, self._learner, adversary, self.optimum.of_random_learner)
+        if grade.of_random_learner:
+            self._note_randomness()
+            return grade
+        beats_what_is_known = grade.lower > self.optimum.lower + (ROUNDING if self.optimum.on_grid else 0)
+        if beats_what_is_known and not self.optimum.exact:
+            self.optimum = replace(grade, upper=self.optimum.upper, method="attack by the trained adversary")
         rivals = {"attack": self._attack.transcript, "untrained network": self._untrained}
         rivals["best training episode"] = self._episode
         beside = {name: found.score for name, found in rivals.items() if found is not None} | dict(self._attack.beside)
-        method = "one episode against a random learner" if is_random else "one deterministic episode"
-        return Grade(score, score, method, transcript, beside=beside)
+        return replace(grade, beside=beside)
 
     def grade(self, agent: Agent) -> Grade:
         if self._attack.on_grid and not self._attack.exact:  # the optimum's search stopped there, and `attack` goes on
             self._attack = attack_learner(self._game, self._learner, self._budget)
+            if self._attack.of_random_learner:
+                self._note_randomness()
         return self.quick_grade(agent)
 
     def hardest(self, grade: Grade) -> Transcript | None:
@@ -71,9 +76,23 @@ class AdversaryMethod(Method):
         return hardest_of(grade.transcript, *found)
 
     def _note_episode(self, transcript: Transcript) -> None:
-        if not self.optimum.of_random_learner:  # against which it may have been luck
-            self._episode = hardest_of(self._episode, replace(transcript, learner=self.opponent, adversary=_EPISODE))
+        if (again := self._episode_of(transcript)) is not None:
+            self._episode = hardest_of(self._episode, replace(again, adversary=_EPISODE))
             self._raise_bound(self._episode)
+
+    def _episode_of(self, adversary: Agent | Transcript) -> Transcript | None:
+        """None against a random learner, where it may be luck. One that seldom draws may show it only here."""
+        if self.optimum.of_random_learner:
+            return None
+        transcript, drew = one_episode(self._game, self._learner, make_player(adversary, self._game, "adversary"))
+        if drew:
+            self._note_randomness()
+        return None if drew else transcript
+
+    def _note_randomness(self) -> None:
+        if not self.optimum.of_random_learner:
+            least, method = self._game.value_bounds()[0], "theorem; the learner is random"
+            self.optimum = self._attack = Grade(least, self._game.horizon, method, of_random_learner=True)
 
     def _raise_bound(self, found: Transcript | None) -> None:
         """The maximum over a grid stays, since training stops at it."""

@@ -7,9 +7,9 @@ import pickle
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 
+from online_agents.grading.episodes import ESTIMATE, grade_adversary
 from online_agents.grading.network_attacks import attack_network
 from online_agents.training.isolation import isolated
 from online_agents.training.sparring import SparringPartner
@@ -19,7 +19,7 @@ from online_games.core import limits, storage
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import TOLERANCE
-from online_games.core.match import has_memory, record, rounds
+from online_games.core.match import has_memory
 from online_games.core.mixture import AdversaryMixture
 from online_games.core.players import Adversary, Learner
 from online_games.core.transcript import Transcript
@@ -27,7 +27,6 @@ from online_games.search.attack import attack_by_play, grade_learner
 from online_games.search.exhaustive import BestResponse
 
 _BUDGET = 3_000_000  # a few seconds a grading, at most
-_RANDOM_GAMES = 100
 
 
 class Grading(NamedTuple):
@@ -183,13 +182,9 @@ def _of_learner(game: Game, learner: Learner, steps: int, budget: int) -> Gradin
 
 
 def _of_adversary(game: Game, learner: Learner, adversary: Adversary, steps: int) -> Grading:
-    rng = np.random.default_rng(0)
-    transcript = record(game, learner, adversary, rng)
-    if not attack_by_play(game, learner, [adversary]).of_random_learner:
-        return Grading(steps, transcript.score, transcript.score, True, "one deterministic episode", transcript)
-    total = sum(played.gains.sum() for played in rounds(game, learner, adversary, _RANDOM_GAMES, rng))
-    method = f"estimate: mean of {_RANDOM_GAMES} episodes"
-    return Grading(steps, float(total) / _RANDOM_GAMES, float(game.horizon), False, method, transcript)
+    grade = grade_adversary(game, learner, adversary, attack_by_play(game, learner, [adversary]).of_random_learner)
+    score, method = (grade.lower, grade.method) if grade.exact else (grade.beside[ESTIMATE], ESTIMATE)
+    return Grading(steps, score, float(grade.upper), grade.exact, method, grade.transcript)
 
 
 def _adaptive_attack(game: Game, learner: Learner, budget: int) -> Adversary | None:

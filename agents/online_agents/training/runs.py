@@ -49,7 +49,10 @@ class Run:
 
     @property
     def score(self) -> float | None:
-        """An adversary's one deterministic episode, or a learner's worst case. None if only bounds are known."""
+        """An adversary's one deterministic episode, or a learner's worst case. None if only bounds are known.
+
+        Against a random learner it is None, and `to_dict()["beside"]` holds the mean of 100 episodes.
+        """
         return self._grade.number
 
     @property
@@ -59,7 +62,7 @@ class Run:
 
     @property
     def transcript(self) -> Transcript | None:
-        """The game behind the score."""
+        """The game behind the score or, against a random learner, one of the games."""
         return self._grade.transcript
 
     def to_dict(self) -> dict[str, Any]:

@@ -98,6 +98,8 @@ class WatchingTraining(AdversaryMethod):
 
     def measure(self, agent: Agent) -> float:
         """The deterministic episode, without the idle rounds at its end."""
+        if self.optimum.of_random_learner:
+            return super().measure(agent)
         rng = np.random.default_rng(0)
         episode = play_episodes(self.trainee.encoding, self._learner, lambda seen, *_: agent.predict(seen)[0], 1, rng)
         return float(episode.scores[0])
