@@ -8,7 +8,6 @@ import importlib.util
 import random
 import re
 import sys
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
@@ -17,10 +16,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from online_agents.users_code import is_users
 from online_games.core.game import Game
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
-_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _GLOBAL_GENERATORS = (random.random.__self__, np.random.rand.__self__)  # type: ignore[attr-defined]
 
 
@@ -91,13 +90,13 @@ def _inside_code(part: FunctionType | CodeType | type | ModuleType) -> list[Any]
         for cell in part.__closure__ or ():
             with contextlib.suppress(ValueError):  # not yet assigned
                 inside.append(cell.cell_contents)
-        if _is_users(part.__globals__.get("__name__", ""), part.__globals__.get("__file__")):
+        if is_users(part.__globals__.get("__name__", ""), part.__globals__.get("__file__")):
             inside += [part.__code__, part.__defaults__, part.__kwdefaults__, vars(part)]
             inside += _named_in(part.__code__, part.__globals__)
         return inside
     module = sys.modules.get(part.__module__) if isinstance(part, type) else part
     names = [part.__module__, part.__qualname__, part.__bases__] if isinstance(part, type) else [part.__name__]
-    if module is not None and not _is_users(module.__name__, vars(module).get("__file__")):
+    if module is not None and not is_users(module.__name__, vars(module).get("__file__")):
         return names[:2]
     members = vars(part).items()
     return [*names, *((k, v) for k, v in members if isinstance(v, FunctionType) or not k.startswith(("__", "_abc_")))]
@@ -114,16 +113,8 @@ def _named_in(code: CodeType, namespace: dict[str, Any]) -> Iterator[Any]:
             for name in (module, *(f"{module}{'.' * bool(step.argval)}{to}" for to in steps[place - 1].argval or ())):
                 with contextlib.suppress(ImportError, ValueError):
                     spec = importlib.util.find_spec(name, namespace.get("__package__"))
-                    if spec and spec.has_location and spec.origin and _is_users(spec.name, spec.origin):
+                    if spec and spec.has_location and spec.origin and is_users(spec.name, spec.origin):
                         yield Path(spec.origin).read_bytes()
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _named_in(constant, namespace)
-
-
-def _is_users(module: str, file: str | None) -> bool:
-    package = module.partition(".")[0]
-    if file is None:
-        return package not in sys.stdlib_module_names and (package == module or package not in sys.modules)
-    is_installed = {"site-packages", "dist-packages"} & set(Path(file).parts) or _STANDARD_LIBRARY in Path(file).parents
-    return not is_installed and package not in ("online_games", "online_agents")

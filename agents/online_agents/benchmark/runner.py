@@ -16,8 +16,9 @@ from online_agents.benchmark import suite_1, suite_2
 from online_agents.benchmark.algorithms import check_same_method, identified, is_sb3_class, trained
 from online_agents.benchmark.task import Fields, Task
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
+from online_agents.users_code import place_of
 from online_games.core import limits, storage
-from online_games.core.errors import InputError, require_extra, unknown
+from online_games.core.errors import InputError, LearnerFailed, require_extra, unknown
 from online_games.core.progress import progress_bar
 
 FORMAT_VERSION = 2
@@ -162,13 +163,28 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Fin
         waiting = [ray.remote(_run_one).remote(*job) for job in arguments]
         while waiting:
             finished, waiting = ray.wait(waiting)
-            yield ray.get(finished[0])
+            try:
+                yield ray.get(finished[0])
+            except ray.exceptions.RayTaskError as error:
+                if isinstance(error.cause, LearnerFailed):
+                    raise error.cause from error
+                raise
+
+
+@contextlib.contextmanager
+def _keeping_the_place() -> Iterator[None]:
+    """A failure that leaves a worker loses its cause, so where the learner broke is noted first."""
+    try:
+        yield
+    except LearnerFailed as failure:
+        place_of(failure)
+        raise
 
 
 def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished:
     # A user's function may train in threads of its own, which would wait for the lock for ever.
     turn = ONE_RUN_AT_A_TIME if algorithm is None or is_sb3_class(algorithm) else contextlib.nullcontext()
-    with turn, isolated():
+    with turn, isolated(), _keeping_the_place():
         note = task.why_unavailable()
         for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
             seed_globally(seed)

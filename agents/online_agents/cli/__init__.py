@@ -6,13 +6,14 @@ import warnings
 import typer
 
 from online_agents.cli import demo, grade, learn, solve, train
+from online_agents.cli.failures import reporting_failures
 from online_agents.cli.records import with_records
 from online_games.core.errors import BudgetExceeded, InputError, MissingExtra
 from online_games.display.text import printable
 
 app = typer.Typer(help="Online learning games, with agents graded against the true optimum.", add_completion=False)
 for _command in (solve.solve, train.train, grade.compare, grade.play, demo.demo, learn.benchmark, learn.agents):
-    app.command()(with_records(_command))
+    app.command()(reporting_failures(with_records(_command)))
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ from online_games.adapters.imports import imports_code
 from online_games.catalogue import make_game
 from online_games.core import storage
 from online_games.core.checks import one_of
-from online_games.core.errors import InputError, require_extra
+from online_games.core.errors import InputError, LearnerFailed, require_extra
 from online_games.core.game import Game
 from online_games.core.players import ROLES
 from online_games.display.text import printable, transcript_text
@@ -101,7 +101,7 @@ def _kept_on_interrupt(settings: Settings, out: Path) -> "Run":
     before = description.stat().st_mtime_ns if description.exists() else None
     try:
         return run_training(settings)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, LearnerFailed):
         if description.exists() and description.stat().st_mtime_ns != before:
             typer.echo(f"Stopped. The best agent so far is trained:{printable(out)}; go on with --resume.", err=True)
         raise
