@@ -124,6 +124,48 @@ def test_a_users_subclass_of_the_game_plays_and_pickles(spec):
     assert og.play(game, "consistent", "tree").score == approx(2)
 
 
+class WholeLoss(og.ExpertsGame):
+    def step(self, state, instances, predictions, outcomes, draws=None):
+        after, played = super().step(state, instances, predictions, outcomes, draws)
+        return after, played._replace(gains=(predictions * outcomes).sum(axis=1))
+
+
+class Doubled(og.ClassificationGame):
+    def step(self, *moves):
+        after, played = super().step(*moves)
+        return after, played._replace(gains=2 * played.gains)
+
+
+@pytest.mark.parametrize(
+    ("game", "learner", "adversary", "score"),
+    [
+        (WholeLoss(2, 6, losses="binary"), "mwu", og.replay([[1, 1]] * 6), 6),
+        (Doubled("thresholds:7", mode="sampled"), "soa", "tree", 6),
+    ],
+)
+def test_a_subclass_with_other_rules_is_played_by_them_and_never_graded_by_ours(
+    game, learner, adversary, score, tmp_path
+):
+    import online_agents
+
+    played = og.play(game.in_expectation(), learner, adversary)
+    assert played.score == approx(score)
+    for refused in (
+        lambda: og.worst_case(game, learner),
+        lambda: og.attack(game.replace(horizon=3), learner),
+        lambda: og.minimax_value(game),
+        lambda: played.save(tmp_path / "game.json"),
+        lambda: online_agents.compare(game, learner),
+        lambda: online_agents.train(game, "adversary", learner, steps=1),
+    ):
+        with pytest.raises(og.InputError, match="replaces `step`"):
+            refused()
+
+
+def test_a_subclass_that_only_fixes_the_settings_is_graded():
+    assert og.worst_case(ShortGame("thresholds:7").replace(horizon=9), "soa").score == 3
+
+
 TYPED = """
 import numpy as np
 import online_games as og

@@ -63,7 +63,7 @@ class ClassificationGame(Game[Array]):
         self.allowed_errors = 0 if self.is_agnostic else limits.whole_number('noise (or "any")', noise, 0, limits.NOISE)
         self.noise = "any" if self.is_agnostic else self.allowed_errors
         # Which type this is can be known only once the class is read.
-        declared: Any = type(self)
+        declared: Any = getattr(self, "_declared_type", type(self))
         self._declared_type = declared
         self.__class__ = _specialised(declared, isinstance(self.hypotheses, RealClass))
         self._set_up(horizon)
@@ -105,7 +105,7 @@ class ClassificationGame(Game[Array]):
 
     def replace(self, **changes: Any) -> Self:
         """The same game, with the arguments given in place of its own."""
-        return ClassificationGame(**{**self.settings(), "hypotheses": self.hypotheses, **changes})  # type: ignore[return-value]
+        return self._rebuilt(ClassificationGame.__init__, {**self.settings(), "hypotheses": self.hypotheses, **changes})
 
     @property
     def score_name(self) -> str:

@@ -1,5 +1,6 @@
 """What a game must say about itself. Generic code calls these methods, and never asks which game it has."""
 
+import copy
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
@@ -141,6 +142,21 @@ class Game(Generic[Asked]):
         """The same game with other settings."""
         raise NotImplementedError
 
+    def _rebuilt(self, constructor: Callable[..., None], settings: dict[str, Any]) -> Self:
+        """A user's subclass keeps its methods and its attributes, whatever its own constructor takes."""
+        other = copy.copy(self)
+        constructor(other, **settings)
+        return other
+
+    @property
+    def changed_rules(self) -> list[str]:
+        """The members that a user's subclass has replaced. No solver, theorem or stored file knows of them."""
+        ours = [cls for cls in type(self).__mro__ if cls.__module__.startswith("online_games.")]
+        theirs = {name for cls in type(self).__mro__[:-1] if cls not in ours for name in vars(cls)}
+        theirs |= {name for name, member in vars(self).items() if callable(member)}
+        harmless = {name for name in theirs if name.startswith("_")} | {"title", "paint"}
+        return sorted(name for name in theirs - harmless if any(name in vars(cls) for cls in ours))
+
     def in_expectation(self) -> Self:
         """The game that charges expected losses. No player sees a draw, so expected scores are the same in it."""
         return self.replace(mode="mixed") if self.mode == "sampled" else self
@@ -255,7 +271,9 @@ class Game(Generic[Asked]):
         return self
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Game) and self.settings() == other.settings()
+        if not isinstance(other, Game) or self.settings() != other.settings():
+            return False
+        return type(self) is type(other) or not (self.changed_rules or other.changed_rules)
 
     def __hash__(self) -> int:
         return hash(tuple(self.settings().items()))
@@ -267,3 +285,11 @@ class Game(Generic[Asked]):
 def require_game(game: object) -> None:
     if not isinstance(game, Game):
         raise InputError(f"expected a ClassificationGame or an ExpertsGame; got {game!r}")
+
+
+def require_known_rules(game: Game, purpose: str) -> None:
+    if changed := game.changed_rules:
+        raise InputError(
+            f"{type(game).__name__} replaces `{changed[0]}` of a built-in game, so it can be played but not {purpose}: "
+            "our solvers, bounds and files know only the built-in rules"
+        )

@@ -14,7 +14,7 @@ from online_games.core import storage
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.frames import data_frame, html_table
-from online_games.core.game import Game, Instances, Round, State
+from online_games.core.game import Game, Instances, Round, State, require_known_rules
 
 if TYPE_CHECKING:
     import pandas
@@ -114,6 +114,7 @@ class Transcript:
 
     def save(self, path: storage.PathLike) -> None:
         """Write the transcript as JSON. The file holds the class too, so it needs no other."""
+        require_known_rules(self.game, "stored")
         if Path(path).suffix.lower() == ".csv":
             warnings.warn(f"{path} will hold JSON; for a table, use to_frame().to_csv(path)", stacklevel=2)
         storage.write_document(path, self.to_dict())

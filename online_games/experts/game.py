@@ -92,7 +92,7 @@ class ExpertsGame(Game[None]):
 
     def replace(self, **changes: Any) -> Self:
         """The same game, with the arguments given in place of its own."""
-        return ExpertsGame(**{**self.settings(), **changes})  # type: ignore[return-value]
+        return self._rebuilt(ExpertsGame.__init__, {**self.settings(), **changes})
 
     @property
     def width(self) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from online_games.core.arrays import Array
 from online_games.core.errors import BudgetExceeded
-from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.game import Game, Instances, Rng, Round, State, require_known_rules
 from online_games.core.grades import Grade
 from online_games.core.match import Match, rounds
 from online_games.core.players import Adversary, Learner, Memory
@@ -110,6 +110,7 @@ def round_cost(game: Game, size: int = 1) -> float:
 
 def nothing_known(game: Game, learner: Learner, budget: int | None) -> Grade:
     """The grade before any search. No learner's worst case is below 0."""
+    require_known_rules(game, "searched")
     upper: float = game.horizon
     with contextlib.suppress(BudgetExceeded), working("the learner's guarantee", budget, lambda: (0, upper)):
         upper = learner.guarantee(game)

@@ -5,7 +5,7 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Instances
+from online_games.core.game import Game, Instances, require_known_rules
 from online_games.core.grades import Grade
 from online_games.core.players import Learner
 from online_games.core.work import UNLIMITED, working
@@ -26,6 +26,7 @@ class BestResponse:
     """The worst case of a learner over all labels, or over losses on a grid of `loss_levels` values."""
 
     def __init__(self, game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> None:
+        require_known_rules(game, "searched")
         check_loss_levels(game, loss_levels)
         self.game, self.learner, self.loss_levels = game.in_expectation(), learner, loss_levels
         with working(f"the worst case of {learner.name}", budget, lambda: (0, learner.guarantee(self.game))) as work:

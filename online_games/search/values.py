@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.game import Game, require_game
+from online_games.core.game import Game, require_game, require_known_rules
 from online_games.core.grades import TOLERANCE, Grade
 from online_games.core.work import Work, working
 
@@ -28,6 +28,7 @@ def minimax_value(game: Game, *, budget: int | None = None) -> float:
 
 def solved_value(game: Game, budget: int | None = None) -> Grade:
     """The value, or its bounds in a game that has no solver. May raise BudgetExceeded."""
+    require_known_rules(game, "solved")
     lower, upper = game.value_bounds()
     if lower != upper:
         lower, upper = game.solve(budget)
