@@ -5,9 +5,11 @@ import random
 import re
 from itertools import product
 
+import gymnasium
 import numpy as np
 import pytest
 
+import learner_rules as rules
 import online_games as og
 from catalogue import ROOT, every_game, game_of, python
 from online_agents import compare
@@ -106,9 +108,42 @@ def test_a_search_past_its_budget_hands_over_its_sequence():
     assert og.worst_case(game, "halving", budget=200_000).score == 9
 
 
-def test_a_game_that_cannot_be_played_still_gets_bounds():
-    found = og.attack(og.ExpertsGame(3, 10**7), "mwu", 1)
-    assert (found.score, found.transcript) == (0, None) and found.upper < 3000
+def test_a_game_too_long_to_play_gets_its_first_rounds():
+    game = og.ExpertsGame(3, 10**7)
+    found = og.attack(game, "mwu", 1)
+    assert 100 < found.score == replayed(game, "mwu", found) < found.upper < 3000
+
+
+MAJORITY = og.simple_learner(lambda position: position.version_space[:, position.instance].mean() > 0.5)
+
+
+@pytest.mark.parametrize(
+    ("game", "learner", "is_exact"),
+    [
+        (og.ClassificationGame("conjunctions:3", 100), "perceptron", True),
+        (og.ClassificationGame("conjunctions:2", 30), rules.PlainPerceptron(), True),
+        (og.ClassificationGame("intervals:11"), "soa", True),
+        (og.ClassificationGame("intervals:11"), "halving", True),
+        (og.ClassificationGame("thresholds:7", 10), "consistent", True),
+        (og.ClassificationGame("thresholds:3", 12, noise=1), "binomial-weights", True),
+        (og.ClassificationGame("intervals:5", 6), MAJORITY, False),
+        (og.ClassificationGame("conjunctions:5", 200), "perceptron", False),
+        (og.ClassificationGame("thresholds:3", 20, "mixed", "any"), "mwu:learning_rate=1", False),
+        (og.ExpertsGame(2, 30), "adahedge", False),
+    ],
+)
+def test_a_longer_horizon_does_no_worse(game, learner, is_exact):
+    short, long = (og.attack(game.replace(horizon=horizon), learner, 400_000) for horizon in (game.horizon, 10**6))
+    assert short.score <= long.score == replayed(long.transcript.game, learner, long)
+    assert long.exact or not is_exact
+
+
+def test_an_env_plays_idle_rounds_after_a_short_transcript():
+    short = og.play(og.ExpertsGame(2, 3), "mwu", "cover")
+    env = gymnasium.make("OnlineGames/ExpertsLearner-v0", n_experts=2, horizon=5, opponent=short)
+    env.reset(seed=0)
+    losses = [env.step(np.array([0.5, 0.5]))[4]["losses"].tolist() for _ in range(5)]
+    assert losses == [*short.losses.tolist(), [0, 0], [0, 0]]
 
 
 @pytest.mark.parametrize("first_random_round", [0, 3])

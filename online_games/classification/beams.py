@@ -16,7 +16,7 @@ from online_games.core.match import Match
 from online_games.core.players import Learner
 from online_games.core.work import charge
 from online_games.search.attempt import Attempt, search
-from online_games.search.beam import Beam, Guide, Sequences
+from online_games.search.beam import Beam, Guide, Sequences, trial_lengths
 
 _FEWEST_POINTS = 256  # of a larger class, a narrow beam tries only a random sample in each round
 _WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing
@@ -30,7 +30,7 @@ class LabelGuide(Guide):
     def __init__(self, game: FiniteGame, learner: Learner, rng: Rng, only_mistakes: bool, most_points: int) -> None:
         self._game, self._learner, self._rng, self._most_points = game, learner, rng, most_points
         self.tries = 1 if only_mistakes else 2
-        self.may_stop = not game.is_agnostic
+        self.length, self.may_stop = game.horizon, not game.is_agnostic
 
     def instances(self) -> Array:
         n_points = self._game.hypotheses.n_points
@@ -60,7 +60,7 @@ class RoomGuide(LabelGuide):
         """About how much more the adversary could force on a good learner."""
         game, position = self._game, match.state.position
         if game.is_agnostic:  # the potential of exponential weights, tuned to the rounds left
-            rate = math.sqrt(8 * math.log(len(game.hypotheses) + 1) / (game.horizon - match.state.round))
+            rate = math.sqrt(8 * math.log(len(game.hypotheses) + 1) / (self.length - match.state.round))
             return np.log(np.exp(-rate * position).sum(axis=1)) / rate
         if game.noise:  # each wrong label that a hypothesis can still survive is worth two mistakes
             spare = game.allowed_errors - position.astype(float)
@@ -114,11 +114,12 @@ def beams(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
         styles.append((RoomGuide, False))
 
     def run(guide: Guide, width: int) -> Sequences:
-        found = Beam(attempt, guide, width).run()
-        assert found.instances is not None
-        attempt.offer_sequence(found.instances[0], found.outcomes[0], found.scores[0], "beam search")
-        return found
+        return Beam(attempt, guide, width).run("beam search")
 
+    for length in trial_lengths(game.horizon) if game.is_agnostic else ():
+        trial = RoomGuide(game, learner, rng, False, _FEWEST_POINTS)
+        trial.length = length
+        run(trial, 1)
     for width in _widths():
         most_points = max(_FEWEST_POINTS, 4 * width)
         for guide, only_mistakes in list(styles):
@@ -149,9 +150,7 @@ def by_pruning(game: FiniteGame, attempt: Attempt) -> None:
     only_mistakes = mistakes_suffice(game, learner)
     guide = RoomGuide(game, learner, rng, only_mistakes, game.hypotheses.n_points)
     for width in _widths():
-        found = Beam(attempt, guide, width).run()
-        assert found.instances is not None
-        attempt.offer_sequence(found.instances[0], found.outcomes[0], found.scores[0], method)
+        found = Beam(attempt, guide, width).run(method)
         if found.complete or attempt.best.exact:
             best = attempt.best.transcript
             assert best is not None

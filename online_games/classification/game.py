@@ -198,6 +198,21 @@ class FiniteGame(ClassificationGame):
     def moves(self, loss_levels: int, work: "Work") -> Moves:
         return Moves(self, np.arange(self.hypotheses.n_points, dtype=np.int64), np.arange(2, dtype=np.int64))
 
+    def idle_outcomes(self, state: State, instances: Array, last: Array) -> Array:
+        if not self.is_agnostic:
+            return last
+        return self.hypotheses.table[state.position.argmin(axis=1), instances].astype(np.int64)
+
+    def degenerate_sequences(self) -> tuple[Array, Array]:
+        """For each label: the first, the middle or the last point repeated, and all the points that can share it."""
+        table, n_points = self.hypotheses.table, self.hypotheses.n_points
+        sequences = [np.full(n_points, point) for point in (0, n_points // 2, n_points - 1) for _ in (0, 1)]
+        for label in (0, 1):
+            shared = np.flatnonzero(table[(table == label).sum(axis=1).argmax()] == label)
+            sequences.append(np.resize(shared, n_points))
+        points = np.array(sequences, np.int64)
+        return points, np.resize([0, 1], len(points))[:, None].repeat(n_points, axis=1)
+
     def exact_searches(self, learner: "Learner") -> list[Search]:
         from online_games.classification.searches import exact_searches
 
@@ -309,6 +324,11 @@ class RealGame(ClassificationGame):
 
     def solve(self, budget: int | None) -> tuple[float, float]:
         return self.value_bounds()
+
+    def degenerate_sequences(self) -> tuple[Array, Array]:
+        """A corner or the centre of the cube, repeated with one label."""
+        points = self.legal_instances([[place] * self.hypotheses.dimensions for place in (0, 0, 0.5, 0.5, 1, 1)], 6)
+        return points[:, None], np.resize([0, 1], 6)[:, None]
 
     def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
         from online_games.search.cross_entropy import cross_entropy

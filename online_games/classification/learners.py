@@ -80,7 +80,9 @@ class SOA(_Halves, built_in=True):
             with contextlib.suppress(BudgetExceeded):
                 tree = deepest_tree(game, budget)
                 with attempting(game, self, max(budget or DEFAULT_BUDGET, LEAST_FOR_ONE_GAME)) as attempt:
-                    return replace(grade, transcript=attempt.play(tree))
+                    return replace(
+                        grade, transcript=attempt.play(tree, grade.method, length=max(1, round(grade.lower)))
+                    )
         return grade
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from online_games.classification.game import FiniteGame
 from online_games.core.arrays import Array
-from online_games.core.errors import LearnerFailed
+from online_games.core.errors import LearnerFailed, OutOfWork
 from online_games.core.match import Match
 from online_games.core.players import Learner
 from online_games.search.attempt import Attempt, search
@@ -38,12 +38,14 @@ def by_targets(game: FiniteGame, attempt: Attempt) -> None:
         except LearnerFailed:  # the way to the state that failed may have been labelled by an earlier target
             attempt.work.budget *= 2
             graph = _States(game, attempt).graph(labels)
-        score, _, points = best_path(*graph, game.horizon, attempt.work)
+        score, _, points, is_best = best_path(*graph, game.horizon, attempt.work)
         if hardest is None or score > hardest[2]:
             hardest = points, labels[points], score
             attempt.offer_sequence(*hardest, _METHOD)
             if score >= attempt.best.upper:
                 break
+        if not is_best:
+            raise OutOfWork
     assert hardest is not None
     attempt.prove(*hardest, _METHOD)
 

@@ -49,7 +49,7 @@ def classification_graph(game: FiniteGame, budget: int | None = None) -> Positio
         return best_predictions(game, by_label(move_values))[1].max(axis=1)
 
     def solve(work: Work) -> PositionGraph:
-        return PositionGraph(game.in_expectation().moves(2, work), _AlwaysZero(), work, value_of_moves)
+        return PositionGraph(game.in_expectation().moves(2, work), _AlwaysZero(), work).solved(value_of_moves)
 
     solutions: Solutions[PositionGraph] = game.hypotheses.cache.setdefault("minimax", Solutions())
     return solutions.get(game, (game.horizon, game.mode == "pure", game.noise), budget, solve)

@@ -211,6 +211,17 @@ class Game(Generic[Asked]):
         """What an exhaustive search tries in each round, or None if there are infinitely many points."""
         return None
 
+    def idle_outcomes(self, state: State, instances: Asked, last: Array) -> Array:
+        """Outcomes that cannot lower the score when the last question is asked again, after these `last` outcomes.
+
+        So whatever the first rounds of a game force, the whole game can force too.
+        """
+        return last
+
+    def degenerate_sequences(self) -> tuple[Asked, Array]:
+        """The instances and outcomes [sequences, rounds, ...] of the plainest games, each to be repeated to the end."""
+        raise NotImplementedError
+
     def exact_searches(self, learner: "Learner") -> list[Search]:
         """Those that are sound for this learner, in the order to try them."""
         return []

@@ -1,6 +1,7 @@
 """The order of a round. Games between players, environments and searches all go through it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -229,4 +230,5 @@ def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: R
 def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Transcript:
     """Play one game."""
     game.notation().check_length()
-    return Transcript.of(game, rounds(game, learner, adversary, 1, rng), learner.name, adversary.name)
+    played = islice(rounds(game, learner, adversary, 1, rng), adversary.length)
+    return Transcript.of(game, played, learner.name, adversary.name)

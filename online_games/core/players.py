@@ -121,6 +121,8 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
 class Adversary(Player[G, M], ABC, Generic[G, M, Asked]):
     """An adversary that plays a batch of games at once. Define `answer`, and `ask` in classification."""
 
+    length: int | None = None  # the rounds after which it has nothing more to show, if it is a fixed sequence
+
     def ask(self, game: G, state: State, memory: M, rng: Rng) -> tuple[Asked, M]:
         """The points [batch] of a classification round, and the memory."""
         return cast(Asked, None), memory

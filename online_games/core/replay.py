@@ -11,17 +11,20 @@ Locate = Callable[[int, int, str], Exception]  # (row, column, problem) → an e
 
 
 class Replay(Adversary[G, Memory], built_in=True):
-    """Plays the same points and labels, or the same losses, whatever the learner does."""
+    """Plays the same points and labels, or the same losses, whatever the learner does.
+
+    A transcript may be shorter than the game. Where the game has to go on, the rounds after its last are idle.
+    """
 
     def __init__(self, instances: Instances, outcomes: Array, locate: Locate | None = None) -> None:
-        self.instances, self.outcomes, self._locate = instances, outcomes, locate
+        self.instances, self.outcomes, self._locate, self.length = instances, outcomes, locate, len(outcomes)
 
     @property
     def name(self) -> str:
         return self.spec or "Replay"
 
     def why_unfit(self, game: G) -> str | None:
-        if len(self.outcomes) < game.horizon:
+        if self._locate and len(self.outcomes) < game.horizon:
             return f"it has {len(self.outcomes)} rounds, so the horizon cannot be {game.horizon}"
         problem = self._illegal_move(game)
         if problem is None and len(self.outcomes) > game.horizon:
@@ -29,14 +32,17 @@ class Replay(Adversary[G, Memory], built_in=True):
         return problem
 
     def ask(self, game: G, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        if self.instances is None:
-            return None, memory
-        return self.instances[state.round : state.round + 1].repeat(len(state.position)), memory
+        return None if self.instances is None else self._move(self.instances, state), memory
 
     def answer(
         self, game: G, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
-        return self.outcomes[state.round : state.round + 1].repeat(len(predictions), axis=0)
+        outcomes = self._move(self.outcomes, state)
+        return outcomes if state.round < len(self.outcomes) else game.idle_outcomes(state, instances, outcomes)
+
+    def _move(self, moves: Array, state: State) -> Array:
+        round = min(state.round, len(moves) - 1)
+        return moves[round : round + 1].repeat(len(state.position), axis=0)
 
     def _illegal_move(self, game: G) -> str | None:
         """A sequence from one of our own searches has none. Each game checks the others."""

@@ -145,6 +145,14 @@ class ExpertsGame(Game[None]):
 
         return grid_moves(self, loss_levels, work)
 
+    def idle_outcomes(self, state: State, instances: None, last: Array) -> Array:
+        return np.zeros_like(last)
+
+    def degenerate_sequences(self) -> tuple[None, Array]:
+        """No expert ever loses, or all do, or the first or the last is always the only best or the only worst."""
+        ends = self.one_hot(np.array([0, self.n_experts - 1]))
+        return None, np.concatenate([0 * ends[:1], 0 * ends[:1] + 1, 1 - ends, ends])[:, None]
+
     def exact_searches(self, learner: "Learner") -> list[Search]:
         from online_games.search.exhaustive import exhaustive
 

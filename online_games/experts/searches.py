@@ -13,7 +13,7 @@ from online_games.core.players import Learner
 from online_games.core.work import BYTES_PER_UNIT, UNLIMITED
 from online_games.experts.game import ExpertsGame
 from online_games.search.attempt import Attempt, attempting, round_cost, search
-from online_games.search.beam import Beam, Guide
+from online_games.search.beam import Beam, Guide, trial_lengths
 from online_games.search.guards import no_randomness
 
 _SPREAD = 0.62  # of an expert's remaining loss, in units of √(rounds left); fair coins would give 0.5
@@ -31,8 +31,8 @@ class LossGuide(Guide):
     It also punishes the experts that the learner trusts most. A position promises E[max(Z - gaps)], for normal Z.
     """
 
-    def __init__(self, game: ExpertsGame, rng: Rng) -> None:
-        self._game, self._rng = game, rng
+    def __init__(self, game: ExpertsGame, rng: Rng, length: int | None = None) -> None:
+        self._rng, self.length = rng, length or game.horizon
         ranks = np.arange(game.n_experts)
         lengths = np.unique(np.geomspace(1, max(1, game.n_experts - 1), _MOST_PREFIXES).round())
         prefixes = ranks < lengths[:, None]
@@ -51,7 +51,7 @@ class LossGuide(Guide):
         return np.concatenate([self._by_rank[:, ranks].swapaxes(0, 1), halves, trusted], axis=1).astype(float)
 
     def promise(self, match: Match, notes: Array) -> Array:
-        deviation = _SPREAD * math.sqrt(self._game.horizon - match.state.round)
+        deviation = _SPREAD * math.sqrt(self.length - match.state.round)
         return deviation * _expected_maximum(match.state.position / deviation, _NORMAL)
 
     def position_key(self, match: Match) -> Array:
@@ -79,7 +79,7 @@ def beam_losses(game: ExpertsGame, learner: Learner, width: int, seed: int = 0, 
     The learner is one that `make_player` has made. The width sets the work, and no budget applies.
     """
     with attempting(game, learner, UNLIMITED) as attempt:
-        found = Beam(attempt, LossGuide(game, np.random.default_rng(seed)), width).run(keep)
+        found = Beam(attempt, LossGuide(game, np.random.default_rng(seed)), width).run(None, keep)
     return found.outcomes, found.scores
 
 
@@ -98,9 +98,10 @@ def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, o
     """Ever wider beams, each followed by local search from the hardest sequence so far."""
     rng, losses, regret = np.random.default_rng(seed), np.zeros(0), -np.inf
     rules = game.replace(losses="binary") if on_grid else game
+    for length in trial_lengths(game.horizon):
+        Beam(attempt, LossGuide(game, rng, length), 1).run("beam search")
     for power in itertools.count():
-        found = Beam(attempt, LossGuide(game, rng), 4**power).run()
-        attempt.offer_sequence(None, found.outcomes[0], found.scores[0], "beam search")
+        found = Beam(attempt, LossGuide(game, rng), 4**power).run("beam search")
         if found.scores[0] > regret:
             losses, regret = found.outcomes[0], found.scores[0]
         for _ in range(4**power // 32):
@@ -116,6 +117,7 @@ def local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
     if attempt.best.transcript is None:
         return
     rng, losses, regret = np.random.default_rng(seed), attempt.best.transcript.losses, -np.inf
+    losses = np.pad(losses, [(0, game.horizon - len(losses)), (0, 0)])
     while not attempt.best.exact:
         before = regret
         losses, regret = _polished(game, attempt, losses, 32, rng)

@@ -14,7 +14,8 @@ from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, Search
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.players import Adversary, Learner
-from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, harder, nothing_known, search
+from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, harder, nothing_known, round_cost, search
+from online_games.search.degenerate import degenerate
 from online_games.search.exhaustive import check_loss_levels, exhaustive
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
 
@@ -34,7 +35,7 @@ def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: in
     if not attack.is_solved:
         attack.play(())
         attack.explore(1 / 8, on_grid=True)
-    best = attack.best
+    best = attack.result()
     if attack.is_solved:
         return best
     raise BudgetExceeded(f"the worst case of {learner.name}", attack.budget, best.lower, best.upper, best.transcript)
@@ -52,14 +53,15 @@ def attack_learner(
     """What `attack` returns, or `best` if that is harder. The `attackers` each play one game too."""
     attack = _Attack(game, learner, budget, seed, best)
     try:
+        attack.try_to_break()
         with contextlib.suppress(UnsearchableMemory):
             attack.solve()
         attack.polish()
         attack.play(attackers)
         attack.explore(1 / 2)
+        return attack.result()
     except SecretRandomness:
         return _of_random_learner(game)
-    return attack.best
 
 
 def grade_learner(
@@ -79,16 +81,18 @@ def grade_learner(
         return attack_by_play(game, learner, attackers, budget)
     attack = _Attack(game, learner, budget)
     try:
+        attack.try_to_break()
         with contextlib.suppress(UnsearchableMemory):
             attack.solve(loss_levels)
         if (on_grid := attack.best).on_grid:
             attack.play(attackers, scripts=False)  # they may use losses off the grid
-            return attack.best if attack.best.lower > on_grid.lower + ROUNDING else on_grid
+            attack.best = attack.best if attack.best.lower > on_grid.lower + ROUNDING else on_grid
+            return attack.result()
         attack.play(attackers)
         attack.explore(1 / 2)
+        return attack.with_theorems()
     except SecretRandomness:
         return _of_random_learner(game)
-    return attack.with_theorems()
 
 
 def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary], budget: int | None = None) -> Grade:
@@ -96,9 +100,9 @@ def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary],
     attack = _Attack(game, learner, budget)
     try:
         attack.play(attackers)
+        return attack.with_theorems()
     except SecretRandomness:
         return _of_random_learner(game)
-    return attack.with_theorems()
 
 
 def _of_random_learner(game: Game) -> Grade:
@@ -144,19 +148,27 @@ class _Attack:
         if trusted is not None and not self.is_solved:
             self._search_on_trust(trusted, loss_levels)
 
+    def try_to_break(self) -> None:
+        """First of all for a user's learner, since a search that meets its upper bound stops before it gets there."""
+        if self.learner.users_code and not self._is_exact:
+            self._run(degenerate, max(self.budget / 2, _LEAST_FOR_PLAY))
+
     def play(self, attackers: Sequence[Adversary], scripts: bool = True) -> None:
         """One game by each scripted adversary, and one by each attacker."""
-        if scripts:
-            self._run(_scripts, max(self.budget / 4, _LEAST_FOR_PLAY), self._seed)
-        if self.best.transcript is None:
-            self._run(_scripts, max(self.budget, LEAST_FOR_ONE_GAME), self._seed, 1)
-        if attackers:
-            self._run(_plays, max(self.budget, limits.DEFAULT_BUDGET), attackers, self._seed)
+        baselines = self.game.baselines("adversary")
+        names = baselines.usual() if scripts and not self._is_exact else []
+        for name in sorted(names, key=lambda name: name in baselines.solved_when_made):
+            self._run(_script, max(self.budget / 4, _LEAST_FOR_PLAY) / len(names), name, self._seed)
+        if scripts and self.best.transcript is None:
+            self._run(degenerate, max(self.budget, LEAST_FOR_ONE_GAME))
+        for attacker in () if self._is_exact else attackers:
+            self._run(_plays, max(self.budget, limits.DEFAULT_BUDGET), attacker, self._seed)
 
     def explore(self, share: float, on_grid: bool = False) -> None:
         for explorer in self.game.inexact_searches(self._seed, on_grid):
             with contextlib.suppress(UnsearchableMemory):
-                self._run(explorer, max(self.budget * share, _QUICK_BUDGET))
+                if not self._is_exact:
+                    self._run(explorer, max(self.budget * share, _QUICK_BUDGET))
 
     def polish(self) -> None:
         """Local search from the exact worst case on a grid."""
@@ -165,17 +177,34 @@ class _Attack:
                 self.best = harder(self.best, polisher(self.game, self.learner, max(1, self.budget // 8), on_grid))
 
     def with_theorems(self) -> Grade:
-        if self._is_exact or self.best.lower >= self._floor.lower:
-            return self.best
-        return replace(self.best, lower=self._floor.lower, method=self._floor.method)
+        best = self.result()
+        if self._is_exact or best.lower >= self._floor.lower:
+            return best
+        return replace(best, lower=self._floor.lower, method=self._floor.method)
+
+    def result(self) -> Grade:
+        """The best grade, with its sequence played on to the horizon if one game fits in the budget."""
+        best, game, budget = self.best, self.game, max(self.budget, LEAST_FOR_ONE_GAME)
+        if best.transcript is None or len(best.transcript) == game.horizon:
+            return best
+        if game.horizon * (round_cost(game) + self.learner.search_cost(game).of(1)) > budget:
+            return best
+        replay = game.replay(best.transcript)
+        replay.spec = best.transcript.adversary
+        whole = _plays(game, self.learner, budget, self._nothing, replay, 0)
+        if whole.transcript is None or len(whole.transcript) < len(best.transcript):
+            return best
+        if best.exact and abs(whole.lower - best.lower) > ROUNDING * len(whole.transcript):
+            raise SecretRandomness(self.learner)
+        upper = whole.lower if best.exact else max(whole.lower, best.upper)
+        return replace(best, lower=whole.lower, upper=upper, transcript=whole.transcript)
 
     def _run(self, run: Search, budget: float, *options: object) -> None:
         """Each search's own score is noted beside the best."""
-        if not self._is_exact:
-            found = run(self.game, self.learner, max(1, round(budget)), self._nothing, *options)
-            if found.transcript is not None and not found.beside:
-                found = replace(found, beside={found.method: found.lower})
-            self.best = harder(self.best, found)
+        found = run(self.game, self.learner, max(1, round(budget)), self._nothing, *options)
+        if found.transcript is not None and not found.beside:
+            found = replace(found, beside={found.method: found.lower})
+        self.best = harder(self.best, found)
 
     def _search_exactly(self, learner: Learner, loss_levels: int, budget: float) -> None:
         if not self.is_solved:
@@ -190,7 +219,7 @@ class _Attack:
             if found.transcript is not None:
                 replay = self.game.replay(found.transcript)
                 replay.spec = "best response"
-                played = _plays(self.game, self.learner, self.budget, self._nothing, [replay], 0)
+                played = _plays(self.game, self.learner, self.budget, self._nothing, replay, 0, replay.length)
                 self.best = harder(self.best, replace(played, method=_ON_ITS_WORD, beside={}))
                 self._is_covered = (found.exact or found.on_grid) and abs(played.lower - found.lower) < ROUNDING
 
@@ -206,19 +235,15 @@ def _exactly(game: Game, learner: Learner, loss_levels: int, budget: float, noth
 
 
 @search
-def _scripts(game: Game, attempt: Attempt, seed: int, most: int | None = None) -> None:
-    baselines = game.baselines("adversary")
-    for name in sorted(baselines.usual(), key=lambda name: name in baselines.solved_when_made)[:most]:
-        _play(attempt, cast(Adversary, baselines.make(name)), seed)
+def _script(game: Game, attempt: Attempt, name: str, seed: int) -> None:
+    _play(attempt, cast(Adversary, game.baselines("adversary").make(name)), seed, None)
 
 
 @search
-def _plays(game: Game, attempt: Attempt, adversaries: Sequence[Adversary], seed: int) -> None:
-    for adversary in adversaries:
-        _play(attempt, adversary, seed)
+def _plays(game: Game, attempt: Attempt, adversary: Adversary, seed: int, length: int | None = None) -> None:
+    _play(attempt, adversary, seed, length)
 
 
-def _play(attempt: Attempt, adversary: Adversary, seed: int) -> None:
-    transcript = attempt.play(adversary, seed)
-    attempt.offer(transcript, f"attack by {adversary.name}")
-    attempt.best = replace(attempt.best, beside={**attempt.best.beside, adversary.name: transcript.score})
+def _play(attempt: Attempt, adversary: Adversary, seed: int, length: int | None) -> None:
+    transcript = attempt.play(adversary, f"attack by {adversary.name}", seed, length)
+    attempt.best = replace(attempt.best, beside={adversary.name: transcript.score})

@@ -4,18 +4,20 @@ import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
 from online_games.core.arrays import Array
-from online_games.core.errors import BudgetExceeded
-from online_games.core.game import Game, Instances, Rng, Round, State, require_known_rules
+from online_games.core.errors import BudgetExceeded, OutOfWork
+from online_games.core.game import Game, Instances, Round, require_known_rules
 from online_games.core.grades import Grade
 from online_games.core.match import Match, rounds
-from online_games.core.players import Adversary, Learner, Memory
+from online_games.core.players import Adversary, Learner
+from online_games.core.replay import Replay
 from online_games.core.transcript import Transcript
-from online_games.core.work import BYTES_PER_UNIT, Work, working
+from online_games.core.work import BYTES_PER_UNIT, Work, apart, working
 from online_games.search.guards import Keys, SecretRandomness, Watched, no_randomness
 
 Options = ParamSpec("Options")
@@ -43,64 +45,71 @@ class Attempt:
         """New games in which the search is the adversary."""
         return Match.start(self.game, size, self._watched, None, no_randomness(self.learner))
 
-    def play(self, adversary: Adversary, seed: int = 0) -> Transcript:
-        """One game through the rules, charged to the budget."""
-        game, learner = self.game, Watched(self.learner, self.game, self.work)
-        cost = round_cost(game) + adversary.search_cost(game).of(1)
-        self.work.expect(game.horizon * (cost + self.learner.search_cost(game).of(1)))
-
-        def charged() -> Iterator[Round]:
-            for played in rounds(game, learner, adversary, 1, np.random.default_rng(seed)):
-                self.work.spend(cost + 4 * played.outcomes.nbytes / BYTES_PER_UNIT)
-                yield played
-
-        return Transcript.of(game, charged(), learner.name, adversary.name)
-
-    def offer(self, transcript: Transcript, method: str) -> None:
-        self.best = harder(self.best, Grade.of(transcript, method, self.best.upper))
+    def play(self, adversary: Adversary, method: str, seed: int = 0, length: int | None = None) -> Transcript:
+        """Plays one game, or its first `length` rounds, and offers it. If the budget ends it early, that is offered."""
+        return self._play(adversary, method, seed, length, self.work)
 
     def offer_sequence(self, instances: Instances, outcomes: Array, score: float, method: str) -> None:
         """Replays a sequence for which the search expects this score, if that would be the best so far."""
         if self.best.transcript is None or score > self.best.lower + 1e-12:
-            self.offer(self._replayed(instances, outcomes, method), method)
+            self._replay(instances, outcomes, score, method, method)
 
     def prove(self, instances: Instances, outcomes: Array, score: float, method: str, grid: str | None = None) -> None:
         """Ends a search which showed that no sequence, or none on the `grid`, scores more than this one."""
-        transcript = self._replayed(instances, outcomes, "best response")
-        tolerance = _tolerance(self.game)
-        if abs(transcript.score - score) > tolerance or (grid is None and self.best.lower > score + tolerance):
-            raise SecretRandomness(self.learner)
-        if grid is None:
-            self.best = harder(Grade.of(transcript, method), self.best)
-        else:
+        transcript = self._replay(instances, outcomes, score, method, "best response")
+        if grid is not None:
             self.best = harder(Grade(transcript.score, self.best.upper, grid, transcript, on_grid=True), self.best)
+        elif self.best.lower > score + _tolerance(transcript):
+            raise SecretRandomness(self.learner)
+        else:
+            self.best = harder(Grade.of(transcript, method), self.best)
 
-    def _replayed(self, instances: Instances, outcomes: Array, name: str) -> Transcript:
-        if not len(outcomes):  # no move gains anything, so any point and label will do
-            instances = outcomes = np.zeros(1, np.int64)
-        return self.play(_Sequence(instances, outcomes, name))
+    def _replay(self, instances: Instances, outcomes: Array, score: float, method: str, name: str) -> Transcript:
+        """It has a budget of its own, so that a search which has spent all that it had does not lose its sequence."""
+        if not len(outcomes):  # no move gains anything, so any will do
+            instances, outcomes = self.game.degenerate_sequences()
+            instances = None if instances is None else instances[0, :1]
+            outcomes = self.game.idle_outcomes(self.game.start(), instances, outcomes[0, :1])
+        sequence = Replay[Game](instances, outcomes)
+        sequence.spec = name
+        with apart(max(self.work.budget, LEAST_FOR_ONE_GAME)) as work:
+            transcript = self._play(sequence, method, 0, len(outcomes), work)
+        if abs(transcript.score - score) > _tolerance(transcript):
+            raise SecretRandomness(self.learner)
+        return transcript
+
+    def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Work) -> Transcript:
+        game, learner = self.game, Watched(self.learner, self.game, work)
+        cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
+
+        def charged() -> Iterator[Round]:
+            nonlocal count
+            try:
+                for played in islice(rounds(game, learner, adversary, 1, np.random.default_rng(seed)), length):
+                    count += 1
+                    yield played
+                    work.spend(cost + 4 * played.outcomes.nbytes / BYTES_PER_UNIT)
+            except OutOfWork:
+                if not count:
+                    raise
+
+        transcript = Transcript.of(game, charged(), learner.name, adversary.name)
+        self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
+        if count < (length or game.horizon):
+            raise OutOfWork
+        return transcript
 
 
-class _Sequence(Adversary, built_in=True):
-    """Plays fixed moves. If they end before the game does, it repeats the last."""
-
-    def __init__(self, instances: Instances, outcomes: Array, name: str) -> None:
-        self._instances, self._outcomes, self.spec = instances, outcomes, name
-
-    def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        return None if self._instances is None else self._move(self._instances, state), memory
-
-    def answer(
-        self, game: Game, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
-    ) -> Array:
-        return self._move(self._outcomes, state)
-
-    def _move(self, moves: Array, state: State) -> Array:
-        return moves[[min(state.round, len(moves) - 1)]]
+def _hardest_part(transcript: Transcript) -> Transcript:
+    """Its rounds up to the highest score, which idle rounds would keep. A whole game that ends on it stays whole."""
+    scores = transcript.scores
+    if len(transcript) == transcript.game.horizon and scores[-1] >= scores.max() - 1e-12:
+        return transcript
+    return dataclasses.replace(transcript, rounds=transcript.rounds.take(slice(int(scores.argmax()) + 1)))
 
 
-def _tolerance(game: Game) -> float:
-    return float(_REPLAY_TOLERANCE * game.horizon**0.5)
+def _tolerance(transcript: Transcript) -> float:
+    return float(_REPLAY_TOLERANCE * len(transcript) ** 0.5)
 
 
 def round_cost(game: Game, size: int = 1) -> float:
@@ -122,7 +131,7 @@ def harder(first: Grade, second: Grade) -> Grade:
     is_harder = second.transcript is not None and (first.transcript is None or second.lower > first.lower + 1e-12)
     winner = second if is_harder else first
     upper = min(first.upper, second.upper)
-    if winner.transcript is not None and winner.lower > upper + _tolerance(winner.transcript.game):
+    if winner.transcript is not None and winner.lower > upper + _tolerance(winner.transcript):
         upper = winner.transcript.game.horizon  # a game has refuted the bound, so only the trivial one is left
     return dataclasses.replace(winner, upper=max(winner.lower, upper), beside={**first.beside, **second.beside})
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.arrays import Array
+from online_games.core.errors import OutOfWork
 from online_games.core.game import Instances, Round
 from online_games.core.grades import TOLERANCE
 from online_games.core.index import RowIndex
@@ -18,12 +19,15 @@ from online_games.search.moves import branches, every_instance, joined, row_byte
 _POOL_BYTES = 2**24  # of candidates, gathered before the worst are dropped
 _COPIES_KEPT = 16  # of a full beam, that its candidates and their keys may take at one time
 _CUT_COST, _SORT_COST = 150, 0.4
+_PATIENCE = 32  # rounds without a new best score, for a beam of width 1
+_SHORTEST_TRIAL = 256
 
 
 class Guide(ABC):
     """What a game tells a beam: which moves to try, and which positions look best."""
 
     tries: int  # how many answers are tried for each instance
+    length: int  # the most rounds to play
     may_stop = False  # whether no round lowers the score, so that a sequence may end early
     promise_cost = 0.0  # for each position
 
@@ -80,6 +84,11 @@ class _Candidates(NamedTuple):
         return _Candidates(self.match.take(rows), *(array[rows] for array in self[1:]))
 
 
+def trial_lengths(horizon: int) -> list[int]:
+    """Shorter games to plan for first. A plan for regret pays only near its end, which the budget may never reach."""
+    return [length for power in range(12) if 4 * (length := _SHORTEST_TRIAL * 4**power) <= horizon]
+
+
 class Beam:
     def __init__(self, attempt: Attempt, guide: Guide, width: int) -> None:
         self._attempt, self._guide, self._width = attempt, guide, width
@@ -88,24 +97,43 @@ class Beam:
         self._is_timeless = guide.may_stop and attempt.learner.ignores_round
         self._seen: RowIndex | None = None
         self._seen_scores: Array = np.zeros(0)
+        self._history: list[tuple[Array, Array, Array]] = []  # each round's parents, instances and outcomes
+        self._best: tuple[int, Array] = 0, np.zeros(1)  # the round with the highest score so far, and its scores
 
-    def run(self, keep: int = 1) -> Sequences:
-        """The `keep` hardest sequences, or as many as there are."""
-        attempt, guide = self._attempt, self._guide
+    def run(self, method: str | None, keep: int = 1) -> Sequences:
+        """The `keep` hardest sequences. Given a `method`, it offers the hardest, even if the budget ends it early."""
+        try:
+            scores = self._advance()
+        except OutOfWork:
+            self._offer(method)
+            raise
+        self._offer(method)
+        return (
+            self._traced(*self._best, keep) if self._guide.may_stop else self._traced(len(self._history), scores, keep)
+        )
+
+    def _advance(self) -> Array:
+        attempt, guide, history = self._attempt, self._guide, self._history
         match, scores, notes = attempt.start(), np.zeros(1), guide.first_notes()
         check_memory(match)
         attempt.work.expect(self._width * _COPIES_KEPT * (row_bytes(match) + notes.nbytes + 32) / BYTES_PER_UNIT)
-        history: list[tuple[Array, Array, Array]] = []
-        best = 0, scores
-        while not match.is_over and (level := self._next_level(match, scores, notes)) is not None:
+        while len(history) < guide.length and (level := self._next_level(match, scores, notes)) is not None:
             match, scores, notes = level.match, level.scores, level.notes
             history.append((level.parents, level.instances, level.outcomes))
+            if scores.max() > self._best[1].max():
+                self._best = len(history), scores
             attempt.work.spend(sum(array.nbytes for array in history[-1]) / BYTES_PER_UNIT)
-            if not guide.may_stop or scores.max() > best[1].max():
-                best = len(history), scores
             if guide.may_stop:
                 self._to_beat = max(self._to_beat, scores.max())
-        return self._traced(history[: best[0]], best[1], keep)
+                # Otherwise, in a long game, idle rounds would use up the budget that wider beams need.
+                if not self._complete and len(history) > 2 * self._best[0] + _PATIENCE * self._width**0.5:
+                    break
+        return scores
+
+    def _offer(self, method: str | None) -> None:
+        if method is not None and (self._history or self._attempt.best.transcript is None):
+            instances, outcomes, scores, _ = self._traced(*self._best, 1)
+            self._attempt.offer_sequence(None if instances is None else instances[0], outcomes[0], scores[0], method)
 
     def _next_level(self, match: Match, scores: Array, notes: Array) -> _Candidates | None:
         guide, pool, pooled = self._guide, [], 0
@@ -150,7 +178,8 @@ class Beam:
             return found
         self._complete = False
         work.spend(len(rows) * self._guide.promise_cost)
-        ranks = found.scores if found.match.is_over else found.scores + self._guide.promise(found.match, found.notes)
+        is_last = found.match.state.round == self._guide.length
+        ranks = found.scores if is_last else found.scores + self._guide.promise(found.match, found.notes)
         return found.take(np.argsort(-ranks, kind="stable")[: self._width])
 
     def _keys(self, match: Match) -> Array:
@@ -166,7 +195,8 @@ class Beam:
             self._seen_scores = np.resize(self._seen_scores, len(self._seen.keys))
         self._seen_scores[numbers] = level.scores
 
-    def _traced(self, history: list[tuple[Array, Array, Array]], scores: Array, keep: int) -> Sequences:
+    def _traced(self, length: int, scores: Array, keep: int) -> Sequences:
+        history = self._history[:length]
         rows = ends = np.argsort(-scores, kind="stable")[:keep]
         if not history:
             return Sequences(np.zeros((1, 0), np.int64), np.zeros((1, 0), np.int64), scores, self._complete)

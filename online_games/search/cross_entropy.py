@@ -36,8 +36,8 @@ def cross_entropy(game: Game, attempt: Attempt, seed: int = 0) -> None:
         scores = np.sum([played.gains for played in rounds(entries[choices])], axis=0)
         ranking = np.argsort(-scores, kind="stable")
         if attempt.best.transcript is None or scores[ranking[0]] > attempt.best.lower:
-            played = rounds(entries[choices[ranking[:1]]])
-            attempt.offer(Transcript.of(game, played, attempt.learner.name, _METHOD), _METHOD)
+            best = Transcript.of(game, rounds(entries[choices[ranking[:1]]])).rounds
+            attempt.offer_sequence(best.instances, best.outcomes, best.gains.sum(), _METHOD)
         if attempt.best.exact:
             return
         elite = choices[ranking[: max(1, int(population * _ELITE_SHARE))]]

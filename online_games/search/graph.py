@@ -12,6 +12,7 @@ from online_games.core.players import Learner, take
 from online_games.core.work import BYTES_PER_UNIT, Work
 from online_games.search.guards import Keys, check_memory, no_randomness
 from online_games.search.moves import expand, expect_room
+from online_games.search.paths import Path, best_path
 
 _BLOCK_BYTES = 2**21
 _EDGE_BYTES = 24  # a child's number and a gain, held twice while the blocks are joined
@@ -24,14 +25,25 @@ def _best_move(move_values: Array) -> Array:
 class PositionGraph:
     """Nodes are numbered in order of discovery. If the learner `ignores_round`, rounds share their nodes."""
 
-    def __init__(
-        self, moves: Moves, learner: Learner, work: Work, value_of_moves: Callable[[Array], Array] = _best_move
-    ) -> None:
-        self._learner, self._ignores_round, self._keys = learner, learner.ignores_round, Keys(learner, work)
+    def __init__(self, moves: Moves, learner: Learner, work: Work) -> None:
+        self.moves, self._learner, self._work = moves, learner, work
+        self._ignores_round, self._keys = learner.ignores_round, Keys(learner, work)
         self._indexes: list[tuple[int, RowIndex]] = []  # for each round: its first node's number, and its nodes
         self._ends: list[int] = []  # for each round: how many nodes exist by then
-        self._explore(moves, work)
-        self._back_up(moves.game.horizon, value_of_moves, work)
+        self.is_closed = False  # whether later rounds can reach no position that is new
+
+    def solved(self, value_of_moves: Callable[[Array], Array] = _best_move) -> "PositionGraph":
+        self.explore()
+        self.back_up(value_of_moves)
+        return self
+
+    def best_path(self, work: Work) -> Path:
+        """The hardest sequence of any length through the nodes that have been expanded."""
+        size = len(self.gains)
+        is_move = (self.gains > -np.inf) & ((self.children != np.arange(size)[:, None]) | (self.gains > 0))
+        children = np.where(is_move, np.minimum(self.children, size), -1)  # one last node stands for all the others
+        children, gains = np.pad(children, [(0, 1), (0, 0)], constant_values=-1), np.pad(self.gains, [(0, 1), (0, 0)])
+        return best_path(children, gains, self.moves.game.horizon, work)
 
     @property
     def value(self) -> float:
@@ -52,20 +64,32 @@ class PositionGraph:
     def _end(self, round: int) -> int:
         return self._ends[min(round, len(self._ends) - 1)]
 
-    def _explore(self, moves: Moves, work: Work) -> None:
-        game, learner, n_moves = moves.game, self._learner, len(moves)
+    def explore(self) -> None:
+        """If the budget runs out, `children` and `gains` [nodes, moves] hold the nodes that were expanded by then."""
+        children, gains = [np.zeros((0, len(self.moves)), np.int32)], [np.zeros((0, len(self.moves)))]
+        try:
+            for child, gain in self._expansions():
+                children.append(child)
+                gains.append(gain)
+        finally:
+            self.children: Array = np.concatenate(children)
+            self.gains: Array = np.concatenate(gains)
+
+    def _expansions(self) -> Iterator[tuple[Array, Array]]:
+        moves, work, learner = self.moves, self._work, self._learner
+        game, n_moves = moves.game, len(moves)
         start = Match.start(game, 1, learner, None, no_randomness(learner))
         check_memory(start)
         check_memory(Match.start(game, 2, learner, None, no_randomness(learner)))  # one game hides a misplaced axis
         frontier = [self._merge(start, work)[1]]
-        children, gains = [], []
         for round in range(game.horizon):
             first, index = self._indexes[-1]
             self._ends.append(first + index.size)
             level = tuple(np.concatenate(parts) for parts in zip(*frontier, strict=True))
             _, position, *memory = level
             if not len(position):
-                break
+                self.is_closed = True
+                return
             row_bytes = sum(array[:1].nbytes for array in (position, *memory))
             expect_room(n_moves, row_bytes, work)
             work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + row_bytes / 400))
@@ -76,11 +100,8 @@ class PositionGraph:
                 if round + 1 < game.horizon:
                     child[gain > -np.inf], fresh = self._merge(reached, work)
                     frontier.append(fresh)
-                children.append(child)
-                gains.append(gain)
+                yield child, gain
                 work.spend(100)
-        self.children: Array = np.concatenate(children)  # [nodes, moves]
-        self.gains: Array = np.concatenate(gains)  # [nodes, moves]
 
     def _merge(self, match: Match, work: Work) -> tuple[Array, tuple[Array, ...]]:
         """Each game's node, and the rows of the nodes that are new."""
@@ -94,7 +115,8 @@ class PositionGraph:
         work.spend(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
         return first + numbers, take(parts, fresh)
 
-    def _back_up(self, horizon: int, value_of_moves: Callable[[Array], Array], work: Work) -> None:
+    def back_up(self, value_of_moves: Callable[[Array], Array] = _best_move) -> None:
+        horizon, work = self.moves.game.horizon, self._work
         work.expect(20 * horizon)
         n_nodes, n_moves = self.gains.shape
         self.values = [np.zeros(n_nodes)] * horizon + [np.zeros(n_nodes)]  # by round, then by node

@@ -1,7 +1,9 @@
-"""The best path of limited length through a graph whose gains lie in [0, 1].
+"""The best path of limited length through a graph whose gains are at most 1.
 
 A graph is `children` [nodes, moves], with -1 for a move that is not there. Paths start at node 0 and may stop early.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +14,21 @@ from online_games.core.work import BYTES_PER_UNIT, Work
 _EDGES_PER_UNIT = 100
 
 
-def best_path(children: Array, gains: Array, horizon: int, work: Work) -> tuple[float, Array, Array]:
-    """The greatest total gain of at most `horizon` moves, and the nodes and the moves that reach it."""
+class Path(NamedTuple):
+    gain: float
+    nodes: Array
+    moves: Array
+    is_best: bool  # False if the budget ran out before the longest paths were tried
+
+
+def best_path(children: Array, gains: Array, horizon: int, work: Work) -> Path:
+    """The path of at most `horizon` moves with the greatest total gain, or the best that the budget can find."""
     work.spend(children.size / _EDGES_PER_UNIT)
     values = unlimited_values(children, gains)
     nodes, moves = follow(children, gains, values, horizon)
     total = float(gains[nodes, moves].sum())
     if total >= min(values[0], horizon) - 1e-12:
-        return total, nodes, moves
+        return Path(total, nodes, moves, True)
     return _best_by_rounds_left(children, gains, horizon, work)
 
 
@@ -71,14 +80,14 @@ def _follow(children: Array, gains: Array, values: Array, horizon: int) -> Array
     return path
 
 
-def _best_by_rounds_left(children: Array, gains: Array, horizon: int, work: Work) -> tuple[float, Array, Array]:
-    values, choices = np.zeros(len(children)), list[Array]()
-    while len(choices) < horizon:
-        work.spend(10 + children.size / _EDGES_PER_UNIT + 4 * len(children) / BYTES_PER_UNIT)
+def _best_by_rounds_left(children: Array, gains: Array, horizon: int, work: Work) -> Path:
+    values, choices, is_best = np.zeros(len(children)), list[Array](), False
+    cost = 10 + children.size / _EDGES_PER_UNIT + 4 * len(children) / BYTES_PER_UNIT
+    while not is_best and work.spent + cost <= work.budget:
+        work.spend(cost)
         shorter, values = values, np.zeros(len(children))
         choices.append(_back_up(children, gains, shorter, values))
-        if np.array_equal(values, shorter):
-            break
+        is_best = len(choices) == horizon or np.array_equal(values, shorter)
     node, path = 0, []
     for choice in reversed(choices):
         if choice[node] < 0:
@@ -86,7 +95,7 @@ def _best_by_rounds_left(children: Array, gains: Array, horizon: int, work: Work
         path.append((node, choice[node]))
         node = children[node, choice[node]]
     nodes, moves = np.array(path, np.int64).reshape(-1, 2).T
-    return float(values[0]), nodes, moves
+    return Path(float(values[0]), nodes, moves, is_best)
 
 
 @compiled
