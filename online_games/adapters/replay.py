@@ -1,6 +1,7 @@
 """The adversary that plays a fixed sequence: a transcript, or the user's own data."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ from online_games.tables import read_examples, read_labels, read_losses
 from online_games.tables.cells import kind_of, normalised, value_of
 from online_games.tables.options import Ignore, ReadOptions
 from online_games.tables.sheet import Sheet
+
+_SPEC_OPTION = re.compile(r",\s*(ignore|header|index|encoding)=")
+_SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def replay(
@@ -61,10 +65,15 @@ def is_transcript_file(source: Any) -> bool:
 
 def split_replay_options(text: str) -> tuple[str, ReadOptions]:
     """`PATH` or `PATH,ignore=a,b,header=true,index=false,encoding=cp1252` → the path, and how to read it."""
-    path, options = ReadOptions.split_spec(text)
+    path, *parts = _SPEC_OPTION.split(text)
     if not path:
         raise InputError("replay needs a file: write it as replay:PATH")
-    return path, options
+    values: dict[str, Any] = {}
+    for name, value in zip(parts[::2], parts[1::2], strict=True):
+        if name in values:
+            raise InputError(f"replay: the option {name} is given twice")
+        values[name] = _SWITCHES.get(value.strip().lower(), value) if name in ("header", "index") else value
+    return path, ReadOptions(**values, set_in="spec")
 
 
 def _finite_points(sheet: Sheet, hypotheses: FiniteClass) -> Array:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +12,6 @@ import numpy as np
 from online_games.core.errors import InputError
 
 Ignore = Sequence[str | int] | str
-_SPEC_OPTION = re.compile(r",\s*(ignore|header|index|encoding)=")
-_SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 
 
 @dataclass(frozen=True)
@@ -53,16 +50,6 @@ class ReadOptions:
     def in_spec(self) -> str:
         """The options as they follow the path in `replay:PATH,ignore=a,b,header=true`."""
         return "".join(f",{name}={_as_text(value)}" for name, value in self.given().items())
-
-    @classmethod
-    def split_spec(cls, text: str) -> tuple[str, "ReadOptions"]:
-        path, *parts = _SPEC_OPTION.split(text)
-        values: dict[str, Any] = {}
-        for name, value in zip(parts[::2], parts[1::2], strict=True):
-            if name in values:
-                raise InputError(f"replay: the option {name} is given twice")
-            values[name] = _SWITCHES.get(value.strip().lower(), value) if name in ("header", "index") else value
-        return path, cls(**values, set_in="spec")
 
     def advice(self, name: str, value: bool | str | list[str]) -> str:
         """An instruction that sets the option, in the words that reach this table."""
