@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from online_games.core import limits
+from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up, value_of
 from online_games.tables.header import NumbersAreNames, first_row_as_header
@@ -28,7 +30,7 @@ def read_sheet(source: Any, options: ReadOptions, numbers_are_names: NumbersAreN
         limits.check_file(path, limits.TABLE_FILE_BYTES)
         if path.suffix.lower() != ".npy":
             return _without_padding(read_text_sheet(path, options, numbers_are_names))
-        sheet = _from_npy(path, options)
+        sheet = _from_array(str(path), _npy_array(path), options)
     else:
         sheet = _from_array("the array", source, options)
     return first_row_as_header(sheet) if options.header else sheet
@@ -38,12 +40,13 @@ def is_frame(source: Any) -> bool:
     return hasattr(source, "columns") and hasattr(source, "index")
 
 
-def _from_npy(path: Path, options: ReadOptions) -> Sheet:
-    try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError, OSError) as error:
-        raise InputError(f"{path} is not an NPY file of numbers, or is truncated ({error})") from None
-    return _from_array(str(path), array, options)
+def _npy_array(path: Path) -> Array:
+    # NumPy parses the header as Python source, so a damaged one can raise an error of any type.
+    with suppress(Exception), np.errstate(over="raise"):
+        array = np.lib.format.open_memmap(path, "r")
+        if array.offset + array.nbytes == path.stat().st_size:
+            return array
+    raise InputError(f"{path} is not an NPY file of one array of numbers, or is damaged; save it again with numpy.save")
 
 
 def _from_array(source: str, values: Any, options: ReadOptions) -> Sheet:
