@@ -15,7 +15,7 @@ from online_games.core.transcript import Transcript
 from online_games.experts.replay import LossReplay
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import exact
-from online_games.tables import read_examples, read_labels, read_losses
+from online_games.tables import as_bits, read_examples, read_losses
 from online_games.tables.cells import kind_of, normalised, value_of
 from online_games.tables.options import Ignore, ReadOptions
 from online_games.tables.sheet import Sheet
@@ -49,7 +49,7 @@ def replay(
     hypotheses = hypothesis_class(hypotheses)
     coordinates = hypotheses.dimensions if isinstance(hypotheses, RealClass) else 1
     sheet = read_examples(source, options, coordinates, getattr(hypotheses, "point_names", None) or ())
-    labels = read_labels(sheet)
+    labels = as_bits(sheet.with_columns([coordinates]))[:, 0]
     points = _real_points(sheet, hypotheses) if isinstance(hypotheses, RealClass) else _finite_points(sheet, hypotheses)
     return ExampleReplay(points, labels.astype(np.int64), hypotheses, sheet.error_at)
 
@@ -96,7 +96,7 @@ def _finite_points(sheet: Sheet, hypotheses: FiniteClass) -> Array:
             choices = unknown("point", cell, names) if names else f"they are numbered 0 to {hypotheses.n_points - 1}"
             raise sheet.error_at(row, 0, f"is not a point of {hypotheses.name}: {choices}")
         found[cell] = matches[0] if matches else int(number)
-    return np.array([found[str(cell)] for cell in sheet.cells[:, 0]], np.int64)
+    return np.fromiter((found[str(cell)] for cell in sheet.cells[:, 0]), np.int64, len(sheet.cells))
 
 
 def _real_points(sheet: Sheet, hypotheses: RealClass) -> Array:

@@ -15,6 +15,7 @@ from online_games.hypotheses.halfspaces import RealHalfspaces
 from online_games.hypotheses.line import RealIntervals, RealThresholds
 from online_games.hypotheses.real import RealClass
 from online_games.tables import read_bits, read_features
+from online_games.tables.cells import counts_up
 from online_games.tables.options import Ignore, ReadOptions
 
 HypothesisClass = FiniteClass | RealClass
@@ -57,8 +58,7 @@ def hypothesis_class(
             return source
         if isinstance(source, RealClass):
             raise InputError(f"`features` applies to finite classes; a point of {source.name} is its own features")
-        numbers = [str(point) for point in range(source.n_points)]
-        return _with_features(source, features, options, source.point_names or numbers)
+        return _with_features(source, features, options, source.point_names, numbered=True)
     table, point_names, hypothesis_names = read_bits(source, options)
     name = Path(source).name if isinstance(source, str | os.PathLike) else None
     hypotheses = FiniteClass(table, name, point_names, hypothesis_names)
@@ -69,16 +69,25 @@ def hypothesis_class(
 
 
 def _with_features(
-    hypotheses: FiniteClass, source: Any, options: ReadOptions, point_names: Sequence[str] | None
+    hypotheses: FiniteClass,
+    source: Any,
+    options: ReadOptions,
+    point_names: Sequence[str] | None,
+    numbered: bool = False,
 ) -> FiniteClass:
     values, sheet = read_features(source, options, hypotheses.n_points)
-    rows = rows_of_points(sheet.source, len(values), sheet.row_names, point_names)
-    if len(rows) == hypotheses.n_points + 1 and not sheet.has_header:
+    rows = sheet.row_names
+    # Spelling out every point's number takes much memory, and only rows numbered in another way need it.
+    if numbered and rows and "0" in rows and not (counts_up(rows) and len(rows) == hypotheses.n_points):
+        point_names = point_names or [str(point) for point in range(hypotheses.n_points)]
+    if rows and point_names:
+        values = values[rows_of_points(sheet.source, len(values), rows, point_names)]
+    if len(values) == hypotheses.n_points + 1 and not sheet.header:
         raise InputError(
-            f"{sheet.source} has {len(rows):,} rows of features for {hypotheses.n_points:,} points. If the first row "
+            f"{sheet.source} has {len(values):,} rows of features for {hypotheses.n_points:,} points. If the first row "
             f"is a header, {sheet.advice('header', True)}"
         )
-    return hypotheses.with_features(Features(values[rows], sheet.columns if sheet.has_header else None))
+    return hypotheses.with_features(Features(values, sheet.header))
 
 
 def _labels(rows: Any) -> list[str] | None:

@@ -1,69 +1,91 @@
 """Whether the first row of a text file is a header."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
+
+import numpy as np
 
 from online_games.core.errors import InputError
-from online_games.tables.cells import counts_up, is_tick, is_unreadable_value, kind_of, value_of
+from online_games.tables.cells import counts_up, distinct, is_text, is_tick, is_unreadable_value, kind_of, value_of
 from online_games.tables.rows import may_name_summary
 from online_games.tables.sheet import Sheet
 
-SAMPLE_ROWS = 50
-# Given a first row that looks like the later ones, and those rows, says whether it is a header all the same.
-NumbersAreNames = Callable[[list[str], list[list[str]]], bool]
+SAMPLE_ROWS, SAMPLE_COLUMNS = 50, 1000
+# What a table's cells are, which decides whether a row of numbers can be its header.
+Content = Literal["bits", "losses", "examples", "features"]
 
 
-class _Ambiguous(Exception):
-    """The first row could be a header or data."""
-
-
-def with_header(sheet: Sheet, numbers_are_names: NumbersAreNames) -> Sheet:
-    if sheet.options.header is not None:
-        return first_row_as_header(sheet) if sheet.options.header else sheet
-    first, *later = sheet.cells[~sheet.blanks().all(axis=1)][: SAMPLE_ROWS + 1].tolist()
+def with_header(sheet: Sheet, content: Content) -> Sheet:
+    told = sheet.options.header
+    first, *later = sheet.cells[
+        np.flatnonzero(~sheet.blanks().all(axis=1))[: SAMPLE_ROWS + 1], :SAMPLE_COLUMNS
+    ].tolist()
+    verdict = _differs_from_body(first, later)
+    if sheet.header and verdict is False and told is not False:
+        return sheet
+    sheet = replace(sheet, header=None)
+    if told is not None:
+        return sheet.with_first_row_as_header() if told else sheet
+    verdict = verdict or _numbers_are_names(first, later, content)
     settle = f"If it is a header, {sheet.advice('header', True)}; if it is data, {sheet.advice('header', False)}"
-    try:
-        is_header = _differs_from_body(first, later) or numbers_are_names(first, later)
-    except _Ambiguous as doubt:
-        raise InputError(f"{sheet.source}: row {sheet.lines[0]} {doubt}. {settle}") from None
-    if _looks_like_values(first, later) if is_header else _looks_like_names(first, later):
-        taken = "a header" if is_header else "data"
+    if isinstance(verdict, str):
+        raise InputError(f"{sheet.source}: row {sheet.lines[0]} {verdict} or data. {settle}")
+    if _looks_like_values(first, later) if verdict else _looks_like_names(first, later):
+        taken = "a header" if verdict else "data"
         sheet.warn(f"row {sheet.lines[0]} ({','.join(first)[:40]}) is taken for {taken}. {settle}")
-    return first_row_as_header(sheet) if is_header else sheet
+    return sheet.with_first_row_as_header() if verdict else sheet
 
 
-def first_row_as_header(sheet: Sheet) -> Sheet:
-    if len(sheet.cells) == 1:
-        raise InputError(f"{sheet.source}: the table is empty: it has a header and no rows")
-    columns = [str(cell) for cell in sheet.cells[0]]
-    return replace(sheet, cells=sheet.cells[1:], columns=columns, has_header=True, lines=sheet.lines[1:])
+def _differs_from_body(first: list[str], later: list[list[str]]) -> bool | str:
+    """Whether the first row has names where the rows below have values, or else the reason for doubt."""
+    if has_ticks := any(is_tick(cell) for row in later for cell in row):  # a row such as Total would count them
+        later = [row for row in later if any(map(is_tick, row)) or not any(map(may_name_summary, row))]
+    columns = list(zip(*later, strict=True))
+    if later and first[0] == "" and distinct(first):  # the corner that pandas leaves above its index
+        labels = columns[0]
+        if (all(map(is_text, labels)) and not all(map(is_tick, labels))) or (len(labels) > 2 and counts_up(labels)):
+            return True
+    named: list[str] = []
+    alike: list[str] = []
+    above_ticks = False
+    may_be_names = len(first) > 1 and distinct(first)
+    for cell, below in zip(first, columns, strict=False):
+        kind, kinds = kind_of(cell), Counter(map(kind_of, below))
+        if has_ticks and all(map(is_tick, filter(None, below))):
+            above_ticks |= bool(cell) and not is_tick(cell)
+        elif kinds["number"] + kinds["word"] > kinds["text"] and kind != "missing":
+            # The letters t, f, y and n are values too, but not above values that are spelt out.
+            spelt_out = not kinds["word"] or (may_be_names and not any(map(_is_letter_for_a_bit, below)))
+            (named if kind == "text" or (_is_letter_for_a_bit(cell) and spelt_out) else alike).append(cell)
+    if not named:
+        return not alike and (above_ticks or (all(map(is_text, first)) and not any(map(is_tick, first))))
+    numbered = alike and counts_up(alike) and (int(alike[-1]) > 1 or first[0].lower() in ("index", "id"))
+    if not alike or numbered or named[0].startswith("# "):
+        return True
+    return f"mixes names ({named[0]!r}) with values ({alike[0]!r}), so it could be a header"
 
 
-def is_default_header(first: list[str], later: list[list[str]]) -> bool:
-    """Whether the first row is the 0, 1, 2, … that pandas writes for unnamed columns, perhaps after a name."""
-    numbers = first[1:] if kind_of(first[0]) in ("text", "missing") else first
+def _numbers_are_names(first: list[str], later: list[list[str]], content: Content) -> bool | str:
+    """Whether a first row of numbers cannot be data, or is the 0, 1, 2, … that pandas writes for unnamed columns."""
+
+    def not_bits(row: list[str]) -> int:
+        cells = row if is_text(row[-1]) else row[1:]
+        return sum(kind_of(cell) == "number" and abs(value_of(cell)) not in (0, 1) for cell in cells)
+
+    above_words = set(map(kind_of, first)) == {"number"} and all(kind_of(c) == "word" for row in later for c in row)
+    above_bits = content == "bits" and not_bits(first) >= 2 and not any(map(not_bits, later))
+    if later and distinct(first) and (above_words or above_bits):
+        return True
+    if content == "features":
+        return first[0] == "" and len(first) > 1
+    heading = next((cell for cell in first[1:] if is_text(cell) and not is_tick(cell)), None)  # of the rows' names
+    numbers = first[1:] if kind_of(first[0]) in ("text", "missing") else [cell for cell in first if cell != heading]
     if not numbers or not counts_up(numbers) or numbers == ["1"]:
         return False
     if int(numbers[-1]) > 1 or first[0] == "":
         return True
-    if not later:
-        return False
-    raise _Ambiguous(f"reads {','.join(numbers)}, which could be a header of numbers or data")
-
-
-def names_points(first: list[str], later: list[list[str]]) -> bool:
-    """In a table of bits, a row of distinct numbers above rows of bits can only be a header."""
-
-    def not_bits(row: list[str]) -> int:
-        return sum(kind_of(cell) == "number" and abs(value_of(cell)) not in (0, 1) for cell in row[1:])
-
-    stands_out = bool(later) and _distinct(first) and not_bits(first) >= 2 and not any(map(not_bits, later))
-    return stands_out or is_default_header(first, later)
-
-
-def _distinct(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells)
+    return bool(later) and f"reads {','.join(numbers)}, which could be a header of numbers"
 
 
 def _is_letter_for_a_bit(cell: str) -> bool:
@@ -71,65 +93,16 @@ def _is_letter_for_a_bit(cell: str) -> bool:
 
 
 def _looks_like_values(header: list[str], later: list[list[str]]) -> bool:
-    names = header[1:] or header
-    letters = {cell.lower() for cell in header}
     above_words = any(kind_of(cell) == "word" for row in later for cell in row)
-    return all(map(is_unreadable_value, names)) or (above_words and letters in ({"t", "f"}, {"y", "n"}))
+    are_bits = above_words and {cell.lower() for cell in header} in ({"t", "f"}, {"y", "n"})
+    return are_bits or all(map(is_unreadable_value, header[1:] or header))
 
 
 def _looks_like_names(first: list[str], later: list[list[str]]) -> bool:
     """Distinct words, such as `yes,no`, that no later row uses."""
-    words = first[1:] if kind_of(first[0]) == "text" else first
-    if not (later and words and _distinct(words) and all(kind_of(cell) == "word" for cell in words)):
+    words = [cell for cell in first if not is_text(cell)]
+    if not (later and words and distinct(words) and all(kind_of(cell) == "word" for cell in words)):
         return False
-    below = {cell for row in later for cell in row[-len(words) :]}
+    below = {cell for row in later for top, cell in zip(first, row, strict=True) if not is_text(top)}
     # Bits have two spellings, so a third one stands out.
     return len(words) > 2 or (below.isdisjoint(words) and len(below) + len(words) > 2)
-
-
-def _has_empty_corner(first: list[str], later: list[list[str]]) -> bool:
-    """As pandas leaves above its index."""
-    labels = [row[0] for row in later]
-    are_names = all(kind_of(label) == "text" for label in labels) and not all(map(is_tick, labels))
-    return first[0] == "" and (are_names or (len(labels) > 2 and counts_up(labels)))
-
-
-def _numbers_above_words(first: list[str], later: list[list[str]]) -> bool:
-    return {kind_of(cell) for cell in first} == {"number"} and {kind_of(c) for row in later for c in row} == {"word"}
-
-
-def _names_above_ticks(first: list[str], later: list[list[str]]) -> bool | None:
-    """None unless some column holds ticks and blanks alone, apart from the counts in a row such as Total."""
-    later = [row for row in later if not may_name_summary(row[0]) or any(map(is_tick, row))] or later
-    columns = [set(column) - {""} for column in zip(*later, strict=True)]
-    ticked = [all(map(is_tick, marks)) for marks in columns]
-    if not all(ticked):
-        ticked[0] = ticked[0] and any(ticked[1:])  # a first column that stands alone may hold the name x
-    if not any(is_ticked and marks for is_ticked, marks in zip(ticked, columns, strict=True)):
-        return None
-    return any(is_ticked and cell and not is_tick(cell) for is_ticked, cell in zip(ticked, first, strict=True))
-
-
-def _differs_from_body(first: list[str], later: list[list[str]]) -> bool:
-    """Whether the first row has text where the rows below have values."""
-    if not later:
-        return all(kind_of(cell) == "text" for cell in first) and not all(map(is_tick, first[1:] or first))
-    if _distinct(first) and (_has_empty_corner(first, later) or _numbers_above_words(first, later)):
-        return True
-    if (above_ticks := _names_above_ticks(first, later)) is not None:
-        return above_ticks
-    may_be_names = len(first) > 1 and _distinct(first)
-    named, alike = [], []
-    for cell, below in zip(first, zip(*later, strict=True), strict=True):
-        kinds = Counter(map(kind_of, below))
-        if kinds["number"] + kinds["word"] > kinds["text"]:
-            kind = kind_of(cell)
-            # The letters t, f, y and n are values too, but not above values that are spelt out.
-            spelt_out = may_be_names and not any(map(_is_letter_for_a_bit, below))
-            if kind == "text" or (_is_letter_for_a_bit(cell) and (spelt_out or not kinds["word"])):
-                named.append(cell)
-            elif kind != "missing":
-                alike.append(cell)
-    if named and alike and not (counts_up(alike) and (int(alike[-1]) > 1 or first[0].lower() in ("index", "id"))):
-        raise _Ambiguous(f"mixes names ({named[0]!r}) with values ({alike[0]!r}), so it could be a header or data")
-    return bool(named) or (not alike and all(kind_of(cell) == "text" for cell in first))

@@ -13,7 +13,7 @@ from online_games.core import limits
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up, value_of
-from online_games.tables.header import NumbersAreNames, first_row_as_header
+from online_games.tables.header import Content
 from online_games.tables.options import ReadOptions
 from online_games.tables.sheet import Sheet
 from online_games.tables.text import read_text_sheet
@@ -22,18 +22,18 @@ from online_games.tables.text import read_text_sheet
 _VALUE_AS_NAME = re.compile(r"(-?[01](\.\d+)?|true|false|yes|no)(\.\d+)?", re.IGNORECASE)
 
 
-def read_sheet(source: Any, options: ReadOptions, numbers_are_names: NumbersAreNames) -> Sheet:
+def read_sheet(source: Any, options: ReadOptions, content: Content) -> Sheet:
+    """The header, and every cell below it, whatever it holds."""
     if is_frame(source):
-        return _from_frame(source, options)
+        return _without_padding(_from_frame(source, options))
     if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        limits.check_file(path, limits.TABLE_FILE_BYTES)
+        limits.check_file(path := Path(source), limits.TABLE_FILE_BYTES)
         if path.suffix.lower() != ".npy":
-            return _without_padding(read_text_sheet(path, options, numbers_are_names))
+            return _without_padding(read_text_sheet(path, options, content))
         sheet = _from_array(str(path), _npy_array(path), options)
     else:
         sheet = _from_array("the array", source, options)
-    return first_row_as_header(sheet) if options.header else sheet
+    return sheet.with_first_row_as_header() if options.header else sheet
 
 
 def is_frame(source: Any) -> bool:
@@ -64,18 +64,18 @@ def _from_array(source: str, values: Any, options: ReadOptions) -> Sheet:
         cells = np.where(values.mask, "nan", cells.astype(str))
     if cells.dtype.kind not in "biuf":
         cells = np.frompyfunc(lambda cell: str(cell).strip(), 1, 1)(cells)
-    positions = [str(column) for column in range(cells.shape[1])]
-    return Sheet(source, cells, positions, False, range(len(cells)), options, is_array=cells.dtype != object)
+    return Sheet(source, cells, np.arange(len(cells)), options, is_array=cells.dtype != object)
 
 
 def _from_frame(frame: Any, options: ReadOptions) -> Sheet:
     """The sheet that the frame's CSV file would give."""
     sheet = replace(_from_array("the DataFrame", frame.to_numpy(), options), is_array=False)
-    if sheet.cells.dtype == object:
+    if sheet.is_text:
         sheet.cells[frame.isna().to_numpy()] = ""
     if options.header is not False:
-        sheet = replace(sheet, columns=[str(name).strip() for name in frame.columns], has_header=True)
-    if options.header is None and _header_is_first_row(list(frame.columns)):
+        sheet = replace(sheet, header=[str(name).strip() for name in frame.columns])
+    are_values = all(isinstance(name, str) and _VALUE_AS_NAME.fullmatch(name) for name in frame.columns)
+    if options.header is None and are_values and not counts_up(sheet.columns):
         sheet.warn(
             f"its column names ({','.join(sheet.columns)[:40]}) look like data. If they are, read the file with "
             f"pandas' header=None; if not, {sheet.advice('header', True)}"
@@ -88,7 +88,7 @@ def _from_frame(frame: Any, options: ReadOptions) -> Sheet:
                 f"its index {frame.index.name or names[0]!r} looks like data, and is left out. If it is data, call "
                 f"reset_index(); if not, {sheet.advice('index', True)}"
             )
-    return _without_padding(sheet)
+    return sheet
 
 
 def _without_padding(sheet: Sheet) -> Sheet:
@@ -97,7 +97,3 @@ def _without_padding(sheet: Sheet) -> Sheet:
     padding = {column for column in unnamed if sheet.with_columns([column]).blanks().all()}
     kept = [column for column in range(len(sheet.columns)) if column not in padding]
     return sheet.with_columns(kept) if padding and kept else sheet
-
-
-def _header_is_first_row(names: list[Any]) -> bool:
-    return all(isinstance(name, str) and _VALUE_AS_NAME.fullmatch(name) for name in names) and not counts_up(names)

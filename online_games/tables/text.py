@@ -1,119 +1,151 @@
-"""Finds the table in a delimited text file: its separator, its title lines and its columns."""
+"""Finds the table in a delimited text file: its separator, its comments and its title lines."""
 
 import csv
-import io
-from collections import Counter
+import re
+from array import array
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 
 from online_games.core.errors import InputError
-from online_games.tables.cells import is_tick, kind_of
-from online_games.tables.header import SAMPLE_ROWS, NumbersAreNames, with_header
+from online_games.tables.cells import is_text, is_tick, is_value, kind_of, value_of
+from online_games.tables.header import SAMPLE_COLUMNS, SAMPLE_ROWS, Content, with_header
 from online_games.tables.options import ReadOptions
 from online_games.tables.sheet import Sheet
 
 Row = tuple[int, list[str]]  # a line number, and that line's cells
-# A comma comes after the others because it is also a decimal mark.
-_SEPARATORS = "\t;|, "
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SEPARATORS = "\t;|, "  # the first wins a tie, and a comma may be a decimal mark
 
 
-def read_text_sheet(path: Path, options: ReadOptions, numbers_are_names: NumbersAreNames) -> Sheet:
+def read_text_sheet(path: Path, options: ReadOptions, content: Content) -> Sheet:
     """The table with its header taken off. Rows of bare separators are still in it."""
-    text = _text(path, options)
+    text = _decoded(path, options)
+    separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
     try:
-        every_row = list(_rows(text, _separator(text)))
+        sample = _sample(text, separator)
+        if not sample:
+            raise InputError(f"{path}: the table is empty")
+        width = _usual_width(sample)
+        comment = _header_in_comment(text, separator, width, sample)
+        start, first = _first_row(sorted(comment + sample), width, is_data=options.header is False)
+        names = first if (start, first) in comment else None
+        all_names = options.header or all(map(is_text, first + sample[-1][1][:1]))
+        if len(first) == width - 1 and options.header is not False and options.index is not False and all_names:
+            first.insert(0, "")  # R writes no header cell above the row names
+        below = dropwhile(lambda row: row[0] <= start, _rows(text, separator))
+        rows = below if names else chain([(start, first)], below)
+        lines = array("I")
+        cells = np.fromiter(_cells(path, rows, width, lines), object).reshape(-1, width)
     except csv.Error as error:
         raise InputError(f"{path} is not a readable CSV file: {error}") from None
-    filled = [row for row in every_row if any(row[1])]
-    if not filled:
-        raise InputError(f"{path}: the table is empty")
-    rows = _below_title(filled, options)
-    width = _usual_width(rows)
-    first, last = rows[0][1], rows[-1][1]
-    all_names = options.header or all(kind_of(cell) == "text" for cell in first + last[:1])
-    if len(first) == width - 1 and options.header is not False and options.index is not False and all_names:
-        first.insert(0, "")  # R writes no header cell above the row names
+    used = np.flatnonzero((cells != "").any(axis=0) | bool(names)).tolist()
+    cells = cells[:, used] if len(used) < width else cells
+    sheet = with_header(Sheet(str(path), cells, np.asarray(lines), options, names), content)
+    if not sheet.header:  # with nothing to mark where the data starts, what was passed over could be part of it
+        for line, title in takewhile(lambda row: row[0] < start, _rows(text, separator)):
+            if len(title) == width:
+                what = f"({title[0][:40]!r}) is taken for a title" if title[0] else "is empty"
+                sheet.warn(f"row {line} {what} and left out; if it is data, put a header of names above it")
+        if empty := set(range(used[-1])) - set(used):
+            sheet.warn(f"column {min(empty)} (counting from 0) is empty and left out; if it is data, add a header")
+    return sheet
+
+
+def _decoded(path: Path, options: ReadOptions) -> str:
+    try:
+        return path.read_text(encoding=options.encoding or "utf-8").removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"{path}: unknown `encoding` {options.encoding!r}; try utf-8, cp1252 or utf-16") from None
+    except ValueError:
+        raise InputError(
+            f"{path} is not {options.encoding or 'UTF-8'} text. If it is a workbook, save the sheet as CSV. For "
+            f"Western Windows {options.advice('encoding', 'cp1252')}, and for Excel's Unicode text utf-16 in its place"
+        ) from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r".*\n|.+", text))  # StringIO would take four bytes for each character
+
+
+def _is_comment(line: str, separator: str) -> bool:
+    """A line that starts with `# `, unless a value follows, as one does a row's name."""
+    if not line.startswith(("# ", "#\n")):
+        return False
+    return separator == " " or not any(is_value(cell.strip(' "\n')) for cell in re.split(r"[\t;|,]", line)[1:])
+
+
+def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
+    lines = ("" if _is_comment(line, separator) else line for line in _lines(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    stripped = lru_cache(4096)(str.strip)  # equal cells share one string, which keeps a narrow file small
+    for cells in reader:
+        yield reader.line_num, list(map(stripped, filter(None, cells) if separator == " " else cells))
+
+
+def _cells(path: Path, rows: Iterator[Row], width: int, lines: "array[int]") -> Iterator[str]:
+    names_look_like_comments = False
     for line, cells in rows:
-        if len(cells) != width:
+        if len(cells) == width:
+            names_look_like_comments |= cells[0].startswith("# ") and bool(lines)
+            lines.append(line)
+            yield from cells
+        elif any(cells) and (names_look_like_comments or not cells[0].startswith("# ")):
             raise InputError(
                 f"{path}: the table is ragged: row {line} has {len(cells)} cells and others have {width}. Complete "
                 "that row, or delete it"
             )
-    start = rows[0][0]
-    body = [(line, cells) for line, cells in every_row if line >= start and len(cells) == width]
-    grid = np.array([cells for _, cells in body], dtype=object)
-    used = np.flatnonzero((grid != "").any(axis=0))
-    positions = [str(column) for column in range(len(used))]
-    sheet = Sheet(str(path), grid[:, used], positions, False, [line for line, _ in body], options)
-    sheet = with_header(sheet, numbers_are_names)
-    if not sheet.has_header:  # with nothing to mark where the data starts, what was passed over could be part of it
-        for line, cells in every_row:
-            if line < start and len(cells) == width:
-                what = f"({cells[0][:40]!r}) is taken for a title" if cells[0] else "is empty"
-                sheet.warn(f"row {line} {what} and left out; if it is data, put a header of names above it")
-        if empty := sorted(set(range(used[-1])) - set(used)):
-            sheet.warn(f"column {empty[0]} (counting from 0) is empty and left out; if it is data, add a header")
-    return sheet
 
 
-def _text(path: Path, options: ReadOptions) -> str:
-    with path.open("rb") as file:
-        if file.read(4) in _WORKBOOK_STARTS:
-            raise InputError(
-                f"{path} is a workbook or an archive, not text; save the sheet as CSV, or read it with "
-                "pandas.read_excel and pass the DataFrame"
-            )
-    try:
-        text = path.read_text(encoding=options.encoding or "utf-8").removeprefix("\ufeff")
-        if "\0" not in text[:4]:  # as UTF-16 would have
-            return text
-    except LookupError:
-        raise InputError(f"{path}: unknown `encoding` {options.encoding!r}; try utf-8, cp1252 or utf-16") from None
-    except ValueError:
-        pass
-    raise InputError(
-        f"{path} is not {options.encoding or 'UTF-8'} text. Save it as CSV in UTF-8, or name its encoding: for Western "
-        f"Windows {options.advice('encoding', 'cp1252')}, and for Excel's Unicode text utf-16 in its place"
-    )
-
-
-def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
-    for raw in reader:
-        cells = [cell.strip() for cell in raw]
-        yield reader.line_num, [cell for cell in cells if cell] if separator == " " else cells
+def _sample(text: str, separator: str, strict: bool = True) -> list[Row]:
+    return list(islice((row for row in _rows(text, separator, strict) if any(row[1])), SAMPLE_ROWS))
 
 
 def _usual_width(rows: list[Row]) -> int:
-    widths = Counter(len(cells) for _, cells in reversed(rows))  # ties go to the later rows, which are data
-    return widths.most_common(1)[0][0]
+    return mode(len(cells) for _, cells in reversed(rows))  # ties go to the later rows, which are data
 
 
-def _separator(text: str) -> str:
-    for separator in _SEPARATORS:
-        sample = list(islice((row for row in _rows(text, separator, strict=False) if any(row[1])), SAMPLE_ROWS))
-        if sample and _usual_width(sample) > 1:
-            return separator
-    return ","
+def _fit(text: str, separator: str) -> tuple[float, ...]:
+    """Names may hold any separator, so the true one is that which gives values, and then rows of one width."""
+    try:
+        rows = _sample(text, separator, strict=False)
+    except csv.Error:  # a wide row that it fails to split is one overlong cell
+        return ()
+    if not rows or (width := _usual_width(rows)) == 1:
+        return (False, False, False, separator == ",")
+    full = [cells[:SAMPLE_COLUMNS] for _, cells in rows if len(cells) == width]
+    share = sorted(sum(map(is_value, cells)) / len(cells) for cells in full)[len(full) // 2]
+    pieces = [piece.strip() for cell in full[-1] if is_text(cell) for piece in cell.split(",")]
+    explains_commas = separator != "," and not any(map(is_value, pieces))  # as decimal marks, or as parts of names
+    return share == 1, share > 0, separator != " ", share > 0 and explains_commas, len(full), share
 
 
-def _below_title(rows: list[Row], options: ReadOptions) -> list[Row]:
-    """Skip opening lines of prose: one cell of text, or too few cells for the table and none of them data."""
-    width = _usual_width(rows)
-    for start, (_, cells) in enumerate(rows[:-1]):
+def _header_in_comment(text: str, separator: str, width: int, sample: list[Row]) -> list[Row]:
+    """The last comment above the data, if it has a name for each column, as NumPy's header does."""
+    data = next((line for line, cells in sample if len(cells) == width and any(map(is_value, filter(None, cells)))), 1)
+    above = [row for row in enumerate(islice(_lines(text), data - 1), 1) if _is_comment(row[1], separator)]
+    line, comment = above[-1] if above else (0, "")
+    marks = ", " if separator == " " else separator  # NumPy writes the header as given, whatever parts the numbers
+    rows = [row for mark in marks for _, row in _sample(comment.lstrip("# "), mark, strict=False)]
+    if separator == " " and rows and not abs(value_of(sample[-1][1][0])) <= 1:  # the # may head the rows' numbers
+        rows.append(["#", *rows[-1]])
+    return [(line, row) for row in rows if len(row) == width][:1]
+
+
+def _first_row(rows: list[Row], width: int, is_data: bool) -> Row:
+    """Skip opening lines of prose: one cell of text, or a line above the header that does not fit the table."""
+    for (line, cells), (_, below) in pairwise(rows):
         filled = [cell for cell in cells if cell]
         has_bit = any(kind_of(cell) == "word" or is_tick(cell) or cell in ("0", "1") for cell in filled)
-        names_below = rows[start + 1][1][1:]
-        ticks_follow = bool(names_below) and all(map(is_tick, names_below))
-        header_follows = all(kind_of(cell) == "text" for cell in names_below) and not ticks_follow
-        alone = len(filled) == 1 and len(cells) < width
+        header_follows = all(map(is_text, below[1:])) and not all(map(is_tick, below[1:] or "?"))
         padded = filled == cells[:1] and width > 1 and not has_bit
         short = len(cells) < width or (len(filled) < width - 1 and not has_bit)
-        prose = alone or padded or (short and header_follows)
-        if not prose or kind_of(filled[0]) != "text" or (options.header is False and len(cells) == width):
-            return rows[start:]
-    return rows[-1:]
+        is_corner = below[0] == "" and all(map(is_text, filled))
+        stray = len(filled) == 1 or cells[0].startswith("# ") or is_corner or not any(map(is_value, below))
+        prose = padded or (short and header_follows) or (len(cells) != width and stray)
+        if not prose or not is_text(filled[0]) or (is_data and len(cells) == width):
+            return line, cells
+    return rows[-1]
