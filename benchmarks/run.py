@@ -9,6 +9,7 @@ import prediction_speed
 import search_reach
 import searches
 import solver_speed
+import table_memory
 
 TABLES = {
     table.__name__: table
@@ -28,6 +29,7 @@ TABLES = {
         search_reach.attack_strength,
         growth.larger_games,
         growth.long_runs,
+        table_memory.table_memory,
     )
 }
 
