@@ -94,6 +94,16 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
     def for_search(self) -> "Conservative":
         return self._around(self.learner.for_search())
 
+    def for_one_game(self) -> "Conservative":
+        return self._around(self.learner.for_one_game())
+
+    def more_carefully(self) -> "Conservative | None":
+        careful = self.learner.more_carefully()
+        return None if careful is None else self._around(careful)
+
+    def caveat(self, game: ClassificationGame) -> str | None:
+        return self.learner.caveat(game)
+
     def taken_at_its_word(self) -> "Conservative | None":
         trusted = self.learner.taken_at_its_word()
         return None if trusted is None else self._around(trusted)

@@ -64,7 +64,7 @@ class Position:
 
 class _OneAtATime(Player):
     def __init__(self, choose: Callable[[Position], Any]) -> None:
-        self._choose = choose
+        self._choose, self.users_code = choose, (choose,)
 
     @property
     def name(self) -> str:

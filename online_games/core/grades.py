@@ -21,6 +21,7 @@ class Grade:
         method: Where the lower bound came from.
         transcript: The hardest game found, if the number is a learner's worst case or an adversary's score.
         capped: Whether the number equals the horizon, so that a longer game might give more.
+        caveat: Why the learner that was played may differ from yours. A grade with a caveat is never exact.
     """
 
     lower: float
@@ -31,6 +32,7 @@ class Grade:
     beside: Mapping[str, float] = field(default_factory=dict, hash=False)  # what other players or searches reached
     of_random_learner: bool = False  # no one sequence proves anything about its expected score
     capped: bool = False
+    caveat: str | None = None
 
     def __post_init__(self) -> None:
         if self.transcript is not None:
@@ -49,7 +51,7 @@ class Grade:
     @property
     def exact(self) -> bool:
         """Whether the bounds meet, up to floating-point rounding."""
-        return bool(self.upper - self.lower <= TOLERANCE)
+        return bool(self.upper - self.lower <= TOLERANCE) and not (self.caveat or self.of_random_learner)
 
     @property
     def number(self) -> float | None:
@@ -60,7 +62,9 @@ class Grade:
     def from_fields(cls, fields: dict[str, Any], key: str) -> "Grade":
         lower, upper = fields[f"{key}_bounds"]
         on_grid = fields[key] is not None and not fields[f"{key}_exact"]
-        return cls(lower, upper, fields[f"{key}_method"], on_grid=on_grid, capped=fields.get(f"{key}_capped", False))
+        caveat = "it was not exact" if upper - lower <= TOLERANCE and fields[key] is None else None
+        capped = fields.get(f"{key}_capped", False)
+        return cls(lower, upper, fields[f"{key}_method"], on_grid=on_grid, capped=capped, caveat=caveat)
 
     def fields(self, key: str) -> dict[str, Any]:
         return {
@@ -89,5 +93,6 @@ class Grade:
             return f"{self.lower:.7g} (capped by the horizon)" if self.capped else f"{self.lower:.7g}"
         if self.on_grid:
             return f"{self.lower:.7g} ({self.method})"
-        note = "bounds; the learner is random" if self.of_random_learner else "bounds"
+        reason = "the learner is random" if self.of_random_learner else self.caveat
+        note = f"bounds; {reason}" if reason else "bounds"
         return f"≥ {self.lower:.7g}, ≤ {self.upper:.7g} ({note})"

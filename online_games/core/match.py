@@ -230,5 +230,5 @@ def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: R
 def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Transcript:
     """Play one game."""
     game.notation().check_length()
-    played = islice(rounds(game, learner, adversary, 1, rng), adversary.length)
+    played = islice(rounds(game, learner.for_one_game(), adversary, 1, rng), adversary.length)
     return Transcript.of(game, played, learner.name, adversary.name)

@@ -70,6 +70,10 @@ class Player(Generic[G, M]):
         """The memory after the round that was played from `state`."""
         return memory
 
+    def caveat(self, game: G) -> str | None:
+        """Why no grade of it can be called exact, if there is a reason."""
+        return None
+
     def search_cost(self, game: G) -> Cost:
         """What a round takes, so that a work budget bounds a search's time."""
         return Cost(10, 0)
@@ -108,6 +112,14 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
     def for_search(self) -> "Learner":
         """The same learner, with nothing cached that would make one search's work depend on an earlier one."""
         return self
+
+    def for_one_game(self) -> "Learner":
+        """The same learner, run as a plain loop would run it: a user's model is made afresh, and never copied."""
+        return self
+
+    def more_carefully(self) -> "Learner | None":
+        """A slower way to search it, for when a search and a plain loop have disagreed; or None if there is none."""
+        return None
 
     def taken_at_its_word(self) -> "Learner | None":
         """The learner as a search would see it if its user's claims were true, or None if there are no claims."""

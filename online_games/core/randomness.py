@@ -1,10 +1,16 @@
-"""The global generators that users' code may draw from."""
+"""Whether users' code has drawn random numbers. Asking twice would miss a learner that does so seldom."""
 
+import pickle
 import random
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
+
+from online_games.core.reachable import reachable
 
 
 def generator_states() -> tuple[Any, ...]:
@@ -12,3 +18,60 @@ def generator_states() -> tuple[Any, ...]:
     of_numpy = [part.tobytes() if isinstance(part, np.ndarray) else part for part in np.random.get_state()]
     torch = sys.modules.get("torch")
     return random.getstate(), of_numpy, torch and torch.get_rng_state().numpy().tobytes()
+
+
+def generator_state(item: object) -> object | None:
+    """None for anything but a generator."""
+    if isinstance(item, random.SystemRandom):
+        return object()  # it has no state, and so never repeats
+    if isinstance(item, random.Random):
+        return item.getstate()
+    if isinstance(item, np.random.RandomState | np.random.Generator | np.random.BitGenerator):
+        return pickle.dumps(item)
+    torch = sys.modules.get("torch")
+    return item.get_state().numpy().tobytes() if torch and isinstance(item, torch.Generator) else None
+
+
+class DrawWatch:
+    """Watches the global generators, and any others that the user's code can reach."""
+
+    def __init__(self, users_code: Iterable[object]) -> None:
+        self._generators = [item for _, item in reachable(users_code) if generator_state(item) is not None]
+        self._has_drawn, self._states = False, self._read()
+
+    @property
+    def has_drawn(self) -> bool:
+        self._has_drawn = self._has_drawn or any(
+            now != then for now, then in zip(self._read(), self._states, strict=True) if then is not None
+        )
+        return self._has_drawn
+
+    def forgive(self, has_drawn: bool) -> None:
+        self._has_drawn, self._states = has_drawn, self._read()
+
+    def _read(self) -> list[object]:
+        return [*generator_states(), *map(generator_state, self._generators)]
+
+
+_watches: ContextVar[tuple[DrawWatch, ...]] = ContextVar("watches", default=())
+
+
+@contextmanager
+def watching_draws(users_code: Iterable[object]) -> Iterator[DrawWatch]:
+    watch = DrawWatch(users_code)
+    token = _watches.set((*_watches.get(), watch))
+    try:
+        yield watch
+    finally:
+        _watches.reset(token)
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """For draws that are not the learner's play, such as an opponent's, or a network's first weights."""
+    before = [(watch, watch.has_drawn) for watch in _watches.get()]
+    try:
+        yield
+    finally:
+        for watch, has_drawn in before:
+            watch.forgive(has_drawn)

@@ -5,19 +5,25 @@ runs a longer part of each schedule, so the best of their results cannot get wor
 """
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
+
 from online_games.core import limits
-from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
 from online_games.core.game import Game, Search
 from online_games.core.grades import ROUNDING, Grade
+from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
+from online_games.core.randomness import unwatched
+from online_games.core.work import UNLIMITED, apart
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, harder, nothing_known, round_cost, search
 from online_games.search.degenerate import degenerate
 from online_games.search.exhaustive import check_loss_levels, exhaustive
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
+from online_games.search.values import game_value
 
 _QUICK_BUDGET = 100_000
 _LEAST_FOR_PLAY = 500_000
@@ -26,19 +32,24 @@ _ON_ITS_WORD = "search that took the learner at its word"
 
 def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> Grade:
     """What `worst_case` returns, for a learner that `make_player` has made."""
-    attack = _Attack(game, learner, budget)
-    if not game.exact_searches(attack.learner):
-        raise InputError(
-            f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
-        )
-    attack.solve(loss_levels)
-    if not attack.is_solved:
+
+    def steps(attack: _Attack) -> Grade:
+        if not game.exact_searches(attack.learner):
+            raise InputError(
+                f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
+            )
+        attack.solve(loss_levels)
+        if attack.is_solved:
+            return attack.result()
         attack.play(())
         attack.explore(1 / 8, on_grid=True)
-    best = attack.result()
-    if attack.is_solved:
-        return best
-    raise BudgetExceeded(f"the worst case of {learner.name}", attack.budget, best.lower, best.upper, best.transcript)
+        best = attack.result()
+        if attack.is_solved:
+            return best
+        task = f"the worst case of {learner.name}"
+        raise BudgetExceeded(task, attack.budget, best.lower, best.upper, best.transcript)
+
+    return _carefully(steps, game, learner, budget)
 
 
 def attack_learner(
@@ -51,8 +62,9 @@ def attack_learner(
     attackers: Sequence[Adversary] = (),
 ) -> Grade:
     """What `attack` returns, or `best` if that is harder. The `attackers` each play one game too."""
-    attack = _Attack(game, learner, budget, seed, best)
-    try:
+
+    def steps(attack: _Attack) -> Grade:
+        attack.best = attack.best if best is None else harder(best, attack.best)
         attack.try_to_break()
         with contextlib.suppress(UnsearchableMemory):
             attack.solve()
@@ -60,8 +72,11 @@ def attack_learner(
         attack.play(attackers)
         attack.explore(1 / 2)
         return attack.result()
+
+    try:
+        return _carefully(steps, game, learner, budget, seed)
     except SecretRandomness:
-        return _of_random_learner(game)
+        return _of_random_learner(game, budget)
 
 
 def grade_learner(
@@ -77,10 +92,11 @@ def grade_learner(
     Unlike `attack_learner`, it stops at the exact worst case on a grid of losses, and a theorem may raise its lower
     bound above the score of its transcript.
     """
-    if not search:
-        return attack_by_play(game, learner, attackers, budget)
-    attack = _Attack(game, learner, budget)
-    try:
+
+    def steps(attack: _Attack) -> Grade:
+        if not search:
+            attack.play(attackers)
+            return attack.with_theorems()
         attack.try_to_break()
         with contextlib.suppress(UnsearchableMemory):
             attack.solve(loss_levels)
@@ -91,36 +107,54 @@ def grade_learner(
         attack.play(attackers)
         attack.explore(1 / 2)
         return attack.with_theorems()
+
+    try:
+        return _carefully(steps, game, learner, budget)
     except SecretRandomness:
-        return _of_random_learner(game)
+        return _of_random_learner(game, budget)
 
 
 def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary], budget: int | None = None) -> Grade:
     """The bounds from one game by each scripted adversary and attacker, and from the theorems."""
-    attack = _Attack(game, learner, budget)
+    return grade_learner(game, learner, budget=budget, attackers=attackers, search=False)
+
+
+def _carefully(
+    steps: Callable[["_Attack"], Grade], game: Game, learner: Learner, budget: int | None, seed: int = 0
+) -> Grade:
+    """Starts again in a slower way if what a search saw does not happen in a plain loop."""
     try:
-        attack.play(attackers)
-        return attack.with_theorems()
-    except SecretRandomness:
-        return _of_random_learner(game)
+        return steps(_Attack(game, learner, budget, seed))
+    except (SecretRandomness, LearnerFailed) as error:
+        careful = learner.more_carefully()
+        if careful is None or (isinstance(error, LearnerFailed) and _fails_again(game, learner, error)):
+            raise
+    return _carefully(steps, game, careful, budget, seed)
 
 
-def _of_random_learner(game: Game) -> Grade:
-    """A lucky sequence proves nothing about an expected score."""
-    return Grade(game.value_bounds()[0], game.horizon, "theorem; the learner is random", of_random_learner=True)
+def _fails_again(game: Game, learner: Learner, failure: LearnerFailed) -> bool:
+    try:
+        record(game.in_expectation(), learner, game.replay(failure.transcript), np.random.default_rng(0))
+    except LearnerFailed:
+        return True
+    return False
+
+
+def _of_random_learner(game: Game, budget: int | None) -> Grade:
+    """A lucky sequence proves nothing about an expected score, but no learner does better than the game's value."""
+    value = game_value(game, max(budget or limits.DEFAULT_BUDGET, LEAST_FOR_ONE_GAME))
+    return Grade(value.lower, game.horizon, "the game's value; the learner is random", of_random_learner=True)
 
 
 class _Attack:
     """The searches that make up an attack. Each step does nothing once the grade is exact."""
 
-    def __init__(
-        self, game: Game, learner: Learner, budget: int | None, seed: int = 0, best: Grade | None = None
-    ) -> None:
+    def __init__(self, game: Game, learner: Learner, budget: int | None, seed: int) -> None:
         self.game, self.learner = game.in_expectation(), learner.for_search()
         self.budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
         self._seed = limits.whole_number("seed", seed, 0)
         self._nothing = nothing_known(self.game, learner, self.budget)
-        self.best = self._nothing if best is None else harder(best, self._nothing)
+        self.best = self._nothing
         self._is_covered = False  # whether a search has covered every move that it was asked to
         self._floor = Grade(self.game.value_bounds()[0], self._nothing.upper, "theorem")
 
@@ -183,6 +217,12 @@ class _Attack:
         return replace(best, lower=self._floor.lower, method=self._floor.method)
 
     def result(self) -> Grade:
+        best = self._completed()
+        if caveat := self.learner.caveat(self.game):
+            return replace(best, upper=self._nothing.upper, on_grid=False, caveat=caveat)
+        return best
+
+    def _completed(self) -> Grade:
         """The best grade, with its sequence played on to the horizon if one game fits in the budget."""
         best, game, budget = self.best, self.game, max(self.budget, LEAST_FOR_ONE_GAME)
         if best.transcript is None or len(best.transcript) == game.horizon:
@@ -214,14 +254,18 @@ class _Attack:
 
     def _search_on_trust(self, trusted: Learner, loss_levels: int) -> None:
         """A claim may be false, so only the sequence counts, and it is played against the learner as it is."""
-        with contextlib.suppress(SecretRandomness):
+        try:
             found = _exactly(self.game, trusted, loss_levels, self.budget, self._nothing)
-            if found.transcript is not None:
-                replay = self.game.replay(found.transcript)
-                replay.spec = "best response"
-                played = _plays(self.game, self.learner, self.budget, self._nothing, replay, 0, replay.length)
-                self.best = harder(self.best, replace(played, method=_ON_ITS_WORD, beside={}))
-                self._is_covered = (found.exact or found.on_grid) and abs(played.lower - found.lower) < ROUNDING
+        except (SecretRandomness, LearnerFailed) as error:
+            if isinstance(error, LearnerFailed) and _fails_again(self.game, self.learner, error):
+                raise
+            return
+        if found.transcript is not None:
+            replay = self.game.replay(found.transcript)
+            replay.spec = "best response"
+            played = _plays(self.game, self.learner, self.budget, self._nothing, replay, 0, replay.length)
+            self.best = harder(self.best, replace(played, method=_ON_ITS_WORD, beside={}))
+            self._is_covered = (found.exact or found.on_grid) and abs(played.lower - found.lower) < ROUNDING
 
 
 def _exactly(game: Game, learner: Learner, loss_levels: int, budget: float, nothing: Grade) -> Grade:
@@ -245,5 +289,10 @@ def _plays(game: Game, attempt: Attempt, adversary: Adversary, seed: int, length
 
 
 def _play(attempt: Attempt, adversary: Adversary, seed: int, length: int | None) -> None:
+    if adversary.users_code:  # its draws must not be taken for the learner's
+        with unwatched(), apart(UNLIMITED):
+            played = record(attempt.game, attempt.learner, adversary, np.random.default_rng(seed))
+        adversary = attempt.game.replay(played)
+        adversary.spec = played.adversary
     transcript = attempt.play(adversary, f"attack by {adversary.name}", seed, length)
     attempt.best = replace(attempt.best, beside={adversary.name: transcript.score})

@@ -15,6 +15,7 @@ from online_games.core.game import Game, Instances, Round, require_known_rules
 from online_games.core.grades import Grade
 from online_games.core.match import Match, rounds
 from online_games.core.players import Adversary, Learner
+from online_games.core.randomness import DrawWatch, watching_draws
 from online_games.core.replay import Replay
 from online_games.core.transcript import Transcript
 from online_games.core.work import BYTES_PER_UNIT, Work, apart, working
@@ -32,9 +33,9 @@ _REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the s
 class Attempt:
     """One search under way. Whatever it has offered stays in `best` when the budget ends it."""
 
-    def __init__(self, game: Game, learner: Learner, work: Work, best: Grade) -> None:
+    def __init__(self, game: Game, learner: Learner, work: Work, best: Grade, draws: DrawWatch) -> None:
         self.game, self.learner, self.work, self.best = game, learner, work, best
-        self.keys = Keys(learner, work)
+        self.keys, self._draws = Keys(learner, work), draws
         self._watched = Watched(learner, game, work)
 
     def prepay(self, row_cost: float) -> None:
@@ -79,7 +80,7 @@ class Attempt:
         return transcript
 
     def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Work) -> Transcript:
-        game, learner = self.game, Watched(self.learner, self.game, work)
+        game, learner = self.game, Watched(self.learner.for_one_game(), self.game, work)
         cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
 
         def charged() -> Iterator[Round]:
@@ -94,6 +95,8 @@ class Attempt:
                     raise
 
         transcript = Transcript.of(game, charged(), learner.name, adversary.name)
+        if self.learner.users_code and self._draws.has_drawn:
+            raise SecretRandomness(self.learner)
         self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
         if count < (length or game.horizon):
             raise OutOfWork
@@ -133,7 +136,8 @@ def harder(first: Grade, second: Grade) -> Grade:
     upper = min(first.upper, second.upper)
     if winner.transcript is not None and winner.lower > upper + _tolerance(winner.transcript):
         upper = winner.transcript.game.horizon  # a game has refuted the bound, so only the trivial one is left
-    return dataclasses.replace(winner, upper=max(winner.lower, upper), beside={**first.beside, **second.beside})
+    beside, caveat = {**first.beside, **second.beside}, first.caveat or second.caveat
+    return dataclasses.replace(winner, upper=max(winner.lower, upper), beside=beside, caveat=caveat)
 
 
 @contextlib.contextmanager
@@ -142,8 +146,11 @@ def attempting(game: Game, learner: Learner, budget: int | None, best: Grade | N
     game = game.in_expectation()
     best = nothing_known(game, learner, budget) if best is None else best
     task = f"the worst case of {learner.name}"
-    with working(task, budget, lambda: (attempt.best.lower, attempt.best.upper)) as work:
-        attempt = Attempt(game, learner.for_search(), work, best)
+    with (
+        working(task, budget, lambda: (attempt.best.lower, attempt.best.upper)) as work,
+        watching_draws(learner.users_code) as draws,
+    ):
+        attempt = Attempt(game, learner.for_search(), work, best, draws)
         yield attempt
 
 

@@ -20,9 +20,10 @@ _ROWS_BETWEEN_CHECKS = 4096
 class SecretRandomness(Refusal):
     def __init__(self, learner: Learner) -> None:
         super().__init__(
-            f"{learner.name} gives different answers in the same position, so no one sequence is its worst case. Make "
-            'it deterministic, or let it give its probabilities in mode="mixed" or "sampled". If it keeps state on '
-            "its object, return that state as its memory, or use `stateful_learner`"
+            f"{learner.name} draws random numbers or gives different answers in the same position, so no one sequence "
+            "is its worst case. Give it a seed of its own, as in `random_state=0`, or let it give its probabilities in "
+            'mode="mixed" or "sampled". If it keeps state on its object, '
+            "return that state as its memory, or use `stateful_learner`"
         )
 
 
@@ -58,7 +59,7 @@ def memory_problem(memory: object, size: int, allow_objects: bool = False) -> st
             return f"holds a part of type {type(part).__name__}"
         if part.shape[:1] != (size,):
             return f"holds an array of shape {part.shape} for {size} game(s)"
-        if part.dtype.hasobject and not allow_objects and not (part.size and type(part.flat[0]) is bytes):
+        if part.dtype.hasobject and not allow_objects and not (part.size and isinstance(part.flat[0], bytes)):
             return "holds an array of objects"
     return None
 
@@ -85,7 +86,7 @@ class Keys:
 
     def _numbered(self, part: Array) -> Array:
         numbers, items = self._numbers, part.ravel().tolist()
-        if set(map(type, items)) != {bytes}:
+        if not all(issubclass(kind, bytes) for kind in set(map(type, items))):
             raise UnsearchableMemory(self._learner, "holds an array of objects")
         self._work.spend(len(items) / 5)
         return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32).reshape(len(part), -1)

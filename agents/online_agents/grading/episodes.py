@@ -1,7 +1,7 @@
 """Many games between one learner and one adversary, and their mean scores."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +65,8 @@ def grade_adversary(game: Game, learner: Learner, adversary: Adversary, is_rando
     """One episode is the score only if nothing is random. Otherwise it proves nothing, and a mean stands beside it."""
     transcript, drew = one_episode(game, learner, adversary)
     if not (is_random or drew):
-        return Grade.of(transcript, "one deterministic episode")
+        caveat = adversary.caveat(game) or learner.caveat(game)
+        return replace(Grade.of(transcript, "one deterministic episode"), caveat=caveat)
     beside = {ESTIMATE: float(play_episodes(game, learner, adversary, _RANDOM_GAMES, 0, False).scores.mean())}
     method = "the range of the game's scores; the learner is random"
     return Grade(_least_score(game), game.horizon, method, transcript, beside=beside, of_random_learner=True)
