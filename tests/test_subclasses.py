@@ -197,7 +197,7 @@ class OnlyPredicts:
 @pytest.mark.parametrize(
     ("learner", "advice"),
     [
-        (ShortGame, r"pass ShortGame\(\)"),
+        (ShortGame, r"lambda: ShortGame\(\.\.\.\)"),
         (OnlyPredicts(), "no `learn_one`"),
         (og.simple_learner(lambda position: 0.5), 'mode="mixed"'),
         ("mine.py:Model", "python:module:name"),

@@ -93,8 +93,8 @@ def test_equal_states_merge_and_are_asked_once():
             return super().predict_one(x)
 
     assert og.worst_case(GAME.replace(horizon=50), Counted()).score == 37
-    repeats = sum(asked.values()) - len(asked)  # a few, which would catch a random model
-    assert len(asked) > 1000 and repeats < 30
+    repeats = sum(asked.values()) - len(asked)  # the trial of its copies, and each witness on a fresh model
+    assert len(asked) > 1000 and repeats < len(asked) / 20
 
 
 def test_an_experts_algorithm_matches_the_built_in_one():
@@ -177,7 +177,7 @@ def test_an_env_with_a_model_survives_pickling_and_its_cache_is_bounded(monkeypa
         env.step(action)
     twin = pickle.loads(pickle.dumps(env))
     assert [env.step(t % 7)[1] for t in range(290)] == [twin.step(t % 7)[1] for t in range(290)]
-    assert 0 < sum(len(known.updates) for known in learner._answers.values()) < 100
+    assert 0 < sum(len(answers.known) for answers in learner._answers.values()) < 100
 
 
 def test_threads_share_one_model():
@@ -203,8 +203,7 @@ def test_threads_share_one_model():
         (lambda: og.stateful_learner(0, lambda count, x: count % 2, lambda count, x, y: count + 1), "in place"),
         (lambda: Perceptron().fit(np.eye(3), [-1, 1, 1]), r"fitted on the labels \[-1, 1\]"),
         (lambda: Perceptron().fit(np.eye(2), [0, 1]), "fitted on 2 features, and the points have 3"),
-        (lambda: Perceptron, "is a class"),
-        (lambda: linear_model.Perceptron, "is a class"),
+        (lambda: ensemble.BaggingClassifier, "needs arguments"),
         (lambda: "python:learner_rules", "python:module:name"),
         (lambda: "python:no_such_module:learner", "no_such_module"),
         (lambda: "python:learner_rules:missing", "missing"),

@@ -1,12 +1,15 @@
 """Turns whatever a user offers as a player into one that fits the game."""
 
+import copy
 from typing import Any, Literal, overload
 
 from online_games.adapters.checked import checked
 from online_games.adapters.conservative import Conservative, ConservativeOf
-from online_games.adapters.estimators import estimator_learner
+from online_games.adapters.estimators import estimator_calls
+from online_games.adapters.model_states import ModelSource, is_maker
 from online_games.adapters.policies import policy_player
 from online_games.adapters.specs import does_not_fit, from_spec
+from online_games.adapters.stateful import ModelLearner
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
@@ -21,7 +24,9 @@ def make_player(player: Any, game: Game, role: Literal["adversary"]) -> Adversar
 @overload
 def make_player(player: Any, game: Game, role: str) -> Player: ...
 def make_player(player: Any, game: Game, role: str) -> Player:
-    """The player for a spec, a player, a strategy tree, a transcript, an object with `predict`, or a function.
+    """The player for a spec, a player, a tree, a transcript, a model, an object with `predict` or a function.
+
+    A class, or a function of no arguments, is called to make the player.
 
     The role is "learner" or "adversary". A player that does not fit the game is refused, with the names of those that
     do.
@@ -30,6 +35,7 @@ def make_player(player: Any, game: Game, role: str) -> Player:
     one_of("role", role, ROLES)
     made = _as_player(from_spec(player, game, role) if isinstance(player, str) else player, game, role)
     if isinstance(player, str):
+        made = copy.copy(made)  # it may be an object that the user's module keeps
         made.spec = player
     if not isinstance(made, Learner if role == "learner" else Adversary):
         raise does_not_fit(made.name, game, role, "it plays the other role")
@@ -39,6 +45,11 @@ def make_player(player: Any, game: Game, role: str) -> Player:
 
 
 def _as_player(player: Any, game: Game, role: str) -> Player:
+    player, make = (player(), player) if is_maker(player) else (player, None)
+    if isinstance(player, type):
+        raise InputError(
+            f"{player.__name__} needs arguments; pass a function that makes one, as in `lambda: {player.__name__}(...)`"
+        )
     if isinstance(player, str):  # a function that `python:` named may return a spec
         return make_player(player, game, role)
     if hasattr(player, "as_player"):
@@ -50,16 +61,14 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return checked(player)
     if isinstance(player, Transcript):
         return player.game.replay(player)
-    if (estimator := estimator_learner(player)) is not None:  # first, since scikit-learn's models have `predict` too
-        return estimator
-    if hasattr(player, "predict") or (callable(player) and not isinstance(player, type)):
+    if (calls := estimator_calls(player)) is not None:  # first, since scikit-learn's models have `predict` too
+        return ModelLearner(ModelSource(player, make), calls)
+    if hasattr(player, "predict") or callable(player):
         return policy_player(player, game, role)
     raise InputError(_why_not_a_player(player))
 
 
 def _why_not_a_player(offered: object) -> str:
-    if isinstance(offered, type):
-        return f"{offered.__name__} is a class, and a player is an object; pass {offered.__name__}()"
     for has, lacks in (("predict_one", "learn_one"), ("learn_one", "predict_one")):
         if hasattr(offered, has):
             return f"{type(offered).__name__} has `{has}` but no `{lacks}`, and a learner needs both"

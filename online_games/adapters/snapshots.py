@@ -1,16 +1,25 @@
 """A mutable model's state as bytes, which can be compared, shared between threads and turned back into a copy."""
 
+import functools
 import io
 import pickle
+import random
+import sys
 import threading
 import types
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
-from online_games.core.errors import InputError
+from online_games.core.arrays import Array
+from online_games.core.errors import Refusal
+from online_games.core.reachable import is_users
 
 _lock = threading.Lock()
+_PICKLING_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
+_GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
+PASS_A_MAKER = "Pass a class or a function that makes a fresh model, which then needs no copies"
 
 
 class Snapshots:
@@ -22,15 +31,15 @@ class Snapshots:
     def __init__(self, shared: list[Any] | None = None) -> None:
         self._shared = shared or []
         self._numbers = {id(item): number for number, item in enumerate(self._shared)}
+        self.has_met_hooks = False  # whether a user's class has chosen for itself what a pickle keeps
 
     def of(self, model: Any) -> bytes:
         file = io.BytesIO()
         try:
             _Pickler(file, self).dump(model)
-        except (pickle.PickleError, TypeError) as error:
-            raise InputError(
-                f"a model is copied by pickling it, and {type(model).__name__} cannot be: {error}. Give it a "
-                "`__getstate__` that leaves out files, locks and generators"
+        except Exception as error:
+            raise Refusal(
+                f"a model is copied by pickling it, and {type(model).__name__} cannot be: {error}. {PASS_A_MAKER}"
             ) from None
         return file.getvalue()
 
@@ -47,7 +56,7 @@ class Snapshots:
         return self._numbers[id(item)]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (cloudpickle.dumps(self._shared),)
+        return _unpickled, (cloudpickle.dumps(self._shared),), {"has_met_hooks": self.has_met_hooks}
 
 
 def _unpickled(shared: bytes) -> Snapshots:
@@ -63,15 +72,72 @@ class _Pickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO, snapshots: Snapshots) -> None:
         super().__init__(file, protocol=4)
         self._snapshots = snapshots
+        self._storages: dict[int, Array] = {}
 
     def reducer_override(self, item: Any) -> Any:
+        kind: Any = type(item)
+        torch = sys.modules.get("torch")
         if item is _shared_item:
             return NotImplemented
         if isinstance(item, types.FunctionType) and item.__closure__:  # it may hold a part of the model
             return super().reducer_override(item)
-        if isinstance(item, type | types.ModuleType | types.FunctionType):
+        if isinstance(item, type | types.ModuleType | types.FunctionType) or id(item) in map(id, _GLOBAL_GENERATORS):
             return _shared_item, (self._snapshots.number(item),)
+        if kind is np.ndarray:
+            return _reduced_view(item)
+        if torch and kind in (torch.Tensor, torch.nn.Parameter):
+            return self._reduced_tensor(torch, item)
+        has_hooks, has_finalizer = _own_methods(kind)
+        if has_finalizer and not has_hooks:
+            raise TypeError(f"{kind.__name__} has a `__del__`, so a copy could free what the original still uses")
+        self._snapshots.has_met_hooks |= has_hooks
         return NotImplemented
+
+    def _reduced_tensor(self, torch: Any, tensor: Any) -> Any:
+        """By value. Torch's own pickle holds an address, so that no two tensors would be one state."""
+        if tensor.layout != torch.strided or not tensor.is_cpu or tensor.is_quantized or not tensor.numel():
+            return NotImplemented
+        storage = tensor.untyped_storage()
+        if storage.data_ptr() not in self._storages:
+            self._storages[storage.data_ptr()] = torch.empty(0, dtype=torch.uint8).set_(storage).numpy()
+        layout = str(tensor.dtype), tuple(tensor.shape), tensor.stride(), tensor.storage_offset()
+        grad = tensor.grad if tensor.is_leaf else None
+        memory = self._storages[storage.data_ptr()]
+        return (
+            _tensor,
+            (type(tensor), memory, layout, tensor.requires_grad, grad),
+            vars(tensor) or None,
+            None,
+            None,
+            _set_vars,
+        )
+
+
+@functools.lru_cache(1024)
+def _own_methods(kind: type) -> tuple[bool, bool]:
+    """Whether a user's class says how it is pickled, and whether it says how it is deleted."""
+    names = {name for cls in kind.__mro__ if is_users(cls) for name in vars(cls)}
+    return not names.isdisjoint(_PICKLING_HOOKS), "__del__" in names
+
+
+def _reduced_view(array: Array) -> Any:
+    """NumPy's own pickle gives a view memory of its own, so that it would no longer follow its base."""
+    base = array.base
+    if type(base) is not np.ndarray or base.dtype.hasobject or not base.flags.forc or not array.size:
+        return NotImplemented
+    return np.ndarray, (array.shape, array.dtype, base, array.ctypes.data - base.ctypes.data, array.strides)
+
+
+def _tensor(kind: type, memory: Array, layout: tuple[Any, ...], requires_grad: bool, grad: Any) -> Any:
+    torch, (dtype, *strides) = sys.modules["torch"], layout
+    tensor = torch.from_numpy(memory).view(getattr(torch, dtype.removeprefix("torch."))).as_strided(*strides).detach()
+    tensor = tensor.requires_grad_(requires_grad) if kind is torch.Tensor else kind(tensor, requires_grad)
+    tensor.grad = grad
+    return tensor
+
+
+def _set_vars(item: Any, attributes: dict[str, Any]) -> None:
+    vars(item).update(attributes)
 
 
 class _Unpickler(pickle.Unpickler):

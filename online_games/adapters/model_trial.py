@@ -1,0 +1,130 @@
+"""A short game that shows whether fresh models are independent, and whether copies learn as the model does."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from online_games.adapters.contents import OutsideVariables, lost
+from online_games.adapters.model_calls import ModelCalls, listed
+from online_games.adapters.model_states import ModelSource
+from online_games.core.errors import Refusal
+from online_games.core.game import Game
+from online_games.core.match import Match
+from online_games.core.players import Adversary
+from online_games.core.randomness import unwatched, watching_draws
+from online_games.core.work import UNLIMITED, apart
+
+_MOST_ROUNDS = 12
+
+
+class Findings(NamedTuple):
+    is_random: bool = False
+    copies_agree: bool = False  # they predicted as the model did
+    copies_are_whole: bool = False  # and they lost none of its data
+    shares_state: bool = False  # making a model spoils the earlier ones
+    caveat: str | None = None
+
+
+def examine(source: ModelSource, calls: ModelCalls, game: Game, users_code: tuple[object, ...]) -> Findings:
+    """Raises a Refusal, with the user's variables put back as they were, if the model can be played in no way."""
+    outside = OutsideVariables(users_code)
+    try:
+        with apart(UNLIMITED), unwatched():
+            return _Trial(source, calls, game.in_expectation()).findings(outside, users_code)
+    except Refusal:
+        outside.restore()
+        raise
+
+
+class _Trial:
+    def __init__(self, source: ModelSource, calls: ModelCalls, game: Game) -> None:
+        self._source, self._calls, self._game = source, calls, game
+        self._examples: list[tuple[Any, Any]] = []
+        self._returned: list[Any] = []  # by the updates
+        self._is_whole = True
+
+    def findings(self, outside: OutsideVariables, users_code: tuple[object, ...]) -> Findings:
+        fresh = self._source.fresh
+        with watching_draws(users_code) as draws:
+            first = fresh()
+            said = self._play(first)
+            bystander = fresh()
+            before = [self._answers(bystander) for _ in range(2)]
+            second = fresh()
+            is_repeated = self._repeat(second) == said
+            is_independent = before[0] != before[1] or self._answers(bystander) == before[0]
+            is_random = draws.has_drawn
+        changed = outside.first_changed()
+        if not is_random and ((not is_repeated and changed) or (not is_independent and self._source.make is None)):
+            raise Refusal(
+                f"one {self._source.name} learns from what another is taught, through "
+                f"{f'`{changed}`' if changed else 'something that a pickle does not copy'}. Keep all that changes "
+                "inside the model, or pass a function that makes a fresh model and resets that state"
+            )
+        self._expect_learning_in_place(first, is_still=self._answers(fresh()) == said[len(self._examples) :])
+        if is_random or not is_repeated or not is_independent:
+            return Findings(is_random or not is_repeated, shares_state=is_repeated and not is_independent)
+        copies_agree = self._repeat(fresh(), self._copied) == said
+        part = lost(first, second, with_integers=False)  # an integer may be an address
+        caveat = part and f"two fresh models that were taught alike differ in `{part}`"
+        return Findings(False, copies_agree, copies_agree and self._is_whole, False, caveat)
+
+    def _play(self, model: Any) -> list[Any]:
+        """The model's predictions in a game against a contrarian, and then on the same questions again."""
+        game, rng, said = self._game, np.random.default_rng(0), []
+        adversary = cast(Adversary, game.baselines("adversary").make("contrarian" if game.asks_points else "bernoulli"))
+        match = Match.start(game, 1, None, adversary, rng)
+        try:
+            while match.state.round < min(game.horizon, _MOST_ROUNDS):
+                match.play_on(rng)
+                instance = listed(match.instances, 1)[0]
+                prediction = self._predict(model, instance)
+                match.predict(game.legal_predictions([prediction], 1))
+                played = match.play_on(rng)
+                assert played is not None
+                outcome = listed(played.outcomes, 1)[0]
+                self._returned.append(self._calls.update(game, model, instance, outcome))
+                self._examples.append((instance, outcome))
+                said.append(prediction)
+        except Refusal:
+            raise
+        except Exception:  # the game that matters will report it, with its sequence
+            return self._repeat(self._source.fresh())
+        return said + self._answers(model)
+
+    def _repeat(self, model: Any, copied: Callable[[Any], Any] = lambda model: model) -> list[Any]:
+        said = []
+        try:
+            for instance, outcome in self._examples:
+                said.append(self._predict(model := copied(model), instance))
+                self._calls.update(self._game, model := copied(model), instance, outcome)
+            return said + self._answers(copied(model))
+        except Exception:
+            return [*said, None]
+
+    def _answers(self, model: Any) -> list[Any]:
+        try:
+            return [self._predict(model, instance) for instance in dict(self._examples)]
+        except Exception:
+            return [None]
+
+    def _predict(self, model: Any, instance: Any) -> Any:
+        prediction = np.asarray(self._calls.predict(self._game, model, instance))
+        return None if (prediction != prediction).any() else prediction.tolist()  # NaN would differ from itself
+
+    def _copied(self, model: Any) -> Any:
+        twin = self._source.snapshots.model(self._source.snapshots.of(model))
+        self._is_whole = self._is_whole and not lost(model, twin)
+        return twin
+
+    def _expect_learning_in_place(self, taught: Any, is_still: bool) -> None:
+        """A model that is only returned would be dropped, and we would grade a learner that never learns."""
+        results = [result for result in self._returned if result is not None and result is not taught]
+        is_flag = all(isinstance(result, bool | np.bool_) for result in results) and not isinstance(taught, bool)
+        is_new_model = any(type(result) is type(taught) and hasattr(taught, "__dict__") for result in results)
+        if results and not is_flag and is_still and (is_new_model or not lost(taught, self._source.fresh())):
+            raise Refusal(
+                f"`update` returned a new {type(results[0]).__name__} and left the model as it was. Change the model "
+                "in place, as `w += x` does to an array, and return nothing; keep a number or a tuple inside a list"
+            )
