@@ -15,7 +15,7 @@ from online_games.core.players import Adversary
 from online_games.core.randomness import unwatched, watching_draws
 from online_games.core.work import UNLIMITED, apart
 
-_MOST_ROUNDS = 12
+_MOST_ROUNDS, _MOST_QUESTIONS = 12, 6
 
 
 class Findings(NamedTuple):
@@ -43,17 +43,21 @@ class _Trial:
         self._examples: list[tuple[Any, Any]] = []
         self._returned: list[Any] = []  # by the updates
         self._is_whole = True
+        instances = game.degenerate_sequences()[0]
+        self._questions = (
+            [None] if instances is None else list(dict.fromkeys(instances.T.ravel().tolist()))[:_MOST_QUESTIONS]
+        )
 
     def findings(self, outside: OutsideVariables, users_code: tuple[object, ...]) -> Findings:
         fresh = self._source.fresh
         with watching_draws(users_code) as draws:
-            first = fresh()
-            said = self._play(first)
             bystander = fresh()
             before = [self._answers(bystander) for _ in range(2)]
+            first = fresh()
+            said = self._play(first)
+            is_independent = before[0] != before[1] or self._answers(bystander) == before[0]
             second = fresh()
             is_repeated = self._repeat(second) == said
-            is_independent = before[0] != before[1] or self._answers(bystander) == before[0]
             is_random = draws.has_drawn
         changed = outside.first_changed()
         if not is_random and ((not is_repeated and changed) or (not is_independent and self._source.make is None)):
@@ -71,7 +75,7 @@ class _Trial:
         return Findings(False, copies_agree, copies_agree and self._is_whole, False, caveat)
 
     def _play(self, model: Any) -> list[Any]:
-        """The model's predictions in a game against a contrarian, and then on the same questions again."""
+        """The model's predictions in a game against a contrarian, and then its answers to some fixed questions."""
         game, rng, said = self._game, np.random.default_rng(0), []
         adversary = cast(Adversary, game.baselines("adversary").make("contrarian" if game.asks_points else "bernoulli"))
         match = Match.start(game, 1, None, adversary, rng)
@@ -105,7 +109,7 @@ class _Trial:
 
     def _answers(self, model: Any) -> list[Any]:
         try:
-            return [self._predict(model, instance) for instance in dict(self._examples)]
+            return [self._predict(model, instance) for instance in self._questions]
         except Exception:
             return [None]
 
