@@ -1,5 +1,7 @@
 """A trained network, frozen."""
 
+import copy
+import functools
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,8 @@ from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 
-_TIE = 1e-5  # logits this close differ by rounding alone, which depends on the batch and the processor
+_TIE = 1e-5  # of logits this close, the first is taken
+_NEAR_TIE = 1e-3  # these are worked out again in float64, since float32's rounding depends on the size of the batch
 _ROWS_PER_CALL = 4096
 _FIRST_OBSERVATIONS = ("basic", "pairs")  # all that format 1 can hold
 
@@ -57,16 +60,20 @@ class Agent:
                 f"expected observations of shape {self.observation_space.shape}; got {batch.shape}. For another game, "
                 "use `for_game`"
             )
-        features, body, head = self.layers
-        with torch.inference_mode():
-            parts = [head(body.forward_actor(features(rows))) for rows in torch.from_numpy(batch).split(_ROWS_PER_CALL)]
-        outputs = torch.cat(parts).numpy()
+        outputs = _outputs(self.layers, batch)
         if isinstance(self.action_space, spaces.Box):
             actions = outputs.clip(-1, 1)
         else:
-            logits = outputs.reshape(len(batch), *self._action_shape, -1)
+            logits = outputs.reshape(len(batch), *self._action_shape, -1).astype(float)
+            is_close = logits >= logits.max(axis=-1, keepdims=True) - _NEAR_TIE
+            if len(near := np.flatnonzero((is_close.sum(axis=-1) > 1).reshape(len(batch), -1).any(axis=1))):
+                logits[near] = _outputs(self._precise_layers, batch[near].astype(float)).reshape(logits[near].shape)
             actions = (logits >= logits.max(axis=-1, keepdims=True) - _TIE).argmax(axis=-1)
         return actions if np.ndim(observation) == 2 else actions[0], None
+
+    @functools.cached_property
+    def _precise_layers(self) -> tuple[Any, ...]:
+        return tuple(copy.deepcopy(layer).double() for layer in self.layers)
 
     def for_game(self, game: Game) -> "Agent":
         """The same weights, seated in another game."""
@@ -116,6 +123,13 @@ class Agent:
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = {key: tensor.numpy() for key, tensor in self.weights.items()}
         return _rebuilt, (self.game, self.role, self.observation, self.network, arrays, self.name)
+
+
+def _outputs(layers: tuple[Any, ...], batch: Array) -> Array:
+    features, body, head = layers
+    with torch.inference_mode():
+        parts = [head(body.forward_actor(features(rows))) for rows in torch.from_numpy(batch).split(_ROWS_PER_CALL)]
+    return torch.cat(parts).numpy()
 
 
 class _NoDraws(TorchFunctionMode):

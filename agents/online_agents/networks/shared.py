@@ -1,5 +1,6 @@
 """What the networks that share their weights across points, experts or examples have in common."""
 
+import functools
 import itertools
 from typing import Any
 
@@ -20,7 +21,8 @@ def layers(*sizes: int) -> nn.Sequential:
 
 
 def stacked(*features: Tensor) -> Tensor:
-    return torch.stack([feature.float() for feature in torch.broadcast_tensors(*features)], dim=-1)
+    dtype = functools.reduce(torch.promote_types, (feature.dtype for feature in features), torch.float32)
+    return torch.stack([feature.to(dtype) for feature in torch.broadcast_tensors(*features)], dim=-1)
 
 
 def checked(observations: Tensor, low: float = 0) -> Tensor:

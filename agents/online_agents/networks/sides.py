@@ -34,7 +34,7 @@ class _SideScorer(ActorAndCritic):
     def actor(self, observations: Tensor) -> Tensor:
         logs, marked = _sides(observations)
         scores = logs[:, :, 0] + self.head(self.body(_features(logs)))[:, :, 0]
-        return torch.where(marked.any(dim=1, keepdim=True), _CERTAIN * marked.float(), _SHARPNESS * scores)
+        return torch.where(marked.any(dim=1, keepdim=True), _CERTAIN * marked.to(scores.dtype), _SHARPNESS * scores)
 
     def critic_features(self, observations: Tensor) -> Tensor:
         return self.critic_body(_features(_sides(observations)[0]).flatten(1))
