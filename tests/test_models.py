@@ -11,12 +11,17 @@ import torch
 from gymnasium import wrappers
 from pytest import approx
 from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import DQN, PPO, SAC
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecCheckNan, VecFrameStack, VecMonitor, VecNormalize
 
 import online_games as og
-from online_agents import ExpertPolicy, PointPolicy, baseline_policy, make_vec_env, networks
+from learner_rules import worst_over_histories
+from online_agents import ExpertPolicy, PointPolicy, baseline_policy, compare, make_vec_env, networks
+from online_agents.agent import Agent
+from online_agents.networks.policies import NETWORKS
+from online_games.core.encoding import Encoding
 from online_games.core.layout import Layout, layout_of
 
 LEARNER, ADVERSARY = "OnlineGames/ExpertsLearner-v0", "OnlineGames/ExpertsAdversary-v0"
@@ -77,19 +82,71 @@ def test_a_loaded_model_must_bring_its_statistics(algorithm, mode, tmp_path):
         assert regret(algorithm.load(zipped), game) == regret(model, game)
 
 
-def test_what_cannot_be_known_is_warned_of(tmp_path):
+def test_what_cannot_be_known_is_not_graded_as_exact_until_the_user_says(tmp_path):
     class Halved(gymnasium.Wrapper):
         def step(self, action):
             return super().step(action / 2)
 
-    (model := lively(VecNormalize(native()))).save(tmp_path / "model.zip")
+    (model := lively(VecNormalize(native()))).save(tmp_path / "ppo.zip")
+    lively(VecNormalize(native()), SAC).save(tmp_path / "sac.zip")
     for player, message in [
         (model.policy, "bare policy"),
-        (PPO.load(tmp_path / "model.zip", native()), "trained under VecNormalize"),
+        (PPO.load(tmp_path / "ppo.zip", native()), "was trained under VecNormalize"),
+        (SAC.load(tmp_path / "sac.zip", native()), "may have been trained under VecNormalize"),
         (lively(Halved(single())), "Halved"),
     ]:
         with pytest.warns(UserWarning, match=message):
-            regret(player)
+            grades = [og.worst_case(GAME, player), og.attack(GAME, player)]
+            row = compare(GAME, [player], ["cover"], episodes=2).to_dict()["players"][0]
+        assert all(not grade.exact and grade.upper == 4 and message in str(grade) for grade in grades)
+        assert row["worst_case"] is None and not row["worst_case_exact"]
+        player.reads_raw_observations = True
+        assert og.worst_case(GAME, player).exact
+
+
+def test_a_users_masks_hold_in_play_and_in_the_search():
+    def by_parity(env):
+        seat = env.unwrapped.seat
+        return np.arange(2) == (seat.state.round + seat.pending[0]) % 2
+
+    game = og.ClassificationGame("thresholds:3", 4)
+    env = ActionMasker(gymnasium.make(CLASSIFIER, **game.settings()), by_parity)
+    model = MaskablePPO("MlpPolicy", env, **SMALL)
+    played = og.play(game, model, "contrarian")
+    assert played.predictions.tolist() == ((np.arange(4) + played.instances) % 2).tolist()
+    truth = worst_over_histories(game, lambda history, point: (len(history) + point) % 2)
+    assert og.worst_case(game, model).score == truth
+    with pytest.raises(og.InputError, match="action masks belong"):
+        og.play(game.replace(horizon=5), model, "contrarian")
+
+
+@pytest.mark.parametrize("argmax", [lambda outputs: outputs.argmax(1), lambda outputs: outputs.numpy().argmax(1)])
+def test_a_tie_goes_as_it_does_for_one_row(argmax):
+    def halving_unless_rounded(seen):
+        share = torch.tensor(seen[:, -4])
+        return argmax(torch.stack([1 - share, share + 1e-7 * (len(seen) > 1)], dim=1))
+
+    game = og.ClassificationGame("intervals:5")
+    found = og.worst_case(game, halving_unless_rounded)
+    assert (found.score, found.exact) == (4, True)  # with ties to 1 it would be 3
+
+
+@pytest.mark.parametrize("name", [name for name, network in NETWORKS.items() if name not in ("experts", "potential")])
+def test_our_networks_answer_a_batch_as_they_answer_its_rows(name):
+    game, network = og.ClassificationGame("unions:6"), NETWORKS[name]
+    seats = [Encoding(game, role, view) for role in ("learner", "adversary") for view in game.views(role)]
+    seat = next(seat for seat in seats if network.reads(seat.layout))
+    env = make_vec_env(
+        CLASSIFIER if seat.role == "learner" else LABELLER, 50, 0, observation=seat.observation, **game.settings()
+    )
+    torch.manual_seed(0)
+    agent = Agent(seat, name, PPO(network.policy, env, **SMALL).policy.state_dict())
+    seen = env.reset()
+    for _ in range(3):
+        assert agent.predict(seen)[0].tolist() == [agent.predict(row)[0] for row in seen]
+        seen = env.step(np.arange(50) % env.action_space.n)[0]
+    exact_ties = Agent(seat, name, {key: 0 * weights for key, weights in agent.weights.items()})
+    assert exact_ties.predict(seen)[0].tolist() == [exact_ties.predict(row)[0] for row in seen]
 
 
 @pytest.mark.parametrize(

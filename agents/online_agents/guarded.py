@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from online_games.adapters.policies import PolicyLearner
+from online_games.adapters.sb3_models import Training
 from online_games.classification.side_observations import SideView
 from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
@@ -19,7 +20,7 @@ class GuardedLearner(PolicyLearner, built_in=True):
     reads_position = False  # its view keeps a version space of its own
 
     def __init__(self, agent: Any, encoding: Encoding) -> None:
-        super().__init__(agent, encoding, (), agent.name)
+        super().__init__(agent, encoding, Training(), agent.name)
         assert isinstance(encoding.view, SideView)
         self._view, self._words = encoding.view, encoding.view.game.hypotheses.columns.size
 

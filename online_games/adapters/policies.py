@@ -1,7 +1,9 @@
 """Policies as players: an object with SB3's `predict`, or a function from observations to actions."""
 
 import contextlib
+import copy
 import functools
+from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
@@ -9,7 +11,8 @@ from gymnasium import spaces
 
 from online_games.adapters.conservative import ConservativeOf
 from online_games.adapters.policy_calls import PolicyCall
-from online_games.adapters.sb3_models import Snapshot, Statistics, is_sb3, snapshot, statistics_of
+from online_games.adapters.sb3_models import Snapshot, Training, is_sb3, snapshot, training_of
+from online_games.adapters.ties import with_near_ties
 from online_games.core.actions import AdversaryActions, LearnerActions
 from online_games.core.arrays import Array
 from online_games.core.encoding import Encoding
@@ -21,16 +24,18 @@ from online_games.core.players import Adversary, Cost, Learner, Memory, Player, 
 from online_games.core.views import Pending
 
 _MOST_CELLS_PER_CALL = 2**20
+_ROWS_CHECKED = 2048  # of a policy whose ties cannot be seen, the first rows are also asked one at a time
 
 
 class _PolicyPlayer(Player[Game, Memory]):
     """Its memory is its view's, and then a recurrent policy's state, as arrays with the batch first."""
 
-    def __init__(self, policy: Any, encoding: Encoding, statistics: tuple[Statistics, ...], label: str) -> None:
+    def __init__(self, policy: Any, encoding: Encoding, training: Training, label: str) -> None:
         self.policy, self.encoding, self.label = policy, encoding, label
-        self.statistics, self._view_parts = statistics, len(encoding.view.start(1))
+        self.training, self._view_parts = training, len(encoding.view.start(1))
         self._call = PolicyCall(policy, encoding.actions.shape)
         self.users_code = () if hasattr(policy, "as_player") else (policy,)
+        self._rows_to_check: float = 0 if is_sb3(policy) else _ROWS_CHECKED
 
     @property
     def name(self) -> str:
@@ -50,7 +55,13 @@ class _PolicyPlayer(Player[Game, Memory]):
         layout = layout_of(_observation_space(self.policy))
         if layout not in (None, self.encoding.layout):
             return f"it reads {layout}, and the seat gives {self.encoding.layout}"
+        env = self.training.masker and self.training.masker.unwrapped
+        if env and not (hasattr(env.seat, "showing") and game.in_expectation() == env.game.in_expectation()):
+            return "its action masks belong to the env that it was trained in, which plays another game"
         return None
+
+    def caveat(self, game: Game) -> str | None:
+        return self.training.caveat
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
         return self.encoding.view.start(size)
@@ -84,14 +95,37 @@ class _PolicyPlayer(Player[Game, Memory]):
             return np.concatenate(pieces), tuple(map(np.concatenate, zip(*memories, strict=True)))
         seen, hidden = memory[: self._view_parts], memory[self._view_parts :]
         observations = self.encoding.view.observe(state, pending, seen)
-        for statistics in self.statistics:
+        for statistics in self.training.statistics:
             observations = statistics.normalise(observations)
-        actions, hidden = self._call(observations, hidden, state.round == 0, lambda: self._masks(state))
-        return actions, seen + hidden
 
-    def _masks(self, state: State) -> Array | None:
-        actions = self.encoding.actions
-        return None if isinstance(actions.space, spaces.Box) else actions.masks(state).astype(bool)
+        def ask(rows: slice) -> tuple[Array, Memory]:
+            asked = State(state.round, state.position[rows]), None if pending is None else pending[rows]
+            return self._call(observations[rows], take(hidden, rows), state.round == 0, lambda: self._masks(*asked))
+
+        is_rounded = size > 1 and self.users_code and not isinstance(self.encoding.actions.space, spaces.Box)
+        actions, after = self._as_if_alone(ask, size) if is_rounded else ask(slice(None))
+        return actions, seen + after
+
+    def _as_if_alone(self, ask: Callable[[slice], tuple[Array, Memory]], size: int) -> tuple[Array, Memory]:
+        """Each action is the one that a plain loop would get. Once an unseen tie has turned, all rows go singly."""
+        (actions, after), is_near = with_near_ties(lambda: ask(slice(None)), size)
+        if len(actions) != size:
+            return actions, after
+        actions = actions.copy()
+        for row in range(size) if self._rows_to_check > 0 else np.flatnonzero(is_near):
+            if is_near[row] or self._rows_to_check > 0:
+                alone = ask(slice(row, row + 1))[0][0]
+                has_turned = not is_near[row] and np.any(alone != actions[row])
+                self._rows_to_check, actions[row] = np.inf if has_turned else self._rows_to_check - 1, alone
+        return actions, after
+
+    def _masks(self, state: State, pending: Pending) -> Array | None:
+        actions, masker = self.encoding.actions, self.training.masker
+        if isinstance(actions.space, spaces.Box):
+            return None
+        if masker is None:
+            return actions.masks(state).astype(bool)
+        return np.array([masker.action_masks() for _ in masker.unwrapped.seat.showing(state, pending)], bool)
 
 
 class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
@@ -102,6 +136,13 @@ class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         actions, memory = self._actions(state, instances, memory)
         return self._decoder.decode(actions, len(state.position)), memory
+
+    def more_carefully(self) -> "PolicyLearner | None":
+        if not self.users_code or self._rows_to_check == np.inf:
+            return None
+        careful = copy.copy(self)
+        careful._rows_to_check = np.inf
+        return careful
 
 
 class _PolicyAdversary(_PolicyPlayer, Adversary[Game, Memory]):
@@ -154,21 +195,21 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
     if owner is not policy and hasattr(owner, "as_player"):
         return owner.as_player(game, role)
     policy, label = owner, getattr(owner, "__name__", None) or type(owner).__name__
-    statistics: tuple[Statistics, ...] = ()
+    training = Training()
     if isinstance(policy, Snapshot):
-        policy, statistics = policy.model, policy.statistics
+        policy, training = policy.model, policy.training
         label = type(getattr(policy, "policy", policy)).__name__
-    elif is_sb3(policy) and (statistics := statistics_of(policy)):
-        policy = snapshot(policy, statistics).model  # the weights must stay those that the statistics belong to
+    elif is_sb3(policy) and (training := training_of(policy)).statistics:
+        policy = snapshot(policy, training).model  # the weights must stay those that the statistics belong to
     encoding = (
         _encoding(_observation_space(policy), game, role) if observation is None else Encoding(game, role, observation)
     )
     if role == "learner":
-        return PolicyLearner(policy, encoding, statistics, label)
+        return PolicyLearner(policy, encoding, training, label)
     if encoding.view.asks_learner:
-        return PolicyWatcher(policy, encoding, statistics, label)
+        return PolicyWatcher(policy, encoding, training, label)
     adversary = PolicyLabeller if game.asks_points else PolicyLossMaker
-    return adversary(policy, encoding, statistics, label)
+    return adversary(policy, encoding, training, label)
 
 
 def frozen(player: Any) -> Any:
@@ -176,7 +217,7 @@ def frozen(player: Any) -> Any:
     if isinstance(player, ConservativeOf):
         return ConservativeOf(frozen(player.learner))
     owner = _owner(player)
-    return snapshot(owner, statistics_of(owner)) if is_sb3(owner) and not hasattr(owner, "as_player") else player
+    return snapshot(owner, training_of(owner)) if is_sb3(owner) and not hasattr(owner, "as_player") else player
 
 
 def _owner(player: Any) -> Any:

@@ -4,6 +4,7 @@ The library is never imported here. Whoever holds one of its objects has importe
 """
 
 import copy
+import inspect
 import sys
 import warnings
 from collections.abc import Iterator
@@ -17,9 +18,11 @@ from gymnasium import wrappers
 
 from online_games.core.arrays import Array
 from online_games.core.errors import InputError
+from online_games.core.reachable import package_of
 
 _USE_A_FUNCTION = "pass a function from the env's own observations to its own actions, which does what the wrapper does"
 _BRING_STATISTICS = 'bring its statistics, as in `PPO.load("model.zip", env=VecNormalize.load("stats.pkl", env))`'
+_IN_THIS_PROCESS = "load the model with `env=` set to one such env in this process"
 _TRAINING_PARTS = ("env", "_vec_normalize_env", "rollout_buffer", "replay_buffer", "_logger")
 _SCHEDULES = ("learning_rate", "lr_schedule", "clip_range", "clip_range_vf")  # often lambdas, which pickle refuses
 _CHANGING_WRAPPERS = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper, wrappers.FrameStackObservation)
@@ -48,12 +51,20 @@ class Statistics(NamedTuple):
         return np.clip((observations - self.mean) / self.deviation, -self.clip, self.clip).astype(np.float32)
 
 
+class Training(NamedTuple):
+    """What stood between the env and a model while it was trained."""
+
+    statistics: tuple[Statistics, ...] = ()  # innermost first
+    masker: Any = None  # the user's wrapper that gives the action masks
+    caveat: str | None = None  # what cannot be known of it
+
+
 @dataclass(frozen=True)
 class Snapshot:
-    """A copy of a model, with the normalisations that it was trained under, innermost first."""
+    """A copy of a model, with what it was trained under."""
 
     model: Any
-    statistics: tuple[Statistics, ...]
+    training: Training
 
     @property
     def predict(self) -> Any:
@@ -68,14 +79,14 @@ def is_sb3(thing: object) -> bool:
     return _is_model(thing) or _is_a(thing, "stable_baselines3.common.policies", "BasePolicy")
 
 
-def snapshot(model: Any, statistics: tuple[Statistics, ...]) -> Snapshot:
+def snapshot(model: Any, training: Training) -> Snapshot:
     """The model keeps its class, since a subclass may have its own `predict`."""
     if not _is_model(model):
-        return Snapshot(_copied(model), statistics)
+        return Snapshot(_copied(model), training)
     twin = copy.copy(model)
     vars(twin).update(_copied({name: part for name, part in vars(model).items() if is_torch_module(part)}))
     vars(twin).update(dict.fromkeys(_TRAINING_PARTS + _SCHEDULES))
-    return Snapshot(twin, statistics)
+    return Snapshot(twin, training)
 
 
 def normalisers(env: Any) -> list[Any]:
@@ -83,18 +94,43 @@ def normalisers(env: Any) -> list[Any]:
     return [layer for layer in _layers(env) if _is_vec(layer, "VecNormalize") and layer.norm_obs][::-1]
 
 
-def statistics_of(model: Any) -> tuple[Statistics, ...]:
-    """What stood between the env and the model in training. A model that cannot be played that way is refused."""
-    if not _is_model(model):
-        if not getattr(model, "reads_raw_observations", False):
-            _warn("a bare policy does not say whether it was trained under VecNormalize; pass the model itself")
-        return ()
-    for layer in _layers(model.env):
-        _check_layer(layer)
-    statistics = tuple(_fixed(layer, model) for layer in normalisers(model.env))
-    if not statistics:
-        _check_last_observations(model)
-    return statistics
+def training_of(model: Any) -> Training:
+    """A model that cannot be played as it was trained is refused."""
+    statistics: tuple[Statistics, ...] = ()
+    masker, doubt = None, "a bare policy does not say whether it was trained under VecNormalize; pass the model itself"
+    if _is_model(model):
+        doubts = [_check_layer(layer) for layer in _layers(model.env)]
+        statistics, masker = tuple(_fixed(layer, model) for layer in normalisers(model.env)), _masker(model)
+        doubt = next(filter(None, [*doubts, None if statistics else _check_last_observations(model)]), "")
+    if not doubt or any(
+        getattr(part, "reads_raw_observations", False) for part in (model, getattr(model, "policy", None))
+    ):
+        return Training(statistics, masker)
+    caveat = f"{doubt}. If nothing changed what it saw, set its `reads_raw_observations = True`"
+    warnings.warn(caveat, stacklevel=2)
+    return Training(statistics, masker, caveat)
+
+
+def _masker(model: Any) -> Any:
+    """The outermost layer that has masks of the user's own, if the model takes masks."""
+    if "action_masks" not in inspect.signature(model.predict).parameters:
+        return None
+    layers = list(_layers(model.env))
+    kind = getattr(sys.modules.get("sb3_contrib.common.wrappers"), "ActionMasker", None)
+    if kind and _is_vec(layers[-1], "SubprocVecEnv") and not layers[-1].closed and any(layers[-1].env_is_wrapped(kind)):
+        raise InputError(f"this model's ActionMasker is in its workers, where it cannot be asked; {_IN_THIS_PROCESS}")
+    for layer in layers:
+        if hasattr(type(layer), "action_masks") and package_of(type(layer).action_masks) not in (
+            "online_games",
+            "online_agents",
+        ):
+            if not isinstance(layer, gymnasium.Env) or any(map(_keeps_own_state, layers)):
+                raise InputError(
+                    f"the masks of {type(layer).__name__} may depend on a state of the wrappers' own; pass an object "
+                    "whose `predict` applies them"
+                )
+            return layer
+    return None
 
 
 def _is_a(thing: object, module: str, *names: str) -> bool:
@@ -125,13 +161,18 @@ def _layers(env: Any) -> Iterator[Any]:
         yield from _layers(env.env)
 
 
-def _check_layer(layer: Any) -> None:
-    if (
+def _is_harmless(layer: Any) -> bool:
+    return (
         isinstance(layer, _HARMLESS_WRAPPERS)
         or _is_vec(layer, "VecNormalize", "VecMonitor", "VecCheckNan", "VecVideoRecorder")
         or _is_a(layer, "stable_baselines3.common.monitor", "Monitor")
-    ):
-        return
+    )
+
+
+def _check_layer(layer: Any) -> str | None:
+    """What is in doubt about it."""
+    if _is_harmless(layer):
+        return None
     name = type(layer).__name__
     if isinstance(layer, _CHANGING_WRAPPERS) or _is_vec(layer, "VecFrameStack", "VecExtractDictObs"):
         raise InputError(
@@ -140,8 +181,9 @@ def _check_layer(layer: Any) -> None:
         )
     if _is_vec(layer, "SubprocVecEnv") and _wraps_out_of_sight(layer):
         raise InputError(f"this model's workers wrap their observations or actions; {_USE_A_FUNCTION}")
-    if _is_vec(layer, "VecEnvWrapper") or _has_own_moves(layer):
-        _warn(f"the wrapper {name} is left out; if it changes observations or actions, {_USE_A_FUNCTION}")
+    if _is_vec(layer, "VecEnvWrapper") or _keeps_own_state(layer):
+        return f"the wrapper {name} is left out; if it changes observations or actions, {_USE_A_FUNCTION}"
+    return None
 
 
 def _wraps_out_of_sight(workers: Any) -> bool:
@@ -149,9 +191,12 @@ def _wraps_out_of_sight(workers: Any) -> bool:
     return not workers.closed and any(any(workers.env_is_wrapped(kind)) for kind in _CHANGING_WRAPPERS)
 
 
-def _has_own_moves(layer: object) -> bool:
+def _keeps_own_state(layer: object) -> bool:
+    """Whether it is a wrapper of the user's with its own `step` or `reset`."""
     plain = gymnasium.Wrapper
-    return isinstance(layer, plain) and (type(layer).step, type(layer).reset) != (plain.step, plain.reset)
+    if not isinstance(layer, plain) or _is_harmless(layer):
+        return False
+    return (type(layer).step, type(layer).reset) != (plain.step, plain.reset)
 
 
 def _fixed(normaliser: Any, model: Any) -> Statistics:
@@ -165,7 +210,7 @@ def _fixed(normaliser: Any, model: Any) -> Statistics:
     return statistics
 
 
-def _check_last_observations(model: Any) -> None:
+def _check_last_observations(model: Any) -> str | None:
     """A saved model leaves its wrappers behind, but keeps its last observation from before and after VecNormalize."""
     seen, original = model._last_obs, model._last_original_obs
     if isinstance(seen, np.ndarray) and isinstance(model.observation_space, gymnasium.spaces.Box):
@@ -175,10 +220,8 @@ def _check_last_observations(model: Any) -> None:
         space = model.observation_space
         if (seen < space.low - 1e-4).any() or (seen > space.high + 1e-4).any():
             raise InputError(f"this model was trained on observations that a wrapper had changed; {_USE_A_FUNCTION}")
-    # An off-policy model keeps an original observation even without VecNormalize, so it tells nothing.
-    elif original is not None and hasattr(model, "rollout_buffer") and model.get_vec_normalize_env() is None:
-        _warn(f"this model was trained under VecNormalize; unless that had norm_obs=False, {_BRING_STATISTICS}")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
+    # Loading with `env=` erases the first. An off-policy model keeps the second even without VecNormalize.
+    elif original is not None and model.get_vec_normalize_env() is None:
+        was = "was" if hasattr(model, "rollout_buffer") else "may have been"
+        return f"this model {was} trained under VecNormalize; load it without `env=`, or {_BRING_STATISTICS}"
+    return None

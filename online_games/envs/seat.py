@@ -1,6 +1,7 @@
 """A seat: a game, a role, an opponent and an encoding. Every environment is a thin layer over one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Any
 
 from gymnasium.error import ResetNeeded
@@ -79,6 +80,17 @@ class Seat(Scoreboard, ABC):
 
     def action_masks(self) -> Array:
         return self.encoding.actions.masks(self.match.state)
+
+    def showing(self, state: State, pending: Pending) -> Iterator[None]:
+        """Stands at each of these positions in turn, for a user's wrapper to read, and then goes back to its game."""
+        own = self.match
+        try:
+            for row in range(len(state.position)):
+                self.match = Match(self.game, State(state.round, state.position[row : row + 1]))
+                self.match.instances = self.match.predictions = None if pending is None else pending[row : row + 1]
+                yield
+        finally:
+            self.match = own
 
     def states(self) -> list[State]:
         """Each game's state, as a batch of one."""

@@ -60,7 +60,7 @@ def weigher_of(learner: PolicyLearner) -> Weigher | None:
 
     def weigh(gaps: Tensor, left: Tensor) -> Tensor:
         seen = torch.column_stack([gaps, left, torch.ones_like(left)]) / horizon
-        for mean, deviation, clip in learner.statistics:
+        for mean, deviation, clip in learner.training.statistics:
             seen = ((seen - tensor(mean)) / tensor(deviation)).clamp(-clip, clip)
         return _onto_simplex(actor(seen).clamp(-1, 1))
 
