@@ -28,9 +28,12 @@ def test_ppo_trains_on_every_game_and_its_grade_is_true(settings, role, monkeypa
     if role == "adversary":
         arguments = expected.settings() | {"opponent": fields["opponent"], "observation": fields["observation"]}
         env = gymnasium.make(id_of(settings, role), **arguments)
-        assert (
-            run.score == approx(naive.episode_score(env, run.agent)) and run.score <= fields["optimum_bounds"][1] + 1e-6
-        )
+        score = naive.episode_score(env, run.agent)
+        if game.kind == "experts" and game.mode == "pure":  # where MWU draws its expert
+            assert run.score is None and fields["score_bounds"][0] <= score <= fields["score_bounds"][1]
+        else:
+            assert run.score == approx(score)
+        assert score <= fields["optimum_bounds"][1] + 1e-6
     elif game.is_real:
         env = gymnasium.make(id_of(settings, role), opponent=run.transcript, **expected.settings())
         assert 0 < naive.episode_score(env, run.agent) <= fields["score_bounds"][0] + 1e-6
