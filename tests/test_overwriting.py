@@ -116,7 +116,8 @@ def test_a_callback_replaces_only_its_own_files(tmp_path):
     first, second = (GradeCallback(GAME, 16, save_path=tmp_path) for _ in range(2))
     model = learn(first, normalised=True)
     untrained = files(tmp_path)
-    model.learn(160, first)
+    first.best = first.best._replace(score=GAME.horizon + 1)  # so that the next grading is better
+    model.learn(16).learn(0, first)
     kept = files(tmp_path)
     assert kept["best_model.zip"] != untrained["best_model.zip"]
     for _ in range(2):
