@@ -68,7 +68,7 @@ def _paint_means(axes: Any, comparison: dict[str, Any]) -> None:
         mean, low, high = np.array([[p["means"][adversary][key] for p in players] for key in ("mean", "low", "high")])
         places = np.arange(len(players)) + 0.6 * ((number + 0.5) / len(adversaries) - 0.5)
         marker = _MARKERS[number % len(_MARKERS)]
-        handles.append(axes.errorbar(mean, places, xerr=(mean - low, high - mean), fmt=marker, markersize=4))
+        handles.append(axes.errorbar(mean, places, xerr=np.array([mean - low, high - mean]), fmt=marker, markersize=4))
     axes.set(title=f"mean of {comparison['episodes']} games, with 95% interval", xlabel="score")
     axes.legend(handles, [short(name) for name in adversaries], loc="center left", bbox_to_anchor=(1, 0.5))
 
