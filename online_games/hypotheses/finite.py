@@ -51,8 +51,8 @@ class FiniteClass:
         family_spec: str | None = None,
         features: Features | None = None,
     ) -> None:
-        rows = pack(table)
-        _, first = np.unique(rows.view(f"V{rows.shape[1] * 8}").ravel(), return_index=True)
+        rows = np.ascontiguousarray(np.packbits(table, axis=1))  # in bytes, since np.unique copies them twice
+        _, first = np.unique(rows.view(f"V{rows.shape[1]}").ravel(), return_index=True)
         first.sort()
         self.table: Array = np.ascontiguousarray(table[first])  # bool [hypotheses, points]
         self.table.flags.writeable = False
@@ -61,7 +61,7 @@ class FiniteClass:
         self.point_names = None if point_names is None else tuple(point_names)
         self.hypothesis_names = None if hypothesis_names is None else tuple(hypothesis_names[row] for row in first)
         self._family_spec = family_spec
-        self.digest = hashlib.sha256(f"{self.table.shape}".encode() + rows[first].tobytes()).hexdigest()
+        self.digest = hashlib.sha256(f"{self.table.shape}".encode() + pack(self.table).tobytes()).hexdigest()
         if features is not None and len(features.values) != self.n_points:
             raise InputError(
                 f"the features have {len(features.values):,} rows, and {self.name} has {self.n_points:,} points; "
