@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,59 @@ def test_names_that_are_lists_of_numbers_and_decimal_commas(saved):
 
 def test_a_title_with_a_comma_is_not_the_header_of_a_numbered_frame(saved):
     assert losses(saved("Losses, May\n" + pd.DataFrame(ROUNDS, NAMES).to_csv())) == ROUNDS
+
+
+TITLES = [
+    ("Results, May 2026", ","),
+    ("Results,May 2026", ","),
+    ("Results, May 2026", ", "),
+    ("Losses; second run", ";"),
+    ("Results, 2026", ","),
+    ("My results", " "),
+    ("Results 2026", " "),
+]
+
+
+@pytest.mark.parametrize(("title", "separator"), TITLES)
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_title_as_wide_as_the_table(saved, title, separator, gap):
+    def table(header, rows):
+        return saved(title + gap + numpy_text(rows, delimiter=separator, header=header, comments="", fmt="%g"))
+
+    for names in ("pq", "tf"):
+        hypotheses = og.hypothesis_class(table(separator.join(names), BITS))
+        assert (hypotheses.table.tolist(), hypotheses.point_names) == (BITS, tuple(names))
+    assert losses(table(f"1{separator}2", ROUNDS)) == ROUNDS
+    for read, rows in ((og.hypothesis_class, BITS), (og.replay, ROUNDS)):
+        for header in (None, True):
+            with pytest.raises(og.InputError, match=r"row 1 .* a title above the header 0,1"):
+                read(table(f"0{separator}1", rows), header=header)
+
+
+@pytest.mark.parametrize("header", ["p,q", "expert one,expert two", '"Results", "May 2026"', "May 2025,May 2026"])
+def test_a_plain_header_above_a_row_that_counts_is_no_title(saved, header):
+    assert losses(saved(f"{header}\n0,1\n1,1\n1,0\n")) == BITS
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_a_hash_above_the_index_of_one_row(saved, number):
+    path = saved(f"# p q\n{number} 0 1\n")
+    for read in (og.hypothesis_class, og.replay):
+        with pytest.raises(og.InputError, match=r"a comment, or a header whose #.*index=True.*index=False"):
+            read(path)
+    assert og.hypothesis_class(path, index=True).point_names == ("p", "q")
+    assert losses(path, index=True) == losses(path, header=True) == [[0, 1]]
+    assert losses(path, index=False) == losses(path, header=False) == [[number, 0, 1]]
+
+
+def test_a_class_of_one_column_takes_under_15_times_its_file(saved):
+    path = saved("a\n" + "0\n1\n" * 25_000)
+    tracemalloc.start()
+    try:
+        assert og.hypothesis_class(path).table.tolist() == [[False], [True]]
+        assert tracemalloc.get_traced_memory()[1] < 15 * path.stat().st_size
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("delimiter", [" ", ",", ";", "\t", ", "])

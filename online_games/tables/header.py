@@ -37,6 +37,11 @@ def with_header(sheet: Sheet, content: Content) -> Sheet:
     return sheet.with_first_row_as_header() if verdict else sheet
 
 
+def is_header(first: list[str], later: list[list[str]], content: Content) -> bool | str:
+    """Whether the row is a header for the later ones, or else the reason for doubt."""
+    return _differs_from_body(first, later) or _numbers_are_names(first, later, content)
+
+
 def _differs_from_body(first: list[str], later: list[list[str]]) -> bool | str:
     """Whether the first row has names where the rows below have values, or else the reason for doubt."""
     if has_ticks := any(is_tick(cell) for row in later for cell in row):  # a row such as Total would count them

@@ -12,8 +12,8 @@ from statistics import mode
 import numpy as np
 
 from online_games.core.errors import InputError
-from online_games.tables.cells import is_text, is_tick, is_value, kind_of, value_of
-from online_games.tables.header import SAMPLE_COLUMNS, SAMPLE_ROWS, Content, with_header
+from online_games.tables.cells import counts_up, is_text, is_tick, is_value, kind_of, value_of
+from online_games.tables.header import SAMPLE_COLUMNS, SAMPLE_ROWS, Content, is_header, with_header
 from online_games.tables.options import ReadOptions
 from online_games.tables.sheet import Sheet
 
@@ -30,8 +30,10 @@ def read_text_sheet(path: Path, options: ReadOptions, content: Content) -> Sheet
         if not sample:
             raise InputError(f"{path}: the table is empty")
         width = _usual_width(sample)
-        comment = _header_in_comment(text, separator, width, sample)
+        comment = _header_in_comment(path, text, separator, sample, options)
         start, first = _first_row(sorted(comment + sample), width, is_data=options.header is False)
+        if (start, first) not in comment and len(first) == width:
+            start, first = _below_title(path, text, separator, [row for row in sample if row[0] >= start], content)
         names = first if (start, first) in comment else None
         all_names = options.header or all(map(is_text, first + sample[-1][1][:1]))
         if len(first) == width - 1 and options.header is not False and options.index is not False and all_names:
@@ -123,15 +125,27 @@ def _fit(text: str, separator: str) -> tuple[float, ...]:
     return share == 1, share > 0, separator != " ", share > 0 and explains_commas, len(full), share
 
 
-def _header_in_comment(text: str, separator: str, width: int, sample: list[Row]) -> list[Row]:
+def _header_in_comment(path: Path, text: str, separator: str, sample: list[Row], options: ReadOptions) -> list[Row]:
     """The last comment above the data, if it has a name for each column, as NumPy's header does."""
+    width = _usual_width(sample)
     data = next((line for line, cells in sample if len(cells) == width and any(map(is_value, filter(None, cells)))), 1)
     above = [row for row in enumerate(islice(_lines(text), data - 1), 1) if _is_comment(row[1], separator)]
     line, comment = above[-1] if above else (0, "")
     marks = ", " if separator == " " else separator  # NumPy writes the header as given, whatever parts the numbers
     rows = [row for mark in marks for _, row in _sample(comment.lstrip("# "), mark, strict=False)]
-    if separator == " " and rows and not abs(value_of(sample[-1][1][0])) <= 1:  # the # may head the rows' numbers
-        rows.append(["#", *rows[-1]])
+    if separator == " " and rows and len(rows[-1]) == width - 1 and all(len(row) != width for row in rows):
+        numbers = [cells[0] for _, cells in sample]  # the # may head the rows' numbers
+        heads_numbers = not abs(value_of(numbers[-1])) <= 1
+        if not heads_numbers and counts_up(numbers):  # too few rows to tell an index from data
+            if options.header is None and options.index is None:
+                raise InputError(
+                    f"{path}: row {line} ({comment.strip()[:40]!r}) could be a comment, or a header whose # stands "
+                    f"above an index. If it is a header, {options.advice('index', True)}; if it is a comment, "
+                    f"{options.advice('index', False)}"
+                )
+            heads_numbers = bool(options.header if options.index is None else options.index)
+        if heads_numbers:
+            rows.append(["#", *rows[-1]])
     return [(line, row) for row in rows if len(row) == width][:1]
 
 
@@ -149,3 +163,30 @@ def _first_row(rows: list[Row], width: int, is_data: bool) -> Row:
         if not prose or not is_text(filled[0]) or (is_data and len(cells) == width):
             return line, cells
     return rows[-1]
+
+
+def _below_title(path: Path, text: str, separator: str, rows: list[Row], content: Content) -> Row:
+    """The first row, or the second if the first is a title that happens to split into as many cells as the table."""
+    (line, title), *below = (row for row in rows if len(row[1]) == len(rows[0][1]))
+    if len(below) < 2 or len(title) == 1 or not is_text(title[0]):
+        return line, title
+    written = list(islice(_lines(text), line - 1, below[0][0]))
+    if not _reads_as_prose(written[0], written[-1], separator):
+        return line, title
+    second, *later = (cells[:SAMPLE_COLUMNS] for _, cells in below)
+    if isinstance(verdict := is_header(second, later, content), str):
+        raise InputError(
+            f"{path}: row {line} ({written[0].strip()[:40]!r}) could be the header, or a title above the header "
+            f"{','.join(second)[:40]}. If it is a title, delete it; if it is the header, put each name in double quotes"
+        )
+    return below[0] if verdict else (line, title)
+
+
+def _reads_as_prose(line: str, next_line: str, separator: str) -> bool:
+    """Whether the line is spaced unlike the table, is in sentence case, or has a year in its last cell alone."""
+    if line.startswith('"'):
+        return False
+    if separator == " ":
+        return bool(re.fullmatch(r"[A-Z]\w+[,:]?( [a-z]{2,},?)+\s*|.*([,:] .*| (19|20)\d\d\s*)", line.rstrip()))
+    years = [bool(re.search(r"\w (19|20)\d\d\b", cell)) for cell in line.split(separator)]
+    return (f"{separator} " in line and f"{separator} " not in next_line) or (years[-1] and not any(years[:-1]))
