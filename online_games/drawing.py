@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from online_games.classification.tree_pictures import tree_figure
 from online_games.classification.trees import BisectionTree, StrategyTree
 from online_games.core.errors import InputError
-from online_games.core.storage import PathLike
+from online_games.core.io.storage import PathLike
 from online_games.core.transcript import Transcript
 from online_games.display.panels import SIZE
 from online_games.display.style import save_figure, styled

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from online_games.core.storage import write_whole
+from online_games.core.io.storage import write_whole
 from targets import SEEDS, TABLES, Target
 
 RUNS = Path("runs/results")

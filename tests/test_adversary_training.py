@@ -11,7 +11,7 @@ import online_agents
 import online_games as og
 from catalogue import ROOT, python
 from online_agents.training.episodes import play_episodes
-from online_games.core.encoding import Encoding
+from online_games.core.spaces.encoding import Encoding
 from test_opponent_observation import LastLabel, LastLabelInDict
 
 GAME = og.ClassificationGame("conjunctions:3", 60)

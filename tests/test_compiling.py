@@ -2,7 +2,7 @@ import pytest
 
 from catalogue import python
 
-HEADER = "from online_games.core.compiling import compiled\n"
+HEADER = "from online_games.core.numeric.compiling import compiled\n"
 FILES = {
     "inner": HEADER + "@compiled\ndef first():\n    return 1\n",
     "constants": "SECOND = 20\n",

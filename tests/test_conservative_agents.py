@@ -14,8 +14,8 @@ from catalogue import ROOT
 from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
 from online_agents.training import best_response, generalist_learner, lessons
-from online_games.core.encoding import Encoding
 from online_games.core.game import State
+from online_games.core.spaces.encoding import Encoding
 from online_games.hypotheses.samplers import held_out_classes
 
 LEARNER = "OnlineGames/ClassificationLearner-v0"

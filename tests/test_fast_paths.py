@@ -7,10 +7,10 @@ import naive
 import online_games as og
 from online_games.classification.stacks import StackedGame
 from online_games.classification.tallies import ALL_ROWS, Tally
-from online_games.core.arrays import pack
-from online_games.core.layout import Padding
+from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.match import rounds
-from online_games.core.mixture import AdversaryMixture
+from online_games.core.numeric.arrays import pack
+from online_games.core.spaces.layout import Padding
 
 
 def random_class(rng, rows, points):

@@ -81,7 +81,7 @@ def test_sizes_must_be_whole_and_positive(size):
 INTERRUPTS = """
 import signal
 import numpy as np
-from online_games.core.index import RowIndex
+from online_games.core.numeric.index import RowIndex
 
 rows, index = np.arange(200_000, dtype=np.uint64).reshape(-1, 4), RowIndex(4)
 index.find(rows[index.add(rows)[1]])

@@ -21,8 +21,8 @@ from learner_rules import worst_over_histories
 from online_agents import ExpertPolicy, PointPolicy, baseline_policy, compare, make_vec_env, networks
 from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
-from online_games.core.encoding import Encoding
-from online_games.core.layout import Layout, layout_of
+from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.layout import Layout, layout_of
 
 LEARNER, ADVERSARY = "OnlineGames/ExpertsLearner-v0", "OnlineGames/ExpertsAdversary-v0"
 LABELLER, CLASSIFIER = "OnlineGames/ClassificationAdversary-v0", "OnlineGames/ClassificationLearner-v0"

@@ -9,7 +9,7 @@ from stable_baselines3 import PPO
 
 import online_agents
 import online_games as og
-from online_games.core.mixture import LearnerMixture
+from online_games.core.baselines.mixture import LearnerMixture
 
 ADVERSARY, LEARNER = "OnlineGames/ClassificationAdversary-v0", "OnlineGames/ClassificationLearner-v0"
 SETTINGS = {"hypotheses": "intervals:4", "horizon": 9}

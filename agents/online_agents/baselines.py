@@ -9,10 +9,10 @@ from gymnasium import spaces
 from online_games.adapters.players import make_player
 from online_games.adapters.sb3_models import normalisers
 from online_games.classification.game import FiniteGame
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Game, State
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
 from online_games.envs.pooled_seat import PooledSeat
 from online_games.envs.seat import Seat
 

@@ -7,10 +7,10 @@ import numpy as np
 from online_games.adapters.policies import PolicyLearner
 from online_games.adapters.sb3_models import Training
 from online_games.classification.side_observations import SideView
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.game import Game, Instances, Rng, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Memory, take
+from online_games.core.spaces.encoding import Encoding
 from online_games.core.work import charge
 
 

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from online_games.adapters.replay import split_replay_options
 from online_games.catalogue import make_game
-from online_games.core import limits, storage
-from online_games.core.encoding import Encoding
+from online_games.core import limits
 from online_games.core.errors import InputError, require_extra, unknown
 from online_games.core.game import Game
-from online_games.core.specs import split_spec
+from online_games.core.io import storage
+from online_games.core.io.specs import split_spec
+from online_games.core.spaces.encoding import Encoding
 
 if TYPE_CHECKING:
     from online_agents.agent import Agent

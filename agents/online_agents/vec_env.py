@@ -12,9 +12,9 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
 from online_games.classification.pools import ClassPool
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
 from online_games.envs.single import Seated, game_or_pool
 from online_games.envs.vector import last_round

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Player, why_unfit
 
 

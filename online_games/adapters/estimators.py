@@ -12,8 +12,8 @@ import numpy as np
 from online_games.adapters.model_calls import ModelCalls
 from online_games.classification.game import ClassificationGame
 from online_games.core.errors import InputError, Refusal
-from online_games.core.frames import data_frame
 from online_games.core.game import Game
+from online_games.core.io.frames import data_frame
 from online_games.core.reachable import PLAIN, is_mapping, package_of, parts
 
 

@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from online_games.core.errors import InputError
-from online_games.core.specs import split_spec
+from online_games.core.io.specs import split_spec
 
 
 def imported_player(options: str) -> Any:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
 
 
 class ModelCalls(ABC):

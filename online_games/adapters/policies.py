@@ -13,15 +13,15 @@ from online_games.adapters.conservative import ConservativeOf
 from online_games.adapters.policy_calls import PolicyCall
 from online_games.adapters.sb3_models import Snapshot, Training, is_sb3, snapshot, training_of
 from online_games.adapters.ties import with_near_ties
-from online_games.core.actions import AdversaryActions, LearnerActions
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.layout import Padding, layout_of
 from online_games.core.match import Match, Watcher, no_learner_to_watch
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Memory, Player, take
-from online_games.core.views import Pending
+from online_games.core.spaces.actions import AdversaryActions, LearnerActions
+from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.layout import Padding, layout_of
+from online_games.core.spaces.observations import Pending
 
 _MOST_CELLS_PER_CALL = 2**20
 _ROWS_CHECKED = 2048  # of a policy whose ties cannot be seen, the first rows are also asked one at a time

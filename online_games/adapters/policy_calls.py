@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from online_games.adapters.sb3_models import is_torch_module
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array
 
 _IN_ORDER = ("state", "episode_start", "deterministic")  # as they follow the observation in SB3's `predict`
 _OPTIONS = (*_IN_ORDER, "action_masks")

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.replay import ExampleReplay
-from online_games.core.arrays import Array, objects
+from online_games.core.baselines.replay import Replay
 from online_games.core.errors import InputError, unknown
-from online_games.core.replay import Replay
+from online_games.core.numeric.arrays import Array, objects
 from online_games.core.transcript import Transcript
 from online_games.experts.replay import LossReplay
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class

@@ -16,8 +16,8 @@ import gymnasium
 import numpy as np
 from gymnasium import wrappers
 
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array
 from online_games.core.reachable import package_of
 
 _USE_A_FUNCTION = "pass a function from the env's own observations to its own actions, which does what the wrapper does"

@@ -12,8 +12,8 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.errors import Refusal
+from online_games.core.numeric.arrays import Array
 from online_games.core.reachable import is_users
 
 _lock = threading.Lock()

@@ -9,8 +9,8 @@ from online_games.adapters.replay import replay_from_spec
 from online_games.catalogue import one_of_each_type
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
+from online_games.core.io.specs import split_spec
 from online_games.core.players import other_role
-from online_games.core.specs import split_spec
 
 ENTRY_POINTS = "online_games.players"
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from online_games.core.arrays import Array
+from online_games.core.numeric.arrays import Array
 
 _NEAR = 1e-5  # relative to the size of the outputs
 Result = TypeVar("Result")

@@ -9,7 +9,10 @@ from gymnasium import spaces
 from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.labels import contradiction, follow_intents
 from online_games.classification.real_observations import place_in_gaps
-from online_games.core.actions import (
+from online_games.core.game import State
+from online_games.core.numeric.arrays import Array, objects
+from online_games.core.players import G
+from online_games.core.spaces.actions import (
     AdversaryActions,
     LearnerActions,
     action_box,
@@ -18,9 +21,6 @@ from online_games.core.actions import (
     read_box,
     read_indices,
 )
-from online_games.core.arrays import Array, objects
-from online_games.core.game import State
-from online_games.core.players import G
 from online_games.hypotheses.line import LineClass, LineRegion
 
 _ONE = np.array(1, np.int64)  # NumPy is slow to convert a Python integer

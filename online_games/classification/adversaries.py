@@ -9,11 +9,11 @@ from online_games.classification.labels import contradiction
 from online_games.classification.roles import FiniteAdversary, Labeller
 from online_games.classification.tallies import ALL_ROWS
 from online_games.classification.trees import StrategyTree, all_paths_legal
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import InputError
 from online_games.core.game import Rng, Round, State
-from online_games.core.mixture import AdversaryMixture
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Memory
 from online_games.hypotheses.littlestone import littlestone_solver
 

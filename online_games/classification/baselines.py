@@ -6,8 +6,8 @@ from online_games.classification import adversaries, learners, linear, minimax, 
 from online_games.classification.agnostic_soa import AgnosticSOA
 from online_games.classification.class_mwu import ClassMWU
 from online_games.classification.game import FiniteGame, RealGame
-from online_games.core.baselines import Baselines
-from online_games.core.mixture import AdversaryMixture
+from online_games.core.baselines.catalogue import Baselines
+from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.players import Player
 
 _QUICK_TREE_CELLS = 2**16

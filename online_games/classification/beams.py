@@ -10,9 +10,9 @@ from online_games.classification.game import FiniteGame
 from online_games.classification.ledgers import sizes
 from online_games.classification.mistake_search import contradict, mistakes_suffice
 from online_games.classification.target_search import targets_suffice
-from online_games.core.arrays import Array
 from online_games.core.game import Rng, Round
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.work import charge
 from online_games.search.attempt import Attempt, search

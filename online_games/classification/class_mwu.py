@@ -4,9 +4,9 @@ import numpy as np
 
 from online_games.classification.game import FiniteGame
 from online_games.classification.roles import FiniteLearner
-from online_games.core.arrays import Array
 from online_games.core.game import Rng, Round, State
-from online_games.core.hedge import LearningRate, exponential_weights
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.hedge import LearningRate, exponential_weights
 from online_games.core.players import Cost, Memory
 
 _TIE = 1e-9  # shares of the vote this close differ only by rounding

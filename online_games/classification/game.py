@@ -12,26 +12,27 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.classification.ledgers import ErrorCounts, ErrorGaps, FiniteLedger, Ledger, Regions, VersionSpaces
-from online_games.core import limits, theorems
-from online_games.core.arrays import Array, objects
+from online_games.core import limits
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
+from online_games.core.numeric import theorems
+from online_games.core.numeric.arrays import Array, objects
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import coordinates
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from online_games.core.actions import AdversaryActions, LearnerActions, Turns
-    from online_games.core.baselines import Baselines
-    from online_games.core.layout import Padding
+    from online_games.core.baselines.catalogue import Baselines
+    from online_games.core.baselines.replay import Replay
     from online_games.core.notation import Notation
     from online_games.core.players import Learner
     from online_games.core.prompts import Prompts
-    from online_games.core.replay import Replay
+    from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
+    from online_games.core.spaces.layout import Padding
+    from online_games.core.spaces.observations import View
     from online_games.core.transcript import Transcript
-    from online_games.core.views import View
     from online_games.core.work import Work
 
 _EXACT_POINT_WIDTH = 2000  # a step in exact arithmetic costs about as much as this many numbers

@@ -10,11 +10,11 @@ import numpy as np
 
 from online_games.classification.game import FiniteGame, RealGame
 from online_games.core import limits
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Round, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory
-from online_games.core.views import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Pending, View
 from online_games.hypotheses.real import coordinates
 
 MARKS = 3  # the entries of a slot that follow its features

@@ -11,12 +11,12 @@ from online_games.classification.game import FiniteGame
 from online_games.classification.labels import by_sign
 from online_games.classification.ledgers import sizes
 from online_games.classification.roles import FiniteLearner, why_not_realizable
-from online_games.core import theorems
-from online_games.core.arrays import Array, unpack
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Rng, State
 from online_games.core.grades import Grade
 from online_games.core.limits import DEFAULT_BUDGET, whole_number
+from online_games.core.numeric import theorems
+from online_games.core.numeric.arrays import Array, unpack
 from online_games.core.players import Cost, Memory
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, attempting
 from online_games.search.values import game_value

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from online_games.classification.tallies import Tally
-from online_games.core.arrays import Array, objects, pack, unpack
-from online_games.core.compiling import compiled, lean, popcount
+from online_games.core.numeric.arrays import Array, objects, pack, unpack
+from online_games.core.numeric.compiling import compiled, lean, popcount
 from online_games.hypotheses import FiniteClass, RealClass
 from online_games.hypotheses.littlestone import littlestone_solver
 

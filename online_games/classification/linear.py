@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from online_games.classification.game import FiniteGame
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import Rng, Round, State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Learner, Memory
 
 

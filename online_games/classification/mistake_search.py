@@ -10,9 +10,9 @@ import numpy as np
 
 from online_games.classification.game import FiniteGame
 from online_games.classification.labels import contradiction
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner, Memory
 from online_games.search.attempt import Attempt, attempting, search
 from online_games.search.moves import branches, every_instance

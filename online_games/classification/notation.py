@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
-from online_games.core.arrays import Array, unpack
 from online_games.core.game import Round, State
 from online_games.core.notation import InfoField, Notation
+from online_games.core.numeric.arrays import Array, unpack
 from online_games.core.transcript import Transcript, final_state
 from online_games.display.text import printable
 from online_games.hypotheses.line import LineClass

@@ -3,10 +3,10 @@
 import numpy as np
 
 from online_games.classification.game import FiniteGame
-from online_games.core.arrays import Array, pack
 from online_games.core.game import State
+from online_games.core.numeric.arrays import Array, pack
 from online_games.core.players import Memory
-from online_games.core.views import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Pending, View
 
 _NO_POINTS = np.zeros(0, np.int64)
 

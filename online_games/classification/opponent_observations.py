@@ -5,12 +5,12 @@ import numpy as np
 from online_games.classification.game import FiniteGame
 from online_games.classification.observations import ErrorView, VoteView
 from online_games.classification.questioning import predictions_everywhere
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
 from online_games.core.game import Round, State
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Memory
-from online_games.core.views import Pending, View
+from online_games.core.spaces.observations import Pending, View
 
 OPPONENT_BLOCKS = 3
 _HALFWAY_COUNT = 4  # the count of mistakes that is shown as 1/2

@@ -6,12 +6,12 @@ from online_games.classification.game import FiniteGame
 from online_games.classification.ledgers import count_votes
 from online_games.classification.observations import VoteView
 from online_games.core import limits
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
 from online_games.core.errors import InputError
 from online_games.core.game import State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Memory
-from online_games.core.views import CLOCK, Pending
+from online_games.core.spaces.observations import CLOCK, Pending
 
 PAIR_BLOCKS = 8
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.notation import survivors
-from online_games.core import theorems
+from online_games.core.numeric import theorems
 from online_games.core.transcript import Transcript, final_state, steps
 from online_games.display.panels import MOST_COLUMNS, MOST_ROWS, by_round, mwu_bound, paint_score, thinned, titled_grid
 from online_games.display.style import BLUE, GREEN, GREY, ORANGE, RED, short

@@ -9,10 +9,10 @@ import numpy as np
 from online_games.classification.game import ClassificationGame, FiniteGame
 from online_games.classification.stacks import StackedGame
 from online_games.core import limits
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Rng
-from online_games.core.layout import Padding
+from online_games.core.numeric.arrays import Array
+from online_games.core.spaces.layout import Padding
 from online_games.hypotheses import FiniteClass, hypothesis_class
 from online_games.hypotheses.features import Features
 

@@ -2,9 +2,9 @@
 
 from online_games.classification.game import FiniteGame, RealGame
 from online_games.classification.notation import C
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Round, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.prompts import Prompt, Prompts, precise_text, typed_numbers
 from online_games.display.text import printable
 from online_games.hypotheses.real import coordinates, exact_text

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.game import RealGame
-from online_games.core.arrays import Array, objects
 from online_games.core.game import State
+from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Memory
-from online_games.core.views import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Pending, View
 from online_games.hypotheses.line import LineRegion
 
 RECENT_EXAMPLES = 32

@@ -3,9 +3,9 @@
 import numpy as np
 
 from online_games.classification.game import ClassificationGame
-from online_games.core.arrays import Array
+from online_games.core.baselines.replay import Locate, Replay
 from online_games.core.match import Match
-from online_games.core.replay import Locate, Replay
+from online_games.core.numeric.arrays import Array
 from online_games.hypotheses import FiniteClass, HypothesisClass
 
 

@@ -2,8 +2,8 @@
 
 from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.labels import contradiction
-from online_games.core.arrays import Array
 from online_games.core.game import Rng, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, G, Learner, Memory
 
 

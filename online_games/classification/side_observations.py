@@ -3,12 +3,12 @@
 import numpy as np
 
 from online_games.classification.game import FiniteGame
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled, popcount
 from online_games.core.errors import InputError
 from online_games.core.game import Round, State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled, popcount
 from online_games.core.players import Memory
-from online_games.core.views import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Pending, View
 
 LEADING_POINTS = 8
 SIDE_COUNTS = 2 + 3 * LEADING_POINTS

@@ -14,11 +14,11 @@ from online_games.classification.actions import PointActions
 from online_games.classification.game import FiniteGame
 from online_games.classification.ledgers import VersionSpaces
 from online_games.classification.tallies import POINTS, Tally
-from online_games.core.actions import read_indices
-from online_games.core.arrays import Array, pack
-from online_games.core.compiling import lean
 from online_games.core.game import State
-from online_games.core.specs import split_spec
+from online_games.core.io.specs import split_spec
+from online_games.core.numeric.arrays import Array, pack
+from online_games.core.numeric.compiling import lean
+from online_games.core.spaces.actions import read_indices
 from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.littlestone import StackSolver
 

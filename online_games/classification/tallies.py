@@ -10,8 +10,8 @@ import numpy as np
 
 from online_games.classification import lanes
 from online_games.classification.lanes import LANES
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled, lean, popcount
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled, lean, popcount
 from online_games.hypotheses import FiniteClass
 
 ALL_ROWS = np.zeros(0, np.int64)

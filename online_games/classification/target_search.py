@@ -7,9 +7,9 @@ each, the search is over the learner's states alone. What the learner does in a 
 import numpy as np
 
 from online_games.classification.game import FiniteGame
-from online_games.core.arrays import Array
 from online_games.core.errors import LearnerFailed, OutOfWork
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.search.attempt import Attempt, search
 from online_games.search.moves import branches

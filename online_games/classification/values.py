@@ -4,9 +4,9 @@ import numpy as np
 
 from online_games.classification.game import FiniteGame
 from online_games.classification.roles import FiniteLearner
-from online_games.core.arrays import Array
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Rng, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory
 from online_games.core.work import Work
 from online_games.hypotheses.littlestone import littlestone_solver

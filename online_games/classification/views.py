@@ -10,7 +10,7 @@ from online_games.classification.opponent_observations import OpponentView
 from online_games.classification.pair_observations import PairView
 from online_games.classification.real_observations import HalfspaceView, LineView
 from online_games.classification.side_observations import SideView
-from online_games.core.views import View
+from online_games.core.spaces.observations import View
 from online_games.hypotheses.line import LineClass
 
 

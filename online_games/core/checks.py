@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError, unknown
+from online_games.core.numeric.arrays import Array
 
 
 def one_of(name: str, value: str, choices: Collection[str]) -> str:

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 import numpy as np
 from typing_extensions import Self, TypeVar
 
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from online_games.core.actions import AdversaryActions, LearnerActions, Turns
-    from online_games.core.baselines import Baselines
+    from online_games.core.baselines.catalogue import Baselines
+    from online_games.core.baselines.replay import Replay
     from online_games.core.grades import Grade
-    from online_games.core.layout import Padding
     from online_games.core.notation import Notation
     from online_games.core.players import Learner
     from online_games.core.prompts import Prompts
-    from online_games.core.replay import Replay
+    from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
+    from online_games.core.spaces.layout import Padding
+    from online_games.core.spaces.observations import View
     from online_games.core.transcript import Transcript
-    from online_games.core.views import View
     from online_games.core.work import Work
 
 MODES = ("pure", "mixed", "sampled")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from online_games.core.frames import html_table
+from online_games.core.io.frames import html_table
 from online_games.core.transcript import Transcript
 
 TOLERANCE = 1e-9

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.game import Round, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import G
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, cast
 
 from typing_extensions import Self, TypeVar
 
-from online_games.core.arrays import Array
 from online_games.core.checks import one_of
 from online_games.core.game import Asked, Game, Rng, Round, State
+from online_games.core.numeric.arrays import Array
 
 if TYPE_CHECKING:
     from online_games.core.grades import Grade

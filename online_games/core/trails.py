@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.arrays import Array, objects
 from online_games.core.game import Game, Round
+from online_games.core.numeric.arrays import Array, objects
 from online_games.core.transcript import Transcript, replayed_rounds
 
 Trail = tuple[Any, ...] | None  # the earlier trail, and then the last round's instance, prediction and outcome

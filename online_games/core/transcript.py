@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from online_games.core import storage
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
-from online_games.core.frames import data_frame, html_table
 from online_games.core.game import Game, Instances, Round, State, require_known_rules
+from online_games.core.io import storage
+from online_games.core.io.frames import data_frame, html_table
+from online_games.core.numeric.arrays import Array
 
 if TYPE_CHECKING:
     import pandas

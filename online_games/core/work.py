@@ -8,7 +8,7 @@ from typing import Any
 
 from online_games.core import limits
 from online_games.core.errors import BudgetExceeded, OutOfWork
-from online_games.core.progress import progress_bar
+from online_games.core.io.progress import progress_bar
 
 _QUIET_SECONDS = 2
 BYTES_PER_UNIT = 32

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from matplotlib.ticker import MaxNLocator
 
-from online_games.core.arrays import Array
 from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
 from online_games.core.transcript import Transcript, score_text
 from online_games.display.style import GREY, RED, short
 

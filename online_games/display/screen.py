@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from online_games.core.arrays import Array
 from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
 from online_games.core.transcript import Transcript
 from online_games.display.panels import SIZE
 from online_games.display.style import styled

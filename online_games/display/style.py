@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from online_games.core.errors import InputError
-from online_games.core.storage import PathLike, write_whole
+from online_games.core.io.storage import PathLike, write_whole
 from online_games.display.text import printable
 
 BLUE, ORANGE, RED, GREEN, GREY = "#2b6cb0", "#f0b45a", "#c53030", "#2f855a", "#718096"

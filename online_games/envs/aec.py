@@ -7,10 +7,10 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv
 
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.game import Game, require_game
 from online_games.core.match import ASK, PREDICT, Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.spaces.encoding import Encoding
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, Scoreboard, warn_of_unknown
 
 LEARNER, ADVERSARY = "learner_0", "adversary_0"

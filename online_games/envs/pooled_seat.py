@@ -9,11 +9,11 @@ from online_games.adapters.policies import frozen
 from online_games.classification.game import FiniteGame
 from online_games.classification.pools import ClassPool
 from online_games.classification.stacks import StackedGame
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.game import Rng, Round, State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.sampling import random_indices
 from online_games.core.players import Player
-from online_games.core.sampling import random_indices
+from online_games.core.spaces.encoding import Encoding
 from online_games.envs.reports import Scoreboard
 from online_games.envs.seat import SEAT_TYPES, Seat, batch_size, make_seat
 

@@ -9,14 +9,14 @@ from gymnasium.error import ResetNeeded
 from online_games.adapters.players import make_player
 from online_games.adapters.policies import frozen
 from online_games.core import limits
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
+from online_games.core.baselines.mixture import Mixture
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Rng, State
 from online_games.core.match import Match, Watcher, no_learner_to_watch
-from online_games.core.mixture import Mixture
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory, Player, other_role
-from online_games.core.views import Pending
+from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.observations import Pending
 from online_games.envs.reports import Scoreboard
 
 

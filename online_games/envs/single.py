@@ -7,9 +7,9 @@ import gymnasium
 
 from online_games.catalogue import make_game
 from online_games.classification.pools import ClassPool
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
 from online_games.envs.pooled_seat import PooledSeat
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
 from online_games.envs.seat import Seat, make_seat

@@ -9,8 +9,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from online_games.core import limits
-from online_games.core.arrays import Array, objects
 from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array, objects
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
 from online_games.envs.single import Seated, game_or_pool
 

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from online_games.core.arrays import Array
+from online_games.core.numeric.arrays import Array
 
 
 class MaskInObservation(

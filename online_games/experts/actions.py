@@ -5,7 +5,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from online_games.core.actions import (
+from online_games.core.game import State
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
+from online_games.core.spaces.actions import (
     AdversaryActions,
     LearnerActions,
     Turns,
@@ -15,11 +19,7 @@ from online_games.core.actions import (
     read_box,
     read_indices,
 )
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
-from online_games.core.encoding import Encoding
-from online_games.core.game import State
-from online_games.core.match import Match
+from online_games.core.spaces.encoding import Encoding
 from online_games.experts.game import ExpertsGame
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
+from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.game import Game, Instances, Rng, State
-from online_games.core.mixture import AdversaryMixture
+from online_games.core.io.specs import number_between
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Memory
-from online_games.core.specs import number_between
 from online_games.experts.game import ExpertsGame
 from online_games.experts.roles import ExpertsAdversary
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from online_games.core.baselines import Baselines
+from online_games.core.baselines.catalogue import Baselines
 from online_games.core.players import Player
 from online_games.experts import adversaries, learners, minimax
 from online_games.experts.game import ExpertsGame

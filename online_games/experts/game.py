@@ -11,24 +11,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from typing_extensions import Self
 
-from online_games.core import limits, theorems
-from online_games.core.arrays import Array
+from online_games.core import limits
 from online_games.core.checks import indices_below, numbers_in, one_of
-from online_games.core.compiling import compiled, lean
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
+from online_games.core.numeric import theorems
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled, lean
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from online_games.core.actions import AdversaryActions, LearnerActions, Turns
-    from online_games.core.baselines import Baselines
+    from online_games.core.baselines.catalogue import Baselines
+    from online_games.core.baselines.replay import Replay
     from online_games.core.notation import Notation
     from online_games.core.players import Learner
     from online_games.core.prompts import Prompts
-    from online_games.core.replay import Replay
+    from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
+    from online_games.core.spaces.observations import View
     from online_games.core.transcript import Transcript
-    from online_games.core.views import View
     from online_games.core.work import Work
 
 

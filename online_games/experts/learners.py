@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.game import Rng, Round, State
-from online_games.core.hedge import LearningRate, exponential_weights
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.hedge import LearningRate, exponential_weights
 from online_games.core.players import Cost, Memory, why_not_randomized
 from online_games.experts.game import ExpertsGame
 from online_games.experts.roles import ExpertsLearner

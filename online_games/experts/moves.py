@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.game import Moves
+from online_games.core.numeric.arrays import Array
 from online_games.core.work import Work
 from online_games.experts.game import ExpertsGame
 

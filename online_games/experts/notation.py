@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
 from online_games.core.game import Round, State
 from online_games.core.notation import InfoField, Notation
+from online_games.core.numeric.arrays import Array
 from online_games.core.prompts import Prompt, Prompts, precise_text, typed_numbers
 from online_games.core.transcript import Transcript
 from online_games.experts.game import ExpertsGame

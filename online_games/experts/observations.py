@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import lean
 from online_games.core.game import State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import lean
 from online_games.core.players import Memory
-from online_games.core.views import CLOCK, Pending, View, set_clock
+from online_games.core.spaces.observations import CLOCK, Pending, View, set_clock
 from online_games.experts.game import ExpertsGame
 
 

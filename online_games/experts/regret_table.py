@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.game import State
+from online_games.core.numeric.arrays import Array
 from online_games.core.work import Work
 from online_games.experts.game import ExpertsGame
 from online_games.experts.moves import loss_grid

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.replay import Locate, Replay
+from online_games.core.baselines.replay import Locate, Replay
+from online_games.core.numeric.arrays import Array
 from online_games.experts.game import ExpertsGame
 
 

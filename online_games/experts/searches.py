@@ -5,10 +5,10 @@ import math
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
 from online_games.core.game import Rng
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Learner
 from online_games.core.work import BYTES_PER_UNIT, UNLIMITED
 from online_games.experts.game import ExpertsGame

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from online_games.core.errors import InputError, unknown
-from online_games.core.specs import call_with_options, split_spec
+from online_games.core.io.specs import call_with_options, split_spec
 from online_games.hypotheses.alignment import rows_of_points
 from online_games.hypotheses.families import FAMILIES
 from online_games.hypotheses.features import Features

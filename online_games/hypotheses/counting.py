@@ -12,8 +12,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import lean, lowest_bit
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import lean, lowest_bit
 
 POINTS_PER_BLOCK = 32  # tables are padded to whole blocks
 _ROWS_PER_WORD = 4  # from this many, it is faster to count a word's members at once than one by one

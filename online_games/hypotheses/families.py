@@ -7,9 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.arrays import Array
+from online_games.core.io.specs import number_between
 from online_games.core.limits import whole_number
-from online_games.core.specs import number_between
+from online_games.core.numeric.arrays import Array
 
 # Sizes are capped here before they become exponents; anything this large is past the cell limit already.
 _PAST_ANY_LIMIT = 64

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
-from online_games.core.specs import call_with_options, split_spec
+from online_games.core.io.specs import call_with_options, split_spec
+from online_games.core.numeric.arrays import Array
 
 
 class Features:

@@ -7,9 +7,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from online_games.core.arrays import Array, pack
-from online_games.core.compiling import Function
-from online_games.core.index import RowIndex
+from online_games.core.numeric.arrays import Array, pack
+from online_games.core.numeric.compiling import Function
+from online_games.core.numeric.index import RowIndex
 from online_games.core.work import Work, working
 from online_games.hypotheses import FiniteClass, shattering, sides
 from online_games.hypotheses.counting import POINTS_PER_BLOCK

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from online_games.core.arrays import Array
+from online_games.core.numeric.arrays import Array
 from online_games.hypotheses import FiniteClass, hypothesis_class
 
 MOST_ROWS, MOST_POINTS = 1024, 48

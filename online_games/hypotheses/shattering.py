@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import lean, popcount
-from online_games.core.index import slot_of
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import lean, popcount
+from online_games.core.numeric.index import slot_of
 from online_games.hypotheses.counting import count_ones
 
 REFUTED, PROVED, PAUSED = 0, 1, 2

@@ -8,9 +8,9 @@ Words of a version space past those of the columns hold the number of its class,
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled, lean, popcount, top_bit
-from online_games.core.index import slot_of
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled, lean, popcount, top_bit
+from online_games.core.numeric.index import slot_of
 from online_games.hypotheses import shattering
 
 UNKNOWN = 2

@@ -9,14 +9,14 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from online_games.core.arrays import Array
+from online_games.core.baselines.replay import Replay
 from online_games.core.errors import BudgetExceeded, OutOfWork
 from online_games.core.game import Game, Instances, Round, require_known_rules
 from online_games.core.grades import Grade
 from online_games.core.match import Match, rounds
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
 from online_games.core.randomness import DrawWatch, watching_draws
-from online_games.core.replay import Replay
 from online_games.core.transcript import Transcript
 from online_games.core.work import BYTES_PER_UNIT, Work, apart, working
 from online_games.search.guards import Keys, SecretRandomness, Watched, no_randomness

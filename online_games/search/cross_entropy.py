@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.game import Game, Round
+from online_games.core.numeric.arrays import Array
 from online_games.core.transcript import Transcript
 from online_games.search.attempt import Attempt, round_cost, search
 

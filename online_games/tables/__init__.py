@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array
 from online_games.tables.cells import counts_up, is_value, kind_of
 from online_games.tables.labels import name_columns, without_index, without_names, without_point_labels
 from online_games.tables.options import ReadOptions

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from online_games.core.arrays import Array
+from online_games.core.numeric.arrays import Array
 from online_games.tables.cells import is_text, kind_of
 from online_games.tables.labels import name_columns
 from online_games.tables.sheet import Sheet

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError, unknown
+from online_games.core.numeric.arrays import Array
 from online_games.tables.cells import CHECK_MARKS, CROSSES, value_of
 from online_games.tables.options import ReadOptions
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.arrays import Array
 from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array
 from online_games.tables.cells import counts_up, value_of
 from online_games.tables.header import Content
 from online_games.tables.options import ReadOptions

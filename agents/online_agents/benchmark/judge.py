@@ -12,12 +12,12 @@ import numpy as np
 
 from online_games.classification.game import FiniteGame
 from online_games.classification.ledgers import sizes
-from online_games.core.arrays import Array
+from online_games.core.baselines.replay import Replay
 from online_games.core.game import Game
 from online_games.core.match import Match, record
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.randomness import generator_states
-from online_games.core.replay import Replay
 from online_games.core.transcript import Transcript
 from online_games.experts.game import ExpertsGame
 from online_games.search.guards import SecretRandomness, check_memory, no_randomness

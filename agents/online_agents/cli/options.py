@@ -12,7 +12,7 @@ from online_games.adapters.replay import is_transcript_file, replay, split_repla
 from online_games.catalogue import make_game
 from online_games.core.errors import InputError
 from online_games.core.game import Game
-from online_games.core.specs import split_spec
+from online_games.core.io.specs import split_spec
 from online_games.core.transcript import Transcript
 from online_games.hypotheses import hypothesis_class, is_path
 from online_games.tables.options import ReadOptions

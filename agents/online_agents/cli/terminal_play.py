@@ -7,10 +7,10 @@ import numpy as np
 import typer
 
 from online_games.adapters.players import make_player
-from online_games.core.arrays import Array
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.match import record
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner, Player, other_role
 from online_games.core.prompts import Prompt
 from online_games.core.transcript import Transcript, score_text

@@ -14,10 +14,10 @@ from online_agents.grading import reports
 from online_agents.training.settings import LEAST_BUDGET, Settings
 from online_games.adapters.imports import imports_code
 from online_games.catalogue import make_game
-from online_games.core import storage
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError, LearnerFailed, require_extra
 from online_games.core.game import Game
+from online_games.core.io import storage
 from online_games.core.players import ROLES
 from online_games.display.text import printable, transcript_text
 

@@ -13,8 +13,8 @@ from online_games.core import limits
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import ROUNDING, Grade
+from online_games.core.io.progress import progress_bar
 from online_games.core.players import Learner
-from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript, steps
 from online_games.search.attack import grade_learner
 from online_games.search.attempt import harder

@@ -6,10 +6,10 @@ import sys
 import numpy as np
 
 from online_games.adapters.policies import PolicyLearner
-from online_games.core.arrays import Array
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.match import record
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.transcript import Transcript
 from online_games.experts.game import ExpertsGame

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from online_games.catalogue import make_game
 from online_games.core.game import Game
 from online_games.core.grades import TOLERANCE, Grade
-from online_games.core.storage import PathLike
+from online_games.core.io.storage import PathLike
 from online_games.display.style import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from online_games.catalogue import make_game
-from online_games.core.frames import html_table
 from online_games.core.game import Game
 from online_games.core.grades import Grade
+from online_games.core.io.frames import html_table
 from online_games.core.transcript import Transcript
 from online_games.display.text import printable, transcript_text
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from online_agents.grading import reports
 from online_agents.grading.episodes import Episodes, Mean
-from online_games.core import limits, storage
+from online_games.core import limits
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
-from online_games.core.frames import data_frame
 from online_games.core.game import Game
 from online_games.core.grades import Grade
+from online_games.core.io import storage
+from online_games.core.io.frames import data_frame
 
 if TYPE_CHECKING:
     import pandas

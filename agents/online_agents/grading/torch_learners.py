@@ -13,7 +13,7 @@ from online_agents.grading.potential_search import guided_beam, tensor
 from online_agents.networks.potential import Potential
 from online_games.adapters.policies import PolicyLearner
 from online_games.core import limits
-from online_games.core.arrays import Array
+from online_games.core.numeric.arrays import Array
 from online_games.experts.game import ExpertsGame
 
 _STEPS, _FEWEST_STEPS, _MOST_STARTS = 120, 10, 32

@@ -11,8 +11,8 @@ from gymnasium import spaces
 from online_agents.networks import experts, points
 from online_agents.networks.shared import SharedPolicy
 from online_games.classification.pair_observations import PAIR_BLOCKS
-from online_games.core.layout import Layout, layout_of, with_layout
-from online_games.core.views import CLOCK
+from online_games.core.spaces.layout import Layout, layout_of, with_layout
+from online_games.core.spaces.observations import CLOCK
 
 
 class _Migrating(SharedPolicy):

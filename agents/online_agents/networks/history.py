@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
 from online_games.classification.history_observations import MARKS
-from online_games.core.layout import Layout
-from online_games.core.views import CLOCK
+from online_games.core.spaces.layout import Layout
+from online_games.core.spaces.observations import CLOCK
 
 _WIDTH, _HEADS = 32, 8
 

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
 from online_games.classification.opponent_observations import OPPONENT_BLOCKS
-from online_games.core.layout import Layout
-from online_games.core.views import CLOCK
+from online_games.core.spaces.layout import Layout
+from online_games.core.spaces.observations import CLOCK
 
 _WIDTH = 64
 _NEVER = 1e4  # a handicap that no logit makes up

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
 from online_games.classification.pair_observations import PAIR_BLOCKS
-from online_games.core.layout import Layout
-from online_games.core.views import CLOCK, View
+from online_games.core.spaces.layout import Layout
+from online_games.core.spaces.observations import CLOCK, View
 
 _NEVER = -1e4  # a logit; -inf would make the entropy NaN
 

@@ -11,7 +11,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
 from online_games.core.errors import InputError
-from online_games.core.layout import Layout, layout_of
+from online_games.core.spaces.layout import Layout, layout_of
 
 _WIDTH = 32
 

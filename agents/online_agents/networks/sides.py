@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
 from online_games.classification.side_observations import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS
-from online_games.core.layout import Layout
-from online_games.core.views import CLOCK
+from online_games.core.spaces.layout import Layout
+from online_games.core.spaces.observations import CLOCK
 
 _WIDTH = 64
 _FEATURES = 4 + 3 * LEADING_POINTS + 4

@@ -22,8 +22,8 @@ from online_agents.training.watching import WatchingTraining
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
+from online_games.core.io.storage import PathLike
 from online_games.core.players import ROLES
-from online_games.core.storage import PathLike
 
 # A new run takes the first that serves its settings.
 METHODS: tuple[type[Method], ...] = (

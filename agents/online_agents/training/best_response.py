@@ -15,10 +15,10 @@ from online_agents.training.settings import Settings
 from online_agents.training.sparring import SparringEnv, SparringPartner
 from online_games.adapters.players import make_player
 from online_games.adapters.policies import policy_player
-from online_games.core.encoding import Encoding
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Game
 from online_games.core.grades import Grade
+from online_games.core.spaces.encoding import Encoding
 from online_games.core.transcript import Transcript
 from online_games.search.exhaustive import BestResponse
 from online_games.search.values import game_value

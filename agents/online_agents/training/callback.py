@@ -15,12 +15,13 @@ from online_agents.training.isolation import isolated
 from online_agents.training.sparring import SparringPartner
 from online_games.adapters.players import make_player
 from online_games.adapters.policies import frozen
-from online_games.core import limits, storage
+from online_games.core import limits
+from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import TOLERANCE
+from online_games.core.io import storage
 from online_games.core.match import has_memory
-from online_games.core.mixture import AdversaryMixture
 from online_games.core.players import Adversary, Learner
 from online_games.core.transcript import Transcript
 from online_games.search.attack import attack_by_play, grade_learner

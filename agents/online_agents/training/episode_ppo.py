@@ -9,10 +9,10 @@ from torch import Tensor
 from online_agents.networks.opponent import MistakeChooser, OpponentPolicy
 from online_agents.training.episodes import Episodes
 from online_agents.training.method import Trainee
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.game import Rng
-from online_games.core.views import CLOCK
+from online_games.core.numeric.arrays import Array
+from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.observations import CLOCK
 
 NETWORK = "opponent"
 _LEARNING_RATE = 6e-3

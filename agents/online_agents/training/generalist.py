@@ -12,9 +12,9 @@ from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv, make_vec_env
 from online_games.classification.game import ClassificationGame, FiniteGame
-from online_games.core.encoding import Encoding
 from online_games.core.game import State
 from online_games.core.grades import Grade
+from online_games.core.spaces.encoding import Encoding
 from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, held_out_classes, sample_table, training_stream

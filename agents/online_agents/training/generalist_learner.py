@@ -17,12 +17,12 @@ from online_games.classification.game import ClassificationGame, FiniteGame
 from online_games.classification.ledgers import count_votes
 from online_games.classification.roles import FiniteAdversary
 from online_games.classification.side_observations import SideView
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.errors import InputError
 from online_games.core.game import Rng, State
 from online_games.core.grades import Grade
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory
+from online_games.core.spaces.encoding import Encoding
 from online_games.envs.vector import ClassificationLearnerVectorEnv
 from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver

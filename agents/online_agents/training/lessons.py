@@ -11,9 +11,9 @@ from online_agents.networks.policies import NETWORKS, why_network_unfit
 from online_agents.training.method import Trainee
 from online_games.classification.ledgers import sizes
 from online_games.classification.side_observations import SideView, split
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.numeric.arrays import Array
+from online_games.core.spaces.encoding import Encoding
 from online_games.core.work import working
 from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver

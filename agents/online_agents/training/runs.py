@@ -13,12 +13,12 @@ from online_agents.grading import reports
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
 from online_games.classification.game import ClassificationGame
-from online_games.core import storage
 from online_games.core.errors import InputError, require_extra
-from online_games.core.frames import data_frame
 from online_games.core.grades import ROUNDING, Grade
+from online_games.core.io import storage
+from online_games.core.io.frames import data_frame
+from online_games.core.io.progress import progress_bar
 from online_games.core.players import Player
-from online_games.core.progress import progress_bar
 from online_games.core.transcript import Transcript
 from online_games.matches import play
 

@@ -10,9 +10,9 @@ from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import recipe_for, self_play_recipe
 from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
+from online_games.core.baselines.mixture import AdversaryMixture, LearnerMixture
 from online_games.core.game import Game
 from online_games.core.grades import Grade
-from online_games.core.mixture import AdversaryMixture, LearnerMixture
 from online_games.core.players import Adversary, Player
 from online_games.matches import play
 from online_games.search.attack import attack_by_play, grade_learner

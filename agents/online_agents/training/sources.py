@@ -12,9 +12,9 @@ from online_agents.agent import Agent
 from online_agents.contents import parts
 from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
+from online_games.core.baselines.replay import Replay
 from online_games.core.errors import InputError
 from online_games.core.players import other_role
-from online_games.core.replay import Replay
 from online_games.core.transcript import Transcript
 
 

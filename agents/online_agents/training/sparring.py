@@ -5,8 +5,8 @@ from typing import Any, cast
 import numpy as np
 
 from online_agents.vec_env import SeatVecEnv
-from online_games.core.arrays import Array
 from online_games.core.game import Game, Instances, Rng, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Memory
 from online_games.envs.seat import Seat
 from online_games.search.exhaustive import BestResponse

@@ -11,13 +11,13 @@ from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
 from online_games.classification.game import FiniteGame
 from online_games.classification.ledgers import count_votes, sizes
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import State
 from online_games.core.grades import Grade
-from online_games.core.index import RowIndex, as_keys
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Memory, take
+from online_games.core.spaces.encoding import Encoding
 from online_games.core.transcript import Transcript
 from online_games.search.attack import grade_learner, worst_case_of
 from online_games.search.values import game_value

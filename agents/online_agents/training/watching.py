@@ -16,14 +16,14 @@ from online_agents.training.openings import OpeningRace
 from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
 from online_games.adapters.policies import frozen
-from online_games.core.arrays import Array
-from online_games.core.encoding import Encoding
+from online_games.core.baselines.replay import Replay
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING
 from online_games.core.match import Match, has_memory, record
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
-from online_games.core.replay import Replay
+from online_games.core.spaces.encoding import Encoding
 from online_games.core.work import working
 
 _OBSERVATION = "opponent"

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from online_games.core import theorems
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled
 from online_games.core.errors import unknown
-from online_games.core.specs import number_between
+from online_games.core.io.specs import number_between
+from online_games.core.numeric import theorems
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 
 _NAMED_RATES = ("default", "tuned", "anytime")
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from online_games.core.game import Game
+from online_games.core.io.specs import call_with_options, split_spec
 from online_games.core.players import Player, why_unfit
-from online_games.core.specs import call_with_options, split_spec
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import compiled, lean
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled, lean
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 

@@ -5,13 +5,13 @@ import functools
 import numpy as np
 from gymnasium import spaces
 
-from online_games.core.actions import Actions
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
-from online_games.core.layout import Layout, Padding, with_layout
-from online_games.core.padding import PaddedActions, PaddedView
 from online_games.core.players import ROLES
+from online_games.core.spaces.actions import Actions
+from online_games.core.spaces.layout import Layout, Padding, with_layout
+from online_games.core.spaces.padding import PaddedActions, PaddedView
 
 
 class Encoding:

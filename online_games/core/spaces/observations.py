@@ -6,10 +6,10 @@ from typing import Generic
 import numpy as np
 from typing_extensions import Self
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import lean
 from online_games.core.game import Asked, Round, State
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import lean
 from online_games.core.players import G, Memory
 
 CLOCK = 2

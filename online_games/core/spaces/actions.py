@@ -8,11 +8,11 @@ from typing import Any, Generic
 import numpy as np
 from gymnasium import spaces
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import lean
 from online_games.core.errors import InputError
 from online_games.core.game import Asked, Rng, Round, State
 from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import lean
 from online_games.core.players import G
 
 _INT64 = np.dtype(np.int64)

@@ -3,8 +3,8 @@
 import warnings
 from collections.abc import Callable
 
-from online_games.core.arrays import Array
 from online_games.core.game import Instances, Rng, State
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, G, Memory
 
 Locate = Callable[[int, int, str], Exception]  # (row, column, problem) → an error that points at a user's cell

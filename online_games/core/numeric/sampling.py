@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from online_games.core.arrays import Array
-from online_games.core.compiling import lean
 from online_games.core.game import Rng
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import lean
 
 
 @lean

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from online_games.core.arrays import Array
 from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.sampling import random_indices
 from online_games.core.players import Adversary, Learner, Player, why_unfit
-from online_games.core.sampling import random_indices
 
 
 class _Split(NamedTuple):

@@ -1,0 +1,1 @@
+"""The built-in players that every game has, and how a game names its own."""

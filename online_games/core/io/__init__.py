@@ -1,0 +1,1 @@
+"""Stored files, tables, progress bars and specs."""

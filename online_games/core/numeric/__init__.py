@@ -1,0 +1,1 @@
+"""Arrays, compiled loops and formulas that know nothing of games."""

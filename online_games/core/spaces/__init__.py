@@ -1,0 +1,1 @@
+"""What a seat observes, and how its actions become moves."""
