@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import online_games as og
 from measure import Row, isolated
-from online_games.classification.beams import by_pruning
-from online_games.classification.mistake_search import over_mistakes
-from online_games.classification.target_search import by_targets
+from online_games.classification.search.beams import by_pruning
+from online_games.classification.search.mistakes import over_mistakes
+from online_games.classification.search.targets import by_targets
 from online_games.core.limits import DEFAULT_BUDGET
 from online_games.search.exhaustive import exhaustive
 

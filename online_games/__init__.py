@@ -15,15 +15,15 @@ if TYPE_CHECKING:
     from online_games.adapters.players import make_player
     from online_games.adapters.replay import replay
     from online_games.adapters.stateful import stateful_learner
-    from online_games.classification.certificates import (
+    from online_games.classification.dimensions.certificates import (
         littlestone_dimension,
         shattered_set,
         shattered_tree,
         shatters,
         vc_dimension,
     )
-    from online_games.classification.game import ClassificationGame
-    from online_games.classification.trees import StrategyTree
+    from online_games.classification.dimensions.trees import StrategyTree
+    from online_games.classification.rules import ClassificationGame
     from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
     from online_games.core.players import Adversary, Learner
     from online_games.core.transcript import Transcript
@@ -68,7 +68,7 @@ _HOMES = {
     "drawing": ["draw"],
     "adapters.players": ["make_player"],
     "core.errors": ["BudgetExceeded", "InputError", "LearnerFailed"],
-    "classification.game": ["ClassificationGame"],
+    "classification.rules": ["ClassificationGame"],
     "experts.game": ["ExpertsGame"],
     "core.players": ["Adversary", "Learner"],
     "core.transcript": ["Transcript"],
@@ -78,14 +78,14 @@ _HOMES = {
     "adapters.stateful": ["stateful_learner"],
     "adapters.functions": ["simple_adversary", "simple_learner"],
     "adapters.replay": ["replay"],
-    "classification.certificates": [
+    "classification.dimensions.certificates": [
         "littlestone_dimension",
         "shattered_set",
         "shattered_tree",
         "shatters",
         "vc_dimension",
     ],
-    "classification.trees": ["StrategyTree"],
+    "classification.dimensions.trees": ["StrategyTree"],
     "search.values": ["minimax_value"],
 }
 

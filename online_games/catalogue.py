@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from online_games.classification.game import ClassificationGame
+from online_games.classification.rules import ClassificationGame
 from online_games.core.game import Game
 from online_games.experts.game import ExpertsGame
 

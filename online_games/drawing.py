@@ -4,8 +4,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from online_games.classification.tree_pictures import tree_figure
-from online_games.classification.trees import BisectionTree, StrategyTree
+from online_games.classification.dimensions.tree_pictures import tree_figure
+from online_games.classification.dimensions.trees import BisectionTree, StrategyTree
 from online_games.core.errors import InputError
 from online_games.core.io.storage import PathLike
 from online_games.core.transcript import Transcript

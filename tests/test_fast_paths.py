@@ -5,8 +5,8 @@ import pytest
 
 import naive
 import online_games as og
-from online_games.classification.stacks import StackedGame
-from online_games.classification.tallies import ALL_ROWS, Tally
+from online_games.classification.class_batches import StackedGame
+from online_games.classification.positions.vote_counts import ALL_ROWS, Tally
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.match import rounds
 from online_games.core.numeric.arrays import pack

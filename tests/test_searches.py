@@ -6,10 +6,10 @@ import pytest
 import learner_rules as rules
 import online_games as og
 from catalogue import random_table
-from online_games.classification.beams import by_pruning
-from online_games.classification.learners import Halving
-from online_games.classification.mistake_search import mistake_graph, over_mistakes
-from online_games.classification.target_search import by_targets
+from online_games.classification.players.learners import Halving
+from online_games.classification.search.beams import by_pruning
+from online_games.classification.search.mistakes import mistake_graph, over_mistakes
+from online_games.classification.search.targets import by_targets
 from online_games.search.exhaustive import BestResponse
 
 SEEDS = range(12)

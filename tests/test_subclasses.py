@@ -84,7 +84,7 @@ def test_a_player_that_writes_to_its_arguments_changes_no_record():
 
 def test_moves_are_checked_whatever_a_players_module_or_base_class():
     class Wild(type(og.make_player("halving", GAME, "learner"))):
-        __module__ = "online_games.classification.learners"
+        __module__ = "online_games.classification.players.learners"
 
         def act(self, game, state, instances, memory, rng):
             return np.full(len(instances), 7.0), memory

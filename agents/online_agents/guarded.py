@@ -6,7 +6,7 @@ import numpy as np
 
 from online_games.adapters.policies import PolicyLearner
 from online_games.adapters.sb3_models import Training
-from online_games.classification.side_observations import SideView
+from online_games.classification.observations.sides import SideView
 from online_games.core.game import Game, Instances, Rng, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Memory, take

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.classification.game import ClassificationGame
+from online_games.classification.rules import ClassificationGame
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner, Memory, take, why_unfit

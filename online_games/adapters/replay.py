@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.classification.replay import ExampleReplay
+from online_games.classification.players.replay import ExampleReplay
 from online_games.core.baselines.replay import Replay
 from online_games.core.errors import InputError, unknown
 from online_games.core.numeric.arrays import Array, objects

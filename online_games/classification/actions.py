@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.labels import contradiction, follow_intents
-from online_games.classification.real_observations import place_in_gaps
+from online_games.classification.observations.real import place_in_gaps
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.game import State
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import G

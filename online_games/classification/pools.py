@@ -6,8 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from online_games.classification.game import ClassificationGame, FiniteGame
-from online_games.classification.stacks import StackedGame
+from online_games.classification.class_batches import StackedGame
+from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.game import Rng

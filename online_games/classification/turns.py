@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from online_games.classification.actions import RealPointActions
-from online_games.classification.game import ClassificationGame, FiniteGame, RealGame
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.game import State
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array

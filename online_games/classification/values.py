@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from online_games.classification.game import FiniteGame
-from online_games.classification.roles import FiniteLearner
+from online_games.classification.players.roles import FiniteLearner
+from online_games.classification.rules import FiniteGame
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Rng, State
 from online_games.core.numeric.arrays import Array

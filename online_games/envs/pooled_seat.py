@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from online_games.adapters.policies import frozen
-from online_games.classification.game import FiniteGame
+from online_games.classification.class_batches import StackedGame
 from online_games.classification.pools import ClassPool
-from online_games.classification.stacks import StackedGame
+from online_games.classification.rules import FiniteGame
 from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.sampling import random_indices

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.classification.game import FiniteGame
-from online_games.classification.ledgers import sizes
+from online_games.classification.positions.error_counts import sizes
+from online_games.classification.rules import FiniteGame
 from online_games.core.baselines.replay import Replay
 from online_games.core.game import Game
 from online_games.core.match import Match, record

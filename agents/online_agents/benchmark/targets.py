@@ -17,7 +17,7 @@ from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
-from online_games.classification.game import ClassificationGame, FiniteGame
+from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Rng
 from online_games.core.transcript import Transcript

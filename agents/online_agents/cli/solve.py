@@ -8,8 +8,8 @@ import typer
 import online_games as og
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
-from online_games.classification.dimension_report import DimensionReport
-from online_games.classification.game import ClassificationGame
+from online_games.classification.dimensions.report import DimensionReport
+from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import InputError
 from online_games.core.io import storage
 from online_games.display.text import printable

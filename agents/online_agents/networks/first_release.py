@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from online_agents.networks import experts, points
 from online_agents.networks.shared import SharedPolicy
-from online_games.classification.pair_observations import PAIR_BLOCKS
+from online_games.classification.observations.pairs import PAIR_BLOCKS
 from online_games.core.spaces.layout import Layout, layout_of, with_layout
 from online_games.core.spaces.observations import CLOCK
 

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
-from online_games.classification.history_observations import MARKS
+from online_games.classification.observations.history import MARKS
 from online_games.core.spaces.layout import Layout
 from online_games.core.spaces.observations import CLOCK
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
-from online_games.classification.opponent_observations import OPPONENT_BLOCKS
+from online_games.classification.observations.opponent import OPPONENT_BLOCKS
 from online_games.core.spaces.layout import Layout
 from online_games.core.spaces.observations import CLOCK
 

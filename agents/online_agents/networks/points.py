@@ -9,7 +9,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor
 
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
-from online_games.classification.pair_observations import PAIR_BLOCKS
+from online_games.classification.observations.pairs import PAIR_BLOCKS
 from online_games.core.spaces.layout import Layout
 from online_games.core.spaces.observations import CLOCK, View
 

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
-from online_games.classification.side_observations import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS
+from online_games.classification.observations.sides import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS
 from online_games.core.spaces.layout import Layout
 from online_games.core.spaces.observations import CLOCK
 

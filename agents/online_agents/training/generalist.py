@@ -11,7 +11,7 @@ from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv, make_vec_env
-from online_games.classification.game import ClassificationGame, FiniteGame
+from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core.game import State
 from online_games.core.grades import Grade
 from online_games.core.spaces.encoding import Encoding

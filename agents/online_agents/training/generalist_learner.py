@@ -13,10 +13,10 @@ from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.adapters.conservative import conservative
 from online_games.adapters.players import make_player
-from online_games.classification.game import ClassificationGame, FiniteGame
-from online_games.classification.ledgers import count_votes
-from online_games.classification.roles import FiniteAdversary
-from online_games.classification.side_observations import SideView
+from online_games.classification.observations.sides import SideView
+from online_games.classification.players.roles import FiniteAdversary
+from online_games.classification.positions.error_counts import count_votes
+from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core.errors import InputError
 from online_games.core.game import Rng, State
 from online_games.core.grades import Grade

@@ -9,8 +9,8 @@ from torch.nn.functional import cross_entropy
 
 from online_agents.networks.policies import NETWORKS, why_network_unfit
 from online_agents.training.method import Trainee
-from online_games.classification.ledgers import sizes
-from online_games.classification.side_observations import SideView, split
+from online_games.classification.observations.sides import SideView, split
+from online_games.classification.positions.error_counts import sizes
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.numeric.arrays import Array
 from online_games.core.spaces.encoding import Encoding

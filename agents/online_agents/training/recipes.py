@@ -5,7 +5,7 @@ from functools import singledispatch
 
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.settings import Settings
-from online_games.classification.game import FiniteGame, RealGame
+from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core.game import Game
 from online_games.experts.game import ExpertsGame
 

@@ -12,7 +12,7 @@ from online_agents.agent import Agent
 from online_agents.grading import reports
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
-from online_games.classification.game import ClassificationGame
+from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import InputError, require_extra
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.io import storage

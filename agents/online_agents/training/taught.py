@@ -9,8 +9,8 @@ from online_agents.training.lessons import UNKNOWN, TaughtTrainee, side_dimensio
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
-from online_games.classification.game import FiniteGame
-from online_games.classification.ledgers import count_votes, sizes
+from online_games.classification.positions.error_counts import count_votes, sizes
+from online_games.classification.rules import FiniteGame
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import State
 from online_games.core.grades import Grade

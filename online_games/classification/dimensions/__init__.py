@@ -1,0 +1,1 @@
+"""The dimensions of a class, and the trees and sets that prove them."""

@@ -1,0 +1,55 @@
+"""Strategy trees as text and as pictures."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from online_games.classification.dimensions.trees import BisectionTree, StrategyTree
+from online_games.display.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_LEVELS_WRITTEN, _MOST_LEVELS_DRAWN = 5, 6
+
+
+def tree_text(tree: StrategyTree | BisectionTree, hypotheses: Any) -> str:
+    """Each point, above what is asked after label 0 and after label 1."""
+    levels = min(tree.depth, _MOST_LEVELS_WRITTEN)
+
+    def lines(path: Sequence[int], indent: str) -> Iterator[str]:
+        for label, branch, stem in ((0, "├─", "│    "), (1, "└─", "     ")) if len(path) + 1 < levels else ():
+            yield f"{indent}{branch}{label}→ {printable(hypotheses.point_name(tree.point((*path, label))))}"
+            yield from lines((*path, label), indent + stem)
+
+    if not levels:
+        return "(the empty tree)"
+    cut = [f"(the first {levels} of {tree.depth} levels)"] if levels < tree.depth else []
+    return "\n".join([printable(hypotheses.point_name(tree.point())), *lines((), ""), *cut])
+
+
+def tree_figure(tree: StrategyTree | BisectionTree, hypotheses: Any) -> "Figure":
+    """Grows to the right, which leaves room for names."""
+    from matplotlib.figure import Figure
+
+    from online_games.display.style import BLUE, GREY, ORANGE, short
+
+    levels = min(tree.depth, _MOST_LEVELS_DRAWN)
+    figure = Figure((max(6.0, 1.5 * levels), max(2.0, 0.8 + 0.15 * 2**levels)), layout="constrained")
+    axes = figure.add_subplot(xlim=(-0.5, max(levels, 1) - 0.5), ylim=(1, 0))
+    axes.set_axis_off()
+    owner = "" if hypotheses is None else f"{short(hypotheses.name, 30)}: "
+    cut = f", first {levels} levels" if levels < tree.depth else ""
+    axes.set_title(f"{owner}a tree of depth {tree.depth}{cut} (orange: label 0, blue: label 1)")
+    box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": GREY}
+    for level in range(levels):
+        for place, path in enumerate(itertools.product((0, 1), repeat=level)):
+            point, height = tree.point(path), (place + 0.5) / 2**level
+            if hypotheses is not None:
+                point = hypotheses.point_name(point)
+            name = " ".join(map(str, point)) if isinstance(point, tuple) else point
+            axes.text(level, height, short(name, 16), ha="center", va="center", bbox=box)
+            if path:
+                parent = (place // 2 + 0.5) / 2 ** (level - 1)
+                axes.plot((level - 1, level), (parent, height), color=BLUE if path[-1] else ORANGE)
+    return figure

@@ -1,0 +1,1 @@
+"""Classification games as text and as pictures."""

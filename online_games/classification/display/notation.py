@@ -1,0 +1,119 @@
+"""How classification rounds are written down."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.core.game import Round, State
+from online_games.core.notation import InfoField, Notation
+from online_games.core.numeric.arrays import Array, unpack
+from online_games.core.transcript import Transcript, final_state
+from online_games.display.text import printable
+from online_games.hypotheses.line import LineClass
+from online_games.hypotheses.real import coordinates, exact_text
+
+_MOST_NAMES = 5
+C = TypeVar("C", bound=ClassificationGame)
+
+
+class _ExampleNotation(Notation[C]):
+    prediction_key, outcome_key = "predictions", "labels"
+    instance_field = InfoField("instance", "instances")
+
+    def arrays(self, rounds: Round) -> dict[str, Array]:
+        assert rounds.instances is not None
+        predictions = rounds.predictions.astype(np.int64) if self.game.mode == "pure" else rounds.predictions
+        return {"instances": rounds.instances, "predictions": predictions, "labels": rounds.outcomes}
+
+    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
+        return {"instance": transcript.instances, "prediction": transcript.predictions, "label": transcript.labels}
+
+    def info_fields(self) -> list[InfoField]:
+        answers = InfoField("prediction", "predictions"), InfoField("label", "outcomes")
+        return [self.instance_field, *answers, InfoField("overruled", "overruled")]
+
+    def no_round(self, size: int) -> Round:
+        none = np.full(size, -1, np.int64)
+        return Round(none, none.astype(float), none, none, np.zeros(size, bool), np.zeros(size))
+
+    def text_columns(self, transcript: Transcript, shown: Sequence[int]) -> dict[str, list[str]]:
+        rows = list(shown)
+        return {
+            "point": [printable(self.game.hypotheses.point_name(point)) for point in transcript.instances[rows]],
+            "prediction": [f"{prediction:.3g}" for prediction in transcript.predictions[rows]],
+            "label": [str(label) for label in transcript.labels[rows]],
+        }
+
+
+class FiniteNotation(_ExampleNotation[FiniteGame]):
+    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
+        names, points = self.game.hypotheses.point_names, transcript.instances
+        named = {"instance": points, "point_name": np.array(names)[points]} if names else {}
+        return named | super().frame_columns(transcript)
+
+    def witness(self, transcript: Transcript) -> int:
+        hypotheses, points, labels = self.game.hypotheses, transcript.instances, transcript.labels
+        ones, zeros = (np.bincount(points[labels == label], minlength=hypotheses.n_points) for label in (1, 0))
+        return int(np.einsum("hx,x->h", hypotheses.table, zeros - ones).argmin())
+
+    def position_parts(self) -> dict[str, Callable[[Array], object]]:
+        table, ledger = self.game.hypotheses.table, self.game.ledger
+        return {
+            "version_space": lambda position: table[unpack(ledger.alive(position), len(table))[0]],
+            "errors": lambda position: ledger.errors(position)[0].copy(),
+        }
+
+    def position_text(self, state: State) -> str:
+        hypotheses, rows = self.game.hypotheses, np.flatnonzero(survivors(self.game, state))
+        names = [printable(hypotheses.hypothesis_name(row)) for row in rows[:_MOST_NAMES]]
+        if len(rows) > _MOST_NAMES:
+            names.append("…")
+        verb = "lead" if self.game.is_agnostic else "left"
+        return f"{len(rows)} of {len(hypotheses)} hypotheses {verb}: {', '.join(names)}"
+
+
+def survivors(game: FiniteGame, state: State) -> Array:
+    """bool [hypotheses]: those within the adversary's promise or, in the agnostic game, the best so far."""
+    if game.is_agnostic:
+        return state.position[0] == 0
+    return unpack(game.ledger.alive(state.position), len(game.hypotheses))[0]
+
+
+def _floats(points: Array) -> Array:
+    return np.array(list(points), float)
+
+
+def _first_point(points: Array) -> Array | float:
+    return _floats(points)[0] if np.ndim(points[0]) else float(points[0])
+
+
+class RealNotation(_ExampleNotation[RealGame]):
+    instance_field = InfoField("instance", "instances", _floats, _first_point)
+
+    def stored(self, transcript: Transcript) -> dict[str, Any]:
+        points = [[exact_text(x) for x in coordinates(point)] for point in transcript.instances]
+        witness = {name: [exact_text(x) for x in coordinates(part)] for name, part in vars(transcript.witness).items()}
+        answers = {"predictions": transcript.predictions.tolist(), "labels": transcript.labels.tolist()}
+        return {"instances": points, "witness": witness, **answers}
+
+    def witness(self, transcript: Transcript) -> object:
+        witness = final_state(self.game, transcript).position[0].witness
+        if any(witness(point) != label for point, label in zip(transcript.instances, transcript.labels, strict=True)):
+            raise ArithmeticError("the witness disagrees with a label; this is a bug in online-games")
+        return witness
+
+    def position_parts(self) -> dict[str, Callable[[Array], object]]:
+        return {"version_space": lambda position: position[0]}
+
+    def no_round(self, size: int) -> Round:
+        placeholders, hypotheses = super().no_round(size), self.game.hypotheses
+        if isinstance(hypotheses, LineClass):
+            return placeholders
+        return placeholders._replace(instances=np.full((size, hypotheses.dimensions), -1))
+
+    def position_text(self, state: State) -> str:
+        gaps = getattr(state.position[0], "gaps", ())
+        disputed = ", ".join(f"({float(low):.6g}, {float(high):.6g})" for low, high in gaps)
+        return f"in dispute: {disputed}" if disputed else f"examples so far: {state.round}"

@@ -1,0 +1,154 @@
+"""A learner's view of raw examples, which shows nothing of the class.
+
+An observation is a list of slots, then the features of the point asked, then the clock. A slot holds an example's
+features, its label, whether the learner erred on it, and a 1. Unused slots, which come last, are all zeros.
+"""
+
+import functools
+
+import numpy as np
+
+from online_games.classification.rules import FiniteGame, RealGame
+from online_games.core import limits
+from online_games.core.errors import InputError
+from online_games.core.game import Round, State
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Memory
+from online_games.core.spaces.observations import CLOCK, Pending, View
+from online_games.hypotheses.real import coordinates
+
+MARKS = 3  # the entries of a slot that follow its features
+
+
+def history_size(n_slots: int, n_features: int) -> int:
+    size = n_slots * (n_features + MARKS) + n_features + CLOCK
+    if size > limits.HISTORY_CELLS:
+        raise InputError(
+            f'observation="history" would hold {n_slots:,} examples of {n_features:,} features, past the limit of '
+            f"{limits.HISTORY_CELLS:,} numbers; use a shorter horizon or fewer features"
+        )
+    return size
+
+
+class HistoryView(View[FiniteGame, Array]):
+    """A finite class. Each feature is scaled so that it runs from 0 to 1 over the points.
+
+    The order of the examples says nothing about the target, so they are sorted: mistakes first, then by point and
+    label. Without noise a repeat says nothing either, so a point has one slot, marked if the learner ever erred on it.
+    Histories that differ in no other way are then one position to a search.
+    """
+
+    content, shows_features, padding = "examples", True, 0.0
+
+    def __init__(self, game: FiniteGame) -> None:
+        super().__init__(game, shows_pending=True)
+        n_points = game.hypotheses.n_points
+        self.n_slots = game.horizon if game.noise else min(game.horizon, n_points)
+        self.items = game.hypotheses.features.shape[1]
+        self.size = history_size(self.n_slots, self.items)
+        self._features = _scaled(game.hypotheses.features)
+        # An example's code is 2·point + label, plus `_correct` unless the learner erred on it.
+        self._correct, self._unused = 2 * n_points, 4 * n_points
+
+    def start(self, size: int) -> Memory:
+        return (np.full((size, self.n_slots), self._unused, np.min_scalar_type(self._unused)),)
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        assert played.instances is not None
+        examples, codes = 2 * played.instances + played.outcomes, memory[0].copy()
+        rows, slots = np.arange(len(codes)), np.full(len(codes), self.n_slots - 1)  # the last, which is unused
+        if not self.game.noise:
+            same = (codes < self._unused) & (codes % self._correct == examples[:, None])
+            slots = np.where(same.any(axis=1), same.argmax(axis=1), slots)
+        codes[rows, slots] = np.minimum(codes[rows, slots], examples + self._correct * ~_erred(played))
+        codes.sort(axis=1)
+        return (codes,)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        codes = memory[0]
+        slots = np.zeros((*codes.shape, self.items + MARKS), np.float32)
+        used = codes < self._unused
+        shown = codes[used]
+        points, labels = np.divmod(shown % self._correct, 2)
+        slots[used] = np.column_stack([self._features[points], labels, shown < self._correct, np.ones(len(shown))])
+        asked = np.zeros((len(codes), self.items)) if pending is None else self._features[pending]
+        return self._with_clock(state, slots.reshape(len(codes), -1), asked)
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        slots = observations[:, : -CLOCK - self.items].reshape(len(observations), self.n_slots, -1)
+        position = self.game.start(len(observations)).position
+        for slot in slots.transpose(1, 0, 2):
+            if (used := slot[:, -1] > 0).any():
+                points, labels = self._points(slot[used, : self.items]), slot[used, -MARKS].astype(np.int64)
+                position[used] = self.game.ledger.record(position[used], points, labels)[0]
+        return State(round, position), self._points(observations[:, -CLOCK - self.items : -CLOCK])
+
+    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
+        position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
+        return labels | (position != after.position).any(axis=1)
+
+    def places_in(self, wide: "HistoryView") -> Array | None:
+        if self.n_slots > wide.n_slots or self.items > wide.items:
+            return None
+        slot, width = np.r_[: self.items, wide.items : wide.items + MARKS], wide.items + MARKS
+        slots = (width * np.arange(self.n_slots)[:, None] + slot).ravel()
+        return np.r_[slots, width * wide.n_slots + np.arange(self.items), wide.size - CLOCK : wide.size]
+
+    def _points(self, features: Array) -> Array:
+        if len(self._point_of) < len(self._features):
+            raise InputError("a baseline cannot tell points with equal features apart; use the basic observation")
+        try:
+            return np.array([self._point_of[row.tobytes()] for row in features], np.int64)
+        except KeyError:
+            raise InputError(f"these observations do not hold the features of {self.game}") from None
+
+    @functools.cached_property
+    def _point_of(self) -> dict[bytes, int]:
+        return {row.tobytes(): point for point, row in enumerate(self._features)}
+
+
+class RealHistoryView(View[RealGame, Array]):
+    """A real-valued class. The examples are in order of arrival. Each coordinate is scaled from [-1, 1] to [0, 1]."""
+
+    content = "examples"
+
+    def __init__(self, game: RealGame) -> None:
+        super().__init__(game, shows_pending=True)
+        self.items = game.hypotheses.dimensions
+        self.size = history_size(game.horizon, self.items)
+
+    def start(self, size: int) -> Memory:
+        return (np.zeros((size, self.game.horizon, self.items + MARKS), np.float32),)
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        assert played.instances is not None
+        slots = memory[0].copy()
+        marks = played.outcomes, _erred(played), np.ones(len(slots))
+        slots[:, state.round] = np.column_stack([_in_unit_cube(played.instances), *marks])
+        return (slots,)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        slots = memory[0]
+        asked = np.zeros((len(slots), self.items)) if pending is None else _in_unit_cube(pending)
+        return self._with_clock(state, slots.reshape(len(slots), -1), asked)
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        raise InputError("a baseline needs exact points, which this history rounds; use the basic observation")
+
+    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
+        raise NotImplementedError  # only what `read` returns is ever passed
+
+
+def _erred(played: Round) -> Array:
+    """A probability counts as the label that it rounds to, and a half as 0."""
+    return (played.predictions > 0.5) != played.outcomes
+
+
+def _scaled(features: Array) -> Array:
+    shifted = features / 2 - features.min(axis=0) / 2  # halved, so that no difference overflows
+    spans = shifted.max(axis=0)
+    return (shifted / np.where(spans > 0, spans, 1)).astype(np.float32)
+
+
+def _in_unit_cube(points: Array) -> Array:
+    return (np.array([coordinates(point) for point in points], float).clip(-1, 1) + 1) / 2

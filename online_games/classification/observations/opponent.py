@@ -1,0 +1,87 @@
+"""What the adversary of a finite class sees of the learner that it faces."""
+
+import numpy as np
+
+from online_games.classification.observations.questioning import predictions_everywhere
+from online_games.classification.observations.votes import ErrorView, VoteView
+from online_games.classification.rules import FiniteGame
+from online_games.core.game import Round, State
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
+from online_games.core.players import Memory
+from online_games.core.spaces.observations import Pending, View
+
+OPPONENT_BLOCKS = 3
+_HALFWAY_COUNT = 4  # the count of mistakes that is shown as 1/2
+
+
+class OpponentView(View[FiniteGame, Array]):
+    """Three blocks with an entry for each point, and then the basic observation.
+
+    The blocks give what the learner would now predict; whether the label against that prediction is allowed; and
+    c/(|c| + 4), where c sums label - prediction over the past rounds at the point. The first two are 0 at the end.
+    """
+
+    low, asks_learner = -1.0, True
+
+    def __init__(self, game: FiniteGame) -> None:
+        super().__init__(game, shows_pending=False)
+        self._basic = (ErrorView if game.noise else VoteView)(game, shows_pending=False)
+        self.content, self.items = self._basic.content, self._basic.items
+        self.size = OPPONENT_BLOCKS * self.items + self._basic.size
+        self.blocks = (self.items,) * OPPONENT_BLOCKS + self._basic.blocks
+
+    def start(self, size: int) -> Memory:
+        return (np.zeros((size, self.items), np.float32),)
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        assert played.instances is not None
+        counts = memory[0].copy()
+        _count_mistakes(counts, played.instances, played.predictions, played.outcomes)
+        return (counts,)
+
+    def learners_move(self, match: Match) -> Pending:
+        return None if match.is_over else predictions_everywhere(match)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        basic = self._basic.observe(state, None)
+        shares = self._open_shares(state, basic) if self.game.noise else basic
+        if pending is None:
+            pending = shares = np.zeros_like(memory[0])
+        seen = np.empty((len(basic), self.size), np.float32)
+        _observe_opponent(pending, shares, memory[0], basic, seen)
+        return seen
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        return self._basic.read(observations[:, OPPONENT_BLOCKS * self.items :], round)
+
+    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
+        return self._basic.outcomes_between(before, instances, after)
+
+    def _open_shares(self, state: State, basic: Array) -> Array:
+        """While some hypothesis has an error to spare, no label is forbidden, however the votes stand."""
+        has_spare = self.game.is_agnostic | (state.position.min(axis=1, keepdims=True) < self.game.allowed_errors)
+        return np.where(has_spare, np.float32(0.5), basic)
+
+
+@compiled
+def _count_mistakes(counts: Array, instances: Array, predictions: Array, labels: Array) -> None:
+    for row in range(len(counts)):
+        counts[row, instances[row]] += labels[row] - predictions[row]
+
+
+@compiled
+def _observe_opponent(predictions: Array, shares: Array, counts: Array, basic: Array, seen: Array) -> None:
+    n, halfway = counts.shape[1], np.float32(_HALFWAY_COUNT)
+    # A slice for each block lets the loops be vectorised.
+    for row in range(len(seen)):
+        predicted, possible, mistakes, rest = seen[row, :n], seen[row, n:], seen[row, 2 * n :], seen[row, 3 * n :]
+        for point in range(n):
+            predicted[point] = predictions[row, point]
+        for point in range(n):
+            possible[point] = shares[row, point] != np.float32(predictions[row, point] > 0.5)
+        for point in range(n):
+            mistakes[point] = counts[row, point] / (abs(counts[row, point]) + halfway)
+        for column in range(basic.shape[1]):
+            rest[column] = basic[row, column]

@@ -1,0 +1,66 @@
+"""A richer view for the adversary: how the votes would stand after each label of each point."""
+
+import numpy as np
+
+from online_games.classification.observations.votes import VoteView
+from online_games.classification.positions.error_counts import count_votes
+from online_games.classification.rules import FiniteGame
+from online_games.core import limits
+from online_games.core.errors import InputError
+from online_games.core.game import State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
+from online_games.core.players import Memory
+from online_games.core.spaces.observations import CLOCK, Pending
+
+PAIR_BLOCKS = 8
+
+
+class PairView(VoteView):
+    """VoteView, with eight more blocks after the shares. They count votes on pairs of points; nothing is searched.
+
+    Among the hypotheses that label a point 0, and then among those that label it 1, the blocks give: the greatest
+    balance of any point, the mean balance of the points in dispute, 1/(1 + log₂(1 + their number)), and their mean
+    balance weighted by balance. A point's balance is twice its minority's share.
+    """
+
+    def __init__(self, game: FiniteGame) -> None:
+        super().__init__(game, shows_pending=False)
+        n = game.hypotheses.n_points
+        if n * game.hypotheses.table.size > limits.PAIR_CELLS:
+            raise InputError(
+                f'observation="pairs" is limited to {limits.PAIR_CELLS:,} for rows × points²; use the basic observation'
+            )
+        self._basic = VoteView(game, shows_pending=False)
+        self.size += PAIR_BLOCKS * n
+        self.blocks += (n,) * PAIR_BLOCKS
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        basic = self._basic.observe(state, None)
+        pairs = _pair_statistics(state.position, self.game.hypotheses.columns).reshape(len(basic), -1)
+        return np.concatenate([basic[:, : -CLOCK - 1], pairs, basic[:, -CLOCK - 1 :]], axis=1)
+
+
+@compiled
+def _pair_statistics(spaces: Array, columns: Array) -> Array:
+    n = len(columns)
+    statistics = np.zeros((len(spaces), 2, PAIR_BLOCKS // 2, n), np.float32)
+    all_votes = count_votes(spaces, columns)
+    for row in range(len(spaces)):
+        votes, size = all_votes[:, row], all_votes[n, row]
+        disputed_points = np.flatnonzero((votes[:n] > 0) & (votes[:n] < size))
+        joint = count_votes(columns[disputed_points] & spaces[row], columns[disputed_points])
+        for place, point in enumerate(disputed_points):
+            for label in range(2):
+                side = votes[point] if label else size - votes[point]
+                greatest = total = squares = disputed = 0
+                for other in range(len(disputed_points)):
+                    count = joint[place, other] if label else votes[disputed_points[other]] - joint[place, other]
+                    minority = min(count, side - count)
+                    greatest, total, disputed = max(greatest, minority), total + minority, disputed + (minority > 0)
+                    squares += minority * minority
+                statistics[row, label, 0, point] = 2 * greatest / side
+                statistics[row, label, 1, point] = 2 * total / side / max(disputed, 1)
+                statistics[row, label, 2, point] = 1 / (1 + np.log2(1 + disputed))
+                statistics[row, label, 3, point] = 2 * squares / side / max(total, 1)
+    return statistics

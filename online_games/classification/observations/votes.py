@@ -1,0 +1,82 @@
+"""What a seat sees of a finite class."""
+
+import numpy as np
+
+from online_games.classification.rules import FiniteGame
+from online_games.core.game import State
+from online_games.core.numeric.arrays import Array, pack
+from online_games.core.players import Memory
+from online_games.core.spaces.observations import CLOCK, Pending, View
+
+_NO_POINTS = np.zeros(0, np.int64)
+
+
+class _TableView(View[FiniteGame, Array]):
+    def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self.items = game.hypotheses.n_points
+        self.blocks = (self.items,) * (1 + shows_pending)
+
+    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
+        position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
+        return labels | (position != after.position).any(axis=1)
+
+    def _asked(self, observations: Array) -> Pending:
+        n = self.game.hypotheses.n_points
+        return observations[:, n : 2 * n].argmax(axis=1) if self.shows_pending else None
+
+
+class VoteView(_TableView):
+    """The realizable game: each point's share of votes for 1, and 1/(1 + log₂|V|).
+
+    For the learner, the point asked (one-hot) and its share come between the two. The unanimous points determine V.
+    """
+
+    content = "votes"
+
+    def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self.size = game.hypotheses.n_points * (1 + shows_pending) + shows_pending + 1 + CLOCK
+        self._size_entries = (1 / (1 + np.log2(np.arange(1, len(game.hypotheses) + 1)))).astype(np.float32)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        asked = _NO_POINTS if pending is None else pending
+        game = self.game
+        return game.ledger.tally.observe(
+            state.position, asked, self._size_entries, state.round, game.horizon, self.size
+        )
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        table = self.game.hypotheses.table.T.astype(np.float32)
+        shares = observations[:, : len(table)]
+        agrees = (shares == 0) @ table + (shares == 1) @ (1 - table) == 0
+        return State(round, pack(agrees)), self._asked(observations)
+
+
+class ErrorView(_TableView):
+    """Noisy and agnostic games: each point's share of votes at weight 2^-errors, and each hypothesis's errors.
+
+    Errors are divided by noise + 1, or by T in the agnostic game. The point asked comes between, as in VoteView.
+    """
+
+    content = "errors"
+
+    def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self._scale = game.horizon if game.is_agnostic else game.allowed_errors + 1
+        self.size = game.hypotheses.n_points * (1 + shows_pending) + shows_pending + len(game.hypotheses) + CLOCK
+        self.blocks += (int(shows_pending), len(game.hypotheses))
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        errors = state.position
+        weights = np.where(errors < self._scale, np.ldexp(1.0, -errors), 0)
+        shares = np.minimum(weights @ self.game.hypotheses.table / weights.sum(axis=1, keepdims=True), 1)
+        asked = np.zeros((len(errors), (shares.shape[1] + 1) * self.shows_pending))
+        if pending is not None:
+            rows = np.arange(len(pending))
+            asked[rows, pending], asked[:, -1] = 1, shares[rows, pending]
+        return self._with_clock(state, shares, asked, errors / self._scale)
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        errors = observations[:, -CLOCK - len(self.game.hypotheses) : -CLOCK].astype(float) * self._scale
+        return State(round, np.rint(errors).astype(self.game.ledger.first.dtype)), self._asked(observations)

@@ -1,0 +1,126 @@
+"""Scripted adversaries of a finite class, and the adversary that walks a tree."""
+
+from typing import Any
+
+import numpy as np
+
+from online_games.classification.dimensions.trees import StrategyTree, all_paths_legal
+from online_games.classification.labels import contradiction
+from online_games.classification.players.roles import FiniteAdversary, Labeller
+from online_games.classification.positions.vote_counts import ALL_ROWS
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.core.baselines.mixture import AdversaryMixture
+from online_games.core.errors import InputError
+from online_games.core.game import Rng, Round, State
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
+from online_games.core.players import Memory
+from online_games.hypotheses.littlestone import littlestone_solver
+
+
+class Contrarian(FiniteAdversary, built_in=True):
+    """Asks random points, and contradicts the prediction whenever the class allows it."""
+
+    def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        points = np.empty(len(state.position), np.int64)
+        game.ledger.tally.random_points(state.position, ALL_ROWS, rng.random(len(points)), points)
+        return points, memory
+
+
+class RandomTarget(Contrarian, built_in=True):
+    """Asks random points, and labels them by a hidden hypothesis that is drawn for each game."""
+
+    def start(self, game: FiniteGame, size: int, rng: Rng) -> Memory:
+        """How far through the class the target stands."""
+        return (rng.random(size),)
+
+    def answer(
+        self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng
+    ) -> Array:
+        labels = np.empty(len(instances), np.int64)
+        game.ledger.tally.target_labels(state.position, ALL_ROWS, memory[0], instances, labels)
+        return labels
+
+
+class Greedy(FiniteAdversary, built_in=True):
+    """Asks the point that splits the surviving hypotheses most evenly, the first on a tie, and contradicts."""
+
+    def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        points = np.empty(len(state.position), np.int64)
+        game.ledger.tally.most_disputed(game.ledger.alive(state.position), ALL_ROWS, points)
+        return points, memory
+
+
+class ScriptedMixture(AdversaryMixture, built_in=True):
+    """Draws `contrarian`, `random` or `greedy` for each game.
+
+    It plays as any mixture of the three would, but each fills in its own rows, which spares sorting the batch.
+    """
+
+    def __init__(self) -> None:
+        super().__init__([Contrarian(), RandomTarget(), Greedy()])
+
+    def start(self, game: FiniteGame, size: int, rng: Rng) -> Any:  # type: ignore[override]
+        contrarian, targeted, greedy = self.draw_rows(size, rng)
+        return np.concatenate([contrarian, targeted]), greedy, targeted, rng.random(len(targeted))
+
+    def ask(self, game: FiniteGame, state: State, memory: Any, rng: Rng) -> tuple[Array, Any]:  # type: ignore[override]
+        (random, greedy, _, _), ledger, points = memory, game.ledger, np.empty(len(state.position), np.int64)
+        ledger.tally.random_points(state.position, random, rng.random(len(random)), points)
+        if len(greedy):
+            ledger.tally.most_disputed(ledger.alive(state.position), greedy, points)
+        return points, memory
+
+    def answer(  # type: ignore[override]
+        self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Any, rng: Rng
+    ) -> Array:
+        (_, _, targeted, targets), labels = memory, contradiction(predictions)
+        game.ledger.tally.target_labels(state.position, targeted, targets, instances, labels)
+        return labels
+
+
+class TreeAdversary(Labeller[ClassificationGame], built_in=True):
+    """Walks a strategy tree, contradicting at each node. Forces its depth in mistakes on every pure learner.
+
+    Past the last level it repeats its last point and label.
+    """
+
+    game_type = ClassificationGame
+
+    def __init__(self, game: ClassificationGame, tree: StrategyTree) -> None:
+        if not tree.points and isinstance(game, RealGame):
+            raise InputError("a tree on a real-valued class needs at least one point")
+        self._tree, self._depth = tree, tree.depth
+        self._points = game.legal_instances(tree.points or [0], max(1, len(tree.points)))
+
+    def why_unfit(self, game: ClassificationGame) -> str | None:
+        try:
+            legal = all_paths_legal(game, self._tree)
+        except InputError as error:
+            return str(error)
+        return None if legal else "the class does not shatter this tree: some path has labels that it forbids"
+
+    def start(self, game: ClassificationGame, size: int, rng: Rng) -> Memory:
+        return (np.zeros(size, np.int64),)
+
+    def ask(self, game: ClassificationGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        return self._points[memory[0] if state.round < self._depth else (memory[0] - 1) >> 1], memory
+
+    def answer(
+        self, game: ClassificationGame, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng
+    ) -> Array:
+        return contradiction(predictions) if state.round < self._depth else (memory[0] - 1) & 1
+
+    def remember(self, game: ClassificationGame, state: State, played: Round, memory: Memory) -> Memory:
+        return (_children(memory[0], played.outcomes),) if state.round < self._depth else memory
+
+
+@compiled
+def _children(nodes: Array, labels: Array) -> Array:
+    return 2 * nodes + 1 + labels
+
+
+def deepest_tree(game: FiniteGame, budget: int | None = None) -> TreeAdversary:
+    adversary = TreeAdversary(game, StrategyTree(littlestone_solver(game.hypotheses).tree(budget)))
+    adversary.spec = "tree"
+    return adversary

@@ -1,0 +1,212 @@
+"""What the classification game remembers of the labels so far, for each promise the adversary can be held to."""
+
+import functools
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from online_games.classification.positions.vote_counts import Tally
+from online_games.core.numeric.arrays import Array, objects, pack, unpack
+from online_games.core.numeric.compiling import compiled, lean, popcount
+from online_games.hypotheses import FiniteClass, RealClass
+from online_games.hypotheses.littlestone import littlestone_solver
+
+
+class Ledger(ABC):
+    first: Array  # [1, ...] the position before any label
+
+    @abstractmethod
+    def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, Array | None]:
+        """The next position; the labels, with forbidden ones flipped; and in a regret game, the best row's loss."""
+
+    def settle(
+        self, position: Array, instances: Array, offered: Array, moves: Array
+    ) -> tuple[Array, Array, Array, Array]:
+        """The next position, the labels, which of them were flipped, and what the learner's moves add to the score."""
+        position, labels, best_loss = self.record(position, instances, offered)
+        losses = np.abs(moves - labels, dtype=float)
+        return position, labels, labels != offered, losses if best_loss is None else losses - best_loss
+
+
+class FiniteLedger(Ledger):
+    def __init__(self, hypotheses: FiniteClass) -> None:
+        self.hypotheses, self.columns = hypotheses, hypotheses.columns
+        self.stride = 0  # in a stack of classes, how far apart their first columns stand
+
+    @abstractmethod
+    def errors(self, position: Array) -> Array:
+        """[batch, hypotheses] errors, as far as the position tells them apart."""
+
+    @abstractmethod
+    def alive(self, position: Array) -> Array:
+        """uint64 [batch, words]: the bitset of the hypotheses within the promise."""
+
+    @functools.cached_property
+    def tally(self) -> Tally:
+        """Counts the votes of what `alive` gives."""
+        return Tally([self.hypotheses], self.hypotheses.n_points)
+
+    def majority(self, position: Array, instances: Array) -> Array:
+        """1 where most of the hypotheses within the promise label the point 1, -1 where most label it 0, or else 0."""
+        leads = np.empty(len(position), np.int64)
+        _majority(self.alive(position), self.columns, self.stride, instances, leads)
+        return leads
+
+    def larger_side(self, position: Array, instances: Array) -> Array:
+        """The same, by the Littlestone dimension of the two sides. For the realizable game only."""
+        return littlestone_solver(self.hypotheses).larger_side(position, self.columns, instances)
+
+
+class VersionSpaces(FiniteLedger):
+    """The realizable game. A position is the version space, as a bitset."""
+
+    def __init__(self, hypotheses: FiniteClass) -> None:
+        super().__init__(hypotheses)
+        self.first = pack(np.ones((1, len(hypotheses)), bool))
+
+    def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, None]:
+        return *self.settle(position, instances, labels, np.zeros(len(labels)))[:2], None
+
+    def settle(
+        self, position: Array, instances: Array, offered: Array, moves: Array
+    ) -> tuple[Array, Array, Array, Array]:
+        position, labels, losses, flipped = (
+            position.copy(),
+            offered.copy(),
+            moves.astype(float),
+            np.empty(len(moves), bool),
+        )
+        _restrict(position, self.columns, self.stride, instances, labels, flipped, losses)
+        return position, labels, flipped, losses
+
+    def errors(self, position: Array) -> Array:
+        return (~unpack(position, len(self.hypotheses))).astype(np.int32)
+
+    def alive(self, position: Array) -> Array:
+        return position
+
+
+class ErrorCounts(FiniteLedger):
+    """At most `noise` wrong labels. A position is each row's errors, capped at noise + 1."""
+
+    def __init__(self, hypotheses: FiniteClass, noise: int) -> None:
+        super().__init__(hypotheses)
+        self.noise = noise
+        self.first = np.zeros((1, len(hypotheses)), np.int8)
+
+    def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, None]:
+        wrong = self.hypotheses.table.T[instances] != labels[:, None]
+        forbidden = (position + wrong).min(axis=1) > self.noise
+        return np.minimum(position + (wrong ^ forbidden[:, None]), self.noise + 1), labels ^ forbidden, None
+
+    def errors(self, position: Array) -> Array:
+        return position
+
+    def alive(self, position: Array) -> Array:
+        return pack(position <= self.noise)
+
+
+class ErrorGaps(FiniteLedger):
+    """The agnostic game. A position is each row's errors, less the best row's."""
+
+    def __init__(self, hypotheses: FiniteClass) -> None:
+        super().__init__(hypotheses)
+        self.first = np.zeros((1, len(hypotheses)), np.int32)
+
+    def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, Array]:
+        errors = position + (self.hypotheses.table.T[instances] != labels[:, None])
+        least = errors.min(axis=1)
+        return errors - least[:, None], labels, least
+
+    def errors(self, position: Array) -> Array:
+        return position
+
+    def alive(self, position: Array) -> Array:
+        return pack(np.ones(position.shape, bool))
+
+
+class Regions(Ledger):
+    """The realizable game on a real-valued class. A position is a Region."""
+
+    def __init__(self, hypotheses: RealClass) -> None:
+        self.first = objects([hypotheses.whole()])
+
+    def record(self, position: Array, instances: Array, labels: Array) -> tuple[Array, Array, None]:
+        position, labels = position.copy(), labels.copy()
+        for row, (region, point) in enumerate(zip(position, instances, strict=True)):
+            position[row] = region.after(point, int(labels[row]))
+            if position[row] is None:
+                labels[row] ^= 1
+                position[row] = region.after(point, int(labels[row]))
+        return position, labels, None
+
+
+@lean
+def _column_of(spaces: Array, row: int, stride: int, instances: Array) -> np.uint64:
+    return np.uint64(instances[row] + stride * np.int64(spaces[row, spaces.shape[1] - 1]))
+
+
+@lean
+def _restrict(
+    spaces: Array, columns: Array, stride: int, instances: Array, labels: Array, flipped: Array, moves: Array
+) -> None:
+    """Flips each label that no hypothesis gives, keeps those that give it, and turns each move into its loss."""
+    n_words = columns.shape[1]
+    for row in range(len(spaces)):
+        point = _column_of(spaces, row, stride, instances)
+        if n_words == 1:  # with a constant number of words, the compiler unrolls the loops over them
+            label = _keep(spaces, row, columns, point, 1, labels[row])
+        elif n_words == 2:
+            label = _keep(spaces, row, columns, point, 2, labels[row])
+        else:
+            label = _keep(spaces, row, columns, point, n_words, labels[row])
+        labels[row], flipped[row], moves[row] = label, label != labels[row], abs(moves[row] - label)
+
+
+@lean
+def _keep(spaces: Array, row: int, columns: Array, point: np.uint64, n_words: int, label: int) -> int:
+    flip = np.uint64(label - 1)  # all ones for label 0, which complements the column
+    survivors = np.uint64(0)
+    for word in range(n_words):
+        survivors |= spaces[row, word] & (columns[point, word] ^ flip)
+    label ^= survivors == 0
+    flip = np.uint64(label - 1)
+    for word in range(n_words):
+        spaces[row, word] &= columns[point, word] ^ flip
+    return label
+
+
+@compiled
+def count_votes(spaces: Array, columns: Array) -> Array:
+    """[points + 1, batch]: how many of each version space label each point 1, and last its size."""
+    votes = np.zeros((len(columns) + 1, len(spaces)), np.int32)
+    members = np.empty(len(spaces), np.uint64)
+    for word in range(spaces.shape[1]):
+        anyone = np.uint64(0)
+        for row in range(len(spaces)):
+            members[row] = spaces[row, word]
+            anyone |= members[row]
+        for point in range(len(votes) if anyone else 0):
+            column = columns[point, word] if point < len(columns) else ~np.uint64(0)
+            for row in range(len(spaces)):  # innermost, so that it is vectorised however few the words
+                votes[point, row] += popcount(members[row] & column)
+    return votes
+
+
+@lean
+def _majority(spaces: Array, columns: Array, stride: int, instances: Array, signs: Array) -> None:
+    for row in range(len(spaces)):
+        point, lead = _column_of(spaces, row, stride, instances), 0
+        for word in range(columns.shape[1]):
+            lead += 2 * popcount(spaces[row, word] & columns[point, word]) - popcount(spaces[row, word])
+        signs[row] = np.sign(lead)
+
+
+@compiled
+def sizes(spaces: Array) -> Array:
+    """How many hypotheses each version space holds."""
+    counts = np.zeros(len(spaces), np.int64)
+    for row in range(len(spaces)):
+        for word in range(spaces.shape[1]):
+            counts[row] += popcount(spaces[row, word])
+    return counts

@@ -1,0 +1,394 @@
+"""Online binary classification: its rules, and where the rest of its description is.
+
+The other modules of this folder need these types, so each is imported only when a method asks for it.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from typing_extensions import Self
+
+from online_games.classification.positions.error_counts import (
+    ErrorCounts,
+    ErrorGaps,
+    FiniteLedger,
+    Ledger,
+    Regions,
+    VersionSpaces,
+)
+from online_games.core import limits
+from online_games.core.checks import indices_below, numbers_in, one_of
+from online_games.core.errors import InputError
+from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
+from online_games.core.numeric import theorems
+from online_games.core.numeric.arrays import Array, objects
+from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
+from online_games.hypotheses.real import coordinates
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from online_games.core.baselines.catalogue import Baselines
+    from online_games.core.baselines.replay import Replay
+    from online_games.core.notation import Notation
+    from online_games.core.players import Learner
+    from online_games.core.prompts import Prompts
+    from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
+    from online_games.core.spaces.layout import Padding
+    from online_games.core.spaces.observations import View
+    from online_games.core.transcript import Transcript
+    from online_games.core.work import Work
+
+_EXACT_POINT_WIDTH = 2000  # a step in exact arithmetic costs about as much as this many numbers
+
+
+class ClassificationGame(Game[Array]):
+    """Each round the adversary picks a point, the learner predicts, and the adversary gives the label.
+
+    Args:
+        hypotheses: The class that both sides know, as anything that `hypothesis_class` takes.
+        horizon: The number of rounds. For a finite class H it defaults to 2·⌊log₂|H|⌋, and at least 1.
+        mode: "pure" for a label, "mixed" for a probability that is charged its expected loss, or "sampled" for a
+            probability from which a label is drawn.
+        noise: Some hypothesis must disagree with at most this many labels, and the score is the learner's mistakes.
+            With "any", every label is allowed and the score is the regret.
+    """
+
+    kind, title, asks_points = "classification", "the classification game", True
+    hypotheses: FiniteClass | RealClass
+    noise: int | Literal["any"]
+    ledger: Ledger
+
+    def __init__(
+        self, hypotheses: Any = "intervals:11", horizon: int | None = None, mode: str = "pure", noise: int | str = 0
+    ) -> None:
+        self.hypotheses = hypothesis_class(hypotheses)
+        self.mode = one_of("mode", mode, MODES)
+        self.is_agnostic = noise == "any"
+        self.allowed_errors = 0 if self.is_agnostic else limits.whole_number('noise (or "any")', noise, 0, limits.NOISE)
+        self.noise = "any" if self.is_agnostic else self.allowed_errors
+        # Which type this is can be known only once the class is read.
+        declared: Any = getattr(self, "_declared_type", type(self))
+        self._declared_type = declared
+        self.__class__ = _specialised(declared, isinstance(self.hypotheses, RealClass))
+        self._set_up(horizon)
+
+    def _set_up(self, horizon: int | None) -> None:
+        """Sets the horizon and the ledger."""
+        raise NotImplementedError
+
+    def start(self, size: int = 1) -> State:
+        return State(0, self.ledger.first.repeat(size, axis=0))
+
+    def step(
+        self, state: State, instances: Array, predictions: Array, outcomes: Array, draws: Array | None = None
+    ) -> tuple[State, Round]:
+        moves = predictions if draws is None else draws
+        position, labels, overruled, gains = self.ledger.settle(state.position, instances, outcomes, moves)
+        return State(state.round + 1, position), Round(instances, predictions, labels, draws, overruled, gains)
+
+    def draw(self, predictions: Array, rng: Rng) -> Array:
+        return (rng.random(len(predictions)) < predictions).astype(np.int64)
+
+    def legal_predictions(self, values: Any, size: int) -> Array:
+        predictions = numbers_in(f"predictions in {self.mode} mode", values, (size,))
+        if self.mode == "pure" and (fractional := predictions % 1 != 0).any():
+            raise InputError(
+                f"predictions in pure mode must be whole numbers, 0 or 1; got {predictions[fractional][0]}. Round it, "
+                'as in `p > 0.5`, or let the learner give probabilities with mode="mixed"'
+            )
+        return predictions
+
+    def legal_outcomes(self, values: Any, size: int) -> Array:
+        return indices_below("labels", values, size, 2)
+
+    def legal_draws(self, values: Any, size: int) -> Array:
+        return indices_below("draws", values, size, 2)
+
+    def settings(self) -> dict[str, Any]:
+        return {"hypotheses": self.hypotheses.spec, "horizon": self.horizon, "mode": self.mode, "noise": self.noise}
+
+    def replace(self, **changes: Any) -> Self:
+        """The same game, with the arguments given in place of its own."""
+        return self._rebuilt(ClassificationGame.__init__, {**self.settings(), "hypotheses": self.hypotheses, **changes})
+
+    @property
+    def score_name(self) -> str:
+        return "regret" if self.is_agnostic else "mistakes"
+
+    @property
+    def coin_loss(self) -> float:
+        """What a coin can be made to lose in a round, and what a disputed point costs anyone."""
+        return 1 if self.mode == "pure" else 0.5
+
+    def replay(self, transcript: "Transcript") -> "Replay":
+        from online_games.classification.players.replay import ExampleReplay
+
+        return ExampleReplay(transcript.instances, transcript.labels, self.hypotheses)
+
+    def learner_actions(self) -> "LearnerActions":
+        from online_games.classification.actions import LabelActions, ProbabilityActions
+
+        return LabelActions(self) if self.mode == "pure" else ProbabilityActions(self)
+
+    def __str__(self) -> str:
+        noise = f", noise {self.noise}" if self.noise else ""
+        return f"{self.hypotheses.name}, horizon {self.horizon}, {self.mode}{noise}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank, (self._declared_type, self.is_real), vars(self)
+
+
+class FiniteGame(ClassificationGame):
+    """Classification on a table of hypotheses."""
+
+    title = "the classification game on a finite class"
+    hypotheses: FiniteClass
+    ledger: FiniteLedger
+
+    def _set_up(self, horizon: int | None) -> None:
+        if horizon is None:
+            horizon = max(1, 2 * (len(self.hypotheses).bit_length() - 1))
+        self.horizon = limits.whole_number("horizon", horizon, 1, limits.HORIZON)
+        if self.is_agnostic:
+            self.ledger = ErrorGaps(self.hypotheses)
+        elif self.allowed_errors:
+            self.ledger = ErrorCounts(self.hypotheses, self.allowed_errors)
+        else:
+            self.ledger = VersionSpaces(self.hypotheses)
+
+    def legal_instances(self, values: Any, size: int) -> Array:
+        return indices_below("points", values, size, self.hypotheses.n_points)
+
+    @property
+    def is_littlestone_game(self) -> bool:
+        """Whether this is the pure realizable game, whose value is min(Ldim, T)."""
+        return self.mode == "pure" and self.noise == 0
+
+    @property
+    def format_version(self) -> int:
+        return self.hypotheses.format_version
+
+    @property
+    def width(self) -> int:
+        return max(self.hypotheses.table.shape)
+
+    @property
+    def subject(self) -> Hashable:
+        return self.hypotheses.digest, self.noise
+
+    def baselines(self, role: str) -> "Baselines":
+        from online_games.classification.players import baselines
+
+        return baselines.finite_learners(self) if role == "learner" else baselines.finite_adversaries(self)
+
+    def value_bounds(self) -> tuple[float, float]:
+        rows, horizon = len(self.hypotheses), self.horizon
+        least = self.coin_loss * min(1, rows - 1)
+        if not self.is_agnostic:
+            return least, min(self.coin_loss * horizon, theorems.binomial_weights_bound(rows, self.allowed_errors))
+        return least, horizon if self.mode == "pure" else min(horizon / 2, math.sqrt(horizon * math.log(rows) / 2))
+
+    def solve(self, budget: int | None) -> tuple[float, float]:
+        from online_games.classification.values import game_value
+
+        value = game_value(self, budget)
+        return value, value
+
+    def position_values(self, state: State, loss_levels: int, budget: int | None) -> Array:
+        from online_games.classification.values import position_values
+
+        return position_values(self, state, budget)
+
+    def moves(self, loss_levels: int, work: "Work") -> Moves:
+        return Moves(self, np.arange(self.hypotheses.n_points, dtype=np.int64), np.arange(2, dtype=np.int64))
+
+    def idle_outcomes(self, state: State, instances: Array, last: Array) -> Array:
+        if not self.is_agnostic:
+            return last
+        return self.hypotheses.table[state.position.argmin(axis=1), instances].astype(np.int64)
+
+    def degenerate_sequences(self) -> tuple[Array, Array]:
+        """For each label: the first, the middle or the last point repeated, and all the points that can share it."""
+        table, n_points = self.hypotheses.table, self.hypotheses.n_points
+        sequences = [np.full(n_points, point) for point in (0, n_points // 2, n_points - 1) for _ in (0, 1)]
+        for label in (0, 1):
+            shared = np.flatnonzero(table[(table == label).sum(axis=1).argmax()] == label)
+            sequences.append(np.resize(shared, n_points))
+        points = np.array(sequences, np.int64)
+        return points, np.resize([0, 1], len(points))[:, None].repeat(n_points, axis=1)
+
+    def exact_searches(self, learner: "Learner") -> list[Search]:
+        from online_games.classification.search.shortcuts import exact_searches
+
+        return exact_searches(self, learner)
+
+    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
+        from online_games.classification.search.beams import beams
+
+        return [functools.partial(beams, seed=seed)]
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return self.hypotheses.feature_names
+
+    def features(self, instance: Any) -> Array:
+        return np.array(self.hypotheses.features[instance])
+
+    def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
+        from online_games.classification.observations.names import finite_views
+
+        return finite_views(self, role)
+
+    def widened(self, padding: "Padding") -> Game:
+        from online_games.classification.pools import widest_class
+
+        return self.replace(hypotheses=widest_class(padding))
+
+    def adversary_actions(self) -> "AdversaryActions":
+        from online_games.classification.actions import PointActions
+
+        return PointActions(self)
+
+    def adversary_turns(self) -> "Turns":
+        from online_games.classification.turns import FiniteTurns
+
+        return FiniteTurns(self)
+
+    def notation(self) -> "Notation":
+        from online_games.classification.display.notation import FiniteNotation
+
+        return FiniteNotation(self)
+
+    def prompts(self) -> "Prompts":
+        from online_games.classification.display.prompts import FinitePrompts
+
+        return FinitePrompts(self)
+
+    def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
+        from online_games.classification.display.pictures import paint_finite_game
+
+        paint_finite_game(figure, self, transcript)
+
+
+class RealGame(ClassificationGame):
+    """Classification of real-valued points, in exact arithmetic."""
+
+    title, is_real = "the classification game on a real-valued class", True
+    hypotheses: RealClass
+
+    def _set_up(self, horizon: int | None) -> None:
+        if horizon is None:
+            raise InputError(f"{self.hypotheses.name} needs a horizon: mistakes can be forced for ever")
+        if self.noise:
+            raise InputError(f"noise needs a finite class; the nearest is {self.hypotheses.nearest_finite}")
+        self.horizon = limits.whole_number("horizon", horizon, 1, limits.REAL_HORIZON)
+        self.ledger = Regions(self.hypotheses)
+
+    def admit(self, state: State, instances: Array) -> Array:
+        """A margin can forbid both labels of a point. The last point is then asked again in its place."""
+        if not self.hypotheses.margin:
+            return instances
+        return objects(
+            point if region.after(point, 0) or region.after(point, 1) else region.examples[-1].point
+            for region, point in zip(state.position, instances, strict=True)
+        )
+
+    def legal_instances(self, values: Any, size: int) -> Array:
+        if len(values) != size:
+            raise InputError(f"expected {size} points; got {len(values)}")
+        return objects(map(self.hypotheses.point, values))
+
+    @property
+    def width(self) -> int:
+        return _EXACT_POINT_WIDTH
+
+    @property
+    def subject(self) -> Hashable:
+        return self.hypotheses.spec
+
+    @property
+    def perceptron_bound(self) -> float:
+        """(R/γ)², where R² = p + 1 bounds ‖(x, 1)‖² on the cube."""
+        margin = self.hypotheses.margin
+        return float(min(self.horizon, (self.hypotheses.dimensions + 1) // margin**2) if margin else self.horizon)
+
+    def why_not(self, needed: type[Game]) -> str:
+        if issubclass(needed, FiniteGame):
+            return f"it needs a finite class; this one is infinite, and the nearest is {self.hypotheses.nearest_finite}"
+        return super().why_not(needed)
+
+    def baselines(self, role: str) -> "Baselines":
+        from online_games.classification.players import baselines
+
+        return baselines.real_learners(self) if role == "learner" else baselines.real_adversaries(self)
+
+    def value_bounds(self) -> tuple[float, float]:
+        most = min(self.coin_loss * self.horizon, self.perceptron_bound)
+        return (0 if self.hypotheses.margin else most), most
+
+    def solve(self, budget: int | None) -> tuple[float, float]:
+        return self.value_bounds()
+
+    def degenerate_sequences(self) -> tuple[Array, Array]:
+        """A corner or the centre of the cube, repeated with one label."""
+        points = self.legal_instances([[place] * self.hypotheses.dimensions for place in (0, 0, 0.5, 0.5, 1, 1)], 6)
+        return points[:, None], np.resize([0, 1], 6)[:, None]
+
+    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
+        from online_games.search.cross_entropy import cross_entropy
+
+        return [functools.partial(cross_entropy, seed=seed)]
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(f"x{axis}" for axis in range(self.hypotheses.dimensions))
+
+    def features(self, instance: Any) -> Array:
+        return np.array(coordinates(instance), float)
+
+    def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
+        from online_games.classification.observations.names import real_views
+
+        return real_views(self, role)
+
+    def adversary_actions(self) -> "AdversaryActions":
+        from online_games.classification.actions import RealPointActions
+
+        return RealPointActions(self)
+
+    def adversary_turns(self) -> "Turns":
+        from online_games.classification.turns import RealTurns
+
+        return RealTurns(self)
+
+    def notation(self) -> "Notation":
+        from online_games.classification.display.notation import RealNotation
+
+        return RealNotation(self)
+
+    def prompts(self) -> "Prompts":
+        from online_games.classification.display.prompts import RealPrompts
+
+        return RealPrompts(self)
+
+    def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
+        from online_games.classification.display.pictures import paint_real_game
+
+        paint_real_game(figure, self, transcript)
+
+
+@functools.cache
+def _specialised(declared: type, is_real: bool) -> type[ClassificationGame]:
+    """The type of a game that was built as `declared`, which may be a user's subclass."""
+    special = RealGame if is_real else FiniteGame
+    if issubclass(special, declared):
+        return special
+    return declared if issubclass(declared, special) else type(declared.__name__, (declared, special), {})
+
+
+def _blank(declared: type, is_real: bool) -> ClassificationGame:
+    return object.__new__(_specialised(declared, is_real))

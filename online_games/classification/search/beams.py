@@ -1,0 +1,158 @@
+"""Beams over points and labels: wide ones that find hard sequences, and pruned ones that prove a worst case."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from online_games.classification.positions.error_counts import sizes
+from online_games.classification.rules import FiniteGame
+from online_games.classification.search.mistakes import contradict, mistakes_suffice
+from online_games.classification.search.targets import targets_suffice
+from online_games.core.game import Rng, Round
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Learner
+from online_games.core.work import charge
+from online_games.search.attempt import Attempt, search
+from online_games.search.beam import Beam, Guide, Sequences, trial_lengths
+
+_FEWEST_POINTS = 256  # of a larger class, a narrow beam tries only a random sample in each round
+_WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing
+
+
+class LabelGuide(Guide):
+    """Tries both labels, or only the one that contradicts. It ranks positions of equal score at random."""
+
+    promise_cost = 0.1
+
+    def __init__(self, game: FiniteGame, learner: Learner, rng: Rng, only_mistakes: bool, most_points: int) -> None:
+        self._game, self._learner, self._rng, self._most_points = game, learner, rng, most_points
+        self.tries = 1 if only_mistakes else 2
+        self.length, self.may_stop = game.horizon, not game.is_agnostic
+
+    def instances(self) -> Array:
+        n_points = self._game.hypotheses.n_points
+        if n_points <= self._most_points:
+            return np.arange(n_points)
+        return self._rng.choice(n_points, self._most_points, replace=False)
+
+    def answers(self, asked: Match) -> Array:
+        return contradict(asked) if self.tries == 1 else np.tile(np.arange(2), (len(asked), 1))
+
+    def promise(self, match: Match, notes: Array) -> Array:
+        return self._rng.random(len(match)) / 1000
+
+    def ceiling(self, match: Match) -> Array | None:
+        bound = self._learner.guarantee_from(self._game, match.state, match.learner_memory)
+        return None if bound is None else np.minimum(bound, self._game.horizon - match.state.round)
+
+
+class RoomGuide(LabelGuide):
+    """Prefers positions that leave the adversary the most room: in the realizable game, large version spaces."""
+
+    def promise(self, match: Match, notes: Array) -> Array:
+        charge(match.state.position.nbytes / (50 if self._game.noise else 1000))
+        return _WEIGHT_OF_ROOM * self._room(match) + super().promise(match, notes)
+
+    def _room(self, match: Match) -> Array:
+        """About how much more the adversary could force on a good learner."""
+        game, position = self._game, match.state.position
+        if game.is_agnostic:  # the potential of exponential weights, tuned to the rounds left
+            rate = math.sqrt(8 * math.log(len(game.hypotheses) + 1) / (self.length - match.state.round))
+            return np.log(np.exp(-rate * position).sum(axis=1)) / rate
+        if game.noise:  # each wrong label that a hypothesis can still survive is worth two mistakes
+            spare = game.allowed_errors - position.astype(float)
+            return game.coin_loss * np.log2(np.where(spare < 0, 0, 4**spare).sum(axis=1))
+        return game.coin_loss * np.log2(sizes(position))
+
+
+class BalanceGuide(LabelGuide):
+    """Prefers sequences whose mistakes cancel out, so that Σ ±(x, 1) is short. They teach a linear learner least."""
+
+    def first_notes(self) -> Array:
+        return np.zeros((1, self._game.hypotheses.features.shape[1] + 1))
+
+    def noted(self, notes: Array, played: Round) -> Array:
+        charge(notes.size / 50)
+        examples = np.column_stack([self._game.hypotheses.features[played.instances], np.ones(len(notes))])
+        return np.asarray(notes + (played.outcomes - played.predictions)[:, None] * examples)
+
+    def promise(self, match: Match, notes: Array) -> Array:
+        lengths = (notes**2).sum(axis=1)
+        return np.asarray(super().promise(match, notes) - lengths / (1e-12 + lengths.max()))
+
+
+class TargetGuide(BalanceGuide):
+    """Labels by one hypothesis, so that positions differ only in the learner's memory."""
+
+    def __init__(self, game: FiniteGame, learner: Learner, rng: Rng, target: int, most_points: int) -> None:
+        super().__init__(game, learner, rng, True, most_points)
+        self._labels = game.hypotheses.table[target].astype(np.int64)
+
+    def answers(self, asked: Match) -> Array:
+        return self._labels[asked.instances, None]
+
+    def is_worth_keeping(self, played: Round) -> Array:
+        return np.asarray(played.gains > 0)
+
+    def position_key(self, match: Match) -> Array:
+        return np.zeros((len(match), 1), np.uint8)
+
+
+def _widths() -> Iterator[int]:
+    return (4**power for power in itertools.count())
+
+
+@search
+def beams(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
+    """Ever wider beams under each guide that suits the learner."""
+    learner, rng = attempt.learner, np.random.default_rng(seed)
+    styles = [(RoomGuide, True), (LabelGuide if learner.reads_position else BalanceGuide, True)]
+    if not mistakes_suffice(game, learner):
+        styles.append((RoomGuide, False))
+
+    def run(guide: Guide, width: int) -> Sequences:
+        return Beam(attempt, guide, width).run("beam search")
+
+    for length in trial_lengths(game.horizon) if game.is_agnostic else ():
+        trial = RoomGuide(game, learner, rng, False, _FEWEST_POINTS)
+        trial.length = length
+        run(trial, 1)
+    for width in _widths():
+        most_points = max(_FEWEST_POINTS, 4 * width)
+        for guide, only_mistakes in list(styles):
+            found = run(guide(game, learner, rng, only_mistakes, most_points), width)
+            if found.complete and most_points >= game.hypotheses.n_points:  # a wider one would find no more
+                styles = [style for style in styles if style[1] != only_mistakes]
+            if attempt.best.exact or not styles:
+                return
+        if targets_suffice(game, learner) and len(game.hypotheses) > 1 and attempt.best.transcript is not None:
+            for target in {attempt.best.transcript.witness, int(rng.integers(len(game.hypotheses)))}:
+                run(TargetGuide(game, learner, rng, target, most_points), width)
+
+
+def can_prune(game: FiniteGame, learner: Learner) -> bool:
+    memory = learner.start(game, 1, np.random.default_rng(0))
+    return not game.is_agnostic and learner.guarantee_from(game, game.start(), memory) is not None
+
+
+@search
+def by_pruning(game: FiniteGame, attempt: Attempt) -> None:
+    """Drops each position from which the learner's guarantee rules out a new record, and widens a beam over the rest.
+
+    The record is exact once it meets the guarantee, or once a beam has had room for every position that is left.
+    """
+    learner, rng, method = attempt.learner, np.random.default_rng(0), "search pruned by the learner's guarantee"
+    if not can_prune(game, learner):
+        return
+    only_mistakes = mistakes_suffice(game, learner)
+    guide = RoomGuide(game, learner, rng, only_mistakes, game.hypotheses.n_points)
+    for width in _widths():
+        found = Beam(attempt, guide, width).run(method)
+        if found.complete or attempt.best.exact:
+            best = attempt.best.transcript
+            assert best is not None
+            attempt.prove(best.instances, best.labels, max(attempt.best.lower, found.scores[0]), method)
+            return

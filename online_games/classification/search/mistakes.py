@@ -1,0 +1,83 @@
+"""The search over mistakes alone, which is exact for a conservative learner in pure mode.
+
+A round that such a learner gets right leaves it as it was, and only narrows the adversary's choices. Any sequence is
+therefore as hard without those rounds, and the worst case is the longest run of mistakes, up to the horizon.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from online_games.classification.labels import contradiction
+from online_games.classification.rules import FiniteGame
+from online_games.core.errors import InputError
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Learner, Memory
+from online_games.search.attempt import Attempt, attempting, search
+from online_games.search.moves import branches, every_instance
+from online_games.search.nodes import Nodes
+from online_games.search.paths import follow, unlimited_values
+
+_PAIRS_AT_ONCE = 2**18
+_PREPAID = 9  # the graph is charged for its memory, which leaves time for a small network's answers
+
+
+@dataclass(frozen=True)
+class MistakeGraph:
+    """Every position that mistakes alone can reach within the horizon. Node 0 is the start."""
+
+    positions: Array  # [nodes, ...] as in a State; in the realizable game, version spaces as bitsets
+    memory: Memory  # the learner's, with a row for each node
+    depths: Array  # [nodes] the fewest mistakes that reach each node
+    children: Array  # [nodes, points] where a mistake on the point leads, or -1 if none can be forced there
+    labels: Array  # [nodes, points] the label that forces it
+    values: Array  # [nodes] how many more mistakes can be forced, up to horizon - depth
+
+
+def mistakes_suffice(game: FiniteGame, learner: Learner) -> bool:
+    return learner.is_conservative and game.mode == "pure" and not game.is_agnostic
+
+
+def mistake_graph(game: FiniteGame, learner: Learner, budget: int | None = None) -> MistakeGraph:
+    """The graph of a conservative learner that `make_player` has made. May raise BudgetExceeded."""
+    if not mistakes_suffice(game, learner):
+        raise InputError("the search over mistakes needs a conservative learner, pure mode and a limit on the noise")
+    with attempting(game, learner, budget) as attempt:
+        return _explore(game, attempt)
+
+
+@search
+def over_mistakes(game: FiniteGame, attempt: Attempt) -> None:
+    if not mistakes_suffice(game, attempt.learner):
+        return
+    graph = _explore(game, attempt)
+    gains = np.broadcast_to(1.0, graph.children.shape)
+    nodes, points = follow(graph.children, gains, unlimited_values(graph.children, gains), game.horizon)
+    attempt.prove(points, graph.labels[nodes, points].astype(np.int64), graph.values[0], "search over mistakes")
+
+
+def contradict(asked: Match) -> Array:
+    assert asked.predictions is not None
+    return contradiction(asked.predictions)[:, None]
+
+
+def _explore(game: FiniteGame, attempt: Attempt) -> MistakeGraph:
+    n_points = game.hypotheses.n_points
+    attempt.prepay(_PREPAID)
+    nodes = Nodes(attempt, True, children=np.full((1, n_points), -1, np.int32), labels=np.zeros((1, n_points), bool))
+    step, ends = max(1, _PAIRS_AT_ONCE // max(n_points, game.width // 64)), [0, 1]
+    while len(ends) - 2 < game.horizon and ends[-2] < ends[-1]:
+        for first in range(ends[-2], ends[-1], step):
+            match = nodes.match(np.arange(first, min(first + step, ends[-1])))
+            rows, points = every_instance(match, np.arange(n_points))
+            for parents, played, after in branches(match, rows, points, contradict, 1, attempt.work):
+                children = nodes.add(after)
+                nodes.columns["children"][first + parents, played.instances] = children
+                nodes.columns["labels"][first + parents, played.instances] = played.outcomes
+        ends.append(len(nodes))
+    children, labels = (nodes.columns[name][: len(nodes)] for name in ("children", "labels"))
+    depths = np.arange(len(ends) - 1).repeat(np.diff(ends))
+    values = np.minimum(unlimited_values(children, np.broadcast_to(1.0, children.shape)), game.horizon - depths)
+    everything = nodes.match(np.arange(len(nodes)))
+    return MistakeGraph(everything.state.position, everything.learner_memory, depths, children, labels, values)

@@ -1,0 +1,23 @@
+"""Which shortcuts to a learner's exact worst case are sound on a finite class."""
+
+from online_games.classification.rules import FiniteGame
+from online_games.classification.search.beams import by_pruning, can_prune
+from online_games.classification.search.mistakes import mistakes_suffice, over_mistakes
+from online_games.classification.search.targets import by_targets, targets_suffice
+from online_games.core.game import Search
+from online_games.core.grades import Grade
+from online_games.core.players import Learner
+from online_games.search.exhaustive import exhaustive
+
+
+def exact_searches(game: FiniteGame, learner: Learner) -> list[Search]:
+    if can_prune(game, learner):
+        return [by_pruning if mistakes_suffice(game, learner) else _pruned_or_exhaustive]
+    over_positions: Search = over_mistakes if mistakes_suffice(game, learner) else exhaustive
+    # With many hypotheses and few rounds, one search for each target is the slower way.
+    return [by_targets, over_positions] if targets_suffice(game, learner) else [over_positions]
+
+
+def _pruned_or_exhaustive(game: FiniteGame, learner: Learner, budget: int | None, best: Grade | None) -> Grade:
+    """Where the guarantee prunes little, the widening beams cost more than one search of every position."""
+    return exhaustive(game, learner, budget, by_pruning(game, learner, budget, best))
