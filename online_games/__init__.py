@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from online_games.core.players import Adversary, Learner
     from online_games.core.transcript import Transcript
     from online_games.drawing import draw
-    from online_games.experts.game import ExpertsGame
+    from online_games.experts.rules import ExpertsGame
     from online_games.hypotheses import hypothesis_class
     from online_games.matches import attack, play, worst_case
     from online_games.search.values import minimax_value
@@ -69,7 +69,7 @@ _HOMES = {
     "adapters.players": ["make_player"],
     "core.errors": ["BudgetExceeded", "InputError", "LearnerFailed"],
     "classification.rules": ["ClassificationGame"],
-    "experts.game": ["ExpertsGame"],
+    "experts.rules": ["ExpertsGame"],
     "core.players": ["Adversary", "Learner"],
     "core.transcript": ["Transcript"],
     "hypotheses": ["hypothesis_class"],

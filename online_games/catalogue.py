@@ -5,7 +5,7 @@ from typing import Any
 
 from online_games.classification.rules import ClassificationGame
 from online_games.core.game import Game
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 GAME_TYPES: dict[str, type[Game]] = {"classification": ClassificationGame, "experts": ExpertsGame}
 

@@ -20,7 +20,7 @@ from online_games.core.spaces.actions import (
     read_indices,
 )
 from online_games.core.spaces.encoding import Encoding
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 
 class ExpertActions(LearnerActions[ExpertsGame]):

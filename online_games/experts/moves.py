@@ -7,7 +7,7 @@ import numpy as np
 from online_games.core.game import Moves
 from online_games.core.numeric.arrays import Array
 from online_games.core.work import Work
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 
 def loss_grid(n_experts: int, levels: int = 2) -> Array:

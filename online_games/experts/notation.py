@@ -11,7 +11,7 @@ from online_games.core.notation import InfoField, Notation
 from online_games.core.numeric.arrays import Array
 from online_games.core.prompts import Prompt, Prompts, precise_text, typed_numbers
 from online_games.core.transcript import Transcript
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 _MOST_NUMBERS = 12
 

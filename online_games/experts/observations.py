@@ -7,7 +7,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.players import Memory
 from online_games.core.spaces.observations import CLOCK, Pending, View, set_clock
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 
 class GapView(View[ExpertsGame, None]):

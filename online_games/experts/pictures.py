@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from online_games.core.transcript import Transcript
 from online_games.display.panels import MOST_COLUMNS, MOST_ROWS, by_round, mwu_bound, paint_score, thinned, titled_grid
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 
 def paint_experts_game(figure: Figure, game: ExpertsGame, transcript: Transcript | None) -> None:

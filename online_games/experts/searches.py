@@ -11,7 +11,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Learner
 from online_games.core.work import BYTES_PER_UNIT, UNLIMITED
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 from online_games.search.attempt import Attempt, attempting, round_cost, search
 from online_games.search.beam import Beam, Guide, trial_lengths
 from online_games.search.guards import no_randomness

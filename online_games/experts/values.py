@@ -6,8 +6,8 @@ import numpy as np
 
 from online_games.core.game import State
 from online_games.core.numeric.arrays import Array
-from online_games.experts.game import ExpertsGame
 from online_games.experts.regret_table import RegretTable
+from online_games.experts.rules import ExpertsGame
 from online_games.search.values import Solutions
 
 _tables: Solutions[RegretTable] = Solutions()

@@ -19,7 +19,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.randomness import generator_states
 from online_games.core.transcript import Transcript
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 from online_games.search.guards import SecretRandomness, check_memory, no_randomness
 
 _WIDTH_FOR_MISTAKES, _WIDTH_FOR_LABELS, _WIDTH_FOR_LOSSES = 256, 32, 256

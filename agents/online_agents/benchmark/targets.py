@@ -21,7 +21,7 @@ from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Rng
 from online_games.core.transcript import Transcript
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, sample_table

@@ -12,8 +12,8 @@ from online_games.core.match import record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.transcript import Transcript
-from online_games.experts.game import ExpertsGame
-from online_games.experts.replay import LossReplay
+from online_games.experts.players.replay import LossReplay
+from online_games.experts.rules import ExpertsGame
 
 
 def attack_network(

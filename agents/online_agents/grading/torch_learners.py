@@ -14,7 +14,7 @@ from online_agents.networks.potential import Potential
 from online_games.adapters.policies import PolicyLearner
 from online_games.core import limits
 from online_games.core.numeric.arrays import Array
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 _STEPS, _FEWEST_STEPS, _MOST_STARTS = 120, 10, 32
 _MOST_CELLS = 2**19  # of losses at once; a network's activations take up to a kilobyte for each

@@ -14,7 +14,7 @@ from online_games.adapters.players import make_player
 from online_games.core.errors import InputError
 from online_games.core.grades import Grade
 from online_games.core.transcript import Transcript
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 from online_games.search.attack import grade_learner
 from online_games.search.values import game_value
 

@@ -7,7 +7,7 @@ from online_agents.networks.policies import NETWORKS
 from online_agents.training.settings import Settings
 from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core.game import Game
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 N_ENVS = 64
 _NETWORK_FOR = {"history": "attention", "sides": "sides"}

@@ -10,8 +10,8 @@ from online_games.core.io.specs import number_between
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Memory
-from online_games.experts.game import ExpertsGame
-from online_games.experts.roles import ExpertsAdversary
+from online_games.experts.players.roles import ExpertsAdversary
+from online_games.experts.rules import ExpertsGame
 
 
 class Cover(ExpertsAdversary, built_in=True):

@@ -1,7 +1,7 @@
 """The kinds of player that the experts game has."""
 
 from online_games.core.players import Adversary, Learner, Memory
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 
 class ExpertsLearner(Learner[ExpertsGame, Memory, None]):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from online_games.core.baselines.catalogue import Baselines
 from online_games.core.players import Player
-from online_games.experts import adversaries, learners, minimax
-from online_games.experts.game import ExpertsGame
+from online_games.experts.players import adversaries, learners, minimax
+from online_games.experts.rules import ExpertsGame
 
 Makers = dict[str, Callable[..., Player]]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from online_games.core.baselines.replay import Locate, Replay
 from online_games.core.numeric.arrays import Array
-from online_games.experts.game import ExpertsGame
+from online_games.experts.rules import ExpertsGame
 
 
 class LossReplay(Replay[ExpertsGame], built_in=True):

@@ -8,8 +8,8 @@ from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory, why_not_randomized
 from online_games.core.work import charge
-from online_games.experts.game import ExpertsGame
-from online_games.experts.roles import ExpertsAdversary, ExpertsLearner
+from online_games.experts.players.roles import ExpertsAdversary, ExpertsLearner
+from online_games.experts.rules import ExpertsGame
 from online_games.experts.values import regret_table
 from online_games.search.values import minimax_value
 

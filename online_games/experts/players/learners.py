@@ -8,8 +8,8 @@ from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.hedge import LearningRate, exponential_weights
 from online_games.core.players import Cost, Memory, why_not_randomized
-from online_games.experts.game import ExpertsGame
-from online_games.experts.roles import ExpertsLearner
+from online_games.experts.players.roles import ExpertsLearner
+from online_games.experts.rules import ExpertsGame
 
 _TIE = 1e-9  # totals this close, in units of the losses seen, differ only by rounding
 

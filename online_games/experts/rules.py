@@ -112,12 +112,12 @@ class ExpertsGame(Game[None]):
         return self.losses == "interval"
 
     def baselines(self, role: str) -> "Baselines":
-        from online_games.experts import baselines
+        from online_games.experts.players import baselines
 
         return baselines.experts_learners(self) if role == "learner" else baselines.experts_adversaries(self)
 
     def replay(self, transcript: "Transcript") -> "Replay":
-        from online_games.experts.replay import LossReplay
+        from online_games.experts.players.replay import LossReplay
 
         return LossReplay(transcript.losses)
 

@@ -1,0 +1,1 @@
+"""The built-in learners and adversaries of the experts game."""
