@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from online_games import envs
     from online_games.adapters.conservative import conservative
     from online_games.adapters.functions import simple_adversary, simple_learner
+    from online_games.adapters.models.learner import stateful_learner
     from online_games.adapters.players import make_player
     from online_games.adapters.replay import replay
-    from online_games.adapters.stateful import stateful_learner
     from online_games.classification.dimensions.certificates import (
         littlestone_dimension,
         shattered_set,
@@ -75,7 +75,7 @@ _HOMES = {
     "hypotheses": ["hypothesis_class"],
     "matches": ["attack", "play", "worst_case"],
     "adapters.conservative": ["conservative"],
-    "adapters.stateful": ["stateful_learner"],
+    "adapters.models.learner": ["stateful_learner"],
     "adapters.functions": ["simple_adversary", "simple_learner"],
     "adapters.replay": ["replay"],
     "classification.dimensions.certificates": [

@@ -161,7 +161,7 @@ def test_a_random_model_is_not_frozen_by_the_cache(where):
 
 
 def test_an_env_with_a_model_survives_pickling_and_its_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr("online_games.adapters.stateful._ANSWER_BYTES", 20_000)
+    monkeypatch.setattr("online_games.adapters.models.learner._ANSWER_BYTES", 20_000)
 
     class Local(PlainPerceptron):
         seen = 0

@@ -13,7 +13,7 @@ from online_agents.guarded import GuardedLearner
 from online_agents.networks.policies import NETWORKS
 from online_agents.networks.sides import SidePolicy
 from online_games.adapters.conservative import Conservative
-from online_games.adapters.policies import policy_player
+from online_games.adapters.policies.players import policy_player
 from online_games.adapters.specs import does_not_fit
 from online_games.core.errors import InputError
 from online_games.core.game import Game

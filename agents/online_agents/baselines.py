@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from online_games.adapters.players import make_player
-from online_games.adapters.sb3_models import normalisers
+from online_games.adapters.policies.sb3 import normalisers
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import InputError
 from online_games.core.game import Game, State

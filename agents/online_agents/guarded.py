@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.adapters.policies import PolicyLearner
-from online_games.adapters.sb3_models import Training
+from online_games.adapters.policies.players import PolicyLearner
+from online_games.adapters.policies.sb3 import Training
 from online_games.classification.observations.sides import SideView
 from online_games.core.game import Game, Instances, Rng, State
 from online_games.core.numeric.arrays import Array

@@ -5,11 +5,11 @@ from typing import Any, Literal, overload
 
 from online_games.adapters.checked import checked
 from online_games.adapters.conservative import Conservative, ConservativeOf
-from online_games.adapters.estimators import estimator_calls
-from online_games.adapters.model_states import ModelSource, is_maker
-from online_games.adapters.policies import policy_player
+from online_games.adapters.models.estimators import estimator_calls
+from online_games.adapters.models.learner import ModelLearner
+from online_games.adapters.models.states import ModelSource, is_maker
+from online_games.adapters.policies.players import policy_player
 from online_games.adapters.specs import does_not_fit, from_spec
-from online_games.adapters.stateful import ModelLearner
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game

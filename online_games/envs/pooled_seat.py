@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from online_games.adapters.policies import frozen
+from online_games.adapters.policies.players import frozen
 from online_games.classification.class_batches import StackedGame
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame

@@ -7,7 +7,7 @@ from typing import Any
 from gymnasium.error import ResetNeeded
 
 from online_games.adapters.players import make_player
-from online_games.adapters.policies import frozen
+from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.mixture import Mixture
 from online_games.core.errors import InputError

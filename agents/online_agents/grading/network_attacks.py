@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 
-from online_games.adapters.policies import PolicyLearner
+from online_games.adapters.policies.players import PolicyLearner
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.match import record

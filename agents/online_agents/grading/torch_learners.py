@@ -11,7 +11,7 @@ from online_agents.agent import Agent
 from online_agents.grading.gradient_ascent import Weigher, ascend, random_starts
 from online_agents.grading.potential_search import guided_beam, tensor
 from online_agents.networks.potential import Potential
-from online_games.adapters.policies import PolicyLearner
+from online_games.adapters.policies.players import PolicyLearner
 from online_games.core import limits
 from online_games.core.numeric.arrays import Array
 from online_games.experts.rules import ExpertsGame

@@ -14,7 +14,7 @@ from online_agents.training.recipes import N_ENVS, Recipe, recipe_for
 from online_agents.training.settings import Settings
 from online_agents.training.sparring import SparringEnv, SparringPartner
 from online_games.adapters.players import make_player
-from online_games.adapters.policies import policy_player
+from online_games.adapters.policies.players import policy_player
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Game
 from online_games.core.grades import Grade

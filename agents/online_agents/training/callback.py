@@ -14,7 +14,7 @@ from online_agents.grading.network_attacks import attack_network
 from online_agents.training.isolation import isolated
 from online_agents.training.sparring import SparringPartner
 from online_games.adapters.players import make_player
-from online_games.adapters.policies import frozen
+from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import BudgetExceeded, InputError

@@ -15,7 +15,7 @@ from online_agents.training.episodes import MOST_CELLS, Episodes, only_mistakes_
 from online_agents.training.openings import OpeningRace
 from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
-from online_games.adapters.policies import frozen
+from online_games.adapters.policies.players import frozen
 from online_games.core.baselines.replay import Replay
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game

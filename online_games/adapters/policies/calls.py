@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from online_games.adapters.sb3_models import is_torch_module
+from online_games.adapters.policies.sb3 import is_torch_module
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.adapters.model_calls import ModelCalls
+from online_games.adapters.models.calls import ModelCalls
 from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import InputError, Refusal
 from online_games.core.game import Game

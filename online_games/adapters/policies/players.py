@@ -10,9 +10,9 @@ import numpy as np
 from gymnasium import spaces
 
 from online_games.adapters.conservative import ConservativeOf
-from online_games.adapters.policy_calls import PolicyCall
-from online_games.adapters.sb3_models import Snapshot, Training, is_sb3, snapshot, training_of
-from online_games.adapters.ties import with_near_ties
+from online_games.adapters.policies.calls import PolicyCall
+from online_games.adapters.policies.sb3 import Snapshot, Training, is_sb3, snapshot, training_of
+from online_games.adapters.policies.ties import with_near_ties
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.match import Match, Watcher, no_learner_to_watch

@@ -9,8 +9,8 @@ import types
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from online_games.adapters.contents import lost
-from online_games.adapters.snapshots import PASS_A_MAKER, Snapshots
+from online_games.adapters.models.contents import lost
+from online_games.adapters.models.snapshots import PASS_A_MAKER, Snapshots
 from online_games.core.errors import Refusal
 from online_games.core.randomness import unwatched
 from online_games.core.work import BYTES_PER_UNIT, charge

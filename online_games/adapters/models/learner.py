@@ -10,9 +10,9 @@ import cloudpickle
 import numpy as np
 from typing_extensions import Self
 
-from online_games.adapters.model_calls import FunctionCalls, ModelCalls, listed, unbound
-from online_games.adapters.model_states import Copies, Event, LossyCopy, ModelSource, Replays, is_maker
-from online_games.adapters.model_trial import Findings, examine
+from online_games.adapters.models.calls import FunctionCalls, ModelCalls, listed, unbound
+from online_games.adapters.models.states import Copies, Event, LossyCopy, ModelSource, Replays, is_maker
+from online_games.adapters.models.trial import Findings, examine
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner, Memory

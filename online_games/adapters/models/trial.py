@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from online_games.adapters.contents import OutsideVariables, lost
-from online_games.adapters.model_calls import ModelCalls, listed
-from online_games.adapters.model_states import ModelSource
+from online_games.adapters.models.calls import ModelCalls, listed
+from online_games.adapters.models.contents import OutsideVariables, lost
+from online_games.adapters.models.states import ModelSource
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match

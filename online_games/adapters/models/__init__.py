@@ -1,0 +1,1 @@
+"""Users' mutable models as learners."""

@@ -1,0 +1,1 @@
+"""Policies, which map observations to actions, as players."""
