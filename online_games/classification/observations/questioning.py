@@ -44,6 +44,8 @@ def _copied(memory: object, rng: Rng) -> object:
     copies: dict[int, Any] = {}
     memory = copy.deepcopy(memory, copies)
     for part in copies.values():
+        if isinstance(part, np.random.Generator):  # NumPy 1 copies one without listing its bit generator
+            part = part.bit_generator
         if isinstance(part, np.random.BitGenerator):
             part.state = type(part)(rng.integers(2**32)).state
         elif isinstance(part, random.Random | np.random.RandomState):
