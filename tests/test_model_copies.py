@@ -171,7 +171,7 @@ def test_one_draw_deep_in_a_search_is_noticed(draw):
     for learner in (Seldom(), og.conservative(Seldom)):
         found = og.attack(GAME, learner, BUDGET)
         assert (found.lower, found.upper, found.exact, found.transcript) == (3, 16, False, None)
-    late = og.simple_learner(lambda position: position.round == 2 and draw() > 2)
+    late = og.simple_learner(lambda position: position.round == 2 and bool(draw() > 2))
     with pytest.raises(og.InputError, match="random"):
         og.worst_case(GAME.replace(horizon=3), late)
 
@@ -297,3 +297,8 @@ def test_a_model_fitted_on_something_else_is_refused_by_name(model, cause):
 
 def test_a_model_fitted_on_the_same_names_plays():
     assert og.worst_case(NAMED, taught(naive_bayes.GaussianNB(), FRAME, (0, 1))).exact
+
+
+def test_a_nan_in_the_first_round_is_a_failure_too():
+    with pytest.raises(og.LearnerFailed, match="round 1"):
+        og.attack(og.ExpertsGame(2, 3), lambda seen: np.full((len(seen), 2), np.nan))

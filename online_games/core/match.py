@@ -173,7 +173,12 @@ class Match:
             if (alone := error_in(rows)) is None and isinstance(error, InputError):
                 return  # it can play one game, and not a batch
             error = alone or error
-        if played is None and self.trails[0] is None and isinstance(error, InputError) and "nan" not in str(error):
+        if (
+            played is None
+            and self.trails[0] is None
+            and isinstance(error, InputError)
+            and "nan" not in str(error).lower()
+        ):
             return  # its answers have the wrong form for this game
         row = rows[:1]
         instances = None if self.instances is None else self.instances[row]
