@@ -33,15 +33,15 @@ def wild_agent(game, network, seed):
 
 def enumerated_worst_case(game, observation, predict):
     """Every sequence of points and labels, with nothing merged or pruned, shown as the environment shows them."""
-    view, n_moves = Encoding(game, "learner", observation).view, 2 * game.hypotheses.n_points
-    state, memory, mistakes = game.start(), view.start(1), np.zeros(1)
+    observer, n_moves = Encoding(game, "learner", observation).observer, 2 * game.hypotheses.n_points
+    state, memory, mistakes = game.start(), observer.start(1), np.zeros(1)
     for number in range(game.horizon):
         rows, moves = np.divmod(np.arange(len(mistakes) * n_moves), n_moves)
         before, memory = State(number, state.position[rows]), (memory[0][rows],)
-        predictions = predict(view.observe(before, moves // 2, memory))[0].astype(float)
+        predictions = predict(observer.observe(before, moves // 2, memory))[0].astype(float)
         state, played = game.step(before, moves // 2, predictions, moves % 2)
         legal = ~played.overruled
-        memory = (view.remember(before, played, memory)[0][legal],)
+        memory = (observer.remember(before, played, memory)[0][legal],)
         state, mistakes = State(state.round, state.position[legal]), (mistakes[rows] + played.gains)[legal]
     return mistakes.max()
 

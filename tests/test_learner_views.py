@@ -132,13 +132,13 @@ def test_no_learner_that_obeys_the_marks_passes_the_halving_bound():
     rng = np.random.default_rng(0)
     for _ in range(10):
         game = og.ClassificationGame(rng.random((9, 5)) < rng.uniform(0.2, 0.8))
-        columns, view = game.hypotheses.columns, game.views("learner")["sides"]()
+        columns, observer = game.hypotheses.columns, game.observers("learner")["sides"]()
         spaces = pack(np.array(list(itertools.product([False, True], repeat=len(game.hypotheses))))[1:])
         for point in range(5):
-            marks = view.observe(State(0, spaces), np.full(len(spaces), point), (spaces,))[:, [26, 53]] > 0
+            marks = observer.observe(State(0, spaces), np.full(len(spaces), point), (spaces,))[:, [26, 53]] > 0
             assert not marks.all(axis=1).any()
             for label, side in enumerate([spaces & ~columns[point], spaces & columns[point]]):
-                lowers = view.halving_bound(side) < view.halving_bound(spaces)
+                lowers = observer.halving_bound(side) < observer.halving_bound(spaces)
                 assert (marks[:, label] | lowers | ~side.any(axis=1)).all()
 
 

@@ -100,7 +100,7 @@ class Agent:
 
     def _why_unfit(self, game: Game) -> str | None:
         trained_on = f"it was trained on {self.game}"
-        if self.observation not in game.views(self.role):
+        if self.observation not in game.observers(self.role):
             return f"it reads the {self.observation!r} observation, which needs another kind of game"
         seat = Encoding(game, self.role, self.observation)
         if seat.layout.content != self._layout.content:

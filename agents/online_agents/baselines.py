@@ -50,7 +50,7 @@ class BaselinePolicy:
                 "reads the env's own observations, so remove any frame stack"
             )
         observations = self._originals(observations)
-        rounds = self._encoding.view.rounds(observations)
+        rounds = self._encoding.observer.rounds(observations)
         actions = np.zeros((len(rounds), *self._encoding.actions.shape), self.action_space.dtype)
         last = self._last if state is None else state
         for round in np.unique(rounds[rounds < self._game.horizon]).tolist():
@@ -74,7 +74,7 @@ class BaselinePolicy:
         return observations
 
     def _move(self, observations: Array, round: int, last: Match | None) -> tuple[Array, Match]:
-        state, pending = self._encoding.view.read(observations, round)
+        state, pending = self._encoding.observer.read(observations, round)
         match = self._resumed(state, last)
         if self._role == "learner":
             match.ask(pending)
@@ -92,7 +92,7 @@ class BaselinePolicy:
         if last is not None and (last.state.round + 1, len(last)) == (state.round, size):
             match = copy.copy(last)
             if _has_memory(last.learner_memory) or _has_memory(last.adversary_memory):
-                match.answer(self._encoding.view.outcomes_between(last.state, last.instances, state), None)
+                match.answer(self._encoding.observer.outcomes_between(last.state, last.instances, state), None)
         else:
             match = Match.start(self._game, size, self._learner, self._adversary, self._rng)
             memory = match.learner_memory if self._role == "learner" else match.adversary_memory

@@ -6,7 +6,7 @@ import numpy as np
 
 from online_games.adapters.policies.players import PolicyLearner
 from online_games.adapters.policies.sb3 import Training
-from online_games.classification.observations.sides import SideView
+from online_games.classification.observations.sides import SideObserver
 from online_games.core.game import Game, Instances, Rng, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Memory, take
@@ -17,16 +17,16 @@ from online_games.core.work import charge
 class GuardedLearner(PolicyLearner, built_in=True):
     """Predicts a marked side, as the network would, and asks the network elsewhere. At most ⌊log₂|H|⌋ mistakes."""
 
-    reads_position = False  # its view keeps a version space of its own
+    reads_position = False  # its observer keeps a version space of its own
 
     def __init__(self, agent: Any, encoding: Encoding) -> None:
         super().__init__(agent, encoding, Training(), agent.name)
-        assert isinstance(encoding.view, SideView)
-        self._view, self._words = encoding.view, encoding.view.game.hypotheses.columns.size
+        assert isinstance(encoding.observer, SideObserver)
+        self._observer, self._words = encoding.observer, encoding.observer.game.hypotheses.columns.size
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         assert instances is not None
-        marks = self._view.marks(memory[0], instances)
+        marks = self._observer.marks(memory[0], instances)
         predictions, unmarked = marks[:, 1].astype(float), np.flatnonzero(~marks.any(axis=1))
         if len(unmarked):
             charge(len(unmarked) * (4 + self._words / 40))
@@ -35,10 +35,10 @@ class GuardedLearner(PolicyLearner, built_in=True):
         return predictions, memory
 
     def guarantee(self, game: Game) -> float:
-        return float(min(game.horizon, self._view.halving_bound(game.start().position)[0]))
+        return float(min(game.horizon, self._observer.halving_bound(game.start().position)[0]))
 
     def guarantee_from(self, game: Game, state: State, memory: Memory) -> Array:
-        return self._view.halving_bound(memory[0])
+        return self._observer.halving_bound(memory[0])
 
     def search_cost(self, game: Game) -> Cost:
         return Cost(300, 0.2 + self._words / 500)

@@ -50,8 +50,8 @@ class ClassPool:
         points = _stated("max_points", max_points) or max(each.n_points for each in known)
         rows = _stated("max_hypotheses", max_hypotheses) or max(map(len, known))
         features = _stated("max_features", max_features)
-        view = ClassificationGame(known[0], **settings).views(role).get(str(observation))
-        if view is None or not view().shows_features:
+        observer = ClassificationGame(known[0], **settings).observers(role).get(str(observation))
+        if observer is None or not view().shows_features:
             features = 0
         elif features is None:
             features = points if self.function else max(len(each.feature_names) for each in known)

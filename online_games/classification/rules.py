@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from online_games.core.prompts import Prompts
     from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.spaces.layout import Padding
-    from online_games.core.spaces.observations import View
+    from online_games.core.spaces.observations import Observer
     from online_games.core.transcript import Transcript
     from online_games.core.work import Work
 
@@ -238,10 +238,10 @@ class FiniteGame(ClassificationGame):
     def features(self, instance: Any) -> Array:
         return np.array(self.hypotheses.features[instance])
 
-    def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
-        from online_games.classification.observations.names import finite_views
+    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
+        from online_games.classification.observations.names import finite_observers
 
-        return finite_views(self, role)
+        return finite_observers(self, role)
 
     def widened(self, padding: "Padding") -> Game:
         from online_games.classification.pools import widest_class
@@ -350,10 +350,10 @@ class RealGame(ClassificationGame):
     def features(self, instance: Any) -> Array:
         return np.array(coordinates(instance), float)
 
-    def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
-        from online_games.classification.observations.names import real_views
+    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
+        from online_games.classification.observations.names import real_observers
 
-        return real_views(self, role)
+        return real_observers(self, role)
 
     def adversary_actions(self) -> "AdversaryActions":
         from online_games.classification.actions import RealPointActions

@@ -18,12 +18,12 @@ class _LabellerTurns(Turns):
     """It sees the learner's observation, then the prediction, then 1 if a label is due."""
 
     def __init__(self, game: ClassificationGame) -> None:
-        self._view = Encoding(game, "learner").view
-        self.observation_space = spaces.Box(self._view.low, 1, (self._view.size + 2,), np.float32)
+        self._observer = Encoding(game, "learner").observer
+        self.observation_space = spaces.Box(self._observer.low, 1, (self._observer.size + 2,), np.float32)
 
     def observe(self, match: Match) -> Array:
         due = (0, 0) if match.predictions is None else (match.predictions[0], 1)
-        return np.append(self._view.observe(match.state, match.instances)[0], np.array(due, np.float32))
+        return np.append(self._observer.observe(match.state, match.instances)[0], np.array(due, np.float32))
 
 
 class FiniteTurns(_LabellerTurns):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from online_games.core.prompts import Prompts
     from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.spaces.layout import Padding
-    from online_games.core.spaces.observations import View
+    from online_games.core.spaces.observations import Observer
     from online_games.core.transcript import Transcript
     from online_games.core.work import Work
 
@@ -245,7 +245,7 @@ class Game(Generic[Asked]):
         """Those numbers for one point, as a new float array."""
         raise NotImplementedError
 
-    def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
+    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
         """The observations that the role can have, by name."""
         raise NotImplementedError
 

@@ -31,7 +31,7 @@ class TwoPlayerEnv(AECEnv):
         require_game(game)
         self.game, self.render_mode = game, render_mode
         learner, self._turns = Encoding(game, "learner"), game.adversary_turns()
-        self._view, self._actions = learner.view, game.learner_actions()
+        self._observer, self._actions = learner.observer, game.learner_actions()
         self._board = Scoreboard(game, 1, render_mode)
         self.possible_agents = [LEARNER, ADVERSARY]
         self.agents: list[str] = []
@@ -78,7 +78,9 @@ class TwoPlayerEnv(AECEnv):
 
     def observe(self, agent: str) -> Array:
         match = self._board.match
-        return self._view.observe(match.state, match.instances)[0] if agent == LEARNER else self._turns.observe(match)
+        return (
+            self._observer.observe(match.state, match.instances)[0] if agent == LEARNER else self._turns.observe(match)
+        )
 
     def render(self) -> Any:
         return self._board.render()

@@ -32,7 +32,7 @@ class Seat(Scoreboard, ABC):
         super().__init__(encoding.game, batch_size(size, encoding), render_mode)
         self.set_opponent(opponent)
         self.opponent = self.next_opponent
-        self._view_memory: Memory = ()
+        self._observer_memory: Memory = ()
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset."""
@@ -61,22 +61,22 @@ class Seat(Scoreboard, ABC):
         match.state = state or match.state
         match.play_up_to_outcomes(rng)
         self.begin(match)
-        self._view_memory = self.encoding.view.start(self.size)
-        return self.encoding.view.observe(match.state, self.pending, self._view_memory)
+        self._observer_memory = self.encoding.observer.start(self.size)
+        return self.encoding.observer.observe(match.state, self.pending, self._observer_memory)
 
     def step(self, actions: Any, rng: Rng) -> tuple[Array, Array]:
         """The observations, and the increases of the scores."""
         if not self.running:
             raise ResetNeeded("no game is under way: call reset() first, and again once a game has ended")
-        match, view = self.match, self.encoding.view
+        match, observer = self.match, self.encoding.observer
         before = match.state
         played = self.encoding.actions.play(actions, match, rng)
         self.advance(played)
-        if self._view_memory:
-            self._view_memory = view.remember(before, played, self._view_memory)
+        if self._observer_memory:
+            self._observer_memory = observer.remember(before, played, self._observer_memory)
         if self.running and self._opponent_opens:
             match.play_up_to_outcomes(rng)
-        return view.observe(match.state, self.pending, self._view_memory), played.gains
+        return observer.observe(match.state, self.pending, self._observer_memory), played.gains
 
     def action_masks(self) -> Array:
         return self.encoding.actions.masks(self.match.state)
@@ -121,7 +121,7 @@ class AdversarySeat(Seat):
 
     @property
     def pending(self) -> Pending:
-        return self.encoding.view.learners_move(self.match)
+        return self.encoding.observer.learners_move(self.match)
 
     def _new_match(self, opponent: Any, rng: Rng) -> Match:
         return Match.start(self.game, self.size, opponent, None, rng)
@@ -132,7 +132,7 @@ SEAT_TYPES: dict[str, type[Seat]] = {"learner": LearnerSeat, "adversary": Advers
 
 def batch_size(size: int, encoding: Encoding) -> int:
     size = limits.whole_number("num_envs", size)
-    if size * max(encoding.view.size, encoding.game.start().position.size) > limits.BATCH_CELLS:
+    if size * max(encoding.observer.size, encoding.game.start().position.size) > limits.BATCH_CELLS:
         raise InputError(
             f"{size:,} of these games are past the limit of {limits.BATCH_CELLS:,} numbers a step; use fewer envs"
         )

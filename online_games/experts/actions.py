@@ -78,11 +78,11 @@ class LossTurns(Turns):
 
     def __init__(self, game: ExpertsGame) -> None:
         encoding, self._actions = Encoding(game, "adversary"), LossActions(game)
-        self._view = encoding.view
+        self._observer = encoding.observer
         self.observation_space, self.action_space = encoding.observation_space, self._actions.space
 
     def observe(self, match: Match) -> Array:
-        return self._view.observe(match.state, match.predictions)[0]
+        return self._observer.observe(match.state, match.predictions)[0]
 
     def read(self, action: Any, state: State) -> tuple[None, Array]:
         return self._actions.decode((action,), state)

@@ -6,11 +6,11 @@ from online_games.core.game import State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.players import Memory
-from online_games.core.spaces.observations import CLOCK, Pending, View, set_clock
+from online_games.core.spaces.observations import CLOCK, Observer, Pending, set_clock
 from online_games.experts.rules import ExpertsGame
 
 
-class GapView(View[ExpertsGame, None]):
+class GapObserver(Observer[ExpertsGame, None]):
     """Each expert's gap to the best, over T. The adversary then sees the learner's weights."""
 
     content = "gaps"

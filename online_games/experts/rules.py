@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from online_games.core.players import Learner
     from online_games.core.prompts import Prompts
     from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
-    from online_games.core.spaces.observations import View
+    from online_games.core.spaces.observations import Observer
     from online_games.core.transcript import Transcript
     from online_games.core.work import Work
 
@@ -169,10 +169,10 @@ class ExpertsGame(Game[None]):
 
         return [partial(local_search, seed=seed)]
 
-    def views(self, role: str) -> "Mapping[str, Callable[[], View]]":
-        from online_games.experts.observations import GapView
+    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
+        from online_games.experts.observations import GapObserver
 
-        return {"basic": partial(GapView, self, role == "adversary")}
+        return {"basic": partial(GapObserver, self, role == "adversary")}
 
     def learner_actions(self) -> "LearnerActions":
         from online_games.experts.actions import ExpertActions, WeightActions

@@ -53,7 +53,7 @@ def hard_sequences(
 
 
 def weigher_of(learner: PolicyLearner) -> Weigher | None:
-    """What the learner's view, its network and the projection of its actions do, in torch. None if it is opaque."""
+    """What the learner's observer, its network and the projection of its actions do, in torch. None if it is opaque."""
     actor, horizon = _actor(learner.policy), learner.encoding.game.horizon
     if actor is None or learner.encoding.observation != "basic":
         return None

@@ -11,7 +11,7 @@ from torch import Tensor
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
 from online_games.classification.observations.pairs import PAIR_BLOCKS
 from online_games.core.spaces.layout import Layout
-from online_games.core.spaces.observations import CLOCK, View
+from online_games.core.spaces.observations import CLOCK, Observer
 
 _NEVER = -1e4  # a logit; -inf would make the entropy NaN
 
@@ -85,7 +85,7 @@ class PointPolicy(SharedPolicy):
     def _network(self, layout: Layout, actions: Any) -> SharedNetwork | None:
         if layout.content != "votes" or layout.observation not in ("basic", "pairs"):
             return None
-        low = View.padding if layout.padding else 0.0
+        low = Observer.padding if layout.padding else 0.0
         if layout.role == "learner":
             return _PointLabeller(getattr(actions, "n", 1), low)
         return _PointChooser(layout.observation == "pairs", low)

@@ -37,8 +37,8 @@ class BestResponseTraining(PPOMethod):
         if settings.game is None or settings.role != "learner" or settings.self_play:
             return None
         recipe = recipe_for(settings.game, "learner").chosen_by(settings)
-        if Encoding(settings.game, "learner", recipe.observation).view.start(1):
-            return None  # with a view that has memory, the positions to search depend on the learner's answers
+        if Encoding(settings.game, "learner", recipe.observation).observer.start(1):
+            return None  # with an observer that has memory, the positions to search depend on the learner's answers
         levels = searchable_levels(settings.game, recipe)
         return None if levels is None else cls(settings.game, settings, recipe, levels)
 

@@ -47,13 +47,13 @@ def only_mistakes_count(game: Game, learner: Learner) -> bool:
 
 def play_episodes(encoding: Encoding, learner: Learner, choose: Chooser, size: int, rng: Rng) -> Episodes:
     """Every episode has at least one round."""
-    view, n = encoding.view, encoding.view.items
-    match, memory = Match.start(encoding.game, size, learner, None, rng), view.start(size)
+    observer, n = encoding.observer, encoding.observer.items
+    match, memory = Match.start(encoding.game, size, learner, None, rng), observer.start(size)
     games, idle, live = np.arange(size), np.zeros(size, int), np.ones(size, bool)
     steps: list[tuple[Array, ...]] = []
     cells = 0
     while not match.is_over and cells < MOST_CELLS:
-        seen = view.observe(match.state, view.learners_move(match), memory)
+        seen = observer.observe(match.state, observer.learners_move(match), memory)
         if steps and only_mistakes_count(match.game, learner):
             live &= seen[:, n : 2 * n].any(axis=1)
         live &= idle < _PATIENCE
@@ -64,7 +64,7 @@ def play_episodes(encoding: Encoding, learner: Learner, choose: Chooser, size: i
             seen, games, idle, live = take((seen, games, idle, live), live)
         before, actions = match.state, choose(seen, games, match.state.round)
         played = encoding.actions.play(actions, match, rng)
-        memory = view.remember(before, played, memory)
+        memory = observer.remember(before, played, memory)
         idle = (idle + 1) * (abs(played.predictions - played.outcomes) < _IDLE_LOSS)
         step = seen, actions, played.outcomes, played.gains, games, np.full(len(games), before.round)
         steps.append(step if live.all() else take(step, live))

@@ -13,7 +13,7 @@ from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.adapters.conservative import conservative
 from online_games.adapters.players import make_player
-from online_games.classification.observations.sides import SideView
+from online_games.classification.observations.sides import SideObserver
 from online_games.classification.players.roles import FiniteAdversary
 from online_games.classification.positions.error_counts import count_votes
 from online_games.classification.rules import ClassificationGame, FiniteGame
@@ -177,6 +177,6 @@ def tally(classes: list[HeldOut], agent: Agent) -> Tally:
 
 def _worst_case(game: FiniteGame, dimension: int, learner: Any) -> float:
     """Exact, for a learner that keeps the halving bound. No learner does better than Ldim."""
-    if SideView(game).halving_bound(game.start().position)[0] == dimension:
+    if SideObserver(game).halving_bound(game.start().position)[0] == dimension:
         return dimension
     return worst_case_of(game, make_player(learner, game, "learner")).lower

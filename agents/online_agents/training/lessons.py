@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from online_agents.networks.policies import NETWORKS, why_network_unfit
 from online_agents.training.method import Trainee
-from online_games.classification.observations.sides import SideView, split
+from online_games.classification.observations.sides import SideObserver, split
 from online_games.classification.positions.error_counts import sizes
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.numeric.arrays import Array
@@ -53,7 +53,7 @@ class TaughtTrainee(Trainee):
         )
         super().__init__(encoding, network, policy, policy.optimizer)
         self._actor = policy.mlp_extractor.forward_actor
-        self._observations, self._labels = [torch.empty(0, encoding.view.size)], [torch.empty(0, dtype=torch.int64)]
+        self._observations, self._labels = [torch.empty(0, encoding.observer.size)], [torch.empty(0, dtype=torch.int64)]
 
     def predict(self, observations: Array) -> Array:
         return self._logits(torch.from_numpy(observations)).argmax(dim=1).numpy()
@@ -61,8 +61,8 @@ class TaughtTrainee(Trainee):
     def show(self, observations: Array, dimensions: Array) -> None:
         """Each row counts as a step. `dimensions` are as `side_dimensions` gives them."""
         matters = (dimensions[:, 0] != dimensions[:, 1]) & (dimensions != UNKNOWN).all(axis=1)
-        if isinstance(view := self.encoding.view, SideView):
-            matters &= ~view.is_marked(observations)  # there the weights have no say
+        if isinstance(observer := self.encoding.observer, SideObserver):
+            matters &= ~observer.is_marked(observations)  # there the weights have no say
         self._observations.append(torch.from_numpy(observations[matters]))
         self._labels.append(torch.from_numpy(dimensions[matters].argmax(axis=1)))
         self.steps += len(observations)
@@ -84,7 +84,7 @@ class TaughtTrainee(Trainee):
             self._update(observations[rows], labels[rows], learning_rate * (1 - update / updates), _WEIGHT_DECAY)
 
     def _lessons(self) -> tuple[Tensor, Tensor]:
-        kept = _MOST_CELLS // self.encoding.view.size
+        kept = _MOST_CELLS // self.encoding.observer.size
         self._observations, self._labels = [torch.cat(self._observations)[-kept:]], [torch.cat(self._labels)[-kept:]]
         return self._observations[0], self._labels[0]
 

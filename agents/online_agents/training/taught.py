@@ -87,7 +87,7 @@ class TaughtLearner(Method):
     def _walk(self, most_steps: int) -> None:
         """Follows mistakes from the start, through the version spaces from which the most more can be forced."""
         game = self._game
-        state, memory = game.start(), self.trainee.encoding.view.start(1)
+        state, memory = game.start(), self.trainee.encoding.observer.start(1)
         # A network that errs more often than this is erring on settled points, and has shown where.
         for _ in range(min(game.horizon, len(game.hypotheses).bit_length() + 2)):
             rows, points = self._questions(state.position)
@@ -104,14 +104,14 @@ class TaughtLearner(Method):
         """Rows and points. If there are too many, three in four are the most even splits and the rest are random."""
         votes = count_votes(spaces, self._game.hypotheses.columns)
         evenness = (np.minimum(votes[:-1], votes[-1] - votes[:-1]) / votes[-1]).ravel()
-        most = max(1, min(_QUESTIONS, _CELLS // max(self.trainee.encoding.view.size, spaces.shape[1])))
+        most = max(1, min(_QUESTIONS, _CELLS // max(self.trainee.encoding.observer.size, spaces.shape[1])))
         even = np.argsort(-evenness * self._rng.uniform(1, 2, len(evenness)))
         chosen = np.concatenate([even[: 3 * most // 4], self._rng.permutation(even[3 * most // 4 :])])[:most]
         points, rows = np.divmod(chosen, len(spaces))
         return rows, points
 
     def _follow(self, transcript: Transcript) -> None:
-        state, memory = self._game.start(), self.trainee.encoding.view.start(1)
+        state, memory = self._game.start(), self.trainee.encoding.observer.start(1)
         for point in transcript.instances[: len(self._game.hypotheses).bit_length() + 2]:
             state, memory, left = self._teach(state, np.array([point]), memory)
             if not len(left):
@@ -119,12 +119,12 @@ class TaughtLearner(Method):
 
     def _teach(self, state: State, points: Array, memory: Memory) -> tuple[State, Memory, Array]:
         """Returns the games in which the network can be contradicted, after that, and the dimensions left in them."""
-        view = self.trainee.encoding.view
-        observations = view.observe(state, points, memory)
+        observer = self.trainee.encoding.observer
+        observations = observer.observe(state, points, memory)
         dimensions = side_dimensions(self._game.hypotheses, state.position, points)
         self.trainee.show(observations, dimensions)
         predictions = self.trainee.predict(observations)
         after, played = self._game.step(state, points, predictions.astype(float), 1 - predictions)
         erred = np.flatnonzero(played.gains)
-        memory = take(view.remember(state, played, memory), erred)
+        memory = take(observer.remember(state, played, memory), erred)
         return State(after.round, after.position[erred]), memory, dimensions[erred, played.outcomes[erred]]

@@ -53,7 +53,7 @@ class WatchingTraining(AdversaryMethod):
     @classmethod
     def for_settings(cls, settings: Settings) -> "WatchingTraining | None":
         game = settings.game
-        if game is None or settings.role != "adversary" or _OBSERVATION not in game.views("adversary"):
+        if game is None or settings.role != "adversary" or _OBSERVATION not in game.observers("adversary"):
             return None
         if settings.network not in (None, NETWORK) or (
             settings.network is None and settings.observation not in (None, _OBSERVATION)
@@ -72,7 +72,7 @@ class WatchingTraining(AdversaryMethod):
         if only_mistakes_count(game, learner):
             self.trainee.chooser.force_mistakes_only()
         self._face(game, learner, settings)
-        steps = min(_STEPS_PER_POINT * encoding.view.items, round(_WORK / self._work_per_step(), -3))
+        steps = min(_STEPS_PER_POINT * encoding.observer.items, round(_WORK / self._work_per_step(), -3))
         self.default_steps = int(np.clip(steps, _LEAST_STEPS, _MOST_STEPS))
         self._race = OpeningRace(self._openings())
         self._best: _Found | None = None
@@ -107,7 +107,7 @@ class WatchingTraining(AdversaryMethod):
     def _learn(self) -> _Found:
         """One batch and its update. The batch's first episode is played deterministically."""
         trainee, race, rng = self.trainee, self._race, self._rng
-        fitting = MOST_CELLS // (2 * self._longest * trainee.encoding.view.size)
+        fitting = MOST_CELLS // (2 * self._longest * trainee.encoding.observer.size)
         size = max(2, min(max(_EPISODES, 2 * race.n_left), _MOST_EPISODES, fitting))
         openings = np.append(race.leader, race.draw(size - 1, rng))
 
@@ -138,9 +138,11 @@ class WatchingTraining(AdversaryMethod):
 
     def _openings(self) -> Array:
         """The mistakes that can be forced at once or, if there are none, every point."""
-        view = self.trainee.encoding.view
+        observer = self.trainee.encoding.observer
         match = Match.start(self._game, 1, self._learner, None, self._rng)
-        possible = view.observe(match.state, view.learners_move(match), view.start(1))[0, view.items : 2 * view.items]
+        possible = observer.observe(match.state, observer.learners_move(match), observer.start(1))[
+            0, observer.items : 2 * observer.items
+        ]
         return 2 * np.flatnonzero((possible > 0) | ~possible.any()) + 1
 
     def _offer(self, episode: Episodes) -> None:
@@ -161,5 +163,5 @@ class WatchingTraining(AdversaryMethod):
 
         with contextlib.suppress(BudgetExceeded), working("one episode", _PROBE_WORK, lambda: (0, 0)) as work:
             play_episodes(encoding, learner, choose, 1, rng)
-        asking = encoding.view.items * learner.search_cost(self._game).row
-        return work.spent / rounds + asking + encoding.view.size / 8
+        asking = encoding.observer.items * learner.search_cost(self._game).row
+        return work.spent / rounds + asking + encoding.observer.size / 8

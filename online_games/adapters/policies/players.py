@@ -28,11 +28,11 @@ _ROWS_CHECKED = 2048  # of a policy whose ties cannot be seen, the first rows ar
 
 
 class _PolicyPlayer(Player[Game, Memory]):
-    """Its memory is its view's, and then a recurrent policy's state, as arrays with the batch first."""
+    """Its memory is its observer's, and then a recurrent policy's state, as arrays with the batch first."""
 
     def __init__(self, policy: Any, encoding: Encoding, training: Training, label: str) -> None:
         self.policy, self.encoding, self.label = policy, encoding, label
-        self.training, self._view_parts = training, len(encoding.view.start(1))
+        self.training, self._observer_parts = training, len(encoding.observer.start(1))
         self._call = PolicyCall(policy, encoding.actions.shape)
         self.users_code = () if hasattr(policy, "as_player") else (policy,)
         self._rows_to_check: float = 0 if is_sb3(policy) else _ROWS_CHECKED
@@ -64,16 +64,16 @@ class _PolicyPlayer(Player[Game, Memory]):
         return self.training.caveat
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
-        return self.encoding.view.start(size)
+        return self.encoding.observer.start(size)
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
-        seen, rest = memory[: self._view_parts], memory[self._view_parts :]
-        return self.encoding.view.remember(state, played, seen) + rest if seen else memory
+        seen, rest = memory[: self._observer_parts], memory[self._observer_parts :]
+        return self.encoding.observer.remember(state, played, seen) + rest if seen else memory
 
     def search_cost(self, game: Game) -> Cost:
         """That of a small network, dense or for each point, and more for a model that can count its parameters."""
         parameters = getattr(getattr(self.policy, "policy", self.policy), "parameters", None)
-        parts, size = list(parameters()) if callable(parameters) else [], self.encoding.view.size
+        parts, size = list(parameters()) if callable(parameters) else [], self.encoding.observer.size
         weights = sum(getattr(part, "nbytes", 0) for part in parts) / 4
         is_dense = not parts or any(size in getattr(part, "shape", ()) for part in parts)
         for_each_point = hasattr(self.policy, "as_player") or not is_dense
@@ -81,7 +81,7 @@ class _PolicyPlayer(Player[Game, Memory]):
         return Cost(200 + weights / 2000, max(row, weights / 10_000))
 
     def _actions(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:
-        size, step = len(state.position), max(1, _MOST_CELLS_PER_CALL // self.encoding.view.size)
+        size, step = len(state.position), max(1, _MOST_CELLS_PER_CALL // self.encoding.observer.size)
         if size > step:
             parts = [
                 self._actions(
@@ -93,8 +93,8 @@ class _PolicyPlayer(Player[Game, Memory]):
             ]
             pieces, memories = zip(*parts, strict=True)
             return np.concatenate(pieces), tuple(map(np.concatenate, zip(*memories, strict=True)))
-        seen, hidden = memory[: self._view_parts], memory[self._view_parts :]
-        observations = self.encoding.view.observe(state, pending, seen)
+        seen, hidden = memory[: self._observer_parts], memory[self._observer_parts :]
+        observations = self.encoding.observer.observe(state, pending, seen)
         for statistics in self.training.statistics:
             observations = statistics.normalise(observations)
 
@@ -173,7 +173,7 @@ class PolicyWatcher(PolicyLabeller, Watcher, built_in=True):
     """A labeller whose observation shows what the learner would predict."""
 
     def ask_watching(self, match: Match) -> tuple[Array, Memory]:
-        return self._asked(match.state, self.encoding.view.learners_move(match), match.adversary_memory)
+        return self._asked(match.state, self.encoding.observer.learners_move(match), match.adversary_memory)
 
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         raise no_learner_to_watch(self)
@@ -185,7 +185,7 @@ class PolicyLossMaker(_PolicyAdversary, built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         # Asked again for its next state, unless the first round showed that it has none.
-        if len(memory) > self._view_parts or (state.round == 0 and self._call.has_predict):
+        if len(memory) > self._observer_parts or (state.round == 0 and self._call.has_predict):
             memory = self._actions(state, played.predictions, memory)[1]
         return super().remember(game, state, played, memory)
 
@@ -206,7 +206,7 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
     )
     if role == "learner":
         return PolicyLearner(policy, encoding, training, label)
-    if encoding.view.asks_learner:
+    if encoding.observer.asks_learner:
         return PolicyWatcher(policy, encoding, training, label)
     adversary = PolicyLabeller if game.asks_points else PolicyLossMaker
     return adversary(policy, encoding, training, label)

@@ -1,4 +1,4 @@
-"""A learner's view of raw examples, which shows nothing of the class.
+"""A learner's observer of raw examples, which shows nothing of the class.
 
 An observation is a list of slots, then the features of the point asked, then the clock. A slot holds an example's
 features, its label, whether the learner erred on it, and a 1. Unused slots, which come last, are all zeros.
@@ -14,7 +14,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory
-from online_games.core.spaces.observations import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Observer, Pending
 from online_games.hypotheses.real import coordinates
 
 MARKS = 3  # the entries of a slot that follow its features
@@ -30,7 +30,7 @@ def history_size(n_slots: int, n_features: int) -> int:
     return size
 
 
-class HistoryView(View[FiniteGame, Array]):
+class HistoryObserver(Observer[FiniteGame, Array]):
     """A finite class. Each feature is scaled so that it runs from 0 to 1 over the points.
 
     The order of the examples says nothing about the target, so they are sorted: mistakes first, then by point and
@@ -87,7 +87,7 @@ class HistoryView(View[FiniteGame, Array]):
         position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
         return labels | (position != after.position).any(axis=1)
 
-    def places_in(self, wide: "HistoryView") -> Array | None:
+    def places_in(self, wide: "HistoryObserver") -> Array | None:
         if self.n_slots > wide.n_slots or self.items > wide.items:
             return None
         slot, width = np.r_[: self.items, wide.items : wide.items + MARKS], wide.items + MARKS
@@ -107,7 +107,7 @@ class HistoryView(View[FiniteGame, Array]):
         return {row.tobytes(): point for point, row in enumerate(self._features)}
 
 
-class RealHistoryView(View[RealGame, Array]):
+class RealHistoryObserver(Observer[RealGame, Array]):
     """A real-valued class. The examples are in order of arrival. Each coordinate is scaled from [-1, 1] to [0, 1]."""
 
     content = "examples"

@@ -3,34 +3,34 @@
 from collections.abc import Callable
 from functools import partial
 
-from online_games.classification.observations.history import HistoryView, RealHistoryView
-from online_games.classification.observations.opponent import OpponentView
-from online_games.classification.observations.pairs import PairView
-from online_games.classification.observations.real import HalfspaceView, LineView
-from online_games.classification.observations.sides import SideView
-from online_games.classification.observations.votes import ErrorView, VoteView
+from online_games.classification.observations.history import HistoryObserver, RealHistoryObserver
+from online_games.classification.observations.opponent import OpponentObserver
+from online_games.classification.observations.pairs import PairObserver
+from online_games.classification.observations.real import HalfspaceObserver, LineObserver
+from online_games.classification.observations.sides import SideObserver
+from online_games.classification.observations.votes import ErrorObserver, VoteObserver
 from online_games.classification.rules import FiniteGame, RealGame
-from online_games.core.spaces.observations import View
+from online_games.core.spaces.observations import Observer
 from online_games.hypotheses.line import LineClass
 
 
-def finite_views(game: FiniteGame, role: str) -> dict[str, Callable[[], View]]:
-    basic = ErrorView if game.noise else VoteView
-    views: dict[str, Callable[[], View]] = {"basic": partial(basic, game, role == "learner")}
+def finite_observers(game: FiniteGame, role: str) -> dict[str, Callable[[], Observer]]:
+    basic = ErrorObserver if game.noise else VoteObserver
+    observers: dict[str, Callable[[], Observer]] = {"basic": partial(basic, game, role == "learner")}
     if role == "adversary" and not game.noise:
-        views["pairs"] = partial(PairView, game)
+        observers["pairs"] = partial(PairObserver, game)
     if role == "learner":
-        views["history"] = partial(HistoryView, game)
+        observers["history"] = partial(HistoryObserver, game)
     if role == "learner" and game.is_littlestone_game:
-        views["sides"] = partial(SideView, game)
+        observers["sides"] = partial(SideObserver, game)
     if role == "adversary":
-        views["opponent"] = partial(OpponentView, game)
-    return views
+        observers["opponent"] = partial(OpponentObserver, game)
+    return observers
 
 
-def real_views(game: RealGame, role: str) -> dict[str, Callable[[], View]]:
-    basic = LineView if isinstance(game.hypotheses, LineClass) else HalfspaceView
-    views: dict[str, Callable[[], View]] = {"basic": partial(basic, game, role == "learner")}
+def real_observers(game: RealGame, role: str) -> dict[str, Callable[[], Observer]]:
+    basic = LineObserver if isinstance(game.hypotheses, LineClass) else HalfspaceObserver
+    observers: dict[str, Callable[[], Observer]] = {"basic": partial(basic, game, role == "learner")}
     if role == "learner":
-        views["history"] = partial(RealHistoryView, game)
-    return views
+        observers["history"] = partial(RealHistoryObserver, game)
+    return observers

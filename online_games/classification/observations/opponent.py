@@ -3,20 +3,20 @@
 import numpy as np
 
 from online_games.classification.observations.questioning import predictions_everywhere
-from online_games.classification.observations.votes import ErrorView, VoteView
+from online_games.classification.observations.votes import ErrorObserver, VoteObserver
 from online_games.classification.rules import FiniteGame
 from online_games.core.game import Round, State
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Memory
-from online_games.core.spaces.observations import Pending, View
+from online_games.core.spaces.observations import Observer, Pending
 
 OPPONENT_BLOCKS = 3
 _HALFWAY_COUNT = 4  # the count of mistakes that is shown as 1/2
 
 
-class OpponentView(View[FiniteGame, Array]):
+class OpponentObserver(Observer[FiniteGame, Array]):
     """Three blocks with an entry for each point, and then the basic observation.
 
     The blocks give what the learner would now predict; whether the label against that prediction is allowed; and
@@ -27,7 +27,7 @@ class OpponentView(View[FiniteGame, Array]):
 
     def __init__(self, game: FiniteGame) -> None:
         super().__init__(game, shows_pending=False)
-        self._basic = (ErrorView if game.noise else VoteView)(game, shows_pending=False)
+        self._basic = (ErrorObserver if game.noise else VoteObserver)(game, shows_pending=False)
         self.content, self.items = self._basic.content, self._basic.items
         self.size = OPPONENT_BLOCKS * self.items + self._basic.size
         self.blocks = (self.items,) * OPPONENT_BLOCKS + self._basic.blocks

@@ -1,8 +1,8 @@
-"""A richer view for the adversary: how the votes would stand after each label of each point."""
+"""A richer observer for the adversary: how the votes would stand after each label of each point."""
 
 import numpy as np
 
-from online_games.classification.observations.votes import VoteView
+from online_games.classification.observations.votes import VoteObserver
 from online_games.classification.positions.error_counts import count_votes
 from online_games.classification.rules import FiniteGame
 from online_games.core import limits
@@ -16,8 +16,8 @@ from online_games.core.spaces.observations import CLOCK, Pending
 PAIR_BLOCKS = 8
 
 
-class PairView(VoteView):
-    """VoteView, with eight more blocks after the shares. They count votes on pairs of points; nothing is searched.
+class PairObserver(VoteObserver):
+    """VoteObserver, with eight more blocks after the shares. They count votes on pairs of points; nothing is searched.
 
     Among the hypotheses that label a point 0, and then among those that label it 1, the blocks give: the greatest
     balance of any point, the mean balance of the points in dispute, 1/(1 + log₂(1 + their number)), and their mean
@@ -31,7 +31,7 @@ class PairView(VoteView):
             raise InputError(
                 f'observation="pairs" is limited to {limits.PAIR_CELLS:,} for rows × points²; use the basic observation'
             )
-        self._basic = VoteView(game, shows_pending=False)
+        self._basic = VoteObserver(game, shows_pending=False)
         self.size += PAIR_BLOCKS * n
         self.blocks += (n,) * PAIR_BLOCKS
 

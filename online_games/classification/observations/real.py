@@ -10,7 +10,7 @@ from online_games.classification.rules import RealGame
 from online_games.core.game import State
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Memory
-from online_games.core.spaces.observations import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Observer, Pending
 from online_games.hypotheses.line import LineRegion
 
 RECENT_EXAMPLES = 32
@@ -24,7 +24,7 @@ def place_in_gaps(region: LineRegion, point: Fraction) -> float:
     )
 
 
-class LineView(View[RealGame, Array]):
+class LineObserver(Observer[RealGame, Array]):
     """Whether two gaps are in dispute, and the last label (½ before any).
 
     The learner then sees the point's place in the gaps, whether it must be 0, whether it must be 1, and the point
@@ -66,7 +66,7 @@ class LineView(View[RealGame, Array]):
         return np.array([region.last_label for region in after.position])
 
 
-class HalfspaceView(View[RealGame, Array]):
+class HalfspaceObserver(Observer[RealGame, Array]):
     """The last 32 examples, newest first: coordinates clipped to [-1, 1], then the label as ±1. Zeros fill the rest.
 
     The learner then sees the point asked.

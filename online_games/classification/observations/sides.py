@@ -1,4 +1,4 @@
-"""A learner's view of any finite class at one width: counts on the two sides of the point asked."""
+"""A learner's observer of any finite class at one width: counts on the two sides of the point asked."""
 
 import numpy as np
 
@@ -8,14 +8,14 @@ from online_games.core.game import Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled, popcount
 from online_games.core.players import Memory
-from online_games.core.spaces.observations import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Observer, Pending
 
 LEADING_POINTS = 8
 SIDE_COUNTS = 2 + 3 * LEADING_POINTS
 LOG_SCALE = 32  # a count c is shown as log₂(1 + c) / 32
 
 
-class SideView(View[FiniteGame, Array]):
+class SideObserver(Observer[FiniteGame, Array]):
     """Among the hypotheses that agree with the learner's mistakes: those that label the point asked 0, and then 1.
 
     Each side gives its size, its number of points in dispute, and three lists in falling order. For each of its eight

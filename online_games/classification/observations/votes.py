@@ -6,12 +6,12 @@ from online_games.classification.rules import FiniteGame
 from online_games.core.game import State
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.players import Memory
-from online_games.core.spaces.observations import CLOCK, Pending, View
+from online_games.core.spaces.observations import CLOCK, Observer, Pending
 
 _NO_POINTS = np.zeros(0, np.int64)
 
 
-class _TableView(View[FiniteGame, Array]):
+class _TableObserver(Observer[FiniteGame, Array]):
     def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
         self.items = game.hypotheses.n_points
@@ -26,7 +26,7 @@ class _TableView(View[FiniteGame, Array]):
         return observations[:, n : 2 * n].argmax(axis=1) if self.shows_pending else None
 
 
-class VoteView(_TableView):
+class VoteObserver(_TableObserver):
     """The realizable game: each point's share of votes for 1, and 1/(1 + log₂|V|).
 
     For the learner, the point asked (one-hot) and its share come between the two. The unanimous points determine V.
@@ -53,10 +53,10 @@ class VoteView(_TableView):
         return State(round, pack(agrees)), self._asked(observations)
 
 
-class ErrorView(_TableView):
+class ErrorObserver(_TableObserver):
     """Noisy and agnostic games: each point's share of votes at weight 2^-errors, and each hypothesis's errors.
 
-    Errors are divided by noise + 1, or by T in the agnostic game. The point asked comes between, as in VoteView.
+    Errors are divided by noise + 1, or by T in the agnostic game. The point asked comes between, as in VoteObserver.
     """
 
     content = "errors"

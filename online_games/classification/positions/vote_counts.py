@@ -31,7 +31,7 @@ class Tally:
         self.blocks = np.ascontiguousarray(columns.reshape(len(classes), -1, LANES, n_words).swapaxes(2, 3))
 
     def observe(self, spaces: Array, asked: Array, size_entries: Array, round: int, horizon: int, width: int) -> Array:
-        """The entries of VoteView. `asked` is empty where no point is shown."""
+        """The entries of VoteObserver. `asked` is empty where no point is shown."""
         seen = np.zeros((len(spaces) + 1, width), np.float32)  # the last block of shares may run into the spare row
         _observe(
             np.ascontiguousarray(spaces),

@@ -11,7 +11,7 @@ from online_games.core.game import Game
 from online_games.core.players import ROLES
 from online_games.core.spaces.actions import Actions
 from online_games.core.spaces.layout import Layout, Padding, with_layout
-from online_games.core.spaces.padding import PaddedActions, PaddedView
+from online_games.core.spaces.padding import PaddedActions, PaddedObserver
 
 
 class Encoding:
@@ -19,18 +19,18 @@ class Encoding:
 
     def __init__(self, game: Game, role: str, observation: str = "basic", padding: Padding | None = None) -> None:
         self.game, self.role, self.observation = game, one_of("role", role, ROLES), observation
-        views = game.views(role)
-        if not isinstance(observation, str) or observation not in views:
-            raise InputError(f"for the {role} of this game ({game}): {unknown('observation', observation, views)}")
-        self.view = views[observation]()
+        observers = game.observers(role)
+        if not isinstance(observation, str) or observation not in observers:
+            raise InputError(f"for the {role} of this game ({game}): {unknown('observation', observation, observers)}")
+        self.observer = observers[observation]()
         self.actions: Actions = game.learner_actions() if role == "learner" else game.adversary_actions()
         if padding is not None:
             widest = game.widened(padding)
-            self.view = PaddedView(self.view, widest.views(role)[observation]())
+            self.observer = PaddedObserver(self.observer, widest.observers(role)[observation]())
             if role == "adversary":
                 self.actions = PaddedActions(game.adversary_actions(), widest.adversary_actions())
-        self.layout = Layout(self.view.content, role, observation, self.view.items, padding and tuple(padding))
+        self.layout = Layout(self.observer.content, role, observation, self.observer.items, padding and tuple(padding))
 
     @functools.cached_property
     def observation_space(self) -> spaces.Box:
-        return with_layout(spaces.Box(self.view.low, 1, (self.view.size,), np.float32), self.layout)
+        return with_layout(spaces.Box(self.observer.low, 1, (self.observer.size,), np.float32), self.layout)

@@ -16,8 +16,8 @@ CLOCK = 2
 Pending = Array | None  # the move that a seat must answer: the points asked, or the learner's predictions
 
 
-class View(ABC, Generic[G, Asked]):
-    """A view that shows more than the position keeps memory as a player does, in a fixed number of arrays."""
+class Observer(ABC, Generic[G, Asked]):
+    """An observer that shows more than the position keeps memory as a player does, in a fixed number of arrays."""
 
     content: str  # with `items`, for the layout that its space carries; saved models hold both
     items = 0
@@ -53,8 +53,8 @@ class View(ABC, Generic[G, Asked]):
         """The labels or losses that lead from one state that was read to the next."""
 
     def places_in(self, wide: Self) -> Array | None:
-        """Where its entries stand in the same view of a larger class, or None if they do not fit there."""
-        own, room = (np.array([*view.blocks, view.size - sum(view.blocks)]) for view in (self, wide))
+        """Where its entries stand in the same observer of a larger class, or None if they do not fit there."""
+        own, room = (np.array([*observer.blocks, observer.size - sum(observer.blocks)]) for observer in (self, wide))
         if own[-1] != room[-1] or (own > room).any():
             return None
         return np.arange(self.size) + ((room.cumsum() - room) - (own.cumsum() - own)).repeat(own)

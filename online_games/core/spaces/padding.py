@@ -10,43 +10,43 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory
 from online_games.core.spaces.actions import AdversaryActions, read_indices
-from online_games.core.spaces.observations import Pending, View
+from online_games.core.spaces.observations import Observer, Pending
 
 
-class PaddedView(View[Game]):
-    """The entries of `view`, each in its place in `wide`, which is the same view of a larger class."""
+class PaddedObserver(Observer[Game]):
+    """The entries of `observer`, each in its place in `wide`, which is the same observer of a larger class."""
 
-    def __init__(self, view: View, wide: View) -> None:
-        super().__init__(view.game, view.shows_pending)
-        self.view, self.content, self.items, self.size = view, wide.content, wide.items, wide.size
+    def __init__(self, observer: Observer, wide: Observer) -> None:
+        super().__init__(observer.game, observer.shows_pending)
+        self.observer, self.content, self.items, self.size = observer, wide.content, wide.items, wide.size
         self.low, self.padding = min(wide.low, wide.padding) if wide.blocks else wide.low, wide.padding
-        self.asks_learner, places = view.asks_learner, view.places_in(wide)
+        self.asks_learner, places = observer.asks_learner, observer.places_in(wide)
         if places is None:
-            raise InputError(f"this observation of {view.game} does not fit the padding")
+            raise InputError(f"this observation of {observer.game} does not fit the padding")
         self._places = places
 
     def start(self, size: int) -> Memory:
-        return self.view.start(size)
+        return self.observer.start(size)
 
     def remember(self, state: State, played: Round, memory: Memory) -> Memory:
-        return self.view.remember(state, played, memory)
+        return self.observer.remember(state, played, memory)
 
     def learners_move(self, match: Match) -> Pending:
-        return self.view.learners_move(match)
+        return self.observer.learners_move(match)
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
-        seen = self.view.observe(state, pending, memory)
-        if self.size == self.view.size:
+        seen = self.observer.observe(state, pending, memory)
+        if self.size == self.observer.size:
             return seen
         padded = np.full((len(seen), self.size), self.padding, np.float32)
         padded[:, self._places] = seen
         return padded
 
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        return self.view.read(observations[:, self._places], round)
+        return self.observer.read(observations[:, self._places], round)
 
     def outcomes_between(self, before: State, instances: Instances, after: State) -> Array:
-        return self.view.outcomes_between(before, instances, after)
+        return self.observer.outcomes_between(before, instances, after)
 
 
 class PaddedActions(AdversaryActions[Game]):
