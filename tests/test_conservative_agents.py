@@ -178,7 +178,7 @@ def test_the_held_out_streams_share_no_class():
 @pytest.mark.slow
 def test_the_shipped_generalist_learner_earns_its_recorded_score():
     agent = online_agents.load_agent("generalist-learner")
-    found = generalist_learner.tally(generalist_learner.held_out("learner test", 100), agent)
+    found = generalist_learner.votes(generalist_learner.held_out("learner test", 100), agent)
     stored = json.loads((online_agents.store.SHIPPED / "generalist-learner" / "agent.json").read_text())
     assert found.at_ldim == stored["score"]
     assert found.hard_at_ldim >= 67 and found.worse_than_halving <= 4

@@ -83,8 +83,8 @@ class PointActions(_IntentActions[FiniteGame]):
         """Both intents give a settled point the same label, so only contradiction is left in."""
         if self.game.is_agnostic:
             return super().masks(state)
-        ledger = self.game.ledger
-        return ledger.tally.masks(ledger.alive(state.position))
+        positions = self.game.positions
+        return positions.votes.masks(positions.alive(state.position))
 
 
 class RealPointActions(_IntentActions[RealGame]):

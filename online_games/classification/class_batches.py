@@ -1,7 +1,7 @@
 """A list of classes as one game, in which each row of a batch has a class of its own.
 
 This is the fast way to play a list of classes. It serves the realizable game, the basic observation and the scripted
-opponents named here, which reach the class only through the ledger.
+opponents named here, which reach the class only through the game's `positions`.
 """
 
 import functools
@@ -12,7 +12,7 @@ import numpy as np
 
 from online_games.classification.actions import PointActions
 from online_games.classification.positions.error_counts import VersionSpaces
-from online_games.classification.positions.vote_counts import POINTS, Tally
+from online_games.classification.positions.vote_counts import POINTS, VoteCounter
 from online_games.classification.rules import FiniteGame
 from online_games.core.game import State
 from online_games.core.io.specs import split_spec
@@ -20,20 +20,20 @@ from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.compiling import lean
 from online_games.core.spaces.actions import read_indices
 from online_games.hypotheses import FiniteClass
-from online_games.hypotheses.littlestone import StackSolver
+from online_games.hypotheses.littlestone import ClassBatchSolver
 
 _OPPONENTS = ("soa", "halving", "mixture", "greedy", "random", "contrarian")
 _MOST_CELLS = 2**27  # a larger list is played one class at a time
 
 
-class StackedGame(FiniteGame):
+class ClassBatchGame(FiniteGame):
     """Its `hypotheses` is the made-up widest class, which gives the spaces their size."""
 
-    ledger: "_StackedVersionSpaces"
+    positions: "_BatchedVersionSpaces"
 
     def __init__(self, widest: FiniteGame, classes: Sequence[FiniteClass]) -> None:
         super().__init__(widest.hypotheses, widest.horizon, widest.mode)
-        self.ledger = _StackedVersionSpaces(widest.hypotheses, classes)
+        self.positions = _BatchedVersionSpaces(widest.hypotheses, classes)
 
     @staticmethod
     def can_hold(widest: FiniteGame, n_classes: int, observation: str) -> bool:
@@ -47,20 +47,20 @@ class StackedGame(FiniteGame):
 
     def start_on(self, numbers: Array) -> State:
         """A new game on each of these classes."""
-        return State(0, self.ledger.firsts.take(numbers, axis=0))
+        return State(0, self.positions.firsts.take(numbers, axis=0))
 
     def adversary_actions(self) -> PointActions:
         return _WrappedPointActions(self)
 
 
-class _StackedVersionSpaces(VersionSpaces):
+class _BatchedVersionSpaces(VersionSpaces):
     """A position is a bitset, and then the number of its class. The classes' columns are laid end to end."""
 
     def __init__(self, widest: FiniteClass, classes: Sequence[FiniteClass]) -> None:
         self.hypotheses, self._classes, self.stride = widest, classes, widest.n_points
-        self.tally = Tally(classes, widest.n_points)
-        n_words = self.tally.blocks.shape[2]
-        columns = self.tally.blocks.swapaxes(2, 3).reshape(len(classes), -1, n_words)[:, : widest.n_points]
+        self.votes = VoteCounter(classes, widest.n_points)
+        n_words = self.votes.blocks.shape[2]
+        columns = self.votes.blocks.swapaxes(2, 3).reshape(len(classes), -1, n_words)[:, : widest.n_points]
         self.columns = np.ascontiguousarray(columns.reshape(-1, n_words))
         members = pack(np.arange(64 * n_words) < np.array([len(each) for each in classes])[:, None])
         self.firsts = np.column_stack([members, np.arange(len(classes), dtype=np.uint64)])
@@ -72,8 +72,8 @@ class _StackedVersionSpaces(VersionSpaces):
         return self._solver.larger_side(position, self.columns, places)
 
     @functools.cached_property
-    def _solver(self) -> StackSolver:
-        return StackSolver([each.table for each in self._classes], self.hypotheses.n_points)
+    def _solver(self) -> ClassBatchSolver:
+        return ClassBatchSolver([each.table for each in self._classes], self.hypotheses.n_points)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_solver"}
@@ -85,7 +85,7 @@ class _WrappedPointActions(PointActions):
     def decode(self, actions: Any, state: State) -> tuple[Array, Array]:
         indices = read_indices(actions, (len(state.position),), len(self.choices))
         points = np.empty(len(indices), np.int64)
-        _wrap_points(state.position, self.game.ledger.tally.sizes, indices, points)
+        _wrap_points(state.position, self.game.positions.votes.sizes, indices, points)
         return points, indices
 
 

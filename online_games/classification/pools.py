@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from online_games.classification.class_batches import StackedGame
+from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core import limits
 from online_games.core.errors import InputError
@@ -23,7 +23,7 @@ class ClassPool:
     Attributes:
         games: One for each class of a list. For a function it holds one sample, on which the opponent is first tried.
         widest: A game on a made-up class of the padded size, which gives the spaces and the horizon.
-        stack: All the games of a list as one, where that can be done.
+        class_batch: All the games of a list as one, where that can be done.
     """
 
     def __init__(
@@ -51,15 +51,15 @@ class ClassPool:
         rows = _stated("max_hypotheses", max_hypotheses) or max(map(len, known))
         features = _stated("max_features", max_features)
         observer = ClassificationGame(known[0], **settings).observers(role).get(str(observation))
-        if observer is None or not view().shows_features:
+        if observer is None or not observer().shows_features:
             features = 0
         elif features is None:
             features = points if self.function else max(len(each.feature_names) for each in known)
         self.padding = Padding(points, rows, features)
         self.widest = cast(FiniteGame, ClassificationGame(widest_class(self.padding), **settings))
         self.games = [self._game_on(each) for each in known]
-        is_stacked = self.function is None and StackedGame.can_hold(self.widest, len(known), observation)
-        self.stack = StackedGame(self.widest, known) if is_stacked else None
+        is_batched = self.function is None and ClassBatchGame.can_hold(self.widest, len(known), observation)
+        self.class_batch = ClassBatchGame(self.widest, known) if is_batched else None
 
     def draw(self, size: int, rng: Rng) -> tuple[list[FiniteGame], Array]:
         """A game for each class object that the function gives in `size` calls, and the number of each call's game."""

@@ -14,8 +14,8 @@ from typing_extensions import Self
 from online_games.classification.positions.error_counts import (
     ErrorCounts,
     ErrorGaps,
-    FiniteLedger,
-    Ledger,
+    FinitePositions,
+    Positions,
     Regions,
     VersionSpaces,
 )
@@ -60,7 +60,7 @@ class ClassificationGame(Game[Array]):
     kind, title, asks_points = "classification", "the classification game", True
     hypotheses: FiniteClass | RealClass
     noise: int | Literal["any"]
-    ledger: Ledger
+    positions: Positions
 
     def __init__(
         self, hypotheses: Any = "intervals:11", horizon: int | None = None, mode: str = "pure", noise: int | str = 0
@@ -77,17 +77,17 @@ class ClassificationGame(Game[Array]):
         self._set_up(horizon)
 
     def _set_up(self, horizon: int | None) -> None:
-        """Sets the horizon and the ledger."""
+        """Sets `horizon` and `positions`."""
         raise NotImplementedError
 
     def start(self, size: int = 1) -> State:
-        return State(0, self.ledger.first.repeat(size, axis=0))
+        return State(0, self.positions.first.repeat(size, axis=0))
 
     def step(
         self, state: State, instances: Array, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:
         moves = predictions if draws is None else draws
-        position, labels, overruled, gains = self.ledger.settle(state.position, instances, outcomes, moves)
+        position, labels, overruled, gains = self.positions.settle(state.position, instances, outcomes, moves)
         return State(state.round + 1, position), Round(instances, predictions, labels, draws, overruled, gains)
 
     def draw(self, predictions: Array, rng: Rng) -> Array:
@@ -147,18 +147,18 @@ class FiniteGame(ClassificationGame):
 
     title = "the classification game on a finite class"
     hypotheses: FiniteClass
-    ledger: FiniteLedger
+    positions: FinitePositions
 
     def _set_up(self, horizon: int | None) -> None:
         if horizon is None:
             horizon = max(1, 2 * (len(self.hypotheses).bit_length() - 1))
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.HORIZON)
         if self.is_agnostic:
-            self.ledger = ErrorGaps(self.hypotheses)
+            self.positions = ErrorGaps(self.hypotheses)
         elif self.allowed_errors:
-            self.ledger = ErrorCounts(self.hypotheses, self.allowed_errors)
+            self.positions = ErrorCounts(self.hypotheses, self.allowed_errors)
         else:
-            self.ledger = VersionSpaces(self.hypotheses)
+            self.positions = VersionSpaces(self.hypotheses)
 
     def legal_instances(self, values: Any, size: int) -> Array:
         return indices_below("points", values, size, self.hypotheses.n_points)
@@ -286,7 +286,7 @@ class RealGame(ClassificationGame):
         if self.noise:
             raise InputError(f"noise needs a finite class; the nearest is {self.hypotheses.nearest_finite}")
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.REAL_HORIZON)
-        self.ledger = Regions(self.hypotheses)
+        self.positions = Regions(self.hypotheses)
 
     def admit(self, state: State, instances: Array) -> Array:
         """A margin can forbid both labels of a point. The last point is then asked again in its place."""

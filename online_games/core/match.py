@@ -17,14 +17,14 @@ from online_games.core.work import UNLIMITED, apart
 ASK, PREDICT, ANSWER = range(3)
 
 
-class Watcher:
-    """An adversary that questions the learner before each round. A match calls `ask_watching` in place of `ask`."""
+class OpponentAware:
+    """An adversary that questions the learner before each round, in `ask_seeing_learner` and not in `ask`."""
 
-    def ask_watching(self, match: "Match") -> tuple[Instances, Any]:
+    def ask_seeing_learner(self, match: "Match") -> tuple[Instances, Any]:
         raise NotImplementedError
 
 
-def no_learner_to_watch(adversary: Player) -> InputError:
+def no_learner_to_ask(adversary: Player) -> InputError:
     return InputError(
         f"{adversary.name} observes what its opponent would predict at every point, and here there is no learner that "
         "it can ask. It plays in `play`, `compare` and `attack`; to train a learner against one of its games, make "
@@ -97,8 +97,8 @@ class Match:
         game, state, learner, adversary = self.game, self.state, self.learner, self.adversary
         if self.stage == ASK:
             instances = None
-            if learner is not None and isinstance(adversary, Watcher):
-                instances, self.adversary_memory = adversary.ask_watching(self)
+            if learner is not None and isinstance(adversary, OpponentAware):
+                instances, self.adversary_memory = adversary.ask_seeing_learner(self)
             elif adversary is not None:
                 instances, self.adversary_memory = adversary.ask(game, state, self.adversary_memory, rng)
             elif game.asks_points:

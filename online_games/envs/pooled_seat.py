@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from online_games.adapters.policies.players import frozen
-from online_games.classification.class_batches import StackedGame
+from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame
 from online_games.core.game import Rng, Round, State
@@ -29,10 +29,10 @@ class _Group(NamedTuple):
 class PooledSeat(Scoreboard):
     """Has the methods of a Seat. The games on each class are played by an ordinary seat, with padded spaces.
 
-    Where the pool has a stack that can seat the opponent, one seat plays all the games on that instead.
+    Where the pool has a class_batch that can seat the opponent, one seat plays all the games on that instead.
     """
 
-    _stack: StackedGame | None
+    _class_batch: ClassBatchGame | None
 
     def __init__(
         self, pool: ClassPool, role: str, opponent: Any, size: int, observation: str, render_mode: str | None
@@ -48,11 +48,11 @@ class PooledSeat(Scoreboard):
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset. It is tried on every class of a list now."""
-        player, stack = frozen(player), self.pool.stack
-        if stack is not None and stack.can_seat(player):
-            self._seats, self._stack = [make_seat(stack, self.role, player, 1)], stack
+        player, class_batch = frozen(player), self.pool.class_batch
+        if class_batch is not None and class_batch.can_seat(player):
+            self._seats, self._class_batch = [make_seat(class_batch, self.role, player, 1)], class_batch
         else:
-            self._seats, self._stack = [self._seat(game, player) for game in self.pool.games], None
+            self._seats, self._class_batch = [self._seat(game, player) for game in self.pool.games], None
         self._offered = player
         self.next_opponent: Player = self._seats[0].next_opponent
 
@@ -65,8 +65,8 @@ class PooledSeat(Scoreboard):
     def reset(self, rng: Rng) -> Array:
         self.running = False  # in case a class is refused
         self._numbers, seats = self._draw(rng)
-        if self._stack is not None:
-            self._groups = [_Group(slice(None), seats[0], self._stack.start_on(self._numbers))]
+        if self._class_batch is not None:
+            self._groups = [_Group(slice(None), seats[0], self._class_batch.start_on(self._numbers))]
         else:
             order = self._numbers.argsort(kind="stable")
             present, starts = np.unique(self._numbers[order], return_index=True)
@@ -107,7 +107,7 @@ class PooledSeat(Scoreboard):
             return [self.game_of(row).start() for row in range(self.size)]
         states = [state for group in self._groups for state in group.seat.states()]
         states = states if len(self._groups) == 1 else [states[place] for place in self._places]
-        widths = (self.game_of(row).ledger.first.shape[1] for row in range(self.size))  # a stack's are wider
+        widths = (self.game_of(row).positions.first.shape[1] for row in range(self.size))  # a batch's are wider
         return [State(state.round, state.position[:, :width]) for state, width in zip(states, widths, strict=True)]
 
     def report(self) -> dict[str, Array]:

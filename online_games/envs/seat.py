@@ -12,7 +12,7 @@ from online_games.core import limits
 from online_games.core.baselines.mixture import Mixture
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Rng, State
-from online_games.core.match import Match, Watcher, no_learner_to_watch
+from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory, Player, other_role
 from online_games.core.spaces.encoding import Encoding
@@ -39,8 +39,8 @@ class Seat(Scoreboard, ABC):
         role = other_role(self.role)
         player = self.game.baselines(role).default if player is None else frozen(player)
         opponent = make_player(player, self.game, role)
-        if isinstance(opponent, Watcher):
-            raise no_learner_to_watch(opponent)
+        if isinstance(opponent, OpponentAware):
+            raise no_learner_to_ask(opponent)
         self.next_opponent: Player = opponent
 
     def opponent_setting(self) -> Any:

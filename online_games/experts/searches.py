@@ -39,7 +39,7 @@ class LossGuide(Guide):
         combs = np.array([ranks % 2 == 0, (ranks + 1) % 4 < 2, ranks == 0, ranks < game.n_experts // 2])
         self._by_rank = np.unique(np.concatenate([prefixes, combs, ~combs, [ranks < 0]]), axis=0)
         self.tries = len(self._by_rank) + _RANDOM_HALVES + 3
-        self.promise_cost = 0.1 + game.n_experts / 40
+        self.heuristic_cost = 0.1 + game.n_experts / 40
 
     def answers(self, asked: Match) -> Array:
         gaps, weights = asked.state.position, asked.predictions
@@ -50,7 +50,7 @@ class LossGuide(Guide):
         trusted = np.stack([trust == 0, trust < gaps.shape[1] // 2, weights > 1 / gaps.shape[1]], axis=1)
         return np.concatenate([self._by_rank[:, ranks].swapaxes(0, 1), halves, trusted], axis=1).astype(float)
 
-    def promise(self, match: Match, notes: Array) -> Array:
+    def heuristic(self, match: Match, notes: Array) -> Array:
         deviation = _SPREAD * math.sqrt(self.length - match.state.round)
         return deviation * _expected_maximum(match.state.position / deviation, _NORMAL)
 

@@ -225,7 +225,7 @@ class LittlestoneSolver:
         return self._memo
 
 
-class StackSolver(LittlestoneSolver):
+class ClassBatchSolver(LittlestoneSolver):
     """Answers `larger_side` for many tables at once. A version space ends with the number of its table.
 
     The tables are joined into one, with further points that spell each row's table in binary. No version space disputes

@@ -3,7 +3,7 @@
 A side is the part of a version space that gives the point one label. What is known of its dimension is a pair of
 bounds, LEAST and MOST. A sign is 1 if label 1's side has the larger dimension, -1 if label 0's has, and 0 on a tie.
 
-Words of a version space past those of the columns hold the number of its class, in a stack of classes.
+Words of a version space past those of the columns hold the number of its class, in a batch of classes.
 """
 
 import numpy as np

@@ -19,7 +19,7 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.randomness import DrawWatch, watching_draws
 from online_games.core.transcript import Transcript
 from online_games.core.work import BYTES_PER_UNIT, Work, apart, working
-from online_games.search.guards import Keys, SecretRandomness, Watched, no_randomness
+from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, no_randomness
 
 Options = ParamSpec("Options")
 G = TypeVar("G", bound=Game)
@@ -36,15 +36,15 @@ class Attempt:
     def __init__(self, game: Game, learner: Learner, work: Work, best: Grade, draws: DrawWatch) -> None:
         self.game, self.learner, self.work, self.best = game, learner, work, best
         self.keys, self._draws = Keys(learner, work), draws
-        self._watched = Watched(learner, game, work)
+        self._guarded = GuardedCalls(learner, game, work)
 
     def prepay(self, row_cost: float) -> None:
         """Leaves this much of each of the learner's answers uncharged, in games that start from now on."""
-        self._watched = Watched(self.learner, self.game, self.work, row_cost)
+        self._guarded = GuardedCalls(self.learner, self.game, self.work, row_cost)
 
     def start(self, size: int = 1) -> Match:
         """New games in which the search is the adversary."""
-        return Match.start(self.game, size, self._watched, None, no_randomness(self.learner))
+        return Match.start(self.game, size, self._guarded, None, no_randomness(self.learner))
 
     def play(self, adversary: Adversary, method: str, seed: int = 0, length: int | None = None) -> Transcript:
         """Plays one game, or its first `length` rounds, and offers it. If the budget ends it early, that is offered."""
@@ -80,7 +80,7 @@ class Attempt:
         return transcript
 
     def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Work) -> Transcript:
-        game, learner = self.game, Watched(self.learner.for_one_game(), self.game, work)
+        game, learner = self.game, GuardedCalls(self.learner.for_one_game(), self.game, work)
         cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
 
         def charged() -> Iterator[Round]:

@@ -29,7 +29,7 @@ class Guide(ABC):
     tries: int  # how many answers are tried for each instance
     length: int  # the most rounds to play
     may_stop = False  # whether no round lowers the score, so that a sequence may end early
-    promise_cost = 0.0  # for each position
+    heuristic_cost = 0.0  # for each position
 
     def instances(self) -> Instances:
         """The points to ask in this round."""
@@ -40,7 +40,7 @@ class Guide(ABC):
         """The outcomes [batch, tries, ...] to try against the learner's predictions."""
 
     @abstractmethod
-    def promise(self, match: Match, notes: Array) -> Array:
+    def heuristic(self, match: Match, notes: Array) -> Array:
         """A guess [batch] at the score still to come."""
 
     def first_notes(self) -> Array:
@@ -177,9 +177,9 @@ class Beam:
         if len(rows) <= self._width:
             return found
         self._complete = False
-        work.spend(len(rows) * self._guide.promise_cost)
+        work.spend(len(rows) * self._guide.heuristic_cost)
         is_last = found.match.state.round == self._guide.length
-        ranks = found.scores if is_last else found.scores + self._guide.promise(found.match, found.notes)
+        ranks = found.scores if is_last else found.scores + self._guide.heuristic(found.match, found.notes)
         return found.take(np.argsort(-ranks, kind="stable")[: self._width])
 
     def _keys(self, match: Match) -> Array:

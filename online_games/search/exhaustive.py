@@ -12,7 +12,7 @@ from online_games.core.players import Learner
 from online_games.core.work import UNLIMITED, Work, apart, working
 from online_games.search.attempt import Attempt, attempting, search
 from online_games.search.graph import PositionGraph
-from online_games.search.guards import Watched
+from online_games.search.guards import GuardedCalls
 
 _PREPAID = 4.7  # the graph is charged for its memory, which leaves this much time for each of the learner's answers
 _METHOD = "exhaustive search"
@@ -65,7 +65,7 @@ def _graph(game: Game, learner: Learner, loss_levels: int, work: Work) -> Positi
         raise InputError(
             f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
         )
-    return PositionGraph(moves, Watched(learner, moves.game, work, _PREPAID), work)
+    return PositionGraph(moves, GuardedCalls(learner, moves.game, work, _PREPAID), work)
 
 
 def _prove(graph: PositionGraph, attempt: Attempt) -> None:

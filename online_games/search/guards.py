@@ -92,7 +92,7 @@ class Keys:
         return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32).reshape(len(part), -1)
 
 
-class Watched(Learner[Game, Memory, Instances], built_in=True):
+class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
     """Charges a learner's calls to the budget, and catches it if it draws from our generator.
 
     It also asks some questions twice, to catch a learner that has a generator of its own, as far as repeats can.

@@ -39,7 +39,7 @@ class JudgedMoves(VecEnvWrapper):
 
 
 def _judged(game: FiniteGame, state: State, mistake: float, info: dict[str, Any]) -> float:
-    left = game.ledger.record(state.position, np.array([info["instance"]]), np.array([info["label"]]))[0]
+    left = game.positions.record(state.position, np.array([info["instance"]]), np.array([info["label"]]))[0]
     before, after = littlestone_solver(game.hypotheses).dimensions(np.concatenate([state.position, left])).tolist()
     # A round without a mistake keeps the value, but a policy that liked such rounds would play them for ever.
     wasted = mistake == 0 and before > 0

@@ -81,7 +81,7 @@ class GeneralistLearner(Method):
 
     def measure(self, agent: Agent) -> float:
         classes = held_out("validation", _VALIDATION_CLASSES)
-        return tally(classes, agent).at_ldim * _TEST_CLASSES / _VALIDATION_CLASSES
+        return votes(classes, agent).at_ldim * _TEST_CLASSES / _VALIDATION_CLASSES
 
     def replaces(self, measure: float, best: float) -> bool:
         return True  # the validation classes are too few to choose by
@@ -94,7 +94,7 @@ class GeneralistLearner(Method):
 
     def grade(self, agent: Agent) -> Grade:
         classes = held_out("learner test", _TEST_CLASSES)
-        trained, untrained = tally(classes, agent), tally(classes, self._untrained)
+        trained, untrained = votes(classes, agent), votes(classes, self._untrained)
         beside = {
             "conservative halving": _TEST_CLASSES,
             "untrained network": untrained.at_ldim,
@@ -142,7 +142,7 @@ class GeneralistLearner(Method):
                 )
 
 
-class Tally(NamedTuple):
+class VoteCounter(NamedTuple):
     """Numbers of classes."""
 
     at_ldim: int
@@ -166,9 +166,9 @@ def held_out(stream: str, count: int) -> list[HeldOut]:
     return [*kinds[0], *kinds[1]]
 
 
-def tally(classes: list[HeldOut], agent: Agent) -> Tally:
+def votes(classes: list[HeldOut], agent: Agent) -> VoteCounter:
     worst = [(held, _worst_case(held.game, held.dimension, agent)) for held in classes]
-    return Tally(
+    return VoteCounter(
         sum(mistakes == held.dimension for held, mistakes in worst),
         sum(mistakes == held.dimension and held.is_hard for held, mistakes in worst),
         sum(mistakes > held.halving for held, mistakes in worst),

@@ -15,7 +15,7 @@ from online_games.adapters.policies.sb3 import Snapshot, Training, is_sb3, snaps
 from online_games.adapters.policies.ties import with_near_ties
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.match import Match, Watcher, no_learner_to_watch
+from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Memory, Player, take
 from online_games.core.spaces.actions import AdversaryActions, LearnerActions
@@ -169,14 +169,14 @@ class PolicyLabeller(_PolicyAdversary, built_in=True):
         return super().remember(game, state, played, memory[:-1])
 
 
-class PolicyWatcher(PolicyLabeller, Watcher, built_in=True):
+class OpponentAwarePolicy(PolicyLabeller, OpponentAware, built_in=True):
     """A labeller whose observation shows what the learner would predict."""
 
-    def ask_watching(self, match: Match) -> tuple[Array, Memory]:
+    def ask_seeing_learner(self, match: Match) -> tuple[Array, Memory]:
         return self._asked(match.state, self.encoding.observer.learners_move(match), match.adversary_memory)
 
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        raise no_learner_to_watch(self)
+        raise no_learner_to_ask(self)
 
 
 class PolicyLossMaker(_PolicyAdversary, built_in=True):
@@ -207,7 +207,7 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
     if role == "learner":
         return PolicyLearner(policy, encoding, training, label)
     if encoding.observer.asks_learner:
-        return PolicyWatcher(policy, encoding, training, label)
+        return OpponentAwarePolicy(policy, encoding, training, label)
     adversary = PolicyLabeller if game.asks_points else PolicyLossMaker
     return adversary(policy, encoding, training, label)
 

@@ -59,10 +59,10 @@ class FiniteNotation(_ExampleNotation[FiniteGame]):
         return int(np.einsum("hx,x->h", hypotheses.table, zeros - ones).argmin())
 
     def position_parts(self) -> dict[str, Callable[[Array], object]]:
-        table, ledger = self.game.hypotheses.table, self.game.ledger
+        table, positions = self.game.hypotheses.table, self.game.positions
         return {
-            "version_space": lambda position: table[unpack(ledger.alive(position), len(table))[0]],
-            "errors": lambda position: ledger.errors(position)[0].copy(),
+            "version_space": lambda position: table[unpack(positions.alive(position), len(table))[0]],
+            "errors": lambda position: positions.errors(position)[0].copy(),
         }
 
     def position_text(self, state: State) -> str:
@@ -78,7 +78,7 @@ def survivors(game: FiniteGame, state: State) -> Array:
     """bool [hypotheses]: those within the adversary's promise or, in the agnostic game, the best so far."""
     if game.is_agnostic:
         return state.position[0] == 0
-    return unpack(game.ledger.alive(state.position), len(game.hypotheses))[0]
+    return unpack(game.positions.alive(state.position), len(game.hypotheses))[0]
 
 
 def _floats(points: Array) -> Array:

@@ -80,11 +80,11 @@ class HistoryObserver(Observer[FiniteGame, Array]):
         for slot in slots.transpose(1, 0, 2):
             if (used := slot[:, -1] > 0).any():
                 points, labels = self._points(slot[used, : self.items]), slot[used, -MARKS].astype(np.int64)
-                position[used] = self.game.ledger.record(position[used], points, labels)[0]
+                position[used] = self.game.positions.record(position[used], points, labels)[0]
         return State(round, position), self._points(observations[:, -CLOCK - self.items : -CLOCK])
 
     def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
-        position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
+        position, labels, _ = self.game.positions.record(before.position, instances, np.zeros(len(instances), np.int64))
         return labels | (position != after.position).any(axis=1)
 
     def places_in(self, wide: "HistoryObserver") -> Array | None:

@@ -38,7 +38,7 @@ class SideObserver(Observer[FiniteGame, Array]):
 
     def remember(self, state: State, played: Round, memory: Memory) -> Memory:
         assert played.instances is not None
-        narrowed = self.game.ledger.record(memory[0], played.instances, played.outcomes)[0]
+        narrowed = self.game.positions.record(memory[0], played.instances, played.outcomes)[0]
         return (np.where((played.predictions != played.outcomes)[:, None], narrowed, memory[0]),)
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:

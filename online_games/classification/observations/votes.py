@@ -18,7 +18,7 @@ class _TableObserver(Observer[FiniteGame, Array]):
         self.blocks = (self.items,) * (1 + shows_pending)
 
     def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
-        position, labels, _ = self.game.ledger.record(before.position, instances, np.zeros(len(instances), np.int64))
+        position, labels, _ = self.game.positions.record(before.position, instances, np.zeros(len(instances), np.int64))
         return labels | (position != after.position).any(axis=1)
 
     def _asked(self, observations: Array) -> Pending:
@@ -42,7 +42,7 @@ class VoteObserver(_TableObserver):
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         asked = _NO_POINTS if pending is None else pending
         game = self.game
-        return game.ledger.tally.observe(
+        return game.positions.votes.observe(
             state.position, asked, self._size_entries, state.round, game.horizon, self.size
         )
 
@@ -79,4 +79,4 @@ class ErrorObserver(_TableObserver):
 
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         errors = observations[:, -CLOCK - len(self.game.hypotheses) : -CLOCK].astype(float) * self._scale
-        return State(round, np.rint(errors).astype(self.game.ledger.first.dtype)), self._asked(observations)
+        return State(round, np.rint(errors).astype(self.game.positions.first.dtype)), self._asked(observations)

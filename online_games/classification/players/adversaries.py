@@ -23,7 +23,7 @@ class Contrarian(FiniteAdversary, built_in=True):
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         points = np.empty(len(state.position), np.int64)
-        game.ledger.tally.random_points(state.position, ALL_ROWS, rng.random(len(points)), points)
+        game.positions.votes.random_points(state.position, ALL_ROWS, rng.random(len(points)), points)
         return points, memory
 
 
@@ -38,7 +38,7 @@ class RandomTarget(Contrarian, built_in=True):
         self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
         labels = np.empty(len(instances), np.int64)
-        game.ledger.tally.target_labels(state.position, ALL_ROWS, memory[0], instances, labels)
+        game.positions.votes.target_labels(state.position, ALL_ROWS, memory[0], instances, labels)
         return labels
 
 
@@ -47,7 +47,7 @@ class Greedy(FiniteAdversary, built_in=True):
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         points = np.empty(len(state.position), np.int64)
-        game.ledger.tally.most_disputed(game.ledger.alive(state.position), ALL_ROWS, points)
+        game.positions.votes.most_disputed(game.positions.alive(state.position), ALL_ROWS, points)
         return points, memory
 
 
@@ -65,17 +65,17 @@ class ScriptedMixture(AdversaryMixture, built_in=True):
         return np.concatenate([contrarian, targeted]), greedy, targeted, rng.random(len(targeted))
 
     def ask(self, game: FiniteGame, state: State, memory: Any, rng: Rng) -> tuple[Array, Any]:  # type: ignore[override]
-        (random, greedy, _, _), ledger, points = memory, game.ledger, np.empty(len(state.position), np.int64)
-        ledger.tally.random_points(state.position, random, rng.random(len(random)), points)
+        (random, greedy, _, _), positions, points = memory, game.positions, np.empty(len(state.position), np.int64)
+        positions.votes.random_points(state.position, random, rng.random(len(random)), points)
         if len(greedy):
-            ledger.tally.most_disputed(ledger.alive(state.position), greedy, points)
+            positions.votes.most_disputed(positions.alive(state.position), greedy, points)
         return points, memory
 
     def answer(  # type: ignore[override]
         self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Any, rng: Rng
     ) -> Array:
         (_, _, targeted, targets), labels = memory, contradiction(predictions)
-        game.ledger.tally.target_labels(state.position, targeted, targets, instances, labels)
+        game.positions.votes.target_labels(state.position, targeted, targets, instances, labels)
         return labels
 
 

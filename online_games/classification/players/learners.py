@@ -65,14 +65,14 @@ class Halving(_Halves, built_in=True):
     """Predicts the version space's majority; ties go to `tie`. At most ⌊log₂|H|⌋ mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return by_sign(game.ledger.majority(state.position, instances), self._tie), memory
+        return by_sign(game.positions.majority(state.position, instances), self._tie), memory
 
 
 class SOA(_Halves, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return by_sign(game.ledger.larger_side(state.position, instances), self._tie), memory
+        return by_sign(game.positions.larger_side(state.position, instances), self._tie), memory
 
     def grade_by_theorem(self, game: FiniteGame, budget: int | None) -> Grade:
         grade = replace(game_value(game.replace(mode="pure"), budget), method="theorem: min(Ldim, T)")
@@ -99,7 +99,7 @@ class BinomialWeights(_TieBreaking, built_in=True):
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         noise, tails = game.allowed_errors, _binomial_tails(len(game.hypotheses), game.allowed_errors)
         most, exact_type = len(tails) - 1, tails.dtype
-        errors = game.ledger.errors(state.position)
+        errors = game.positions.errors(state.position)
         says_one = game.hypotheses.table.T[instances]
         ones, zeros = (
             np.stack([((errors == e) & side).sum(axis=1) for e in range(noise + 1)], axis=1).astype(exact_type)

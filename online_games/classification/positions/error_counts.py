@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from online_games.classification.positions.vote_counts import Tally
+from online_games.classification.positions.vote_counts import VoteCounter
 from online_games.core.numeric.arrays import Array, objects, pack, unpack
 from online_games.core.numeric.compiling import compiled, lean, popcount
 from online_games.hypotheses import FiniteClass, RealClass
 from online_games.hypotheses.littlestone import littlestone_solver
 
 
-class Ledger(ABC):
+class Positions(ABC):
     first: Array  # [1, ...] the position before any label
 
     @abstractmethod
@@ -28,10 +28,10 @@ class Ledger(ABC):
         return position, labels, labels != offered, losses if best_loss is None else losses - best_loss
 
 
-class FiniteLedger(Ledger):
+class FinitePositions(Positions):
     def __init__(self, hypotheses: FiniteClass) -> None:
         self.hypotheses, self.columns = hypotheses, hypotheses.columns
-        self.stride = 0  # in a stack of classes, how far apart their first columns stand
+        self.stride = 0  # in a batch of classes, how far apart their first columns stand
 
     @abstractmethod
     def errors(self, position: Array) -> Array:
@@ -42,9 +42,9 @@ class FiniteLedger(Ledger):
         """uint64 [batch, words]: the bitset of the hypotheses within the promise."""
 
     @functools.cached_property
-    def tally(self) -> Tally:
+    def votes(self) -> VoteCounter:
         """Counts the votes of what `alive` gives."""
-        return Tally([self.hypotheses], self.hypotheses.n_points)
+        return VoteCounter([self.hypotheses], self.hypotheses.n_points)
 
     def majority(self, position: Array, instances: Array) -> Array:
         """1 where most of the hypotheses within the promise label the point 1, -1 where most label it 0, or else 0."""
@@ -57,7 +57,7 @@ class FiniteLedger(Ledger):
         return littlestone_solver(self.hypotheses).larger_side(position, self.columns, instances)
 
 
-class VersionSpaces(FiniteLedger):
+class VersionSpaces(FinitePositions):
     """The realizable game. A position is the version space, as a bitset."""
 
     def __init__(self, hypotheses: FiniteClass) -> None:
@@ -86,7 +86,7 @@ class VersionSpaces(FiniteLedger):
         return position
 
 
-class ErrorCounts(FiniteLedger):
+class ErrorCounts(FinitePositions):
     """At most `noise` wrong labels. A position is each row's errors, capped at noise + 1."""
 
     def __init__(self, hypotheses: FiniteClass, noise: int) -> None:
@@ -106,7 +106,7 @@ class ErrorCounts(FiniteLedger):
         return pack(position <= self.noise)
 
 
-class ErrorGaps(FiniteLedger):
+class ErrorGaps(FinitePositions):
     """The agnostic game. A position is each row's errors, less the best row's."""
 
     def __init__(self, hypotheses: FiniteClass) -> None:
@@ -125,7 +125,7 @@ class ErrorGaps(FiniteLedger):
         return pack(np.ones(position.shape, bool))
 
 
-class Regions(Ledger):
+class Regions(Positions):
     """The realizable game on a real-valued class. A position is a Region."""
 
     def __init__(self, hypotheses: RealClass) -> None:

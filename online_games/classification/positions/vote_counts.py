@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.classification.positions import simd as lanes
+from online_games.classification.positions import simd
 from online_games.classification.positions.simd import LANES
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled, lean, popcount
@@ -18,7 +18,7 @@ ALL_ROWS = np.zeros(0, np.int64)
 POINTS, HYPOTHESES = range(2)
 
 
-class Tally:
+class VoteCounter:
     """The classes' columns, padded with zeros to the most words of any and, if there are several, to `n_points`."""
 
     def __init__(self, classes: Sequence[FiniteClass], n_points: int) -> None:
@@ -139,7 +139,7 @@ def _write_shares(
         start = row * spaces.shape[1] + low
         for block in range(n_blocks):
             first = ((number * n_blocks + block) * n_words + low) * LANES
-            lanes.write_shares(seen, row * width + block * LANES, spaces, start, blocks, first, count, np.float32(size))
+            simd.write_shares(seen, row * width + block * LANES, spaces, start, blocks, first, count, np.float32(size))
         seen[row, -3], seen[row, -2], seen[row, -1] = size_entries[np.uint64(size - 1)], clock[0], clock[1]
 
 
@@ -150,7 +150,7 @@ def _write_masks(spaces: Array, blocks: Array, low: int, count: int, masks: Arra
         number, start = _class_number(spaces, row, blocks), row * spaces.shape[1] + low
         for block in range(n_blocks):
             first = ((number * n_blocks + block) * n_words + low) * LANES
-            lanes.write_masks(masks, row * masks.shape[1] + 2 * block * LANES, spaces, start, blocks, first, count)
+            simd.write_masks(masks, row * masks.shape[1] + 2 * block * LANES, spaces, start, blocks, first, count)
 
 
 @lean
@@ -180,7 +180,7 @@ def _most_disputed(spaces: Array, blocks: Array, rows: Array, points: Array) -> 
         if size > 1:
             for block in range(n_blocks):
                 first = ((number * n_blocks + block) * n_words + low) * LANES
-                lanes.write_votes(votes, block * LANES, spaces, row * spaces.shape[1] + low, blocks, first, high - low)
+                simd.write_votes(votes, block * LANES, spaces, row * spaces.shape[1] + low, blocks, first, high - low)
             for point in range(len(votes)):
                 best = max(best, min(votes[point], size - votes[point]) << 32 | len(votes) - 1 - point)
         points[row] = len(votes) - 1 - (best & 0xFFFFFFFF) if best >> 32 else 0

@@ -25,7 +25,7 @@ _WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version spac
 class LabelGuide(Guide):
     """Tries both labels, or only the one that contradicts. It ranks positions of equal score at random."""
 
-    promise_cost = 0.1
+    heuristic_cost = 0.1
 
     def __init__(self, game: FiniteGame, learner: Learner, rng: Rng, only_mistakes: bool, most_points: int) -> None:
         self._game, self._learner, self._rng, self._most_points = game, learner, rng, most_points
@@ -41,7 +41,7 @@ class LabelGuide(Guide):
     def answers(self, asked: Match) -> Array:
         return contradict(asked) if self.tries == 1 else np.tile(np.arange(2), (len(asked), 1))
 
-    def promise(self, match: Match, notes: Array) -> Array:
+    def heuristic(self, match: Match, notes: Array) -> Array:
         return self._rng.random(len(match)) / 1000
 
     def ceiling(self, match: Match) -> Array | None:
@@ -52,9 +52,9 @@ class LabelGuide(Guide):
 class RoomGuide(LabelGuide):
     """Prefers positions that leave the adversary the most room: in the realizable game, large version spaces."""
 
-    def promise(self, match: Match, notes: Array) -> Array:
+    def heuristic(self, match: Match, notes: Array) -> Array:
         charge(match.state.position.nbytes / (50 if self._game.noise else 1000))
-        return _WEIGHT_OF_ROOM * self._room(match) + super().promise(match, notes)
+        return _WEIGHT_OF_ROOM * self._room(match) + super().heuristic(match, notes)
 
     def _room(self, match: Match) -> Array:
         """About how much more the adversary could force on a good learner."""
@@ -79,9 +79,9 @@ class BalanceGuide(LabelGuide):
         examples = np.column_stack([self._game.hypotheses.features[played.instances], np.ones(len(notes))])
         return np.asarray(notes + (played.outcomes - played.predictions)[:, None] * examples)
 
-    def promise(self, match: Match, notes: Array) -> Array:
+    def heuristic(self, match: Match, notes: Array) -> Array:
         lengths = (notes**2).sum(axis=1)
-        return np.asarray(super().promise(match, notes) - lengths / (1e-12 + lengths.max()))
+        return np.asarray(super().heuristic(match, notes) - lengths / (1e-12 + lengths.max()))
 
 
 class TargetGuide(BalanceGuide):
