@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from online_games.core.baselines.replay import Replay
     from online_games.core.notation import Notation
     from online_games.core.players import Learner
-    from online_games.core.prompts import Prompts
     from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.spaces.layout import Padding
     from online_games.core.spaces.observations import Observer
@@ -263,11 +262,6 @@ class FiniteGame(ClassificationGame):
 
         return FiniteNotation(self)
 
-    def prompts(self) -> "Prompts":
-        from online_games.classification.display.prompts import FinitePrompts
-
-        return FinitePrompts(self)
-
     def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
         from online_games.classification.display.pictures import paint_finite_game
 
@@ -369,11 +363,6 @@ class RealGame(ClassificationGame):
         from online_games.classification.display.notation import RealNotation
 
         return RealNotation(self)
-
-    def prompts(self) -> "Prompts":
-        from online_games.classification.display.prompts import RealPrompts
-
-        return RealPrompts(self)
 
     def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
         from online_games.classification.display.pictures import paint_real_game

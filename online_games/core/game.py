@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from online_games.core.grades import Grade
     from online_games.core.notation import Notation
     from online_games.core.players import Learner
-    from online_games.core.prompts import Prompts
     from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.spaces.layout import Padding
     from online_games.core.spaces.observations import Observer
@@ -270,9 +269,6 @@ class Game(Generic[Asked]):
         raise NotImplementedError
 
     def notation(self) -> "Notation":
-        raise NotImplementedError
-
-    def prompts(self) -> "Prompts":
         raise NotImplementedError
 
     def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:

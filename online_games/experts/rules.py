@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from online_games.core.baselines.replay import Replay
     from online_games.core.notation import Notation
     from online_games.core.players import Learner
-    from online_games.core.prompts import Prompts
     from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
     from online_games.core.spaces.observations import Observer
     from online_games.core.transcript import Transcript
@@ -193,11 +192,6 @@ class ExpertsGame(Game[None]):
         from online_games.experts.notation import ExpertsNotation
 
         return ExpertsNotation(self)
-
-    def prompts(self) -> "Prompts":
-        from online_games.experts.notation import ExpertsPrompts
-
-        return ExpertsPrompts(self)
 
     def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
         from online_games.experts.pictures import paint_experts_game

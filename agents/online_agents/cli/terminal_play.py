@@ -6,13 +6,13 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import typer
 
+from online_agents.cli.prompts import Prompt, prompts
 from online_games.adapters.players import make_player
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.match import record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner, Player, other_role
-from online_games.core.prompts import Prompt
 from online_games.core.transcript import Transcript, score_text
 from online_games.display.text import printable
 
@@ -34,7 +34,7 @@ class _Person(Player, Generic[Adviser]):
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         self._score += played.gains[0]
         drawn = "" if played.draws is None else f", drawn {played.draws[0]}"
-        outcome = game.prompts().outcome_text(played)
+        outcome = prompts(game).outcome_text(played)
         typer.echo(f"  {outcome}{drawn}; {game.score_name} so far: {score_text(self._score, 4)}")
         return self._adviser.remember(game, state, played, memory)
 
@@ -58,21 +58,21 @@ class _Person(Player, Generic[Adviser]):
 class _PersonLearner(_Person[Learner], Learner):
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         self._announce(game, state)
-        prompt = game.prompts().prediction(instances)
+        prompt = prompts(game).prediction(instances)
         return self._move(prompt, lambda: self._adviser.act(game, state, instances, memory, rng)[0]), memory
 
 
 class _PersonAdversary(_Person[Adversary], Adversary):
     def ask(self, game: Game, state: State, memory: Any, rng: Rng) -> tuple[Instances, Any]:
         self._announce(game, state)
-        if (prompt := game.prompts().point()) is None:
+        if (prompt := prompts(game).point()) is None:
             return None, memory
         return self._move(prompt, lambda: self._adviser.ask(game, state, memory, rng)[0]), memory
 
     def answer(
         self, game: Game, state: State, instances: Instances, predictions: Array, memory: Any, rng: Rng
     ) -> Array:
-        prompt = game.prompts().outcome(state, instances, predictions)
+        prompt = prompts(game).outcome(state, instances, predictions)
         return self._move(prompt, lambda: self._adviser.answer(game, state, instances, predictions, memory, rng))
 
 

@@ -1,0 +1,126 @@
+"""How a person is asked for each move of a game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.core.errors import InputError, unknown
+from online_games.core.game import Asked, Game, Round, State
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import G
+from online_games.display.text import printable
+from online_games.experts.notation import numbers_text
+from online_games.experts.rules import ExpertsGame
+from online_games.hypotheses.real import coordinates, exact_text
+
+
+class Prompt(NamedTuple):
+    question: str
+    read: Callable[[str], Array]  # what was typed → the move as a batch of one, or an InputError
+    write: Callable[[Array], str]  # the inverse, for hints
+    context: str = ""  # what the person needs to know first
+
+
+class Prompts(ABC, Generic[G, Asked]):
+    def __init__(self, game: G) -> None:
+        self.game = game
+
+    def point(self) -> Prompt | None:
+        return None
+
+    @abstractmethod
+    def prediction(self, instances: Asked) -> Prompt: ...
+
+    @abstractmethod
+    def outcome(self, state: State, instances: Asked, predictions: Array) -> Prompt: ...
+
+    @abstractmethod
+    def outcome_text(self, played: Round) -> str: ...
+
+
+def typed_numbers(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def precise_text(values: Array) -> str:
+    """Enough digits that weights typed back still sum to 1."""
+    return " ".join(f"{value:.7g}" for value in np.ravel(values))
+
+
+C = TypeVar("C", bound=ClassificationGame)
+
+
+class _ExamplePrompts(Prompts[C, Array]):
+    def prediction(self, instances: Array) -> Prompt:
+        point = printable(self.game.hypotheses.point_name(instances[0]))
+        question = f"label of {point} (0 or 1)" if self.game.mode == "pure" else f"probability that {point} has label 1"
+        return Prompt(question, lambda text: self.game.legal_predictions([text], 1), precise_text)
+
+    def outcome(self, state: State, instances: Array, predictions: Array) -> Prompt:
+        def allowed(labels: Array) -> Array:
+            return self.game.step(state, instances, predictions, labels)[1].outcomes
+
+        def read(text: str) -> Array:
+            labels = self.game.legal_outcomes([text], 1)
+            if allowed(labels)[0] != labels[0]:
+                raise InputError("the class forbids that label, given the labels so far")
+            return labels
+
+        context = f"the learner predicts {predictions[0]:.4g}"
+        return Prompt("label (0 or 1)", read, lambda labels: precise_text(allowed(labels)), context)
+
+    def outcome_text(self, played: Round) -> str:
+        return f"label {played.outcomes[0]}"
+
+
+class FinitePrompts(_ExamplePrompts[FiniteGame]):
+    def point(self) -> Prompt:
+        hypotheses = self.game.hypotheses
+        names = hypotheses.point_names or ()
+
+        def read(text: str) -> Array:
+            if names and text not in names:
+                raise unknown("point", text, names)
+            return self.game.legal_instances([names.index(text) if names else text], 1)
+
+        question = "point (a name)" if names else f"point (0 to {hypotheses.n_points - 1})"
+        return Prompt(question, read, lambda points: printable(hypotheses.point_name(points[0])))
+
+
+class RealPrompts(_ExamplePrompts[RealGame]):
+    def point(self) -> Prompt:
+        return Prompt(
+            "point (numbers or fractions)",
+            lambda text: self.game.legal_instances([typed_numbers(text)], 1),
+            lambda points: " ".join(map(exact_text, coordinates(points[0]))),
+        )
+
+
+class ExpertsPrompts(Prompts[ExpertsGame, None]):
+    def prediction(self, instances: None) -> Prompt:
+        game = self.game
+        if game.mode == "pure":
+            question = f"expert (0 to {game.n_experts - 1})"
+            return Prompt(question, lambda text: game.legal_predictions([text], 1), lambda move: str(move.argmax()))
+        question = f"{game.n_experts} weights that sum to 1"
+        return Prompt(question, lambda text: game.legal_predictions([typed_numbers(text)], 1), precise_text)
+
+    def outcome(self, state: State, instances: None, predictions: Array) -> Prompt:
+        return Prompt(
+            f"{self.game.n_experts} losses from 0 to 1",
+            lambda text: self.game.legal_outcomes([typed_numbers(text)], 1),
+            precise_text,
+            context=f"the learner's weights: {numbers_text(predictions[0])}",
+        )
+
+    def outcome_text(self, played: Round) -> str:
+        return f"losses {numbers_text(played.outcomes[0])}"
+
+
+def prompts(game: Game) -> Prompts:
+    if isinstance(game, ExpertsGame):
+        return ExpertsPrompts(game)
+    return FinitePrompts(game) if isinstance(game, FiniteGame) else RealPrompts(cast(RealGame, game))
