@@ -1,17 +1,34 @@
 """Transcripts and trees as PNG or SVG files."""
 
+from functools import singledispatch
 from typing import Any
 
 from matplotlib.figure import Figure
 
 from online_games.classification.dimensions.tree_pictures import tree_figure
 from online_games.classification.dimensions.trees import BisectionTree, StrategyTree
+from online_games.classification.display.pictures import paint_finite_game, paint_real_game
+from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core.errors import InputError
+from online_games.core.game import Game
 from online_games.core.io.storage import PathLike
 from online_games.core.transcript import Transcript
 from online_games.display.panels import SIZE
 from online_games.display.style import save_figure, styled
+from online_games.experts.pictures import paint_experts_game
+from online_games.experts.rules import ExpertsGame
 from online_games.hypotheses import hypothesis_class
+
+
+@singledispatch
+def paint(game: Game, figure: Figure, transcript: Transcript | None) -> None:
+    """The picture of a game so far."""
+    raise NotImplementedError
+
+
+paint.register(FiniteGame, paint_finite_game)
+paint.register(RealGame, paint_real_game)
+paint.register(ExpertsGame, paint_experts_game)
 
 
 def draw(subject: Transcript | StrategyTree | BisectionTree, path: PathLike, hypotheses: Any = None) -> None:
@@ -19,7 +36,7 @@ def draw(subject: Transcript | StrategyTree | BisectionTree, path: PathLike, hyp
     with styled():
         if isinstance(subject, Transcript):
             figure = Figure(SIZE)
-            subject.game.paint(figure, subject)
+            paint(subject.game, figure, subject)
         elif isinstance(subject, StrategyTree | BisectionTree):
             figure = tree_figure(subject, None if hypotheses is None else hypothesis_class(hypotheses))
         else:

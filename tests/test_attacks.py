@@ -13,6 +13,7 @@ import learner_rules as rules
 import online_games as og
 from catalogue import ROOT, every_game, game_of, python
 from online_agents import compare
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.grades import Grade
 from online_games.core.numeric.theorems import fair_coins_regret
 from online_games.experts.searches import beam_losses, polished_losses
@@ -33,7 +34,7 @@ def replayed(game, learner, found):
 @every_game
 def test_every_baseline_gets_a_sequence_and_bounds_that_hold(settings):
     game = game_of(settings | {"horizon": 3})
-    for learner in game.baselines("learner").fitting():
+    for learner in baselines_of(game, "learner").fitting():
         found = og.attack(game, learner, 1)
         if found.of_random_learner:
             assert (learner, game.mode, found.transcript) == ("mwu", "pure", None)

@@ -11,6 +11,7 @@ from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.match import rounds
 from online_games.core.numeric.arrays import pack
 from online_games.core.spaces.layout import Padding
+from online_games.core.spaces.padding import widened
 
 
 def random_class(rng, rows, points):
@@ -68,7 +69,7 @@ def test_the_larger_side_is_the_naive_one_for_one_class_and_for_a_stack():
     rng = np.random.default_rng(0)
     classes = [random_class(rng, *shape) for shape in ((200, 7), (200, 7), (40, 6), (3, 2))]
     classes.append(og.hypothesis_class("intervals:7"))
-    stack = ClassBatchGame(og.ClassificationGame(classes[0]).widened(Padding(7, 128, 0)), classes)
+    stack = ClassBatchGame(widened(og.ClassificationGame(classes[0]), Padding(7, 128, 0)), classes)
     positions, points, expected = [], [], []
     for number, hypotheses in enumerate(classes):
         hypotheses.cache.clear()

@@ -11,6 +11,7 @@ import online_games as og
 from online_agents import baseline_policy
 from online_games.core.game import State
 from online_games.core.numeric.arrays import pack
+from online_games.core.spaces.observations import observers_of
 
 
 def learner_env(**settings):
@@ -132,7 +133,7 @@ def test_no_learner_that_obeys_the_marks_passes_the_halving_bound():
     rng = np.random.default_rng(0)
     for _ in range(10):
         game = og.ClassificationGame(rng.random((9, 5)) < rng.uniform(0.2, 0.8))
-        columns, observer = game.hypotheses.columns, game.observers("learner")["sides"]()
+        columns, observer = game.hypotheses.columns, observers_of(game, "learner")["sides"]()
         spaces = pack(np.array(list(itertools.product([False, True], repeat=len(game.hypotheses))))[1:])
         for point in range(5):
             marks = observer.observe(State(0, spaces), np.full(len(spaces), point), (spaces,))[:, [26, 53]] > 0

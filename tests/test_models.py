@@ -23,6 +23,7 @@ from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.layout import Layout, layout_of
+from online_games.core.spaces.observations import observers_of
 
 LEARNER, ADVERSARY = "OnlineGames/ExpertsLearner-v0", "OnlineGames/ExpertsAdversary-v0"
 LABELLER, CLASSIFIER = "OnlineGames/ClassificationAdversary-v0", "OnlineGames/ClassificationLearner-v0"
@@ -134,7 +135,9 @@ def test_a_tie_goes_as_it_does_for_one_row(argmax):
 @pytest.mark.parametrize("name", [name for name, network in NETWORKS.items() if name not in ("experts", "potential")])
 def test_our_networks_answer_a_batch_as_they_answer_its_rows(name):
     game, network = og.ClassificationGame("unions:6"), NETWORKS[name]
-    seats = [Encoding(game, role, observer) for role in ("learner", "adversary") for observer in game.observers(role)]
+    seats = [
+        Encoding(game, role, observer) for role in ("learner", "adversary") for observer in observers_of(game, role)
+    ]
     seat = next(seat for seat in seats if network.reads(seat.layout))
     env = make_vec_env(
         CLASSIFIER if seat.role == "learner" else LABELLER, 50, 0, observation=seat.observation, **game.settings()

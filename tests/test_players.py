@@ -9,6 +9,7 @@ from pytest import approx
 import naive
 import online_games as og
 from catalogue import every_game, game_of, random_table
+from online_games.core.baselines.catalogue import baselines_of
 
 seeds = pytest.mark.parametrize("seed", range(20))
 
@@ -20,8 +21,8 @@ def coin(position):
 @every_game
 def test_every_pair_plays_and_repeats_under_its_seed(settings):
     game = game_of(settings)
-    for learner in game.baselines("learner").fitting():
-        for adversary in game.baselines("adversary").fitting():
+    for learner in baselines_of(game, "learner").fitting():
+        for adversary in baselines_of(game, "adversary").fitting():
             transcript = og.play(game, learner, adversary, seed=1)
             assert len(transcript) == game.horizon
             assert transcript == og.play(game, learner, adversary, seed=1)
@@ -30,7 +31,7 @@ def test_every_pair_plays_and_repeats_under_its_seed(settings):
 @every_game
 def test_no_learner_is_above_its_guarantee_or_below_the_value(settings):
     game = game_of(settings)
-    for name in game.baselines("learner").fitting():
+    for name in baselines_of(game, "learner").fitting():
         guarantee = og.make_player(name, game, "learner").guarantee(game)
         if game.is_real:
             assert og.play(game.replace(mode="mixed"), name, "bisection").score <= guarantee

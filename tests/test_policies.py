@@ -18,6 +18,7 @@ import online_agents
 import online_games as og
 from catalogue import deterministic_opponent, every_game, every_role, game_of, id_of
 from online_agents import baseline_policy, make_vec_env
+from online_games.core.baselines.catalogue import baselines_of
 
 SMALL = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "seed": 0, "device": "cpu"}
 DRAWING = {"mixture", "random", "contrarian", "bernoulli", "comb"}
@@ -27,9 +28,9 @@ DRAWING = {"mixture", "random", "contrarian", "bernoulli", "comb"}
 @every_role
 def test_every_baseline_runs_in_evaluate_policy_and_scores_as_in_play(settings, role):
     game = game_of(settings)
-    opponent = deterministic_opponent(settings, role) or game.baselines("learner").default
+    opponent = deterministic_opponent(settings, role) or baselines_of(game, "learner").default
     players = {"learner": lambda name: (name, opponent), "adversary": lambda name: (opponent, name)}[role]
-    for name in game.baselines(role).fitting():
+    for name in baselines_of(game, role).fitting():
         draws = name in DRAWING or game.mode == "sampled" or (name, game.mode) == ("mwu", "pure")
         games = 40 if draws else 3
         env = VecMonitor(make_vec_env(id_of(settings, role), games, seed=0, opponent=opponent, **settings))

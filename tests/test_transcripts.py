@@ -4,16 +4,17 @@ import pytest
 
 import online_games as og
 from catalogue import every_game, game_of
+from online_games.core.baselines.catalogue import baselines_of
 
 
 @every_game
 def test_a_transcript_saves_loads_and_replays(settings, tmp_path):
     game, path = game_of(settings), tmp_path / "game.json"
-    transcript = og.play(game, game.baselines("learner").default, "mixture", seed=3)
+    transcript = og.play(game, baselines_of(game, "learner").default, "mixture", seed=3)
     transcript.save(path)
     assert og.Transcript.load(path) == transcript
     again, outcomes = (
-        og.play(game, game.baselines("learner").default, f"replay:{path}"),
+        og.play(game, baselines_of(game, "learner").default, f"replay:{path}"),
         ("labels", "losses")[game.kind == "experts"],
     )
     assert (getattr(again, outcomes) == getattr(transcript, outcomes)).all()

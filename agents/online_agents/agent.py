@@ -19,6 +19,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.observations import observers_of
 
 _TIE = 1e-5  # of logits this close, the first is taken
 _NEAR_TIE = 1e-3  # these are worked out again in float64, since float32's rounding depends on the size of the batch
@@ -100,7 +101,7 @@ class Agent:
 
     def _why_unfit(self, game: Game) -> str | None:
         trained_on = f"it was trained on {self.game}"
-        if self.observation not in game.observers(self.role):
+        if self.observation not in observers_of(game, self.role):
             return f"it reads the {self.observation!r} observation, which needs another kind of game"
         seat = Encoding(game, self.role, self.observation)
         if seat.layout.content != self._layout.content:

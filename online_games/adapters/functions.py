@@ -7,6 +7,7 @@ from typing import Any
 from online_games.adapters.checked import CheckedAdversary, CheckedLearner
 from online_games.classification.labels import contradiction
 from online_games.core.game import Game, Instances, Rng, State
+from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Memory, Player
 from online_games.core.work import charge
@@ -55,7 +56,7 @@ class Position:
         return self._position[0].copy()
 
     def _part(self, name: str) -> Any:
-        parts = self._parts or self.game.notation().position_parts()
+        parts = self._parts or notation_of(self.game).position_parts()
         if name not in parts:
             raise AttributeError(f"a position of {self.game.title} has no {name}")
         self._parts_read.add(name)
@@ -75,7 +76,7 @@ class _OneAtATime(Player):
         return Cost(20, 4.5)
 
     def _moves(self, game: Game, state: State, instances: Instances, weights: Array | None, rng: Rng) -> list[Any]:
-        moves, parts = [], game.notation().position_parts()
+        moves, parts = [], notation_of(game).position_parts()
         for row in range(len(state.position)):
             position = Position(
                 game,

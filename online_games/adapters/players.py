@@ -10,6 +10,7 @@ from online_games.adapters.models.learner import ModelLearner
 from online_games.adapters.models.states import ModelSource, is_maker
 from online_games.adapters.policies.players import policy_player
 from online_games.adapters.specs import does_not_fit, from_spec
+from online_games.core.baselines.replay import replay_of
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
@@ -60,7 +61,7 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
     if isinstance(player, Learner | Adversary):
         return checked(player)
     if isinstance(player, Transcript):
-        return player.game.replay(player)
+        return replay_of(player)
     if (calls := estimator_calls(player)) is not None:  # first, since scikit-learn's models have `predict` too
         return ModelLearner(ModelSource(player, make), calls)
     if hasattr(player, "predict") or callable(player):

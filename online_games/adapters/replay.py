@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.players.replay import ExampleReplay
-from online_games.core.baselines.replay import Replay
+from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.errors import InputError, unknown
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.transcript import Transcript
@@ -42,7 +42,7 @@ def replay(
     if is_transcript_file(source):
         source = Transcript.load(source)
     if isinstance(source, Transcript):
-        return source.game.replay(source)
+        return replay_of(source)
     if hypotheses is None:
         losses, sheet = read_losses(source, options)
         return LossReplay(losses, sheet.error_at)

@@ -7,6 +7,7 @@ from online_games.adapters.conservative import conservative
 from online_games.adapters.imports import imported_player
 from online_games.adapters.replay import replay_from_spec
 from online_games.catalogue import one_of_each_type
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
 from online_games.core.io.specs import split_spec
@@ -18,7 +19,7 @@ ENTRY_POINTS = "online_games.players"
 def from_spec(spec: str, game: Game, role: str) -> Any:
     """A built-in player, or whatever another package's entry point returns for (options, game, role)."""
     name, options = split_spec(spec)
-    baselines = game.baselines(role)
+    baselines = baselines_of(game, role)
     if name in baselines.makers:
         return baselines.make(spec)
     if name == "replay" and role == "adversary":
@@ -41,13 +42,13 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
 def _why_not_offered(name: str, game: Game, role: str) -> str | None:
     """For the name of a built-in player of another game, or of the other role."""
     for other in one_of_each_type():
-        if name in other.baselines(role).makers:
+        if name in baselines_of(other, role).makers:
             return game.why_not(type(other))
-        if name == "replay" or name in other.baselines(other_role(role)).makers:
+        if name == "replay" or name in baselines_of(other, other_role(role)).makers:
             return f"it plays as the {other_role(role)}"
     return None
 
 
 def does_not_fit(name: str, game: Game, role: str, reason: str) -> InputError:
-    others = ", ".join(game.baselines(role).fitting())
+    others = ", ".join(baselines_of(game, role).fitting())
     return InputError(f"{name} cannot be the {role} in this game ({game}): {reason}. These can: {others}")

@@ -1,1 +1,57 @@
-"""All that is particular to online binary classification."""
+"""Online binary classification. Importing it registers the parts in which it differs from a plain game."""
+
+from functools import partial
+
+from online_games.classification.actions import LabelActions, PointActions, ProbabilityActions, RealPointActions
+from online_games.classification.class_batches import ClassBatchGame, WrappedPointActions
+from online_games.classification.display.notation import FiniteNotation, RealNotation
+from online_games.classification.observations.names import finite_observers, real_observers
+from online_games.classification.players import baselines
+from online_games.classification.players.replay import ExampleReplay
+from online_games.classification.pools import widest_class
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.classification.search.beams import beams
+from online_games.classification.search.shortcuts import shortcuts
+from online_games.classification.turns import FiniteTurns, RealTurns
+from online_games.classification.values import finite_position_values, finite_value
+from online_games.core.baselines.catalogue import baselines_of
+from online_games.core.baselines.replay import replay_in
+from online_games.core.notation import notation_of
+from online_games.core.spaces.actions import adversary_actions, adversary_turns, learner_actions
+from online_games.core.spaces.observations import observers_of
+from online_games.core.spaces.padding import widened
+from online_games.search.cross_entropy import cross_entropy
+from online_games.search.plans import exact_searches, inexact_searches
+from online_games.search.values import position_values, solve
+
+notation_of.register(FiniteGame, FiniteNotation)
+notation_of.register(RealGame, RealNotation)
+baselines_of.register(
+    FiniteGame,
+    lambda game, role: (baselines.finite_learners if role == "learner" else baselines.finite_adversaries)(game),
+)
+baselines_of.register(
+    RealGame, lambda game, role: (baselines.real_learners if role == "learner" else baselines.real_adversaries)(game)
+)
+replay_in.register(
+    ClassificationGame, lambda game, played: ExampleReplay(played.instances, played.labels, game.hypotheses)
+)
+
+observers_of.register(FiniteGame, finite_observers)
+observers_of.register(RealGame, real_observers)
+learner_actions.register(
+    ClassificationGame, lambda game: (LabelActions if game.mode == "pure" else ProbabilityActions)(game)
+)
+adversary_actions.register(FiniteGame, PointActions)
+adversary_actions.register(ClassBatchGame, WrappedPointActions)
+adversary_actions.register(RealGame, RealPointActions)
+adversary_turns.register(FiniteGame, FiniteTurns)
+adversary_turns.register(RealGame, RealTurns)
+widened.register(FiniteGame, lambda game, padding: game.replace(hypotheses=widest_class(padding)))
+
+solve.register(FiniteGame, lambda game, budget: (finite_value(game, budget),) * 2)
+position_values.register(FiniteGame, lambda game, state, _, budget: finite_position_values(game, state, budget))
+exact_searches.register(FiniteGame, shortcuts)
+exact_searches.register(RealGame, lambda game, learner: [])
+inexact_searches.register(FiniteGame, lambda game, seed, _: [partial(beams, seed=seed)])
+inexact_searches.register(RealGame, lambda game, seed, _: [partial(cross_entropy, seed=seed)])

@@ -49,9 +49,6 @@ class ClassBatchGame(FiniteGame):
         """A new game on each of these classes."""
         return State(0, self.positions.firsts.take(numbers, axis=0))
 
-    def adversary_actions(self) -> PointActions:
-        return _WrappedPointActions(self)
-
 
 class _BatchedVersionSpaces(VersionSpaces):
     """A position is a bitset, and then the number of its class. The classes' columns are laid end to end."""
@@ -79,7 +76,7 @@ class _BatchedVersionSpaces(VersionSpaces):
         return {key: value for key, value in vars(self).items() if key != "_solver"}
 
 
-class _WrappedPointActions(PointActions):
+class WrappedPointActions(PointActions):
     """Actions past a class's own wrap around to them, as in PaddedActions."""
 
     def decode(self, actions: Any, state: State) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Rng
 from online_games.core.numeric.arrays import Array
 from online_games.core.spaces.layout import Padding
+from online_games.core.spaces.observations import observers_of
 from online_games.hypotheses import FiniteClass, hypothesis_class
 from online_games.hypotheses.features import Features
 
@@ -50,7 +51,7 @@ class ClassPool:
         points = _stated("max_points", max_points) or max(each.n_points for each in known)
         rows = _stated("max_hypotheses", max_hypotheses) or max(map(len, known))
         features = _stated("max_features", max_features)
-        observer = ClassificationGame(known[0], **settings).observers(role).get(str(observation))
+        observer = observers_of(ClassificationGame(known[0], **settings), role).get(str(observation))
         if observer is None or not observer().shows_features:
             features = 0
         elif features is None:

@@ -1,12 +1,9 @@
-"""Online binary classification: its rules, and where the rest of its description is.
-
-The other modules of this folder need these types, so each is imported only when a method asks for it.
-"""
+"""The rules of online binary classification."""
 
 import functools
 import math
-from collections.abc import Callable, Hashable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Hashable
+from typing import Any, Literal
 
 import numpy as np
 from typing_extensions import Self
@@ -22,24 +19,12 @@ from online_games.classification.positions.error_counts import (
 from online_games.core import limits
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
+from online_games.core.game import MODES, Game, Moves, Rng, Round, State
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
+from online_games.core.work import Work
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import coordinates
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from online_games.core.baselines.catalogue import Baselines
-    from online_games.core.baselines.replay import Replay
-    from online_games.core.notation import Notation
-    from online_games.core.players import Learner
-    from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
-    from online_games.core.spaces.layout import Padding
-    from online_games.core.spaces.observations import Observer
-    from online_games.core.transcript import Transcript
-    from online_games.core.work import Work
 
 _EXACT_POINT_WIDTH = 2000  # a step in exact arithmetic costs about as much as this many numbers
 
@@ -123,16 +108,6 @@ class ClassificationGame(Game[Array]):
         """What a coin can be made to lose in a round, and what a disputed point costs anyone."""
         return 1 if self.mode == "pure" else 0.5
 
-    def replay(self, transcript: "Transcript") -> "Replay":
-        from online_games.classification.players.replay import ExampleReplay
-
-        return ExampleReplay(transcript.instances, transcript.labels, self.hypotheses)
-
-    def learner_actions(self) -> "LearnerActions":
-        from online_games.classification.actions import LabelActions, ProbabilityActions
-
-        return LabelActions(self) if self.mode == "pure" else ProbabilityActions(self)
-
     def __str__(self) -> str:
         noise = f", noise {self.noise}" if self.noise else ""
         return f"{self.hypotheses.name}, horizon {self.horizon}, {self.mode}{noise}"
@@ -179,11 +154,6 @@ class FiniteGame(ClassificationGame):
     def subject(self) -> Hashable:
         return self.hypotheses.digest, self.noise
 
-    def baselines(self, role: str) -> "Baselines":
-        from online_games.classification.players import baselines
-
-        return baselines.finite_learners(self) if role == "learner" else baselines.finite_adversaries(self)
-
     def value_bounds(self) -> tuple[float, float]:
         rows, horizon = len(self.hypotheses), self.horizon
         least = self.coin_loss * min(1, rows - 1)
@@ -191,18 +161,7 @@ class FiniteGame(ClassificationGame):
             return least, min(self.coin_loss * horizon, theorems.binomial_weights_bound(rows, self.allowed_errors))
         return least, horizon if self.mode == "pure" else min(horizon / 2, math.sqrt(horizon * math.log(rows) / 2))
 
-    def solve(self, budget: int | None) -> tuple[float, float]:
-        from online_games.classification.values import game_value
-
-        value = game_value(self, budget)
-        return value, value
-
-    def position_values(self, state: State, loss_levels: int, budget: int | None) -> Array:
-        from online_games.classification.values import position_values
-
-        return position_values(self, state, budget)
-
-    def moves(self, loss_levels: int, work: "Work") -> Moves:
+    def moves(self, loss_levels: int, work: Work) -> Moves:
         return Moves(self, np.arange(self.hypotheses.n_points, dtype=np.int64), np.arange(2, dtype=np.int64))
 
     def idle_outcomes(self, state: State, instances: Array, last: Array) -> Array:
@@ -220,52 +179,12 @@ class FiniteGame(ClassificationGame):
         points = np.array(sequences, np.int64)
         return points, np.resize([0, 1], len(points))[:, None].repeat(n_points, axis=1)
 
-    def exact_searches(self, learner: "Learner") -> list[Search]:
-        from online_games.classification.search.shortcuts import exact_searches
-
-        return exact_searches(self, learner)
-
-    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
-        from online_games.classification.search.beams import beams
-
-        return [functools.partial(beams, seed=seed)]
-
     @property
     def feature_names(self) -> tuple[str, ...]:
         return self.hypotheses.feature_names
 
     def features(self, instance: Any) -> Array:
         return np.array(self.hypotheses.features[instance])
-
-    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
-        from online_games.classification.observations.names import finite_observers
-
-        return finite_observers(self, role)
-
-    def widened(self, padding: "Padding") -> Game:
-        from online_games.classification.pools import widest_class
-
-        return self.replace(hypotheses=widest_class(padding))
-
-    def adversary_actions(self) -> "AdversaryActions":
-        from online_games.classification.actions import PointActions
-
-        return PointActions(self)
-
-    def adversary_turns(self) -> "Turns":
-        from online_games.classification.turns import FiniteTurns
-
-        return FiniteTurns(self)
-
-    def notation(self) -> "Notation":
-        from online_games.classification.display.notation import FiniteNotation
-
-        return FiniteNotation(self)
-
-    def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
-        from online_games.classification.display.pictures import paint_finite_game
-
-        paint_finite_game(figure, self, transcript)
 
 
 class RealGame(ClassificationGame):
@@ -315,27 +234,14 @@ class RealGame(ClassificationGame):
             return f"it needs a finite class; this one is infinite, and the nearest is {self.hypotheses.nearest_finite}"
         return super().why_not(needed)
 
-    def baselines(self, role: str) -> "Baselines":
-        from online_games.classification.players import baselines
-
-        return baselines.real_learners(self) if role == "learner" else baselines.real_adversaries(self)
-
     def value_bounds(self) -> tuple[float, float]:
         most = min(self.coin_loss * self.horizon, self.perceptron_bound)
         return (0 if self.hypotheses.margin else most), most
-
-    def solve(self, budget: int | None) -> tuple[float, float]:
-        return self.value_bounds()
 
     def degenerate_sequences(self) -> tuple[Array, Array]:
         """A corner or the centre of the cube, repeated with one label."""
         points = self.legal_instances([[place] * self.hypotheses.dimensions for place in (0, 0, 0.5, 0.5, 1, 1)], 6)
         return points[:, None], np.resize([0, 1], 6)[:, None]
-
-    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
-        from online_games.search.cross_entropy import cross_entropy
-
-        return [functools.partial(cross_entropy, seed=seed)]
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -343,31 +249,6 @@ class RealGame(ClassificationGame):
 
     def features(self, instance: Any) -> Array:
         return np.array(coordinates(instance), float)
-
-    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
-        from online_games.classification.observations.names import real_observers
-
-        return real_observers(self, role)
-
-    def adversary_actions(self) -> "AdversaryActions":
-        from online_games.classification.actions import RealPointActions
-
-        return RealPointActions(self)
-
-    def adversary_turns(self) -> "Turns":
-        from online_games.classification.turns import RealTurns
-
-        return RealTurns(self)
-
-    def notation(self) -> "Notation":
-        from online_games.classification.display.notation import RealNotation
-
-        return RealNotation(self)
-
-    def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
-        from online_games.classification.display.pictures import paint_real_game
-
-        paint_real_game(figure, self, transcript)
 
 
 @functools.cache

@@ -14,16 +14,16 @@ from online_games.search.graph import PositionGraph
 from online_games.search.values import Solutions
 
 
-def game_value(game: FiniteGame, budget: int | None) -> float:
+def finite_value(game: FiniteGame, budget: int | None) -> float:
     if not game.is_littlestone_game:
-        return float(position_values(game, game.start(), budget)[0])
+        return float(finite_position_values(game, game.start(), budget)[0])
     try:
         return float(littlestone_solver(game.hypotheses).dimension(budget, most=game.horizon))
     except BudgetExceeded as error:
         raise BudgetExceeded("the game's value", error.budget, error.lower, error.upper) from None
 
 
-def position_values(game: FiniteGame, state: State, budget: int | None) -> Array:
+def finite_position_values(game: FiniteGame, state: State, budget: int | None) -> Array:
     """The score still to come."""
     rounds_left = game.horizon - state.round
     if not rounds_left:

@@ -3,10 +3,7 @@
 import difflib
 import importlib.util
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from online_games.core.transcript import Transcript
+from typing import Any
 
 
 class InputError(ValueError):
@@ -27,7 +24,7 @@ class LearnerFailed(InputError):
             that round, a fixed one stands in for it.
     """
 
-    def __init__(self, message: str, transcript: "Transcript") -> None:
+    def __init__(self, message: str, transcript: Any) -> None:
         super().__init__(message, transcript)
         self.transcript = transcript
 
@@ -45,9 +42,7 @@ class BudgetExceeded(RuntimeError):
     From `worst_case`, its `transcript` is the game that scores `lower`. It is None if no game could be played.
     """
 
-    def __init__(
-        self, task: str, budget: int, lower: float, upper: float, transcript: "Transcript | None" = None
-    ) -> None:
+    def __init__(self, task: str, budget: int, lower: float, upper: float, transcript: Any = None) -> None:
         super().__init__(task, budget, lower, upper, transcript)
         self.transcript = transcript
         self.task, self.budget, self.lower, self.upper = task, budget, lower, upper

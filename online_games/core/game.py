@@ -1,35 +1,22 @@
 """What a game must say about itself. Generic code calls these methods, and never asks which game it has."""
 
 import copy
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple
 
 import numpy as np
 from typing_extensions import Self, TypeVar
 
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from online_games.core.baselines.catalogue import Baselines
-    from online_games.core.baselines.replay import Replay
-    from online_games.core.grades import Grade
-    from online_games.core.notation import Notation
-    from online_games.core.players import Learner
-    from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
-    from online_games.core.spaces.layout import Padding
-    from online_games.core.spaces.observations import Observer
-    from online_games.core.transcript import Transcript
-    from online_games.core.work import Work
+from online_games.core.work import Work
 
 MODES = ("pure", "mixed", "sampled")
 Rng = np.random.Generator
 Instances = Array | None  # [batch] points in classification; None in the experts game, which asks no question
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # which of the two a game has
-Search = Callable[..., "Grade"]  # (game, learner, budget, best grade so far) → a grade at least as good
+G = TypeVar("G", bound="Game", default=Any)  # the type of game that a player or an encoding is for
 
 
 class State(NamedTuple):
@@ -181,32 +168,17 @@ class Game(Generic[Asked]):
 
     # Its players
 
-    def baselines(self, role: str) -> "Baselines":
-        raise NotImplementedError
-
-    def replay(self, transcript: "Transcript") -> "Replay":
-        """The adversary that repeats a transcript of this game."""
-        raise NotImplementedError
-
     # Its value
 
     def value_bounds(self) -> tuple[float, float]:
         """Bounds on the minimax value, with no search at all."""
         raise NotImplementedError
 
-    def solve(self, budget: int | None) -> tuple[float, float]:
-        """The minimax value twice over, or its bounds where no solver applies. May raise BudgetExceeded."""
-        raise NotImplementedError
-
-    def position_values(self, state: State, loss_levels: int, budget: int | None) -> Array | None:
-        """The score still to come under optimal play, or None for positions that no solver covers."""
-        return None
-
     @property
     def has_fractional_outcomes(self) -> bool:
         return False
 
-    def moves(self, loss_levels: int, work: "Work") -> Moves | None:
+    def moves(self, loss_levels: int, work: Work) -> Moves | None:
         """What an exhaustive search tries in each round, or None if there are infinitely many points."""
         return None
 
@@ -221,18 +193,6 @@ class Game(Generic[Asked]):
         """The instances and outcomes [sequences, rounds, ...] of the plainest games, each to be repeated to the end."""
         raise NotImplementedError
 
-    def exact_searches(self, learner: "Learner") -> list[Search]:
-        """Those that are sound for this learner, in the order to try them."""
-        return []
-
-    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
-        """Those that find hard sequences and prove nothing more. With `on_grid`, their losses are 0 or 1."""
-        return []
-
-    def local_searches(self, seed: int) -> list[Search]:
-        """Those that improve the best sequence so far."""
-        return []
-
     # Its encodings
 
     @property
@@ -244,34 +204,10 @@ class Game(Generic[Asked]):
         """Those numbers for one point, as a new float array."""
         raise NotImplementedError
 
-    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
-        """The observations that the role can have, by name."""
-        raise NotImplementedError
-
-    def widened(self, padding: "Padding") -> "Game":
-        """A game of that size, to whose spaces this game's can be padded."""
-        raise InputError(f"{self.title} cannot be padded")
-
-    def learner_actions(self) -> "LearnerActions":
-        raise NotImplementedError
-
-    def adversary_actions(self) -> "AdversaryActions":
-        raise NotImplementedError
-
-    def adversary_turns(self) -> "Turns":
-        """How the adversary sees and moves when both seats are in one environment."""
-        raise NotImplementedError
-
     # How it is written and drawn
 
     @property
     def score_name(self) -> str:
-        raise NotImplementedError
-
-    def notation(self) -> "Notation":
-        raise NotImplementedError
-
-    def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
         raise NotImplementedError
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:

@@ -9,6 +9,7 @@ import numpy as np
 from online_games.core import trails
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Adversary, Learner, Player, take
 from online_games.core.transcript import Transcript
@@ -196,11 +197,11 @@ class Match:
 
 
 def _stand_in(game: Game, state: State, row: Array, instances: Instances) -> Round:
-    """A legal round in which the learner's action and the adversary's are all zeros."""
-    learner = game.learner_actions()
-    predictions = learner.decode(np.zeros((1, *learner.shape), np.int64), 1)
-    outcomes = game.legal_outcomes(np.zeros_like(predictions), 1)
-    return game.step(State(state.round, state.position[row]), instances, predictions, outcomes)[1]
+    """A legal round in which the learner takes its first action."""
+    predictions = game.replace(mode="pure").legal_predictions([0], 1)
+    return game.step(
+        State(state.round, state.position[row]), instances, predictions, game.degenerate_sequences()[1][0, :1]
+    )[1]
 
 
 def has_rows(memory: object, size: int) -> bool:
@@ -215,16 +216,6 @@ def has_rows(memory: object, size: int) -> bool:
     )
 
 
-def has_memory(game: Game, learner: Learner) -> bool:
-    """A round is played, because a recurrent policy has no state until it has acted."""
-    rng, actions = np.random.default_rng(0), game.adversary_actions()
-    match = Match.start(game, 1, learner, None, rng)
-    match.play_on(rng)
-    actions.play(np.zeros((1, *actions.shape), np.int64), match, rng)
-    memory = match.learner_memory
-    return len(memory) > 0 if isinstance(memory, tuple | list) else memory is not None
-
-
 def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: Rng) -> Iterator[Round]:
     """Play `size` games at once."""
     match = Match.start(game, size, learner, adversary, rng)
@@ -234,6 +225,6 @@ def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: R
 
 def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Transcript:
     """Play one game."""
-    game.notation().check_length()
+    notation_of(game).check_length()
     played = islice(rounds(game, learner.for_one_game(), adversary, 1, rng), adversary.length)
     return Transcript.of(game, played, learner.name, adversary.name)

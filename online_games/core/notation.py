@@ -2,16 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple
+from functools import singledispatch
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from online_games.core.game import Round, State
+from online_games.core.game import G, Game, Round, State
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import G
-
-if TYPE_CHECKING:
-    from online_games.core.transcript import Transcript
 
 
 class InfoField(NamedTuple):
@@ -34,15 +31,15 @@ class Notation(ABC, Generic[G]):
     def arrays(self, rounds: Round) -> dict[str, Array]:
         """A transcript's moves, by the names of its attributes."""
 
-    def stored(self, transcript: "Transcript") -> dict[str, Any]:
+    def stored(self, rounds: Round) -> dict[str, Any]:
         """Those moves as JSON values."""
-        return {name: values.tolist() for name, values in self.arrays(transcript.rounds).items()}
+        return {name: values.tolist() for name, values in self.arrays(rounds).items()}
 
     @abstractmethod
-    def frame_columns(self, transcript: "Transcript") -> dict[str, Array]:
+    def frame_columns(self, rounds: Round) -> dict[str, Array]:
         """Those moves as columns of a DataFrame."""
 
-    def witness(self, transcript: "Transcript") -> object:
+    def witness(self, rounds: Round) -> object:
         raise AttributeError(f"a transcript of {self.game.title} has no witness")
 
     def position_parts(self) -> dict[str, Callable[[Array], object]]:
@@ -64,5 +61,11 @@ class Notation(ABC, Generic[G]):
     def position_text(self, state: State) -> str: ...
 
     @abstractmethod
-    def text_columns(self, transcript: "Transcript", shown: Sequence[int]) -> dict[str, list[str]]:
+    def text_columns(self, rounds: Round, shown: Sequence[int]) -> dict[str, list[str]]:
         """The moves of the rounds shown, by heading."""
+
+
+@singledispatch
+def notation_of(game: Game) -> Notation:
+    """A built-in game registers its own."""
+    raise NotImplementedError

@@ -5,20 +5,17 @@ player object is therefore safe in many games and threads at once, and a search 
 """
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, cast
+from typing import Any, ClassVar, Generic, NamedTuple, cast
 
 from typing_extensions import Self, TypeVar
 
 from online_games.core.checks import one_of
-from online_games.core.game import Asked, Game, Rng, Round, State
+from online_games.core.game import Asked, G, Game, Rng, Round, State
+from online_games.core.grades import Grade
 from online_games.core.numeric.arrays import Array
-
-if TYPE_CHECKING:
-    from online_games.core.grades import Grade
 
 ROLES = ("learner", "adversary")
 Memory = tuple[Array, ...]  # each with a row for each game, so that a search can copy rows and merge equal ones
-G = TypeVar("G", bound=Game, default=Any)  # the type of game that a player plays
 M = TypeVar("M", default=Any)  # the type of its memory
 
 
@@ -125,7 +122,7 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
         """The learner as a search would see it if its user's claims were true, or None if there are no claims."""
         return None
 
-    def grade_by_theorem(self, game: G, budget: int | None) -> "Grade | None":
+    def grade_by_theorem(self, game: G, budget: int | None) -> Grade | None:
         """The worst case, if a theorem gives it with no search over this learner."""
         return None
 

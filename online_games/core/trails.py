@@ -7,7 +7,8 @@ import numpy as np
 
 from online_games.core.game import Game, Round
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.transcript import Transcript, replayed_rounds
+from online_games.core.replays import replayed_rounds
+from online_games.core.transcript import Transcript
 
 Trail = tuple[Any, ...] | None  # the earlier trail, and then the last round's instance, prediction and outcome
 _MOST_ROUNDS = 2**22  # of all the games of a batch

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Instances, Round, State, require_known_rules
+from online_games.core.game import Game, Round, State, require_known_rules
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table
+from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array
+from online_games.core.replays import replayed_rounds
 
 if TYPE_CHECKING:
     import pandas
@@ -91,12 +93,12 @@ class Transcript:
     @cached_property
     def witness(self) -> Any:
         """A hypothesis with the fewest errors: its row in a finite class, or a function, checked on every label."""
-        return self.game.notation().witness(self)
+        return notation_of(self.game).witness(self.rounds)
 
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes."""
         fields: dict[str, Any] = {"game": self.game.settings(), "learner": self.learner, "adversary": self.adversary}
-        fields |= {"score": self.score, **self.game.notation().stored(self)}
+        fields |= {"score": self.score, **notation_of(self.game).stored(self.rounds)}
         if self.draws is not None:
             fields["draws"] = self.draws.tolist()
         return storage.stamped("transcript", self.game.format_version, fields)
@@ -107,7 +109,7 @@ class Transcript:
         Its columns are `round`, the moves, `gain` and the `score` so far. The moves are `instance`, `prediction` and
         `label`, with `point_name` if the points have names; or `weight_i` and `loss_i` for each expert i.
         """
-        columns = {"round": np.arange(1, len(self) + 1), **self.game.notation().frame_columns(self)}
+        columns = {"round": np.arange(1, len(self) + 1), **notation_of(self.game).frame_columns(self.rounds)}
         if self.draws is not None:
             columns["draw"] = self.draws
         return data_frame(columns | {"gain": self.rounds.gains, "score": self.scores})
@@ -126,7 +128,7 @@ class Transcript:
 
         with storage.reading_document(path, "transcript", FORMAT_VERSION) as fields:
             game = make_game(fields["game"])
-            notation = game.notation()
+            notation = notation_of(game)
             length = len(fields[notation.outcome_key])
             if not 1 <= length <= game.horizon:
                 raise InputError(f"it has {length} rounds, and its game has {game.horizon}")
@@ -141,7 +143,7 @@ class Transcript:
             return transcript
 
     def _moves(self, name: str) -> Array:
-        arrays = self.game.notation().arrays(self.rounds)
+        arrays = notation_of(self.game).arrays(self.rounds)
         if name not in arrays:
             raise AttributeError(f"this is a transcript of {self.game.title}, which has {', '.join(arrays)}")
         return arrays[name]
@@ -170,7 +172,7 @@ def text_columns(transcript: Transcript) -> dict[str, list[str]]:
     """A table to read, by heading. A long game shows its first and last rounds, with a row of "…" between."""
     game, scores, length, half = transcript.game, transcript.scores, len(transcript), _MOST_ROUNDS_SHOWN // 2
     shown = range(length) if length <= _MOST_ROUNDS_SHOWN else [*range(half), *range(length - half, length)]
-    columns = {"round": [str(t + 1) for t in shown], **game.notation().text_columns(transcript, shown)}
+    columns = {"round": [str(t + 1) for t in shown], **notation_of(game).text_columns(transcript.rounds, shown)}
     if transcript.draws is not None:
         columns["draw"] = [str(transcript.draws[t]) for t in shown]
     columns[game.score_name] = [score_text(scores[t], 4) for t in shown]
@@ -184,24 +186,6 @@ def steps(transcript: Transcript) -> Iterator[tuple[State, Round]]:
     """Each round of the transcript as a batch of one, with the state that it led to."""
     played = transcript.rounds
     return replayed_rounds(transcript.game, played.instances, played.predictions, played.outcomes, played.draws)
-
-
-def final_state(game: Game, transcript: Transcript | None) -> State:
-    state = game.start()
-    for state, _ in steps(transcript) if transcript else ():  # noqa: B007 (only the last is wanted)
-        pass
-    return state
-
-
-def replayed_rounds(
-    game: Game, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None
-) -> Iterator[tuple[State, Round]]:
-    state = game.start()
-    for round in range(len(outcomes)):
-        row = slice(round, round + 1)
-        asked = game.admit(state, None if instances is None else instances[row])
-        state, played = game.step(state, asked, predictions[row], outcomes[row], None if draws is None else draws[row])
-        yield state, played
 
 
 def _joined(rounds: list[Round]) -> Round:

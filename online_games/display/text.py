@@ -3,7 +3,9 @@
 import unicodedata
 
 from online_games.core.game import Game
-from online_games.core.transcript import Transcript, final_state, text_columns
+from online_games.core.notation import notation_of
+from online_games.core.replays import final_state
+from online_games.core.transcript import Transcript, text_columns
 
 
 def printable(text: object) -> str:
@@ -22,4 +24,13 @@ def transcript_text(transcript: Transcript) -> str:
 
 def game_text(game: Game, transcript: Transcript | None) -> str:
     rounds = [transcript_text(transcript)] if transcript else []
-    return "\n".join([printable(game), *rounds, game.notation().position_text(final_state(game, transcript))]) + "\n"
+    return (
+        "\n".join(
+            [
+                printable(game),
+                *rounds,
+                notation_of(game).position_text(final_state(game, transcript.rounds if transcript else None)),
+            ]
+        )
+        + "\n"
+    )

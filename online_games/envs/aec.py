@@ -10,6 +10,7 @@ from pettingzoo import AECEnv
 from online_games.core.game import Game, require_game
 from online_games.core.match import ASK, PREDICT, Match
 from online_games.core.numeric.arrays import Array
+from online_games.core.spaces.actions import adversary_turns, learner_actions
 from online_games.core.spaces.encoding import Encoding
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, Scoreboard, warn_of_unknown
 
@@ -30,8 +31,8 @@ class TwoPlayerEnv(AECEnv):
         super().__init__()
         require_game(game)
         self.game, self.render_mode = game, render_mode
-        learner, self._turns = Encoding(game, "learner"), game.adversary_turns()
-        self._observer, self._actions = learner.observer, game.learner_actions()
+        learner, self._turns = Encoding(game, "learner"), adversary_turns(game)
+        self._observer, self._actions = learner.observer, learner_actions(game)
         self._board = Scoreboard(game, 1, render_mode)
         self.possible_agents = [LEARNER, ADVERSARY]
         self.agents: list[str] = []

@@ -9,7 +9,7 @@ import numpy as np
 from online_games.core.checks import one_of
 from online_games.core.game import Game, Round, State
 from online_games.core.match import Match
-from online_games.core.notation import InfoField
+from online_games.core.notation import InfoField, notation_of
 from online_games.core.numeric.arrays import Array
 from online_games.core.transcript import Transcript
 
@@ -31,11 +31,11 @@ class Scoreboard:
         self.game, self.size = game, size
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
         self.match, self.running = Match(game, game.start()), False
-        fields = game.notation().info_fields()
+        fields = notation_of(game).info_fields()
         if game.mode == "sampled":
             fields.append(InfoField("draw", "draws"))
         self._reported = [(each.key, Round._fields.index(each.field), each.read_all, each.read_one) for each in fields]
-        self._placeholders = game.notation().no_round(size)
+        self._placeholders = notation_of(game).no_round(size)
         self._history: list[Round] = []
         self.keeps_history = render_mode is not None
         self._window: Any = None
@@ -92,7 +92,7 @@ class Scoreboard:
             return game_text(self.game_of(row), self.transcript(row))
         if mode is None:
             return None
-        from online_games.display.screen import Window, frame
+        from online_games.envs.screen import Window, frame
 
         if mode == "rgb_array":
             return frame(self.game_of(row), self.transcript(row))

@@ -9,6 +9,7 @@ from gymnasium.error import ResetNeeded
 from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import frozen
 from online_games.core import limits
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import Mixture
 from online_games.core.errors import InputError
 from online_games.core.game import Game, Rng, State
@@ -37,7 +38,7 @@ class Seat(Scoreboard, ABC):
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset."""
         role = other_role(self.role)
-        player = self.game.baselines(role).default if player is None else frozen(player)
+        player = baselines_of(self.game, role).default if player is None else frozen(player)
         opponent = make_player(player, self.game, role)
         if isinstance(opponent, OpponentAware):
             raise no_learner_to_ask(opponent)

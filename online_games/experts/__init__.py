@@ -1,1 +1,39 @@
-"""All that is particular to prediction with expert advice."""
+"""Prediction with expert advice. Importing it registers the parts in which it differs from a plain game."""
+
+from functools import partial
+
+from online_games.core.baselines.catalogue import baselines_of
+from online_games.core.baselines.replay import replay_in
+from online_games.core.notation import notation_of
+from online_games.core.spaces.actions import adversary_actions, adversary_turns, learner_actions
+from online_games.core.spaces.observations import observers_of
+from online_games.experts.actions import ExpertActions, LossActions, LossTurns, WeightActions
+from online_games.experts.notation import ExpertsNotation
+from online_games.experts.observations import GapObserver
+from online_games.experts.players.baselines import experts_adversaries, experts_learners
+from online_games.experts.players.replay import LossReplay
+from online_games.experts.rules import ExpertsGame
+from online_games.experts.searches import beams_and_local_search, local_search
+from online_games.experts.values import regret_table, regrets_to_come
+from online_games.search.plans import inexact_searches, local_searches
+from online_games.search.values import position_values, solve
+
+notation_of.register(ExpertsGame, ExpertsNotation)
+baselines_of.register(
+    ExpertsGame, lambda game, role: (experts_learners if role == "learner" else experts_adversaries)(game)
+)
+replay_in.register(ExpertsGame, lambda game, played: LossReplay(played.losses))
+
+observers_of.register(ExpertsGame, lambda game, role: {"basic": partial(GapObserver, game, role == "adversary")})
+learner_actions.register(ExpertsGame, lambda game: (ExpertActions if game.mode == "pure" else WeightActions)(game))
+adversary_actions.register(ExpertsGame, LossActions)
+adversary_turns.register(ExpertsGame, LossTurns)
+
+solve.register(ExpertsGame, lambda game, budget: (float(regret_table(game, 1, budget).values(game.start())[0]),) * 2)
+position_values.register(
+    ExpertsGame, lambda game, state, levels, budget: regrets_to_come(game, state, levels - 1, budget)
+)
+inexact_searches.register(
+    ExpertsGame, lambda game, seed, on_grid: [partial(beams_and_local_search, seed=seed, on_grid=on_grid)]
+)
+local_searches.register(ExpertsGame, lambda game, seed: [partial(local_search, seed=seed)])

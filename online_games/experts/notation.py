@@ -9,7 +9,6 @@ from online_games.core.errors import InputError
 from online_games.core.game import Round, State
 from online_games.core.notation import InfoField, Notation
 from online_games.core.numeric.arrays import Array
-from online_games.core.transcript import Transcript
 from online_games.experts.rules import ExpertsGame
 
 _MOST_NUMBERS = 12
@@ -30,8 +29,8 @@ class ExpertsNotation(Notation[ExpertsGame]):
     def arrays(self, rounds: Round) -> dict[str, Array]:
         return {"weights": rounds.predictions, "losses": rounds.outcomes}
 
-    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
-        moves = {"weight": transcript.weights, "loss": transcript.losses}
+    def frame_columns(self, rounds: Round) -> dict[str, Array]:
+        moves = {"weight": self.arrays(rounds)["weights"], "loss": self.arrays(rounds)["losses"]}
         return {f"{name}_{expert}": column for name, rows in moves.items() for expert, column in enumerate(rows.T)}
 
     def check_length(self) -> None:
@@ -52,5 +51,5 @@ class ExpertsNotation(Notation[ExpertsGame]):
     def position_text(self, state: State) -> str:
         return f"gaps to the best expert: {numbers_text(state.position[0])}"
 
-    def text_columns(self, transcript: Transcript, shown: Sequence[int]) -> dict[str, list[str]]:
-        return {name: [numbers_text(rows[t]) for t in shown] for name, rows in self.arrays(transcript.rounds).items()}
+    def text_columns(self, rounds: Round, shown: Sequence[int]) -> dict[str, list[str]]:
+        return {name: [numbers_text(rows[t]) for t in shown] for name, rows in self.arrays(rounds).items()}

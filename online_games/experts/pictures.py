@@ -10,7 +10,7 @@ from online_games.display.panels import MOST_COLUMNS, MOST_ROWS, by_round, mwu_b
 from online_games.experts.rules import ExpertsGame
 
 
-def paint_experts_game(figure: Figure, game: ExpertsGame, transcript: Transcript | None) -> None:
+def paint_experts_game(game: ExpertsGame, figure: Figure, transcript: Transcript | None) -> None:
     grid = titled_grid(figure, game, transcript)
     _paint_experts(figure.add_subplot(grid[0, 0]), game, transcript, "weights", "Blues")
     _paint_experts(figure.add_subplot(grid[1, 0]), game, transcript, "losses", "Reds")

@@ -12,8 +12,7 @@ import numpy as np
 from online_games.core.game import State
 from online_games.core.numeric.arrays import Array
 from online_games.core.work import Work
-from online_games.experts.moves import loss_grid
-from online_games.experts.rules import ExpertsGame
+from online_games.experts.rules import ExpertsGame, loss_grid
 from online_games.search.moves import outcomes_after
 
 _CONSTRAINTS_PER_BLOCK = 2000  # HiGHS slows down on larger programs, and its set-up dominates smaller ones

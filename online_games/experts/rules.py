@@ -1,12 +1,9 @@
-"""Prediction with expert advice: its rules, and where the rest of its description is.
-
-The other modules of this folder need this type, so each is imported only when a method asks for it.
-"""
+"""The rules of prediction with expert advice."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from typing_extensions import Self
@@ -14,22 +11,11 @@ from typing_extensions import Self
 from online_games.core import limits
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, Moves, Rng, Round, Search, State
+from online_games.core.game import MODES, Game, Moves, Rng, Round, State
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled, lean
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from online_games.core.baselines.catalogue import Baselines
-    from online_games.core.baselines.replay import Replay
-    from online_games.core.notation import Notation
-    from online_games.core.players import Learner
-    from online_games.core.spaces.actions import AdversaryActions, LearnerActions, Turns
-    from online_games.core.spaces.observations import Observer
-    from online_games.core.transcript import Transcript
-    from online_games.core.work import Work
+from online_games.core.work import Work
 
 
 class ExpertsGame(Game[None]):
@@ -110,16 +96,6 @@ class ExpertsGame(Game[None]):
     def has_fractional_outcomes(self) -> bool:
         return self.losses == "interval"
 
-    def baselines(self, role: str) -> "Baselines":
-        from online_games.experts.players import baselines
-
-        return baselines.experts_learners(self) if role == "learner" else baselines.experts_adversaries(self)
-
-    def replay(self, transcript: "Transcript") -> "Replay":
-        from online_games.experts.players.replay import LossReplay
-
-        return LossReplay(transcript.losses)
-
     def value_bounds(self) -> tuple[float, float]:
         horizon = self.horizon
         if self.mode == "pure" or self.n_experts == 1:
@@ -129,21 +105,15 @@ class ExpertsGame(Game[None]):
         least = max(math.sqrt(horizon / 8), theorems.fair_coins_regret(self.n_experts, horizon))
         return least, min(horizon, math.sqrt(horizon * math.log(self.n_experts) / 2))
 
-    def solve(self, budget: int | None) -> tuple[float, float]:
-        from online_games.experts.values import regret_table
-
-        value = float(regret_table(self, 1, budget).values(self.start())[0])
-        return value, value
-
-    def position_values(self, state: State, loss_levels: int, budget: int | None) -> Array | None:
-        from online_games.experts.values import position_values
-
-        return position_values(self, state, loss_levels - 1, budget)
-
-    def moves(self, loss_levels: int, work: "Work") -> Moves:
-        from online_games.experts.moves import grid_moves
-
-        return grid_moves(self, loss_levels, work)
+    def moves(self, loss_levels: int, work: Work) -> Moves:
+        # Every grid of gaps with a zero in it is reached, so a hopeless search is known at once.
+        experts, widest = min(self.n_experts, 64), (self.horizon - 1) * (loss_levels - 1)
+        positions = (widest + 1) ** experts - widest**experts
+        work.expect(loss_levels**experts * max(2 * self.n_experts, positions // 2))
+        losses = loss_grid(self.n_experts, loss_levels)
+        if loss_levels > 2:
+            return Moves(self, None, losses, f"{loss_levels} loss levels", partial(_onto_grid, loss_levels - 1))
+        return Moves(self.replace(losses="binary"), None, losses, "0/1 losses" if self.losses == "interval" else None)
 
     def idle_outcomes(self, state: State, instances: None, last: Array) -> Array:
         return np.zeros_like(last)
@@ -153,54 +123,20 @@ class ExpertsGame(Game[None]):
         ends = self.one_hot(np.array([0, self.n_experts - 1]))
         return None, np.concatenate([0 * ends[:1], 0 * ends[:1] + 1, 1 - ends, ends])[:, None]
 
-    def exact_searches(self, learner: "Learner") -> list[Search]:
-        from online_games.search.exhaustive import exhaustive
-
-        return [exhaustive]
-
-    def inexact_searches(self, seed: int, on_grid: bool) -> list[Search]:
-        from online_games.experts.searches import beams_and_local_search
-
-        return [partial(beams_and_local_search, seed=seed, on_grid=on_grid)]
-
-    def local_searches(self, seed: int) -> list[Search]:
-        from online_games.experts.searches import local_search
-
-        return [partial(local_search, seed=seed)]
-
-    def observers(self, role: str) -> "Mapping[str, Callable[[], Observer]]":
-        from online_games.experts.observations import GapObserver
-
-        return {"basic": partial(GapObserver, self, role == "adversary")}
-
-    def learner_actions(self) -> "LearnerActions":
-        from online_games.experts.actions import ExpertActions, WeightActions
-
-        return ExpertActions(self) if self.mode == "pure" else WeightActions(self)
-
-    def adversary_actions(self) -> "AdversaryActions":
-        from online_games.experts.actions import LossActions
-
-        return LossActions(self)
-
-    def adversary_turns(self) -> "Turns":
-        from online_games.experts.actions import LossTurns
-
-        return LossTurns(self)
-
-    def notation(self) -> "Notation":
-        from online_games.experts.notation import ExpertsNotation
-
-        return ExpertsNotation(self)
-
-    def paint(self, figure: "Figure", transcript: "Transcript | None") -> None:
-        from online_games.experts.pictures import paint_experts_game
-
-        paint_experts_game(figure, self, transcript)
-
     def __str__(self) -> str:
         losses = ", binary losses" if self.losses == "binary" else ""
         return f"{self.n_experts} experts, horizon {self.horizon}, {self.mode}{losses}"
+
+
+def loss_grid(n_experts: int, levels: int = 2) -> Array:
+    """[levels^n_experts, n_experts]: all the loss vectors on an even grid over [0, 1]."""
+    places = levels ** np.arange(n_experts - 1, -1, -1, dtype=np.int64)
+    return np.arange(levels**n_experts, dtype=np.int64)[:, None] // places % levels / (levels - 1)
+
+
+def _onto_grid(steps: int, gaps: Array) -> Array:
+    """So that 1/3 + 1/3 + 1/3 merges with 1."""
+    return np.rint(gaps * steps) / steps
 
 
 @lean

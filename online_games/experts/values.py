@@ -13,7 +13,7 @@ from online_games.search.values import Solutions
 _tables: Solutions[RegretTable] = Solutions()
 
 
-def position_values(game: ExpertsGame, state: State, resolution: int, budget: int | None) -> Array | None:
+def regrets_to_come(game: ExpertsGame, state: State, resolution: int, budget: int | None) -> Array | None:
     """The regret still to come, or None unless the gaps are multiples of 1/resolution."""
     steps, rounds_left = state.position * resolution, game.horizon - state.round
     if not np.allclose(steps, np.rint(steps), rtol=0):

@@ -12,17 +12,20 @@ from typing import cast
 import numpy as np
 
 from online_games.core import limits
+from online_games.core.baselines.catalogue import baselines_of
+from online_games.core.baselines.replay import replay_of
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
-from online_games.core.game import Game, Search
+from online_games.core.game import Game
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
 from online_games.core.randomness import unwatched
 from online_games.core.work import UNLIMITED, apart
-from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, harder, nothing_known, round_cost, search
+from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, Search, harder, nothing_known, round_cost, search
 from online_games.search.degenerate import degenerate
 from online_games.search.exhaustive import check_loss_levels, exhaustive
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
+from online_games.search.plans import exact_searches, inexact_searches, local_searches
 from online_games.search.values import game_value
 
 _QUICK_BUDGET = 100_000
@@ -34,7 +37,7 @@ def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: in
     """What `worst_case` returns, for a learner that `make_player` has made."""
 
     def steps(attack: _Attack) -> Grade:
-        if not game.exact_searches(attack.learner):
+        if not exact_searches(game, attack.learner):
             raise InputError(
                 f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
             )
@@ -134,7 +137,7 @@ def _carefully(
 
 def _fails_again(game: Game, learner: Learner, failure: LearnerFailed) -> bool:
     try:
-        record(game.in_expectation(), learner, game.replay(failure.transcript), np.random.default_rng(0))
+        record(game.in_expectation(), learner, replay_of(failure.transcript), np.random.default_rng(0))
     except LearnerFailed:
         return True
     return False
@@ -189,7 +192,7 @@ class _Attack:
 
     def play(self, attackers: Sequence[Adversary], scripts: bool = True) -> None:
         """One game by each scripted adversary, and one by each attacker."""
-        baselines = self.game.baselines("adversary")
+        baselines = baselines_of(self.game, "adversary")
         names = baselines.usual() if scripts and not self._is_exact else []
         for name in sorted(names, key=lambda name: name in baselines.solved_when_made):
             self._run(_script, max(self.budget / 4, _LEAST_FOR_PLAY) / len(names), name, self._seed)
@@ -199,7 +202,7 @@ class _Attack:
             self._run(_plays, max(self.budget, limits.DEFAULT_BUDGET), attacker, self._seed)
 
     def explore(self, share: float, on_grid: bool = False) -> None:
-        for explorer in self.game.inexact_searches(self._seed, on_grid):
+        for explorer in inexact_searches(self.game, self._seed, on_grid):
             with contextlib.suppress(UnsearchableMemory):
                 if not self._is_exact:
                     self._run(explorer, max(self.budget * share, _QUICK_BUDGET))
@@ -207,7 +210,7 @@ class _Attack:
     def polish(self) -> None:
         """Local search from the exact worst case on a grid."""
         if (on_grid := self.best).on_grid and not self._is_exact:
-            for polisher in self.game.local_searches(self._seed):
+            for polisher in local_searches(self.game, self._seed):
                 self.best = harder(self.best, polisher(self.game, self.learner, max(1, self.budget // 8), on_grid))
 
     def with_theorems(self) -> Grade:
@@ -229,7 +232,7 @@ class _Attack:
             return best
         if game.horizon * (round_cost(game) + self.learner.search_cost(game).of(1)) > budget:
             return best
-        replay = game.replay(best.transcript)
+        replay = replay_of(best.transcript)
         replay.spec = best.transcript.adversary
         whole = _plays(game, self.learner, budget, self._nothing, replay, 0)
         if whole.transcript is None or len(whole.transcript) < len(best.transcript):
@@ -261,7 +264,7 @@ class _Attack:
                 raise
             return
         if found.transcript is not None:
-            replay = self.game.replay(found.transcript)
+            replay = replay_of(found.transcript)
             replay.spec = "best response"
             played = _plays(self.game, self.learner, self.budget, self._nothing, replay, 0, replay.length)
             self.best = harder(self.best, replace(played, method=_ON_ITS_WORD, beside={}))
@@ -269,7 +272,7 @@ class _Attack:
 
 
 def _exactly(game: Game, learner: Learner, loss_levels: int, budget: float, nothing: Grade) -> Grade:
-    searches, best = game.exact_searches(learner), nothing
+    searches, best = exact_searches(game, learner), nothing
     for run in searches:
         options = (loss_levels,) if run is exhaustive else ()
         best = harder(run(game, learner, max(1, int(budget / len(searches))), nothing, *options), best)
@@ -280,7 +283,7 @@ def _exactly(game: Game, learner: Learner, loss_levels: int, budget: float, noth
 
 @search
 def _script(game: Game, attempt: Attempt, name: str, seed: int) -> None:
-    _play(attempt, cast(Adversary, game.baselines("adversary").make(name)), seed, None)
+    _play(attempt, cast(Adversary, baselines_of(game, "adversary").make(name)), seed, None)
 
 
 @search
@@ -292,7 +295,7 @@ def _play(attempt: Attempt, adversary: Adversary, seed: int, length: int | None)
     if adversary.users_code:  # its draws must not be taken for the learner's
         with unwatched(), apart(UNLIMITED):
             played = record(attempt.game, attempt.learner, adversary, np.random.default_rng(seed))
-        adversary = attempt.game.replay(played)
+        adversary = replay_of(played)
         adversary.spec = played.adversary
     transcript = attempt.play(adversary, f"attack by {adversary.name}", seed, length)
     attempt.best = replace(attempt.best, beside={adversary.name: transcript.score})

@@ -5,13 +5,13 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from typing import Concatenate, ParamSpec, cast
 
 import numpy as np
 
 from online_games.core.baselines.replay import Replay
 from online_games.core.errors import BudgetExceeded, OutOfWork
-from online_games.core.game import Game, Instances, Round, require_known_rules
+from online_games.core.game import G, Game, Instances, Round, require_known_rules
 from online_games.core.grades import Grade
 from online_games.core.match import Match, rounds
 from online_games.core.numeric.arrays import Array
@@ -22,7 +22,7 @@ from online_games.core.work import BYTES_PER_UNIT, Work, apart, working
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, no_randomness
 
 Options = ParamSpec("Options")
-G = TypeVar("G", bound=Game)
+Search = Callable[..., Grade]  # (game, learner, budget, best grade so far) → a grade at least as good
 
 LEAST_FOR_ONE_GAME = 3_000_000  # so that even the smallest budget gives a sequence
 _ROUND_COST = 40  # of one round's calls, however small the batch

@@ -4,6 +4,7 @@ import numpy as np
 
 from online_games.core.game import Game, Round
 from online_games.core.numeric.arrays import Array
+from online_games.core.spaces.actions import adversary_actions
 from online_games.core.transcript import Transcript
 from online_games.search.attempt import Attempt, round_cost, search
 
@@ -15,7 +16,7 @@ _METHOD = "cross-entropy search"
 @search
 def cross_entropy(game: Game, attempt: Attempt, seed: int = 0) -> None:
     """Each entry of each round's action has its own categorical law, which moves towards the best sequences."""
-    actions, rng = game.adversary_actions(), np.random.default_rng(seed)
+    actions, rng = adversary_actions(game), np.random.default_rng(seed)
     entries, shape = actions.choices, actions.shape
     population = int(np.clip(_GENERATION_CELLS // (game.horizon * game.width), 1, _POPULATION))
 

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from functools import singledispatch
 from typing import Generic, TypeVar
 
 from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.game import Game, require_game, require_known_rules
+from online_games.core.game import Game, State, require_game, require_known_rules
 from online_games.core.grades import TOLERANCE, Grade
+from online_games.core.numeric.arrays import Array
 from online_games.core.work import Work, working
 
 _MOST_SOLUTIONS = 4
@@ -31,7 +33,7 @@ def solved_value(game: Game, budget: int | None = None) -> Grade:
     require_known_rules(game, "solved")
     lower, upper = game.value_bounds()
     if lower != upper:
-        lower, upper = game.solve(budget)
+        lower, upper = solve(game, budget)
     return _value(game, lower, upper, "minimax solver" if lower == upper else "theorem")
 
 
@@ -64,3 +66,15 @@ class Solutions(Generic[Solution]):
                 if len(self._kept) > _MOST_SOLUTIONS:
                     del self._kept[next(iter(self._kept))]
         return solution
+
+
+@singledispatch
+def solve(game: Game, budget: int | None) -> tuple[float, float]:
+    """The value twice over, or its bounds where no solver applies. May raise BudgetExceeded."""
+    return game.value_bounds()
+
+
+@singledispatch
+def position_values(game: Game, state: State, loss_levels: int, budget: int | None) -> Array | None:
+    """The score still to come under optimal play, or None for positions that no solver covers."""
+    return None

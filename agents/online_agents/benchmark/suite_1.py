@@ -19,6 +19,7 @@ from online_agents.training.api import train
 from online_agents.training.runs import Run
 from online_games.adapters.players import make_player
 from online_games.core.errors import InputError
+from online_games.core.spaces.actions import learner_actions
 from online_games.matches import play, worst_case
 from online_games.search.values import minimax_value
 
@@ -103,5 +104,5 @@ def random_play(task: _Task) -> float:
     if task.role == "adversary":
         return random_adversary_score(task.game, task.opponent, _RANDOM_GAMES)
     mixed = task.game.replace(mode="mixed")
-    shape = mixed.learner_actions().shape
+    shape = learner_actions(mixed).shape
     return worst_case(mixed, lambda seen: np.full((len(seen), *shape), 0.5)).score

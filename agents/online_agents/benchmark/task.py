@@ -14,6 +14,7 @@ from online_agents.store import is_number
 from online_agents.training.runs import Run
 from online_games.adapters.players import make_player
 from online_games.catalogue import make_game
+from online_games.core.baselines.replay import replay_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.players import Adversary
@@ -62,7 +63,7 @@ class Task(ABC):
         game = self.game
         players = make_player(self.opponent, game, "learner"), make_player(adversary, game, "adversary")
         transcript, drew = one_episode(game, *players)
-        replay = game.replay(transcript)
+        replay = replay_of(transcript)
         replay.spec = transcript.adversary
         return replay, drew
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.errors import InputError, unknown
-from online_games.core.game import Asked, Game, Round, State
+from online_games.core.game import Asked, G, Game, Round, State
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import G
 from online_games.display.text import printable
 from online_games.experts.notation import numbers_text
 from online_games.experts.rules import ExpertsGame

@@ -8,9 +8,11 @@ import typer
 
 from online_agents.cli.prompts import Prompt, prompts
 from online_games.adapters.players import make_player
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.match import record
+from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner, Player, other_role
 from online_games.core.transcript import Transcript, score_text
@@ -39,7 +41,7 @@ class _Person(Player, Generic[Adviser]):
         return self._adviser.remember(game, state, played, memory)
 
     def _announce(self, game: Game, state: State) -> None:
-        typer.echo(f"\nRound {state.round + 1} of {game.horizon}; {game.notation().position_text(state)}")
+        typer.echo(f"\nRound {state.round + 1} of {game.horizon}; {notation_of(game).position_text(state)}")
 
     def _move(self, prompt: Prompt, advised: Callable[[], Array]) -> Array:
         if prompt.context:
@@ -77,8 +79,8 @@ class _PersonAdversary(_Person[Adversary], Adversary):
 
 
 def play_at_terminal(game: Game, role: str, opponent: Any, always_hint: bool, seed: int) -> Transcript:
-    opponent = opponent or game.baselines(other_role(role)).default
-    adviser = game.baselines(role).adviser
+    opponent = opponent or baselines_of(game, other_role(role)).default
+    adviser = baselines_of(game, role).adviser
     if role == "learner":
         learner: Learner = _PersonLearner(make_player(adviser, game, "learner"), always_hint)
         adversary = make_player(opponent, game, "adversary")

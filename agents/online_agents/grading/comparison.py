@@ -10,16 +10,19 @@ from online_agents.grading.results import Comparison, Entry, Slip
 from online_games.adapters.conservative import Conservative
 from online_games.adapters.players import make_player
 from online_games.core import limits
+from online_games.core.baselines.catalogue import baselines_of
+from online_games.core.baselines.replay import replay_of
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.io.progress import progress_bar
+from online_games.core.notation import notation_of
 from online_games.core.players import Learner
 from online_games.core.transcript import Transcript, steps
 from online_games.search.attack import grade_learner
 from online_games.search.attempt import harder
 from online_games.search.exhaustive import check_loss_levels
-from online_games.search.values import game_value
+from online_games.search.values import game_value, position_values
 
 
 def compare(
@@ -44,8 +47,10 @@ def compare(
     )
     seed = limits.whole_number("seed", seed, 0)
     check_loss_levels(game, loss_levels)
-    opponents = _named(game.baselines("adversary").usual() if adversaries is None else adversaries, game, "adversary")
-    players = _named(game.baselines("learner").usual() if learners is None else learners, game, "learner")
+    opponents = _named(
+        baselines_of(game, "adversary").usual() if adversaries is None else adversaries, game, "adversary"
+    )
+    players = _named(baselines_of(game, "learner").usual() if learners is None else learners, game, "learner")
     if not players:
         raise InputError("name at least one learner")
     keep_rounds = len(players) * len(opponents) * episodes * game.horizon <= limits.COMPARISON_ROUNDS
@@ -73,7 +78,7 @@ def compare(
 
 def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
     """One of the games behind the means may beat every search. It counts once a replay has confirmed it."""
-    game, replay = episode.game.in_expectation(), episode.game.replay(episode)
+    game, replay = episode.game.in_expectation(), replay_of(episode)
     replay.spec = episode.adversary
     confirmed, drew = one_episode(game, learner, replay)
     if drew or confirmed.score <= grade.lower + ROUNDING:
@@ -103,12 +108,12 @@ def first_slip(transcript: Transcript, loss_levels: int, budget: int | None) -> 
     game = transcript.game
     with contextlib.suppress(BudgetExceeded):
         before = game.start()
-        worth = game.position_values(before, loss_levels, budget)
+        worth = position_values(game, before, loss_levels, budget)
         for after, played in steps(transcript):
-            later = game.position_values(after, loss_levels, budget)
+            later = position_values(game, after, loss_levels, budget)
             if worth is None or later is None:
                 return None
             if (given_up := played.gains[0] + later[0] - worth[0]) > ROUNDING:
-                return Slip(after.round, game.notation().position_text(before), float(given_up))
+                return Slip(after.round, notation_of(game).position_text(before), float(given_up))
             before, worth = after, later
     return None

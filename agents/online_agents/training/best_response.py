@@ -18,6 +18,7 @@ from online_games.adapters.policies.players import policy_player
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Game
 from online_games.core.grades import Grade
+from online_games.core.spaces.actions import learner_actions
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.transcript import Transcript
 from online_games.search.exhaustive import BestResponse
@@ -82,7 +83,7 @@ def searchable_levels(game: Game, recipe: Recipe) -> int | None:
     if game.is_real:
         return None
     # The positions to search do not depend on the learner's answers, so one that costs nothing to ask will do.
-    shape = game.learner_actions().shape
+    shape = learner_actions(game).shape
     zeros = policy_player(lambda seen: np.zeros((len(seen), *shape), int), game, "learner", recipe.observation)
     probe = make_player(zeros, game, "learner")
     probe.ignores_round = not NETWORKS[recipe.network].reads_clock

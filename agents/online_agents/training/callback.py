@@ -17,15 +17,17 @@ from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.mixture import AdversaryMixture
+from online_games.core.baselines.replay import replay_of
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game
 from online_games.core.grades import TOLERANCE
 from online_games.core.io import storage
-from online_games.core.match import has_memory
 from online_games.core.players import Adversary, Learner
+from online_games.core.spaces.actions import has_memory
 from online_games.core.transcript import Transcript
 from online_games.search.attack import attack_by_play, grade_learner
 from online_games.search.exhaustive import BestResponse
+from online_games.search.plans import exact_searches
 
 _BUDGET = 3_000_000  # a few seconds a grading, at most
 
@@ -148,7 +150,7 @@ class GradeCallback(BaseCallback):
         """One fixed sequence would be learnt by heart, so it shares the episodes with the env's first opponent."""
         attack = _adaptive_attack(self.game.in_expectation(), learner, self.budget)
         if attack is None and hardest is not None:
-            attack = AdversaryMixture([self.game.replay(hardest), self._first_opponent])
+            attack = AdversaryMixture([replay_of(hardest), self._first_opponent])
         if attack is not None:
             self.training_env.env_method("set_opponent", attack)
 
@@ -190,7 +192,7 @@ def _of_adversary(game: Game, learner: Learner, adversary: Adversary, steps: int
 
 def _adaptive_attack(game: Game, learner: Learner, budget: int) -> Adversary | None:
     """The best response from every position, if the learner has no memory and the search fits the budget."""
-    if game.exact_searches(learner) and not has_memory(game, learner):
+    if exact_searches(game, learner) and not has_memory(game, learner):
         with contextlib.suppress(BudgetExceeded):
             return SparringPartner(BestResponse(game, learner, budget=budget))
     return None

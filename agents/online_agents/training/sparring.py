@@ -8,6 +8,7 @@ from online_agents.vec_env import SeatVecEnv
 from online_games.core.game import Game, Instances, Rng, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Memory
+from online_games.core.spaces.actions import learner_actions
 from online_games.envs.seat import Seat
 from online_games.search.exhaustive import BestResponse
 from online_games.search.moves import outcomes_after
@@ -89,7 +90,7 @@ class SparringEnv(SeatVecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         seat = cast(Seat, self.seat)
-        predictions = self.game.learner_actions().decode(self._actions, self.num_envs)
+        predictions = learner_actions(self.game).decode(self._actions, self.num_envs)
         rewards = self.partner.improvements(self.game, seat.state, seat.pending, predictions, self._rng)
         observations, _, ended, infos = super().step_wait()
         return observations, rewards.astype(np.float32), ended, infos

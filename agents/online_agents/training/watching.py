@@ -16,14 +16,17 @@ from online_agents.training.openings import OpeningRace
 from online_agents.training.settings import Settings
 from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import frozen
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import Replay
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING
-from online_games.core.match import Match, has_memory, record
+from online_games.core.match import Match, record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
+from online_games.core.spaces.actions import has_memory
 from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.observations import observers_of
 from online_games.core.work import working
 
 _OBSERVATION = "opponent"
@@ -53,13 +56,13 @@ class WatchingTraining(AdversaryMethod):
     @classmethod
     def for_settings(cls, settings: Settings) -> "WatchingTraining | None":
         game = settings.game
-        if game is None or settings.role != "adversary" or _OBSERVATION not in game.observers("adversary"):
+        if game is None or settings.role != "adversary" or _OBSERVATION not in observers_of(game, "adversary"):
             return None
         if settings.network not in (None, NETWORK) or (
             settings.network is None and settings.observation not in (None, _OBSERVATION)
         ):
             return None
-        opponent = game.baselines("learner").default if settings.opponent is None else frozen(settings.opponent)
+        opponent = baselines_of(game, "learner").default if settings.opponent is None else frozen(settings.opponent)
         learner = make_player(opponent, game.in_expectation(), "learner")
         is_wanted = settings.network or settings.observation or has_memory(game.in_expectation(), learner)
         return cls(game, learner, settings) if is_wanted else None

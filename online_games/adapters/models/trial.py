@@ -8,6 +8,7 @@ import numpy as np
 from online_games.adapters.models.calls import ModelCalls, listed
 from online_games.adapters.models.contents import OutsideVariables, lost
 from online_games.adapters.models.states import ModelSource
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match
@@ -77,7 +78,9 @@ class _Trial:
     def _play(self, model: Any) -> list[Any]:
         """The model's predictions in a game against a contrarian, and then its answers to some fixed questions."""
         game, rng, said = self._game, np.random.default_rng(0), []
-        adversary = cast(Adversary, game.baselines("adversary").make("contrarian" if game.asks_points else "bernoulli"))
+        adversary = cast(
+            Adversary, baselines_of(game, "adversary").make("contrarian" if game.asks_points else "bernoulli")
+        )
         match = Match.start(game, 1, None, adversary, rng)
         try:
             while match.state.round < min(game.horizon, _MOST_ROUNDS):

@@ -18,7 +18,7 @@ from online_games.core.game import Game, Instances, Rng, Round, State
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Memory, Player, take
-from online_games.core.spaces.actions import AdversaryActions, LearnerActions
+from online_games.core.spaces.actions import AdversaryActions, LearnerActions, learner_actions
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.layout import Padding, layout_of
 from online_games.core.spaces.observations import Pending
@@ -131,7 +131,7 @@ class _PolicyPlayer(Player[Game, Memory]):
 class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
     @functools.cached_property
     def _decoder(self) -> LearnerActions:
-        return self.encoding.game.learner_actions()
+        return learner_actions(self.encoding.game)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         actions, memory = self._actions(state, instances, memory)

@@ -9,7 +9,7 @@ from online_games.classification.rules import ClassificationGame, FiniteGame, Re
 from online_games.core.game import Round, State
 from online_games.core.notation import InfoField, Notation
 from online_games.core.numeric.arrays import Array, unpack
-from online_games.core.transcript import Transcript, final_state
+from online_games.core.replays import final_state
 from online_games.display.text import printable
 from online_games.hypotheses.line import LineClass
 from online_games.hypotheses.real import coordinates, exact_text
@@ -27,8 +27,8 @@ class _ExampleNotation(Notation[C]):
         predictions = rounds.predictions.astype(np.int64) if self.game.mode == "pure" else rounds.predictions
         return {"instances": rounds.instances, "predictions": predictions, "labels": rounds.outcomes}
 
-    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
-        return {"instance": transcript.instances, "prediction": transcript.predictions, "label": transcript.labels}
+    def frame_columns(self, rounds: Round) -> dict[str, Array]:
+        return {name.removesuffix("s"): moves for name, moves in self.arrays(rounds).items()}
 
     def info_fields(self) -> list[InfoField]:
         answers = InfoField("prediction", "predictions"), InfoField("label", "outcomes")
@@ -38,23 +38,29 @@ class _ExampleNotation(Notation[C]):
         none = np.full(size, -1, np.int64)
         return Round(none, none.astype(float), none, none, np.zeros(size, bool), np.zeros(size))
 
-    def text_columns(self, transcript: Transcript, shown: Sequence[int]) -> dict[str, list[str]]:
+    def text_columns(self, rounds: Round, shown: Sequence[int]) -> dict[str, list[str]]:
         rows = list(shown)
         return {
-            "point": [printable(self.game.hypotheses.point_name(point)) for point in transcript.instances[rows]],
-            "prediction": [f"{prediction:.3g}" for prediction in transcript.predictions[rows]],
-            "label": [str(label) for label in transcript.labels[rows]],
+            "point": [
+                printable(self.game.hypotheses.point_name(point)) for point in self.arrays(rounds)["instances"][rows]
+            ],
+            "prediction": [f"{prediction:.3g}" for prediction in self.arrays(rounds)["predictions"][rows]],
+            "label": [str(label) for label in self.arrays(rounds)["labels"][rows]],
         }
 
 
 class FiniteNotation(_ExampleNotation[FiniteGame]):
-    def frame_columns(self, transcript: Transcript) -> dict[str, Array]:
-        names, points = self.game.hypotheses.point_names, transcript.instances
+    def frame_columns(self, rounds: Round) -> dict[str, Array]:
+        names, points = self.game.hypotheses.point_names, self.arrays(rounds)["instances"]
         named = {"instance": points, "point_name": np.array(names)[points]} if names else {}
-        return named | super().frame_columns(transcript)
+        return named | super().frame_columns(rounds)
 
-    def witness(self, transcript: Transcript) -> int:
-        hypotheses, points, labels = self.game.hypotheses, transcript.instances, transcript.labels
+    def witness(self, rounds: Round) -> int:
+        hypotheses, points, labels = (
+            self.game.hypotheses,
+            self.arrays(rounds)["instances"],
+            self.arrays(rounds)["labels"],
+        )
         ones, zeros = (np.bincount(points[labels == label], minlength=hypotheses.n_points) for label in (1, 0))
         return int(np.einsum("hx,x->h", hypotheses.table, zeros - ones).argmin())
 
@@ -92,15 +98,23 @@ def _first_point(points: Array) -> Array | float:
 class RealNotation(_ExampleNotation[RealGame]):
     instance_field = InfoField("instance", "instances", _floats, _first_point)
 
-    def stored(self, transcript: Transcript) -> dict[str, Any]:
-        points = [[exact_text(x) for x in coordinates(point)] for point in transcript.instances]
-        witness = {name: [exact_text(x) for x in coordinates(part)] for name, part in vars(transcript.witness).items()}
-        answers = {"predictions": transcript.predictions.tolist(), "labels": transcript.labels.tolist()}
+    def stored(self, rounds: Round) -> dict[str, Any]:
+        points = [[exact_text(x) for x in coordinates(point)] for point in self.arrays(rounds)["instances"]]
+        witness = {
+            name: [exact_text(x) for x in coordinates(part)] for name, part in vars(self.witness(rounds)).items()
+        }
+        answers = {
+            "predictions": self.arrays(rounds)["predictions"].tolist(),
+            "labels": self.arrays(rounds)["labels"].tolist(),
+        }
         return {"instances": points, "witness": witness, **answers}
 
-    def witness(self, transcript: Transcript) -> object:
-        witness = final_state(self.game, transcript).position[0].witness
-        if any(witness(point) != label for point, label in zip(transcript.instances, transcript.labels, strict=True)):
+    def witness(self, rounds: Round) -> object:
+        witness = final_state(self.game, rounds).position[0].witness
+        if any(
+            witness(point) != label
+            for point, label in zip(self.arrays(rounds)["instances"], self.arrays(rounds)["labels"], strict=True)
+        ):
             raise ArithmeticError("the witness disagrees with a label; this is a bug in online-games")
         return witness
 

@@ -12,7 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from online_games.classification.display.notation import survivors
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.numeric import theorems
-from online_games.core.transcript import Transcript, final_state, steps
+from online_games.core.replays import final_state
+from online_games.core.transcript import Transcript, steps
 from online_games.display.panels import MOST_COLUMNS, MOST_ROWS, by_round, mwu_bound, paint_score, thinned, titled_grid
 from online_games.display.style import BLUE, GREEN, GREY, ORANGE, RED, short
 from online_games.hypotheses.line import LineClass
@@ -21,7 +22,7 @@ _MOST_TICKS, _MOST_MARKED_ROUNDS = 24, 32
 _CELLS = ListedColormap(["#f7f7f7", "#d5d9de", ORANGE, BLUE])  # ruled out 0 and 1; surviving 0 and 1
 
 
-def paint_finite_game(figure: Figure, game: FiniteGame, transcript: Transcript | None) -> None:
+def paint_finite_game(game: FiniteGame, figure: Figure, transcript: Transcript | None) -> None:
     grid = titled_grid(figure, game, transcript)
     _paint_table(figure.add_subplot(grid[:, 0]), game, transcript)
     axes = figure.add_subplot(grid[0, 1])
@@ -31,7 +32,7 @@ def paint_finite_game(figure: Figure, game: FiniteGame, transcript: Transcript |
     paint_score(figure.add_subplot(grid[1, 1]), game, transcript, *_classic_bound(game))
 
 
-def paint_real_game(figure: Figure, game: RealGame, transcript: Transcript | None) -> None:
+def paint_real_game(game: RealGame, figure: Figure, transcript: Transcript | None) -> None:
     grid = titled_grid(figure, game, transcript)
     paint_points = _paint_line if isinstance(game.hypotheses, LineClass) else _paint_plane
     paint_points(figure.add_subplot(grid[:, 0]), game, transcript)
@@ -48,7 +49,7 @@ def _classic_bound(game: FiniteGame) -> tuple[str, float]:
 
 
 def _paint_table(axes: Axes, game: FiniteGame, transcript: Transcript | None) -> None:
-    hypotheses, alive = game.hypotheses, survivors(game, final_state(game, transcript))
+    hypotheses, alive = game.hypotheses, survivors(game, final_state(game, transcript.rounds if transcript else None))
     living = np.flatnonzero(alive)
     rows = np.union1d(thinned(len(alive), MOST_ROWS), living[thinned(len(living), MOST_ROWS // 2)])
     points = thinned(hypotheses.n_points, MOST_COLUMNS)

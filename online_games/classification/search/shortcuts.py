@@ -4,13 +4,13 @@ from online_games.classification.rules import FiniteGame
 from online_games.classification.search.beams import by_pruning, can_prune
 from online_games.classification.search.mistakes import mistakes_suffice, over_mistakes
 from online_games.classification.search.targets import by_targets, targets_suffice
-from online_games.core.game import Search
 from online_games.core.grades import Grade
 from online_games.core.players import Learner
+from online_games.search.attempt import Search
 from online_games.search.exhaustive import exhaustive
 
 
-def exact_searches(game: FiniteGame, learner: Learner) -> list[Search]:
+def shortcuts(game: FiniteGame, learner: Learner) -> list[Search]:
     if can_prune(game, learner):
         return [by_pruning if mistakes_suffice(game, learner) else _pruned_or_exhaustive]
     over_positions: Search = over_mistakes if mistakes_suffice(game, learner) else exhaustive

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import singledispatch
 
 from online_games.core.game import Game
 from online_games.core.io.specs import call_with_options, split_spec
@@ -34,3 +35,9 @@ class Baselines:
     def usual(self) -> list[str]:
         """Those that comparisons and attacks try when none is named."""
         return [name for name in self.fitting() if name not in self.only_on_request]
+
+
+@singledispatch
+def baselines_of(game: Game, role: str) -> Baselines:
+    """A built-in game registers its own."""
+    raise NotImplementedError

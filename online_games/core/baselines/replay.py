@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Callable
+from functools import singledispatch
 
-from online_games.core.game import Instances, Rng, State
+from online_games.core.game import G, Game, Instances, Rng, State
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, G, Memory
+from online_games.core.players import Adversary, Memory
+from online_games.core.transcript import Transcript
 
 Locate = Callable[[int, int, str], Exception]  # (row, column, problem) → an error that points at a user's cell
 
@@ -50,3 +52,13 @@ class Replay(Adversary[G, Memory], built_in=True):
 
     def _problem_at(self, row: int, column: int, problem: str) -> str:
         return str(self._locate(row, column, problem)) if self._locate else f"round {row + 1} {problem}"
+
+
+@singledispatch
+def replay_in(game: Game, transcript: Transcript) -> Replay:
+    return Replay(transcript.rounds.instances, transcript.rounds.outcomes)
+
+
+def replay_of(transcript: Transcript) -> Replay:
+    """The adversary that repeats it."""
+    return replay_in(transcript.game, transcript)

@@ -3,17 +3,18 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import singledispatch
 from typing import Any, Generic
 
 import numpy as np
 from gymnasium import spaces
 
 from online_games.core.errors import InputError
-from online_games.core.game import Asked, Rng, Round, State
+from online_games.core.game import Asked, G, Game, Rng, Round, State
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
-from online_games.core.players import G
+from online_games.core.players import Learner
 
 _INT64 = np.dtype(np.int64)
 _INTEGERS = (int, np.int64)
@@ -170,3 +171,31 @@ class Turns(ABC):
 
     def info(self, match: Match) -> dict[str, Array]:
         return {}
+
+
+def has_memory(game: Game, learner: Learner) -> bool:
+    """A round is played, because a recurrent policy has no state until it has acted."""
+    rng, actions = np.random.default_rng(0), adversary_actions(game)
+    match = Match.start(game, 1, learner, None, rng)
+    match.play_on(rng)
+    actions.play(np.zeros((1, *actions.shape), np.int64), match, rng)
+    memory = match.learner_memory
+    return len(memory) > 0 if isinstance(memory, tuple | list) else memory is not None
+
+
+@singledispatch
+def learner_actions(game: Game) -> LearnerActions:
+    """A built-in game registers its own."""
+    raise NotImplementedError
+
+
+@singledispatch
+def adversary_actions(game: Game) -> AdversaryActions:
+    """A built-in game registers its own."""
+    raise NotImplementedError
+
+
+@singledispatch
+def adversary_turns(game: Game) -> Turns:
+    """A built-in game registers its own."""
+    raise NotImplementedError

@@ -9,9 +9,10 @@ from online_games.core.checks import one_of
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
 from online_games.core.players import ROLES
-from online_games.core.spaces.actions import Actions
+from online_games.core.spaces.actions import Actions, adversary_actions, learner_actions
 from online_games.core.spaces.layout import Layout, Padding, with_layout
-from online_games.core.spaces.padding import PaddedActions, PaddedObserver
+from online_games.core.spaces.observations import observers_of
+from online_games.core.spaces.padding import PaddedActions, PaddedObserver, widened
 
 
 class Encoding:
@@ -19,16 +20,16 @@ class Encoding:
 
     def __init__(self, game: Game, role: str, observation: str = "basic", padding: Padding | None = None) -> None:
         self.game, self.role, self.observation = game, one_of("role", role, ROLES), observation
-        observers = game.observers(role)
+        observers = observers_of(game, role)
         if not isinstance(observation, str) or observation not in observers:
             raise InputError(f"for the {role} of this game ({game}): {unknown('observation', observation, observers)}")
         self.observer = observers[observation]()
-        self.actions: Actions = game.learner_actions() if role == "learner" else game.adversary_actions()
+        self.actions: Actions = learner_actions(game) if role == "learner" else adversary_actions(game)
         if padding is not None:
-            widest = game.widened(padding)
-            self.observer = PaddedObserver(self.observer, widest.observers(role)[observation]())
+            widest = widened(game, padding)
+            self.observer = PaddedObserver(self.observer, observers_of(widest, role)[observation]())
             if role == "adversary":
-                self.actions = PaddedActions(game.adversary_actions(), widest.adversary_actions())
+                self.actions = PaddedActions(adversary_actions(game), adversary_actions(widest))
         self.layout = Layout(self.observer.content, role, observation, self.observer.items, padding and tuple(padding))
 
     @functools.cached_property

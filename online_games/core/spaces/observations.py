@@ -1,16 +1,18 @@
 """What a seat sees: one flat float32 row for each game, which ends with the clock [rounds left / T, 1 / T]."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from functools import singledispatch
 from typing import Generic
 
 import numpy as np
 from typing_extensions import Self
 
-from online_games.core.game import Asked, Round, State
+from online_games.core.game import Asked, G, Game, Round, State
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
-from online_games.core.players import G, Memory
+from online_games.core.players import Memory
 
 CLOCK = 2
 Pending = Array | None  # the move that a seat must answer: the points asked, or the learner's predictions
@@ -73,3 +75,9 @@ def set_clock(observations: Array, round: int, horizon: int) -> None:
     left, tick = np.float32((horizon - round) / horizon), np.float32(1 / horizon)
     for row in range(len(observations)):
         observations[row, -2], observations[row, -1] = left, tick
+
+
+@singledispatch
+def observers_of(game: Game, role: str) -> Mapping[str, Callable[[], Observer]]:
+    """The observations that the role can have, by name."""
+    raise NotImplementedError

@@ -1,5 +1,6 @@
 """A seat's observations and actions, widened to those of a larger game, so that one policy plays many sizes."""
 
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Memory
 from online_games.core.spaces.actions import AdversaryActions, read_indices
+from online_games.core.spaces.layout import Padding
 from online_games.core.spaces.observations import Observer, Pending
 
 
@@ -73,3 +75,9 @@ class PaddedActions(AdversaryActions[Game]):
         masks = np.zeros((len(state.position), len(self.choices)), np.int8)
         masks[:, : len(self._actions.choices)] = self._actions.masks(state)
         return masks
+
+
+@singledispatch
+def widened(game: Game, padding: Padding) -> Game:
+    """A game of that size, to whose spaces this game's can be padded."""
+    raise InputError(f"{game.title} cannot be padded")

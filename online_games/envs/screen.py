@@ -9,13 +9,14 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.transcript import Transcript
 from online_games.display.panels import SIZE
 from online_games.display.style import styled
+from online_games.drawing import paint
 
 
 def frame(game: Game, transcript: Transcript | None) -> Array:
     """uint8 [height, width, 3]"""
     with styled():
         canvas = FigureCanvasAgg(Figure(SIZE, dpi=100))
-        game.paint(canvas.figure, transcript)
+        paint(game, canvas.figure, transcript)
         canvas.draw()
     return np.asarray(canvas.buffer_rgba())[:, :, :3].copy()
 
@@ -33,7 +34,7 @@ class Window:
         canvas = self.figure.canvas
         with styled():
             self.figure.clear()
-            game.paint(self.figure, transcript)
+            paint(game, self.figure, transcript)
             canvas.draw()
         if canvas.required_interactive_framework:
             self.figure.show()

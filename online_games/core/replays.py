@@ -1,0 +1,24 @@
+"""Plays recorded moves through the rules again."""
+
+from collections.abc import Iterator
+
+from online_games.core.game import Game, Instances, Round, State
+from online_games.core.numeric.arrays import Array
+
+
+def replayed_rounds(
+    game: Game, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None
+) -> Iterator[tuple[State, Round]]:
+    state = game.start()
+    for round in range(len(outcomes)):
+        row = slice(round, round + 1)
+        asked = game.admit(state, None if instances is None else instances[row])
+        state, played = game.step(state, asked, predictions[row], outcomes[row], None if draws is None else draws[row])
+        yield state, played
+
+
+def final_state(game: Game, rounds: Round | None) -> State:
+    state = game.start()
+    for state, _ in replayed_rounds(game, *rounds[:4]) if rounds else ():  # noqa: B007 (only the last is wanted)
+        pass
+    return state
