@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
+from online_games.core.registry import GAMES
+
 if TYPE_CHECKING:
     from online_games import envs
     from online_games.adapters.conservative import conservative
@@ -102,6 +104,9 @@ def __getattr__(name: str) -> Any:
 def __dir__() -> list[str]:
     return __all__
 
+
+GAMES.built_in["classification"] = "online_games.classification.rules:ClassificationGame"
+GAMES.built_in["experts"] = "online_games.experts.rules:ExpertsGame"
 
 for _name in ("ClassificationLearner", "ClassificationAdversary", "ExpertsLearner", "ExpertsAdversary"):
     gymnasium.register(

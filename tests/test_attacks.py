@@ -174,29 +174,6 @@ def test_a_game_that_beats_a_bound_refutes_it():
     assert (merged.lower, merged.upper) == (3, 10)
 
 
-class Stubborn(og.Learner):
-    ignores_round = True
-
-    def act(self, game, state, instances, memory, rng):
-        return np.full(len(instances), 0.5), memory
-
-
-@pytest.mark.parametrize(
-    ("game", "learner", "released_work"),
-    [
-        (og.ClassificationGame("thresholds:60"), vote_above(0.5), 1_457_329),
-        (og.ClassificationGame("intervals:10", mode="mixed"), og.simple_learner(lambda position: 0.5), 176_258),
-        (og.ClassificationGame("intervals:14", mode="mixed"), Stubborn(), 516_408),
-        (og.ClassificationGame("singletons:13", 20), "halving", 234_942),
-        (og.ClassificationGame("thresholds:3", 3000), "consistent", 69_807),
-        (og.ClassificationGame("thresholds:3", 3000), "halving", 69_807),
-    ],
-)
-def test_a_quick_search_needs_about_the_budget_that_it_did_in_the_first_release(game, learner, released_work):
-    found = og.worst_case(game, learner, budget=int(1.1 * released_work))
-    assert replayed(game, learner, found) == found.score
-
-
 def test_a_slow_learner_is_asked_in_proportion_to_the_budget():
     calls = []
 

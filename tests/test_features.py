@@ -30,7 +30,6 @@ def test_natural_features(spec, features):
     hypotheses = og.hypothesis_class(spec)
     assert hypotheses.features.tolist() == features and hypotheses.features.dtype == np.float64
     assert len(set(hypotheses.feature_names)) == len(features[0]) and not hypotheses.features.flags.writeable
-    assert hypotheses.format_version == (2 if spec == "disjunctions:2" else 1)
 
 
 def test_disjunctions_are_the_monotone_ones():
@@ -49,7 +48,7 @@ def test_specs_and_pickles_keep_the_features(source):
     plain, given = og.hypothesis_class(source), og.hypothesis_class(source, features=X)
     for twin in (given, og.hypothesis_class(given.spec), pickle.loads(pickle.dumps(given))):
         assert twin.features.tolist() == X.to_numpy().tolist() and not twin.features.flags.writeable
-        assert (twin.feature_names, twin.format_version) == (("size", "age"), 2)
+        assert twin.feature_names == ("size", "age")
         assert twin.spec == given.spec != plain.spec and twin.digest == plain.digest
 
 

@@ -24,7 +24,6 @@ from online_games.core.spaces.observations import observers_of
 _TIE = 1e-5  # of logits this close, the first is taken
 _NEAR_TIE = 1e-3  # these are worked out again in float64, since float32's rounding depends on the size of the batch
 _ROWS_PER_CALL = 4096
-_FIRST_OBSERVATIONS = ("basic", "pairs")  # all that format 1 can hold
 
 
 class Agent:
@@ -38,8 +37,6 @@ class Agent:
         self.game, self.role, self.observation = encoding.game, encoding.role, encoding.observation
         self.network, self.name, self._layout = network, name, encoding.layout
         self.observation_space, self.action_space = encoding.observation_space, encoding.actions.space
-        of_view = 1 if self.observation in _FIRST_OBSERVATIONS else 2
-        self.format_version = max(self.game.format_version, NETWORKS[network].format_version, of_view)
         self.conservative = NETWORKS[network].conservative
         self._action_shape = encoding.actions.shape
         self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}

@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from online_games.adapters.replay import split_replay_options
-from online_games.catalogue import make_game
 from online_games.core import limits
 from online_games.core.errors import InputError, require_extra, unknown
 from online_games.core.game import Game
 from online_games.core.io import storage
 from online_games.core.io.specs import split_spec
 from online_games.core.spaces.encoding import Encoding
+from online_games.core.stored_games import game_fields, stored_game
 
 if TYPE_CHECKING:
     from online_agents.agent import Agent
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SHIPPED = Path(__file__).with_name("shipped")
 DESCRIPTION, HARDEST = "agent.json", "hardest.json"
 _COUNTS = {"seed": (0, 2**32 - 1), "steps": (0, 2**63), "most_steps": (1, None)}
@@ -79,7 +79,7 @@ def _check_fields(fields: dict[str, Any]) -> None:
         limits.whole_number("the steps of a point of the curve", point[0], *_COUNTS["steps"])
     if not isinstance(fields["game"], dict):
         raise InputError(f"game must be a table of settings; got {fields['game']!r:.80}")
-    Encoding(make_game(fields["game"]), fields["role"], fields["observation"])
+    Encoding(stored_game(fields), fields["role"], fields["observation"])
 
 
 def load_agent(source: storage.PathLike) -> "Agent":
@@ -95,7 +95,7 @@ def load_agent(source: storage.PathLike) -> "Agent":
             raise InputError(f"there is no {directory / DESCRIPTION}, and it is an {choices}")
         directory = SHIPPED / directory
     with description(directory) as fields:
-        encoding = Encoding(make_game(fields["game"]), fields["role"], fields["observation"])
+        encoding = Encoding(stored_game(fields), fields["role"], fields["observation"])
         if fields["network"] not in NETWORKS:
             raise unknown("network", fields["network"], NETWORKS)
         try:
@@ -134,9 +134,9 @@ def save_agent(directory: Path, agent: "Agent", training: dict[str, Any], checkp
                 raise InputError(f"this network is past the limit of {limits.STORED_FILE_BYTES // 2**20} MiB")
             files[part] = f"{part}-{_digest(content)}.safetensors"
             storage.write_whole(directory / files[part], content)
-    seat = {"game": agent.game.settings(), "role": agent.role, "observation": agent.observation}
+    seat = {**game_fields(agent.game), "role": agent.role, "observation": agent.observation}
     fields = {**seat, "network": agent.network, **files, **training}
-    storage.write_document(directory / DESCRIPTION, storage.stamped("agent", agent.format_version, fields))
+    storage.write_document(directory / DESCRIPTION, storage.stamped("agent", FORMAT_VERSION, fields))
     for path in directory.iterdir():
         if _TENSOR_FILE.fullmatch(path.name) and path.name not in files.values():
             path.unlink()

@@ -6,12 +6,13 @@ from typing import Any
 from online_games.adapters.conservative import conservative
 from online_games.adapters.imports import imported_player
 from online_games.adapters.replay import replay_from_spec
-from online_games.catalogue import one_of_each_type
+from online_games.classification.rules import ClassificationGame
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
 from online_games.core.io.specs import split_spec
 from online_games.core.players import other_role
+from online_games.experts.rules import ExpertsGame
 
 ENTRY_POINTS = "online_games.players"
 
@@ -41,7 +42,7 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
 
 def _why_not_offered(name: str, game: Game, role: str) -> str | None:
     """For the name of a built-in player of another game, or of the other role."""
-    for other in one_of_each_type():
+    for other in (ClassificationGame("thresholds:1"), ClassificationGame("real-thresholds", 1), ExpertsGame()):
         if name in baselines_of(other, role).makers:
             return game.why_not(type(other))
         if name == "replay" or name in baselines_of(other, other_role(role)).makers:

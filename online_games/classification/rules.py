@@ -143,10 +143,6 @@ class FiniteGame(ClassificationGame):
         return self.mode == "pure" and self.noise == 0
 
     @property
-    def format_version(self) -> int:
-        return self.hypotheses.format_version
-
-    @property
     def width(self) -> int:
         return max(self.hypotheses.table.shape)
 

@@ -148,11 +148,6 @@ class Game(Generic[Asked]):
         return self.replace(mode="mixed") if self.mode == "sampled" else self
 
     @property
-    def format_version(self) -> int:
-        """The oldest format of stored files that can hold these settings."""
-        return 1
-
-    @property
     def width(self) -> int:
         """About how many numbers one game takes in a round, for choosing the size of a batch."""
         raise NotImplementedError

@@ -17,11 +17,12 @@ from online_games.core.io.frames import data_frame, html_table
 from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array
 from online_games.core.replays import replayed_rounds
+from online_games.core.stored_games import game_fields, stored_game
 
 if TYPE_CHECKING:
     import pandas
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _MOST_ROUNDS_SHOWN = 40
 
 
@@ -97,11 +98,11 @@ class Transcript:
 
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes."""
-        fields: dict[str, Any] = {"game": self.game.settings(), "learner": self.learner, "adversary": self.adversary}
+        fields: dict[str, Any] = {**game_fields(self.game), "learner": self.learner, "adversary": self.adversary}
         fields |= {"score": self.score, **notation_of(self.game).stored(self.rounds)}
         if self.draws is not None:
             fields["draws"] = self.draws.tolist()
-        return storage.stamped("transcript", self.game.format_version, fields)
+        return storage.stamped("transcript", FORMAT_VERSION, fields)
 
     def to_frame(self) -> "pandas.DataFrame":
         """A table with a row for each round, counted from 1, which needs pandas.
@@ -124,10 +125,8 @@ class Transcript:
     @classmethod
     def load(cls, path: storage.PathLike) -> "Transcript":
         """Read a saved transcript, and check it by playing its moves again."""
-        from online_games.catalogue import make_game  # the one place where this layer needs the games themselves
-
         with storage.reading_document(path, "transcript", FORMAT_VERSION) as fields:
-            game = make_game(fields["game"])
+            game = stored_game(fields)
             notation = notation_of(game)
             length = len(fields[notation.outcome_key])
             if not 1 <= length <= game.horizon:

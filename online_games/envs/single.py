@@ -5,11 +5,11 @@ from typing import Any
 
 import gymnasium
 
-from online_games.catalogue import make_game
 from online_games.classification.pools import ClassPool
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.registry import GAMES
 from online_games.envs.pooled_seat import PooledSeat
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
 from online_games.envs.seat import Seat, make_seat
@@ -25,7 +25,7 @@ def game_or_pool(settings: dict[str, Any], kind: str, role: str, observation: st
             return ClassPool(role=role, observation=observation, **settings)
         if stated := [key for key in settings if key in _POOL_ARGUMENTS]:
             raise InputError(f"`{stated[0]}` goes with `classes`; to pad one class, pass a list of one")
-    return make_game(settings, kind)
+    return GAMES[kind](**settings)
 
 
 class Seated:

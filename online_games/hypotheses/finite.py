@@ -89,12 +89,6 @@ class FiniteClass:
         """The same hypotheses, on points that have these features."""
         return FiniteClass(self.table, self.name, self.point_names, self.hypothesis_names, self._family_spec, features)
 
-    @property
-    def format_version(self) -> int:
-        """The oldest format of stored files that can hold this class."""
-        family = split_spec(self._family_spec or "")[0]
-        return 2 if self._given_features or family in _FORMAT_2_FAMILIES else 1
-
     @cached_property
     def columns(self) -> Array:
         """uint64 [points, words]: for each point, the bitset of the hypotheses that label it 1."""

@@ -13,11 +13,11 @@ from online_agents.grading.episodes import one_episode
 from online_agents.store import is_number
 from online_agents.training.runs import Run
 from online_games.adapters.players import make_player
-from online_games.catalogue import make_game
 from online_games.core.baselines.replay import replay_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.players import Adversary
+from online_games.core.stored_games import stored_game
 from online_games.core.transcript import Transcript
 from online_games.envs.seat import make_seat
 
@@ -40,7 +40,7 @@ class Task(ABC):
 
     @property
     def game(self) -> Game:
-        return make_game(self.settings)
+        return stored_game({"game": self.settings})
 
     @property
     def env_id(self) -> str:

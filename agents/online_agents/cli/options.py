@@ -9,10 +9,10 @@ import typer
 
 from online_agents import store
 from online_games.adapters.replay import is_transcript_file, replay, split_replay_options
-from online_games.catalogue import make_game
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.specs import split_spec
+from online_games.core.registry import GAMES
 from online_games.core.transcript import Transcript
 from online_games.hypotheses import hypothesis_class, is_path
 from online_games.tables.options import ReadOptions
@@ -114,4 +114,4 @@ def _game(settings: dict[str, Any]) -> Game:
     kind, foreign = ("classification", "losses") if "hypotheses" in settings else ("experts", "noise")
     if foreign in settings:
         raise InputError(f"--{foreign} does not apply to the {kind} game")
-    return make_game(settings, kind)
+    return GAMES[kind](**settings)

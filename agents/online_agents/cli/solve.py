@@ -12,6 +12,7 @@ from online_games.classification.dimensions.report import DimensionReport
 from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import InputError
 from online_games.core.io import storage
+from online_games.core.stored_games import game_fields
 from online_games.display.text import printable
 from online_games.search.values import solved_value
 
@@ -36,7 +37,7 @@ def solve(
             raise InputError("this game has no shattered tree to draw")
         og.draw(report.tree, draw, report.hypotheses)
     if json:
-        fields = {"game": game.settings(), **value.fields("value"), **(report.fields if report else {})}
+        fields = {**game_fields(game), **value.fields("value"), **(report.fields if report else {})}
         print_json(storage.stamped("solution", _FORMAT_VERSION, fields))
     else:
         typer.echo("\n".join([printable(game), f"value of the game: {value}", *(report.lines if report else [])]))

@@ -13,12 +13,12 @@ from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
 from online_agents.training.settings import LEAST_BUDGET, Settings
 from online_games.adapters.imports import imports_code
-from online_games.catalogue import make_game
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError, LearnerFailed, require_extra
 from online_games.core.game import Game
 from online_games.core.io import storage
 from online_games.core.players import ROLES
+from online_games.core.stored_games import game_fields, stored_game
 from online_games.display.text import printable, transcript_text
 
 if TYPE_CHECKING:
@@ -70,7 +70,11 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
         if flags.out is None:
             raise InputError("--resume needs --out, the directory of the run")
         with store.description(out) as fields:
-            saved = {"game": fields["game"], "seed": fields["seed"], "opponent": store.fixed_opponent(fields)}
+            saved = {
+                **game_fields(stored_game(fields)),
+                "seed": fields["seed"],
+                "opponent": store.fixed_opponent(fields),
+            }
     game: Game | None = None
     opponent: Any = flags.opponent or saved.get("opponent")
     if not flags.opponent and isinstance(opponent, str) and imports_code(opponent):
@@ -83,7 +87,7 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
             raise InputError("a generalist draws its own classes; it takes no game, opponent or network")
         opponent = None
     elif saved and not game_flags.any_given:
-        game = make_game(saved["game"])
+        game = stored_game(saved)
     else:
         game, rivals = game_and_players(game_flags, [opponent] if opponent else [])
         opponent = rivals[0] if rivals else None

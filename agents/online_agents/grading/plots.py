@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from online_games.catalogue import make_game
 from online_games.core.game import Game
 from online_games.core.grades import TOLERANCE, Grade
 from online_games.core.io.storage import PathLike
+from online_games.core.stored_games import stored_game
 from online_games.display.style import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def plot_comparisons(comparisons: Sequence[dict[str, Any]], path: PathLike) -> N
 
 
 def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
-    game, players = make_game(comparison["game"]), comparison["players"]
+    game, players = stored_game(comparison), comparison["players"]
     lowers = [player["worst_case_bounds"][0] for player in players]
     colours = [BLUE if player["name"].startswith("trained") else "#a0aec0" for player in players]
     bars = axes.barh(range(len(players)), lowers, color=colours, height=0.6)
@@ -79,7 +79,7 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None) -> Figure
         rows = math.ceil(len(runs) / columns)
         figure = NotebookFigure((5 * columns, 3.2 * rows), layout="constrained")
         for number, run in enumerate(runs, 1):
-            axes, game = figure.add_subplot(rows, columns, number), make_game(run["game"])
+            axes, game = figure.add_subplot(rows, columns, number), stored_game(run)
             steps, scores = np.array(run["curve"]).T
             best = np.maximum if run["role"] == "adversary" else np.minimum
             axes.plot(steps, scores, color=GREY, linewidth=1, marker=".", markersize=3, label="as it stands")

@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from online_games.catalogue import make_game
 from online_games.core.game import Game
 from online_games.core.grades import Grade
 from online_games.core.io.frames import html_table
+from online_games.core.stored_games import stored_game
 from online_games.core.transcript import Transcript
 from online_games.display.text import printable, transcript_text
 
@@ -94,7 +94,7 @@ def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
     for run in runs:
         is_generalist = run["regimen"] in ("generalist", "generalist-learner")
         role = f"conservative {run['role']}" if run.get("conservative") else run["role"]
-        game = f"{run['optimum']:g} unseen classes" if is_generalist else make_game(run["game"])
+        game = f"{run['optimum']:g} unseen classes" if is_generalist else stored_game(run)
         score, optimum = Grade.from_fields(run, "score"), Grade.from_fields(run, "optimum")
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
         rows.append((role, game, run["opponent"], score, optimum, share, f"{run['steps']:,}"))

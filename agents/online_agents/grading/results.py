@@ -17,12 +17,13 @@ from online_games.core.game import Game
 from online_games.core.grades import Grade
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame
+from online_games.core.stored_games import game_fields
 
 if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
 
-CSV_FORMAT_VERSION = 1
+FORMAT_VERSION, CSV_FORMAT_VERSION = 3, 1
 SUFFIXES = (".json", ".csv", ".png", ".svg")
 
 
@@ -77,9 +78,9 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """The grades, the means and the hardest sequences, as `save` writes them to a JSON file."""
-        fields = {"game": self.game.settings(), **self._value.fields("value"), "episodes": self._episodes}
+        fields = {**game_fields(self.game), **self._value.fields("value"), "episodes": self._episodes}
         fields |= {"seed": self._seed, "players": [entry.to_dict(self._episodes) for entry in self._entries]}
-        return storage.stamped("comparison", self.game.format_version, fields)
+        return storage.stamped("comparison", FORMAT_VERSION, fields)
 
     def to_frame(self, rows: str = "players") -> "pandas.DataFrame":
         """A tidy table, which needs pandas.

@@ -28,7 +28,6 @@ class Network:
     plays_any_size: bool = False  # its weights are shared across points or experts
     reads_clock: bool = True  # if not, a search can merge rounds
     conservative: bool = False  # it reads only what its own mistakes have shown, and plays as `conservative(…)`
-    format_version: int = 1  # of a stored agent; 2 for a network that the first release lacks
 
     def reads(self, layout: Layout) -> bool:
         is_known = self.observations is None or layout.observation in self.observations
@@ -37,7 +36,7 @@ class Network:
 
 _REALIZABLE = "the realizable game on a finite class"
 _HISTORY = 'observation="history"'
-_CONSERVATIVE: dict[str, Any] = {"conservative": True, "reads_clock": False, "format_version": 2}
+_CONSERVATIVE: dict[str, Any] = {"conservative": True, "reads_clock": False}
 NETWORKS = {
     "mlp": Network(ActorCriticPolicy),
     "votes": Network(
@@ -46,14 +45,12 @@ NETWORKS = {
     "points": Network(
         PointPolicy, _REALIZABLE, "votes", ROLES, ("basic", "pairs"), plays_any_size=True, reads_clock=False
     ),
-    "opponent": Network(OpponentPolicy, 'observation="opponent"', observations=("opponent",), format_version=2),
+    "opponent": Network(OpponentPolicy, 'observation="opponent"', observations=("opponent",)),
     "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
     "sides": Network(
         SidePolicy, 'observation="sides"', "sides", ("learner",), ("sides",), **_CONSERVATIVE, plays_any_size=True
     ),
-    "attention": Network(
-        HistoryPolicy, _HISTORY, "examples", ("learner",), ("history",), plays_any_size=True, format_version=2
-    ),
+    "attention": Network(HistoryPolicy, _HISTORY, "examples", ("learner",), ("history",), plays_any_size=True),
     "mistake-attention": Network(
         MistakeHistoryPolicy, _HISTORY, "examples", ("learner",), ("history",), **_CONSERVATIVE, plays_any_size=True
     ),
@@ -63,7 +60,6 @@ NETWORKS = {
         "gaps",
         ("learner",),
         plays_any_size=True,
-        format_version=2,
     ),
 }
 

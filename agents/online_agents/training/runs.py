@@ -19,6 +19,7 @@ from online_games.core.io import storage
 from online_games.core.io.frames import data_frame
 from online_games.core.io.progress import progress_bar
 from online_games.core.players import Player
+from online_games.core.stored_games import game_fields
 from online_games.core.transcript import Transcript
 from online_games.matches import play
 
@@ -104,7 +105,7 @@ class Session:
         encoding = method.trainee.encoding
         self._game = settings.game or ClassificationGame()  # a generalist is stored as an agent of the default game
         # A resumed run must share these with the saved one.
-        self._settings: dict[str, Any] = {"game": self._game.settings(), "role": encoding.role}
+        self._settings: dict[str, Any] = {**game_fields(self._game), "role": encoding.role}
         self._settings |= {"observation": encoding.observation, "network": method.trainee.network}
         self._settings |= {"regimen": method.name, "seed": settings.seed}
         self._settings |= {"most_steps": settings.steps or method.default_steps, "command": settings.command_line()}

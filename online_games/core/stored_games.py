@@ -1,0 +1,19 @@
+"""A game as fields of a stored file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from online_games.core.game import Game
+from online_games.core.registry import GAMES
+
+
+def game_fields(game: Game) -> dict[str, Any]:
+    return {"game": game.settings(), "game_kind": game.kind}
+
+
+def stored_game(fields: Mapping[str, Any]) -> Game:
+    """Formats 1 and 2 held only the two built-in games, and did not name them."""
+    settings = fields["game"]
+    kind = fields.get("game_kind") or ("experts" if "n_experts" in settings else "classification")
+    game: Game = GAMES[kind](**settings)
+    return game
