@@ -102,9 +102,9 @@ def test_a_learner_that_forgets_to_return_its_memory_is_told():
         og.play(GAME, Forgetful(), "tree")
 
 
-def test_a_player_may_refuse_a_game_under_the_first_releases_name():
+def test_a_player_may_refuse_a_game_in_its_own_words():
     class Picky(RepeatsLastLabel):
-        def misfit(self, game):
+        def why_unfit(self, game):
             return "it wants more rounds"
 
     with pytest.raises(og.InputError, match="it wants more rounds"):

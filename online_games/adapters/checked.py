@@ -18,8 +18,6 @@ class _Checked(Player):
         return self.spec or self.player.name
 
     def why_unfit(self, game: Game) -> str | None:
-        if hasattr(self.player, "misfit"):  # the first release's name for this method
-            return self.player.misfit(game)
         return why_unfit(self.player, game)
 
     def start(self, game: Game, size: int, rng: Rng) -> Any:
