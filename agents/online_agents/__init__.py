@@ -6,7 +6,7 @@ Only the names in `__all__` are public. They load on first use, so that torch is
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from online_games.core.errors import require_extra
+from online_games.interface.games import require_extra
 
 if TYPE_CHECKING:
     from online_agents.baselines import baseline_policy

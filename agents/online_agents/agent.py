@@ -12,14 +12,9 @@ from torch.overrides import TorchFunctionMode
 from online_agents.guarded import GuardedLearner
 from online_agents.networks.policies import NETWORKS
 from online_agents.networks.sides import SidePolicy
-from online_games.adapters.conservative import Conservative
-from online_games.adapters.policies.players import policy_player
-from online_games.adapters.specs import does_not_fit
-from online_games.core.errors import InputError
-from online_games.core.game import Game
-from online_games.core.numeric.arrays import Array
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.spaces.observations import observers_of
+from online_games.interface.games import Array, Game, InputError
+from online_games.interface.players import Conservative, does_not_fit, policy_player
+from online_games.interface.spaces import Encoding, observers_of
 
 _TIE = 1e-5  # of logits this close, the first is taken
 _NEAR_TIE = 1e-3  # these are worked out again in float64, since float32's rounding depends on the size of the batch

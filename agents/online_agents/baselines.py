@@ -6,15 +6,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from online_games.adapters.players import make_player
-from online_games.adapters.policies.sb3 import normalisers
-from online_games.classification.rules import FiniteGame
-from online_games.core.errors import InputError
-from online_games.core.game import Game, State
-from online_games.core.match import Match
-from online_games.core.numeric.arrays import Array
-from online_games.envs.pooled_seat import PooledSeat
-from online_games.envs.seat import Seat
+from online_games.interface.classification import FiniteGame
+from online_games.interface.envs import PooledSeat, Seat
+from online_games.interface.games import Array, Game, InputError, Match, State
+from online_games.interface.players import make_player, normalisers
 
 
 class BaselinePolicy:

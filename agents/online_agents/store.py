@@ -11,14 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from online_games.adapters.replay import split_replay_options
-from online_games.core import limits
-from online_games.core.errors import InputError, require_extra, unknown
-from online_games.core.game import Game
-from online_games.core.io import storage
-from online_games.core.io.specs import split_spec
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.stored_games import game_fields, stored_game
+from online_games.interface.files import split_spec, storage
+from online_games.interface.games import Game, InputError, game_fields, limits, require_extra, stored_game, unknown
+from online_games.interface.players import split_replay_options
+from online_games.interface.spaces import Encoding
 
 if TYPE_CHECKING:
     from online_agents.agent import Agent

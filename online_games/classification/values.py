@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from online_games.classification.players.roles import FiniteLearner
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Rng, State
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Memory
+from online_games.core.players import Learner, Memory
 from online_games.core.work import Work
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.graph import PositionGraph
@@ -35,7 +34,7 @@ def finite_position_values(game: FiniteGame, state: State, budget: int | None) -
     return graph.values[state.round][graph.nodes(state)]
 
 
-class _AlwaysZero(FiniteLearner, built_in=True):
+class _AlwaysZero(Learner, built_in=True):
     ignores_round = True
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:

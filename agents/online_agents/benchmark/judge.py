@@ -10,17 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.classification.positions.error_counts import sizes
-from online_games.classification.rules import FiniteGame
-from online_games.core.baselines.replay import Replay
-from online_games.core.game import Game
-from online_games.core.match import Match, record
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner
-from online_games.core.randomness import generator_states
-from online_games.core.transcript import Transcript
-from online_games.experts.rules import ExpertsGame
-from online_games.search.guards import SecretRandomness, check_memory, no_randomness
+from online_games.interface.classification import FiniteGame, sizes
+from online_games.interface.experts import ExpertsGame
+from online_games.interface.games import Array, Game, Learner, Match, Replay, Transcript, generator_states, record
+from online_games.interface.search import SecretRandomness, check_memory, no_randomness
 
 _WIDTH_FOR_MISTAKES, _WIDTH_FOR_LABELS, _WIDTH_FOR_LOSSES = 256, 32, 256
 _WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing

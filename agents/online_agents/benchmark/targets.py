@@ -16,16 +16,19 @@ from online_agents.training.generalist_learner import GeneralistLearner
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings
-from online_games.adapters.players import make_player
-from online_games.classification.rules import ClassificationGame, FiniteGame
-from online_games.core.errors import InputError
-from online_games.core.game import Game, Rng
-from online_games.core.transcript import Transcript
-from online_games.experts.rules import ExpertsGame
-from online_games.hypotheses import FiniteClass
-from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, sample_table
-from online_games.matches import play
+from online_games.interface.classification import (
+    MOST_POINTS,
+    MOST_ROWS,
+    ClassificationGame,
+    FiniteClass,
+    FiniteGame,
+    littlestone_solver,
+    sample_table,
+)
+from online_games.interface.experts import ExpertsGame
+from online_games.interface.games import Game, InputError, Rng, Transcript
+from online_games.interface.players import make_player
+from online_games.interface.search import play
 
 RECORDS = Path(__file__).with_name("records")
 _TEST_STREAM = 5  # apart from every stream in hypotheses/samplers.py

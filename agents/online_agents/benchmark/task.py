@@ -12,14 +12,9 @@ from gymnasium import spaces
 from online_agents.grading.episodes import one_episode
 from online_agents.store import is_number
 from online_agents.training.runs import Run
-from online_games.adapters.players import make_player
-from online_games.core.baselines.replay import replay_of
-from online_games.core.errors import InputError
-from online_games.core.game import Game
-from online_games.core.players import Adversary
-from online_games.core.stored_games import stored_game
-from online_games.core.transcript import Transcript
-from online_games.envs.seat import make_seat
+from online_games.interface.envs import make_seat
+from online_games.interface.games import Adversary, Game, InputError, Transcript, replay_of, stored_game
+from online_games.interface.players import make_player
 
 ROUNDING = 1e-4  # networks act in float32
 Fields = dict[str, Any]  # of a stored run

@@ -11,10 +11,8 @@ from online_agents import store
 from online_agents.cli import options
 from online_agents.cli.options import print_json
 from online_agents.grading import reports
-from online_games.core.errors import require_extra
-from online_games.core.game import Game
-from online_games.core.io import storage
-from online_games.display.text import printable, transcript_text
+from online_games.interface.files import printable, storage, transcript_text
+from online_games.interface.games import Game, require_extra
 
 _FORMAT_VERSION = 1
 

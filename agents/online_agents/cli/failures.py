@@ -14,10 +14,8 @@ import typer
 
 from online_agents.cli.options import print_json
 from online_agents.users_code import place_of
-from online_games.core.errors import InputError, LearnerFailed
-from online_games.core.io import storage
-from online_games.core.transcript import Transcript
-from online_games.display.text import printable
+from online_games.interface.files import printable, storage
+from online_games.interface.games import InputError, LearnerFailed, Transcript
 
 _FORMAT_VERSION = 1
 

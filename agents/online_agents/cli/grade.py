@@ -10,9 +10,9 @@ from online_agents.cli.options import game_and_players, print_json
 from online_agents.cli.terminal_play import play_at_terminal
 from online_agents.grading import comparison
 from online_agents.grading.results import checked_suffix
-from online_games.core.transcript import score_text
-from online_games.display.text import transcript_text
-from online_games.search.values import game_value
+from online_games.interface.files import transcript_text
+from online_games.interface.games import score_text
+from online_games.interface.search import game_value
 
 
 def compare(
@@ -39,7 +39,7 @@ def compare(
     game, adversaries = game_and_players(game_flags, adversary or [])
     options.check_free([*(out or []), plot], overwrite, game_flags, [*(players or []), *(adversary or [])])
     if plot is not None:
-        from online_games.display.style import picture_format
+        from online_games.interface.pictures import picture_format
 
         picture_format(plot)
     for path in out or []:

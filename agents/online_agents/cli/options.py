@@ -8,14 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from online_agents import store
-from online_games.adapters.replay import is_transcript_file, replay, split_replay_options
-from online_games.core.errors import InputError
-from online_games.core.game import Game
-from online_games.core.io.specs import split_spec
-from online_games.core.registry import GAMES
-from online_games.core.transcript import Transcript
-from online_games.hypotheses import hypothesis_class, is_path
-from online_games.tables.options import ReadOptions
+from online_games.interface.classification import hypothesis_class, is_path
+from online_games.interface.files import ReadOptions, split_spec
+from online_games.interface.games import GAMES, Game, InputError, Transcript
+from online_games.interface.players import is_transcript_file, replay, split_replay_options
 
 
 def _of_game(text: str, metavar: str) -> Any:

@@ -6,14 +6,10 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
-from online_games.core.errors import InputError, unknown
-from online_games.core.game import Asked, G, Game, Round, State
-from online_games.core.numeric.arrays import Array
-from online_games.display.text import printable
-from online_games.experts.notation import numbers_text
-from online_games.experts.rules import ExpertsGame
-from online_games.hypotheses.real import coordinates, exact_text
+from online_games.interface.classification import ClassificationGame, FiniteGame, RealGame, coordinates, exact_text
+from online_games.interface.experts import ExpertsGame, numbers_text
+from online_games.interface.files import printable
+from online_games.interface.games import Array, Asked, G, Game, InputError, Round, State, unknown
 
 
 class Prompt(NamedTuple):

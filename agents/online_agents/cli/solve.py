@@ -8,13 +8,10 @@ import typer
 import online_games as og
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
-from online_games.classification.dimensions.report import DimensionReport
-from online_games.classification.rules import ClassificationGame
-from online_games.core.errors import InputError
-from online_games.core.io import storage
-from online_games.core.stored_games import game_fields
-from online_games.display.text import printable
-from online_games.search.values import solved_value
+from online_games.interface.classification import ClassificationGame, DimensionReport
+from online_games.interface.files import printable, storage
+from online_games.interface.games import InputError, game_fields
+from online_games.interface.search import solved_value
 
 _FORMAT_VERSION = 1
 

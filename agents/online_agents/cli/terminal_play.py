@@ -7,16 +7,27 @@ import numpy as np
 import typer
 
 from online_agents.cli.prompts import Prompt, prompts
-from online_games.adapters.players import make_player
-from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.game import Game, Instances, Rng, Round, State
-from online_games.core.match import record
-from online_games.core.notation import notation_of
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Learner, Player, other_role
-from online_games.core.transcript import Transcript, score_text
-from online_games.display.text import printable
+from online_games.interface.files import printable
+from online_games.interface.games import (
+    Adversary,
+    Array,
+    BudgetExceeded,
+    Game,
+    InputError,
+    Instances,
+    Learner,
+    Player,
+    Rng,
+    Round,
+    State,
+    Transcript,
+    baselines_of,
+    notation_of,
+    other_role,
+    record,
+    score_text,
+)
+from online_games.interface.players import make_player
 
 Adviser = TypeVar("Adviser", Learner, Adversary)
 

@@ -12,14 +12,18 @@ from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
 from online_agents.training.settings import LEAST_BUDGET, Settings
-from online_games.adapters.imports import imports_code
-from online_games.core.checks import one_of
-from online_games.core.errors import InputError, LearnerFailed, require_extra
-from online_games.core.game import Game
-from online_games.core.io import storage
-from online_games.core.players import ROLES
-from online_games.core.stored_games import game_fields, stored_game
-from online_games.display.text import printable, transcript_text
+from online_games.interface.files import printable, storage, transcript_text
+from online_games.interface.games import (
+    ROLES,
+    Game,
+    InputError,
+    LearnerFailed,
+    game_fields,
+    one_of,
+    require_extra,
+    stored_game,
+)
+from online_games.interface.players import imports_code
 
 if TYPE_CHECKING:
     from online_agents.training.runs import Run

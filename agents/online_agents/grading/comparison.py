@@ -7,22 +7,24 @@ from typing import Any
 from online_agents.grading.episodes import hardest_episode, one_episode, play_episodes
 from online_agents.grading.network_attacks import attack_network
 from online_agents.grading.results import Comparison, Entry, Slip
-from online_games.adapters.conservative import Conservative
-from online_games.adapters.players import make_player
-from online_games.core import limits
-from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.baselines.replay import replay_of
-from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.game import Game, require_game
-from online_games.core.grades import ROUNDING, Grade
-from online_games.core.io.progress import progress_bar
-from online_games.core.notation import notation_of
-from online_games.core.players import Learner
-from online_games.core.transcript import Transcript, steps
-from online_games.search.attack import grade_learner
-from online_games.search.attempt import harder
-from online_games.search.exhaustive import check_loss_levels
-from online_games.search.values import game_value, position_values
+from online_games.interface.files import progress_bar
+from online_games.interface.games import (
+    ROUNDING,
+    BudgetExceeded,
+    Game,
+    Grade,
+    InputError,
+    Learner,
+    Transcript,
+    baselines_of,
+    limits,
+    notation_of,
+    replay_of,
+    require_game,
+    steps,
+)
+from online_games.interface.players import Conservative, make_player
+from online_games.interface.search import check_loss_levels, game_value, grade_learner, harder, position_values
 
 
 def compare(

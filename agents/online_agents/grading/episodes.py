@@ -6,13 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.game import Game, Rng
-from online_games.core.grades import Grade
-from online_games.core.match import record, rounds
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Learner
-from online_games.core.randomness import generator_states
-from online_games.core.transcript import Transcript
+from online_games.interface.games import (
+    Adversary,
+    Array,
+    Game,
+    Grade,
+    Learner,
+    Rng,
+    Transcript,
+    generator_states,
+    record,
+    rounds,
+)
 
 _CELLS_PER_BATCH = 2**20
 _RANDOM_GAMES = 100

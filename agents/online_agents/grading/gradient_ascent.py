@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from online_games.core.numeric.arrays import Array
+from online_games.interface.games import Array
 
 Weigher = Callable[[Tensor, Tensor], Tensor]  # gaps [batch, experts] and rounds left [batch] to weights
 

@@ -5,15 +5,9 @@ import sys
 
 import numpy as np
 
-from online_games.adapters.policies.players import PolicyLearner
-from online_games.core.game import Game
-from online_games.core.grades import ROUNDING, Grade
-from online_games.core.match import record
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner
-from online_games.core.transcript import Transcript
-from online_games.experts.players.replay import LossReplay
-from online_games.experts.rules import ExpertsGame
+from online_games.interface.experts import ExpertsGame, LossReplay
+from online_games.interface.games import ROUNDING, Array, Game, Grade, Learner, Transcript, record
+from online_games.interface.players import PolicyLearner
 
 
 def attack_network(

@@ -8,11 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from online_games.core.game import Game
-from online_games.core.grades import TOLERANCE, Grade
-from online_games.core.io.storage import PathLike
-from online_games.core.stored_games import stored_game
-from online_games.display.style import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
+from online_games.interface.files import PathLike
+from online_games.interface.games import TOLERANCE, Game, Grade, stored_game
+from online_games.interface.pictures import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
 
 if TYPE_CHECKING:
     from online_agents.grading.results import Entry

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from online_agents.networks.potential import Potential
-from online_games.core.numeric.arrays import Array
+from online_games.interface.games import Array
 
 _MOST_EXPERTS_TO_ENUMERATE = 5
 _FLIPPED_RANKS = 16

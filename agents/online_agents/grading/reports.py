@@ -10,12 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from online_games.core.game import Game
-from online_games.core.grades import Grade
-from online_games.core.io.frames import html_table
-from online_games.core.stored_games import stored_game
-from online_games.core.transcript import Transcript
-from online_games.display.text import printable, transcript_text
+from online_games.interface.files import html_table, printable, transcript_text
+from online_games.interface.games import Game, Grade, Transcript, stored_game
 
 if TYPE_CHECKING:
     from online_agents.grading.results import Entry

@@ -10,14 +10,8 @@ import numpy as np
 
 from online_agents.grading import reports
 from online_agents.grading.episodes import Episodes, Mean
-from online_games.core import limits
-from online_games.core.checks import one_of
-from online_games.core.errors import InputError
-from online_games.core.game import Game
-from online_games.core.grades import Grade
-from online_games.core.io import storage
-from online_games.core.io.frames import data_frame
-from online_games.core.stored_games import game_fields
+from online_games.interface.files import data_frame, storage
+from online_games.interface.games import Game, Grade, InputError, game_fields, limits, one_of
 
 if TYPE_CHECKING:
     import pandas
@@ -116,7 +110,7 @@ class Comparison:
         can restyle it, and is also saved if you give the path of a PNG or SVG file.
         """
         from online_agents.grading.plots import rounds_figure
-        from online_games.display.style import save_figure
+        from online_games.interface.pictures import save_figure
 
         figure = rounds_figure(self.game, self._entries, self._episodes)
         if path is not None:

@@ -11,10 +11,9 @@ from online_agents.agent import Agent
 from online_agents.grading.gradient_ascent import Weigher, ascend, random_starts
 from online_agents.grading.potential_search import guided_beam, tensor
 from online_agents.networks.potential import Potential
-from online_games.adapters.policies.players import PolicyLearner
-from online_games.core import limits
-from online_games.core.numeric.arrays import Array
-from online_games.experts.rules import ExpertsGame
+from online_games.interface.experts import ExpertsGame
+from online_games.interface.games import Array, limits
+from online_games.interface.players import PolicyLearner
 
 _STEPS, _FEWEST_STEPS, _MOST_STARTS = 120, 10, 32
 _MOST_CELLS = 2**19  # of losses at once; a network's activations take up to a kilobyte for each

@@ -7,8 +7,7 @@ from gymnasium import spaces
 from torch import Tensor
 
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
-from online_games.core.spaces.layout import Layout
-from online_games.core.spaces.observations import CLOCK
+from online_games.interface.spaces import CLOCK, Layout
 
 
 def _gap_features(scaled_gaps: Tensor, clock: Tensor) -> list[Tensor]:

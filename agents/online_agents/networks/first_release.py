@@ -10,9 +10,8 @@ from gymnasium import spaces
 
 from online_agents.networks import experts, points
 from online_agents.networks.shared import SharedPolicy
-from online_games.classification.observations.pairs import PAIR_BLOCKS
-from online_games.core.spaces.layout import Layout, layout_of, with_layout
-from online_games.core.spaces.observations import CLOCK
+from online_games.interface.classification import PAIR_BLOCKS
+from online_games.interface.spaces import CLOCK, Layout, layout_of, with_layout
 
 
 class _Migrating(SharedPolicy):

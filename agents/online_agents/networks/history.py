@@ -7,9 +7,8 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
-from online_games.classification.observations.history import MARKS
-from online_games.core.spaces.layout import Layout
-from online_games.core.spaces.observations import CLOCK
+from online_games.interface.classification import MARKS
+from online_games.interface.spaces import CLOCK, Layout
 
 _WIDTH, _HEADS = 32, 8
 

@@ -7,9 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
-from online_games.classification.observations.opponent import OPPONENT_BLOCKS
-from online_games.core.spaces.layout import Layout
-from online_games.core.spaces.observations import CLOCK
+from online_games.interface.classification import OPPONENT_BLOCKS
+from online_games.interface.spaces import CLOCK, Layout
 
 _WIDTH = 64
 _NEVER = 1e4  # a handicap that no logit makes up

@@ -9,9 +9,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor
 
 from online_agents.networks.shared import SharedNetwork, SharedPolicy, stacked
-from online_games.classification.observations.pairs import PAIR_BLOCKS
-from online_games.core.spaces.layout import Layout
-from online_games.core.spaces.observations import CLOCK, Observer
+from online_games.interface.classification import PAIR_BLOCKS
+from online_games.interface.spaces import CLOCK, Layout, Observer
 
 _NEVER = -1e4  # a logit; -inf would make the entropy NaN
 

@@ -14,8 +14,8 @@ from online_agents.networks.opponent import OpponentPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
 from online_agents.networks.potential import PotentialPolicy
 from online_agents.networks.sides import SidePolicy
-from online_games.core.players import ROLES
-from online_games.core.spaces.layout import Layout
+from online_games.interface.games import ROLES
+from online_games.interface.spaces import Layout
 
 
 @dataclass(frozen=True)

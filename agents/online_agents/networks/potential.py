@@ -13,8 +13,7 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy
-from online_games.core.spaces.layout import Layout
-from online_games.core.spaces.observations import CLOCK
+from online_games.interface.spaces import CLOCK, Layout
 
 _RATES = (1.3, 2.0, 3.0, 4.5, 6.7, 10.0, 15.0)  # in units of 1/√(rounds left)
 _UNTRAINED_RATE = 3  # which of them the network's output is added to

@@ -1,6 +1,5 @@
 """What the networks that share their weights across points, experts or examples have in common."""
 
-import functools
 import itertools
 from typing import Any
 
@@ -10,8 +9,8 @@ from gymnasium import spaces
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
-from online_games.core.errors import InputError
-from online_games.core.spaces.layout import Layout, layout_of
+from online_games.interface.games import InputError
+from online_games.interface.spaces import Layout, layout_of
 
 _WIDTH = 32
 
@@ -21,7 +20,7 @@ def layers(*sizes: int) -> nn.Sequential:
 
 
 def stacked(*features: Tensor) -> Tensor:
-    dtype = functools.reduce(torch.promote_types, (feature.dtype for feature in features), torch.float32)
+    dtype = next(each.dtype for each in features if each.is_floating_point())  # the observations', whatever the default
     return torch.stack([feature.to(dtype) for feature in torch.broadcast_tensors(*features)], dim=-1)
 
 

@@ -7,9 +7,8 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
-from online_games.classification.observations.sides import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS
-from online_games.core.spaces.layout import Layout
-from online_games.core.spaces.observations import CLOCK
+from online_games.interface.classification import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS
+from online_games.interface.spaces import CLOCK, Layout
 
 _WIDTH = 64
 _FEATURES = 4 + 3 * LEADING_POINTS + 4

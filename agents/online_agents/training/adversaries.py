@@ -13,14 +13,9 @@ from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, recipe_for
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv
-from online_games.adapters.players import make_player
-from online_games.core.errors import BudgetExceeded
-from online_games.core.game import Game
-from online_games.core.grades import ROUNDING, Grade
-from online_games.core.players import Learner
-from online_games.core.transcript import Transcript
-from online_games.search.attack import attack_learner, grade_learner
-from online_games.search.exhaustive import BestResponse
+from online_games.interface.games import ROUNDING, BudgetExceeded, Game, Grade, Learner, Transcript
+from online_games.interface.players import make_player
+from online_games.interface.search import BestResponse, attack_learner, grade_learner
 
 _EPISODE = "a training episode"
 

@@ -19,11 +19,8 @@ from online_agents.training.settings import LEAST_BUDGET, Settings
 from online_agents.training.sources import check_opponent_is_elsewhere
 from online_agents.training.taught import TaughtLearner
 from online_agents.training.watching import WatchingTraining
-from online_games.core.checks import one_of
-from online_games.core.errors import InputError
-from online_games.core.game import Game, require_game
-from online_games.core.io.storage import PathLike
-from online_games.core.players import ROLES
+from online_games.interface.files import PathLike
+from online_games.interface.games import ROLES, Game, InputError, one_of, require_game
 
 # A new run takes the first that serves its settings.
 METHODS: tuple[type[Method], ...] = (

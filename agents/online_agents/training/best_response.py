@@ -13,16 +13,10 @@ from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, Recipe, recipe_for
 from online_agents.training.settings import Settings
 from online_agents.training.sparring import SparringEnv, SparringPartner
-from online_games.adapters.players import make_player
-from online_games.adapters.policies.players import policy_player
-from online_games.core.errors import BudgetExceeded
-from online_games.core.game import Game
-from online_games.core.grades import Grade
-from online_games.core.spaces.actions import learner_actions
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.transcript import Transcript
-from online_games.search.exhaustive import BestResponse
-from online_games.search.values import game_value
+from online_games.interface.games import BudgetExceeded, Game, Grade, Transcript
+from online_games.interface.players import make_player, policy_player
+from online_games.interface.search import BestResponse, game_value
+from online_games.interface.spaces import Encoding, learner_actions
 
 SEARCH_BUDGET = 3_000_000  # a search that takes more work is too slow to repeat throughout training
 _WORK_PER_ROLLOUT = 100_000  # searches are spaced out so as to take about as long as the training between them

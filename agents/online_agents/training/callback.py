@@ -13,21 +13,23 @@ from online_agents.grading.episodes import ESTIMATE, grade_adversary
 from online_agents.grading.network_attacks import attack_network
 from online_agents.training.isolation import isolated
 from online_agents.training.sparring import SparringPartner
-from online_games.adapters.players import make_player
-from online_games.adapters.policies.players import frozen
-from online_games.core import limits
-from online_games.core.baselines.mixture import AdversaryMixture
-from online_games.core.baselines.replay import replay_of
-from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.game import Game, require_game
-from online_games.core.grades import TOLERANCE
-from online_games.core.io import storage
-from online_games.core.players import Adversary, Learner
-from online_games.core.spaces.actions import has_memory
-from online_games.core.transcript import Transcript
-from online_games.search.attack import attack_by_play, grade_learner
-from online_games.search.exhaustive import BestResponse
-from online_games.search.plans import exact_searches
+from online_games.interface.files import storage
+from online_games.interface.games import (
+    TOLERANCE,
+    Adversary,
+    AdversaryMixture,
+    BudgetExceeded,
+    Game,
+    InputError,
+    Learner,
+    Transcript,
+    limits,
+    replay_of,
+    require_game,
+)
+from online_games.interface.players import frozen, make_player
+from online_games.interface.search import BestResponse, attack_by_play, exact_searches, grade_learner
+from online_games.interface.spaces import has_memory
 
 _BUDGET = 3_000_000  # a few seconds a grading, at most
 

@@ -9,10 +9,8 @@ from torch import Tensor
 from online_agents.networks.opponent import MistakeChooser, OpponentPolicy
 from online_agents.training.episodes import Episodes
 from online_agents.training.method import Trainee
-from online_games.core.game import Rng
-from online_games.core.numeric.arrays import Array
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.spaces.observations import CLOCK
+from online_games.interface.games import Array, Rng
+from online_games.interface.spaces import CLOCK, Encoding
 
 NETWORK = "opponent"
 _LEARNING_RATE = 6e-3

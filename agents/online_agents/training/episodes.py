@@ -5,11 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from online_games.core.game import Game, Rng
-from online_games.core.match import Match, has_rows
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner, take
-from online_games.core.spaces.encoding import Encoding
+from online_games.interface.games import Array, Game, Learner, Match, Rng, has_rows, take
+from online_games.interface.spaces import Encoding
 
 MOST_CELLS = 2**25  # of one batch's observations; episodes are cut short there
 _PATIENCE = 8  # idle rounds in a row, which may yet lead a learner that is not conservative into a mistake

@@ -11,15 +11,20 @@ from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv, make_vec_env
-from online_games.classification.rules import ClassificationGame, FiniteGame
-from online_games.core.game import State
-from online_games.core.grades import Grade
-from online_games.core.spaces.encoding import Encoding
-from online_games.hypotheses import FiniteClass
-from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, held_out_classes, sample_table, training_stream
-from online_games.matches import play
-from online_games.search.values import minimax_value
+from online_games.interface.classification import (
+    MOST_POINTS,
+    MOST_ROWS,
+    ClassificationGame,
+    FiniteClass,
+    FiniteGame,
+    held_out_classes,
+    littlestone_solver,
+    sample_table,
+    training_stream,
+)
+from online_games.interface.games import Grade, State
+from online_games.interface.search import minimax_value, play
+from online_games.interface.spaces import Encoding
 
 _GAMES_PER_CLASS, _HORIZON = 4, 6
 _TEST_CLASSES, _VALIDATION_CLASSES = 100, 200

@@ -11,23 +11,25 @@ from online_agents.agent import Agent
 from online_agents.training.lessons import TaughtTrainee, side_dimensions
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
-from online_games.adapters.conservative import conservative
-from online_games.adapters.players import make_player
-from online_games.classification.observations.sides import SideObserver
-from online_games.classification.players.roles import FiniteAdversary
-from online_games.classification.positions.error_counts import count_votes
-from online_games.classification.rules import ClassificationGame, FiniteGame
-from online_games.core.errors import InputError
-from online_games.core.game import Rng, State
-from online_games.core.grades import Grade
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Memory
-from online_games.core.spaces.encoding import Encoding
-from online_games.envs.vector import ClassificationLearnerVectorEnv
-from online_games.hypotheses import FiniteClass
-from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.hypotheses.samplers import MOST_POINTS, MOST_ROWS, held_out_stream, sample_table, training_stream
-from online_games.search.attack import worst_case_of
+from online_games.interface.classification import (
+    MOST_POINTS,
+    MOST_ROWS,
+    ClassificationGame,
+    FiniteAdversary,
+    FiniteClass,
+    FiniteGame,
+    SideObserver,
+    count_votes,
+    held_out_stream,
+    littlestone_solver,
+    sample_table,
+    training_stream,
+)
+from online_games.interface.envs import ClassificationLearnerVectorEnv
+from online_games.interface.games import Array, Grade, InputError, Memory, Rng, State
+from online_games.interface.players import conservative, make_player
+from online_games.interface.search import worst_case_of
+from online_games.interface.spaces import Encoding
 
 _CLASSES, _GAMES_PER_CLASS, _HORIZON = 16, 16, 4  # later rounds seldom hold a case where the smaller side is right
 _EPISODES_PER_LESSON, _UPDATES, _LEARNING_RATE = 40, 1000, 1e-2

@@ -9,14 +9,9 @@ from torch.nn.functional import cross_entropy
 
 from online_agents.networks.policies import NETWORKS, why_network_unfit
 from online_agents.training.method import Trainee
-from online_games.classification.observations.sides import SideObserver, split
-from online_games.classification.positions.error_counts import sizes
-from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.numeric.arrays import Array
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.work import working
-from online_games.hypotheses import FiniteClass
-from online_games.hypotheses.littlestone import littlestone_solver
+from online_games.interface.classification import FiniteClass, SideObserver, littlestone_solver, sizes, split
+from online_games.interface.games import Array, BudgetExceeded, InputError, working
+from online_games.interface.spaces import Encoding
 
 UNKNOWN = -2  # the empty version space has dimension -1
 _TEACHER_BUDGET = 1_500_000

@@ -10,13 +10,10 @@ from online_agents.training.potential_fit import POSITIONS_PER_UPDATE, Potential
 from online_agents.training.ppo import PPOTrainee
 from online_agents.training.recipes import Recipe
 from online_agents.training.settings import Settings
-from online_games.adapters.players import make_player
-from online_games.core.errors import InputError
-from online_games.core.grades import Grade
-from online_games.core.transcript import Transcript
-from online_games.experts.rules import ExpertsGame
-from online_games.search.attack import grade_learner
-from online_games.search.values import game_value
+from online_games.interface.experts import ExpertsGame
+from online_games.interface.games import Grade, InputError, Transcript
+from online_games.interface.players import make_player
+from online_games.interface.search import game_value, grade_learner
 
 _NETWORK = "potential"
 _MOST_EXPERTS = 1024

@@ -8,10 +8,8 @@ from stable_baselines3.common.logger import Logger
 
 from online_agents.agent import Agent
 from online_agents.training.settings import Settings
-from online_games.core.errors import InputError
-from online_games.core.grades import ROUNDING, TOLERANCE, Grade
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.transcript import Transcript
+from online_games.interface.games import ROUNDING, TOLERANCE, Grade, InputError, Transcript
+from online_games.interface.spaces import Encoding
 
 
 class Trainee:

@@ -6,8 +6,7 @@ happened to learn first, before it can play any of them well.
 
 import numpy as np
 
-from online_games.core.game import Rng
-from online_games.core.numeric.arrays import Array
+from online_games.interface.games import Array, Rng
 
 _WARM_UP, _BATCHES_PER_CUT = 6, 4
 _DECAY = 0.7  # for each batch, of the weight of old scores

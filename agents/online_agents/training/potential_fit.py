@@ -15,7 +15,7 @@ from online_agents.grading.gradient_ascent import ascend, positions_along, rando
 from online_agents.grading.potential_search import guided_beam, hardest_losses, tensor
 from online_agents.networks.potential import Potential
 from online_agents.training.soap import Soap
-from online_games.core.numeric.arrays import Array
+from online_games.interface.games import Array
 
 POSITIONS_PER_UPDATE = 192
 _LEARNING_RATE, _WARM_UP_UPDATES, _LONGEST_GRADIENT = 3e-3, 30, 5.0

@@ -13,8 +13,7 @@ from online_agents.networks.policies import NETWORKS, why_network_unfit
 from online_agents.training.method import Method, Trainee
 from online_agents.training.recipes import N_ENVS, Recipe, Schedule
 from online_agents.vec_env import SeatVecEnv
-from online_games.core.errors import InputError
-from online_games.core.game import Game
+from online_games.interface.games import Game, InputError
 
 _LONGEST_ROLLOUT = 64
 

@@ -5,9 +5,9 @@ from functools import singledispatch
 
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.settings import Settings
-from online_games.classification.rules import FiniteGame, RealGame
-from online_games.core.game import Game
-from online_games.experts.rules import ExpertsGame
+from online_games.interface.classification import FiniteGame, RealGame
+from online_games.interface.experts import ExpertsGame
+from online_games.interface.games import Game
 
 N_ENVS = 64
 _NETWORK_FOR = {"history": "attention", "sides": "sides"}

@@ -12,16 +12,10 @@ from online_agents.agent import Agent
 from online_agents.grading import reports
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
-from online_games.classification.rules import ClassificationGame
-from online_games.core.errors import InputError, require_extra
-from online_games.core.grades import ROUNDING, Grade
-from online_games.core.io import storage
-from online_games.core.io.frames import data_frame
-from online_games.core.io.progress import progress_bar
-from online_games.core.players import Player
-from online_games.core.stored_games import game_fields
-from online_games.core.transcript import Transcript
-from online_games.matches import play
+from online_games.interface.classification import ClassificationGame
+from online_games.interface.files import data_frame, progress_bar, storage
+from online_games.interface.games import ROUNDING, Grade, InputError, Player, Transcript, game_fields, require_extra
+from online_games.interface.search import play
 
 if TYPE_CHECKING:
     import pandas

@@ -9,14 +9,9 @@ from online_agents.grading.network_attacks import attack_network
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import recipe_for, self_play_recipe
 from online_agents.training.settings import Settings
-from online_games.adapters.players import make_player
-from online_games.core.baselines.mixture import AdversaryMixture, LearnerMixture
-from online_games.core.game import Game
-from online_games.core.grades import Grade
-from online_games.core.players import Adversary, Player
-from online_games.matches import play
-from online_games.search.attack import attack_by_play, grade_learner
-from online_games.search.values import game_value
+from online_games.interface.games import Adversary, AdversaryMixture, Game, Grade, LearnerMixture, Player
+from online_games.interface.players import make_player
+from online_games.interface.search import attack_by_play, game_value, grade_learner, play
 
 _POOL_SIZE, _OLDER_OPPONENTS = 32, 2
 _FINAL_ATTACK_SHARE = 0.25  # of the learner's steps

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from online_games.core import limits
-from online_games.core.errors import InputError
-from online_games.core.game import Game
+from online_games.interface.games import Game, InputError, limits
 
 LEAST_BUDGET = 1  # an attack then only plays a few games
 

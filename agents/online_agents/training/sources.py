@@ -11,11 +11,8 @@ from online_agents import store
 from online_agents.agent import Agent
 from online_agents.contents import parts
 from online_agents.training.settings import Settings
-from online_games.adapters.players import make_player
-from online_games.core.baselines.replay import Replay
-from online_games.core.errors import InputError
-from online_games.core.players import other_role
-from online_games.core.transcript import Transcript
+from online_games.interface.games import InputError, Replay, Transcript, other_role
+from online_games.interface.players import make_player
 
 
 def check_opponent_is_elsewhere(settings: Settings) -> None:

@@ -5,13 +5,10 @@ from typing import Any, cast
 import numpy as np
 
 from online_agents.vec_env import SeatVecEnv
-from online_games.core.game import Game, Instances, Rng, State
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Memory
-from online_games.core.spaces.actions import learner_actions
-from online_games.envs.seat import Seat
-from online_games.search.exhaustive import BestResponse
-from online_games.search.moves import outcomes_after
+from online_games.interface.envs import Seat
+from online_games.interface.games import Adversary, Array, Game, Instances, Memory, Rng, State
+from online_games.interface.search import BestResponse, outcomes_after
+from online_games.interface.spaces import learner_actions
 
 _EXPLORATION = 0.5  # each game explores at its own rate, from never up to this
 _FRACTIONAL_SHARE = 0.25  # of the games, in which exploring means any losses in [0, 1]

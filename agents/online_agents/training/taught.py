@@ -8,19 +8,21 @@ from online_agents.agent import Agent
 from online_agents.training.lessons import UNKNOWN, TaughtTrainee, side_dimensions
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
-from online_games.adapters.players import make_player
-from online_games.classification.positions.error_counts import count_votes, sizes
-from online_games.classification.rules import FiniteGame
-from online_games.core.errors import BudgetExceeded
-from online_games.core.game import State
-from online_games.core.grades import Grade
-from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.index import RowIndex, as_keys
-from online_games.core.players import Memory, take
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.transcript import Transcript
-from online_games.search.attack import grade_learner, worst_case_of
-from online_games.search.values import game_value
+from online_games.interface.classification import FiniteGame, count_votes, sizes
+from online_games.interface.games import (
+    Array,
+    BudgetExceeded,
+    Grade,
+    Memory,
+    RowIndex,
+    State,
+    Transcript,
+    as_keys,
+    take,
+)
+from online_games.interface.players import make_player
+from online_games.interface.search import game_value, grade_learner, worst_case_of
+from online_games.interface.spaces import Encoding
 
 _NETWORK_FOR = {"sides": "sides", "history": "mistake-attention"}
 _MEASURE_BUDGET = 4_000_000

@@ -14,20 +14,21 @@ from online_agents.training.episode_ppo import NETWORK, EpisodeTrainee
 from online_agents.training.episodes import MOST_CELLS, Episodes, only_mistakes_count, play_episodes
 from online_agents.training.openings import OpeningRace
 from online_agents.training.settings import Settings
-from online_games.adapters.players import make_player
-from online_games.adapters.policies.players import frozen
-from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.baselines.replay import Replay
-from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.game import Game
-from online_games.core.grades import ROUNDING
-from online_games.core.match import Match, record
-from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner
-from online_games.core.spaces.actions import has_memory
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.spaces.observations import observers_of
-from online_games.core.work import working
+from online_games.interface.games import (
+    ROUNDING,
+    Array,
+    BudgetExceeded,
+    Game,
+    InputError,
+    Learner,
+    Match,
+    Replay,
+    baselines_of,
+    record,
+    working,
+)
+from online_games.interface.players import frozen, make_player
+from online_games.interface.spaces import Encoding, has_memory, observers_of
 
 _OBSERVATION = "opponent"
 _EPISODES, _MOST_EPISODES = 32, 128  # in a batch, which grows to play each opening in the race twice

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from online_games.core.game import Rng
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 
@@ -13,7 +12,7 @@ def _scale(uniform: Array, n: int, indices: Array) -> None:
         indices[row] = uniform[row] * n
 
 
-def random_indices(n: int, size: int, rng: Rng) -> Array:
+def random_indices(n: int, size: int, rng: np.random.Generator) -> Array:
     """As `rng.integers`, which takes several times as long on one game."""
     indices = np.empty(size, np.int64)
     _scale(rng.random(size), n, indices)

@@ -1,0 +1,22 @@
+"""What is particular to classification and its classes."""
+
+from online_games.classification.dimensions.report import DimensionReport
+from online_games.classification.observations.history import MARKS
+from online_games.classification.observations.opponent import OPPONENT_BLOCKS
+from online_games.classification.observations.pairs import PAIR_BLOCKS
+from online_games.classification.observations.sides import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS, SideObserver, split
+from online_games.classification.players.roles import FiniteAdversary
+from online_games.classification.pools import ClassPool
+from online_games.classification.positions.error_counts import count_votes, sizes
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.hypotheses import FiniteClass, hypothesis_class, is_path
+from online_games.hypotheses.littlestone import littlestone_solver
+from online_games.hypotheses.real import coordinates, exact_text
+from online_games.hypotheses.samplers import (
+    MOST_POINTS,
+    MOST_ROWS,
+    held_out_classes,
+    held_out_stream,
+    sample_table,
+    training_stream,
+)

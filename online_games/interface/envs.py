@@ -1,0 +1,7 @@
+"""Seats, and what the environments share."""
+
+from online_games.envs.pooled_seat import PooledSeat
+from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
+from online_games.envs.seat import Seat, make_seat
+from online_games.envs.single import Seated, game_or_pool
+from online_games.envs.vector import ClassificationLearnerVectorEnv, last_round

@@ -1,0 +1,3 @@
+"""The style of pictures. It imports Matplotlib."""
+
+from online_games.display.style import BLUE, GREEN, GREY, NotebookFigure, picture_format, save_figure, short, styled
