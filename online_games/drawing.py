@@ -6,8 +6,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from online_games.classification.dimensions.tree_pictures import tree_figure
-from online_games.classification.dimensions.trees import BisectionTree, StrategyTree
 from online_games.classification.display.pictures import paint_finite_game, paint_real_game
+from online_games.classification.players.trees import BisectionTree, StrategyTree
 from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core.errors import InputError
 from online_games.core.game import Game

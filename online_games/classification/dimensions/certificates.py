@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from online_games.classification.dimensions.trees import BisectionTree, StrategyTree, all_paths_legal
+from online_games.classification.players.trees import BisectionTree, StrategyTree, all_paths_legal
 from online_games.classification.rules import ClassificationGame
 from online_games.core import limits
 from online_games.core.errors import InputError

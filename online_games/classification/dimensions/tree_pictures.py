@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from online_games.classification.dimensions.trees import BisectionTree, StrategyTree
+from online_games.classification.players.trees import BisectionTree, StrategyTree
 from online_games.display.text import printable
 
 if TYPE_CHECKING:

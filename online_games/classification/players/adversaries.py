@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from online_games.classification.dimensions.trees import StrategyTree, all_paths_legal
 from online_games.classification.labels import contradiction
 from online_games.classification.players.roles import FiniteAdversary, Labeller
+from online_games.classification.players.trees import StrategyTree, all_paths_legal
 from online_games.classification.positions.vote_counts import ALL_ROWS
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.baselines.mixture import AdversaryMixture
