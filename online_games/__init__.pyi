@@ -10,7 +10,7 @@ from .classification.dimensions.certificates import shattered_set as shattered_s
 from .classification.dimensions.certificates import shattered_tree as shattered_tree
 from .classification.dimensions.certificates import shatters as shatters
 from .classification.dimensions.certificates import vc_dimension as vc_dimension
-from .classification.dimensions.trees import StrategyTree as StrategyTree
+from .classification.players.trees import StrategyTree as StrategyTree
 from .classification.rules import ClassificationGame as ClassificationGame
 from .core.errors import BudgetExceeded as BudgetExceeded
 from .core.errors import InputError as InputError

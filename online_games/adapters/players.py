@@ -10,6 +10,10 @@ from online_games.adapters.models.learner import ModelLearner
 from online_games.adapters.models.states import ModelSource, is_maker
 from online_games.adapters.policies.players import policy_player
 from online_games.adapters.specs import does_not_fit, from_spec
+from online_games.classification.players.adversaries import TreeAdversary
+from online_games.classification.players.real import Bisection
+from online_games.classification.players.trees import BisectionTree, StrategyTree
+from online_games.classification.rules import ClassificationGame
 from online_games.core.baselines.replay import replay_of
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
@@ -60,6 +64,10 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return inner if isinstance(inner, Conservative) else Conservative(inner)
     if isinstance(player, Learner | Adversary):
         return checked(player)
+    if isinstance(player, StrategyTree | BisectionTree):
+        if not isinstance(game, ClassificationGame):
+            raise InputError(f"a strategy tree plays {ClassificationGame.title}, not this one ({game})")
+        return TreeAdversary(game, player) if isinstance(player, StrategyTree) else Bisection()
     if isinstance(player, Transcript):
         return replay_of(player)
     if (calls := estimator_calls(player)) is not None:  # first, since scikit-learn's models have `predict` too

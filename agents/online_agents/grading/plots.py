@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from online_agents.grading.entries import Entry
 from online_games.interface.files import PathLike
 from online_games.interface.games import TOLERANCE, Game, Grade, stored_game
 from online_games.interface.pictures import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
-
-if TYPE_CHECKING:
-    from online_agents.grading.results import Entry
 
 _MARKERS = "osD^vP*X"
 _LINES = ("-", "--", "-.", ":")
@@ -93,7 +91,7 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None) -> Figure
     return figure
 
 
-def rounds_figure(game: Game, entries: Sequence["Entry"], episodes: int) -> Figure:
+def rounds_figure(game: Game, entries: Sequence[Entry], episodes: int) -> Figure:
     """Scores by round: on each learner's hardest sequence, and then on average against each adversary."""
     adversaries, rounds = list(entries[0].episodes), np.arange(game.horizon + 1)
     columns = min(3, 1 + len(adversaries))

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rich import box
@@ -10,11 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from online_agents.grading.entries import Entry
 from online_games.interface.files import html_table, printable, transcript_text
 from online_games.interface.games import Game, Grade, Transcript, stored_game
-
-if TYPE_CHECKING:
-    from online_agents.grading.results import Entry
 
 _RECORD_MARGIN = 1e-4  # networks act in float32
 
@@ -43,7 +41,7 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def comparison_tables(game: Game, value: Grade, entries: Sequence["Entry"], episodes: int) -> list[Report]:
+def comparison_tables(game: Game, value: Grade, entries: Sequence[Entry], episodes: int) -> list[Report]:
     header = ["learner", f"worst-case {game.score_name}", "above the value", "first slip"]
     rows = [(e.name, e.grade, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
     tables = [Report(f"{printable(game)}\nvalue of the game: {value}\n", header, rows)]
@@ -54,7 +52,7 @@ def comparison_tables(game: Game, value: Grade, entries: Sequence["Entry"], epis
     return tables
 
 
-def comparison_text(game: Game, value: Grade, entries: Sequence["Entry"], episodes: int) -> str:
+def comparison_text(game: Game, value: Grade, entries: Sequence[Entry], episodes: int) -> str:
     parts = [table.text() for table in comparison_tables(game, value, entries, episodes)]
     parts += [f"{printable(e.name)} is conservative: it is shown only its mistakes." for e in entries if e.conservative]
     for entry in entries:

@@ -10,8 +10,7 @@ import numpy as np
 from online_games.classification.rules import ClassificationGame
 from online_games.core import limits
 from online_games.core.errors import InputError
-from online_games.core.game import Game, State
-from online_games.core.players import Adversary
+from online_games.core.game import State
 from online_games.hypotheses.real import Point
 
 _MOST_LISTED_DEPTH = 20
@@ -44,13 +43,6 @@ class StrategyTree:
             node = 2 * node + 1 + int(label)
         return self.points[node]
 
-    def as_player(self, game: Game, role: str) -> Adversary:
-        from online_games.classification.players.adversaries import TreeAdversary
-
-        if not isinstance(game, ClassificationGame):
-            raise InputError(f"a strategy tree plays {ClassificationGame.title}, not this one ({game})")
-        return TreeAdversary(game, self)
-
 
 @dataclass(frozen=True)
 class BisectionTree:
@@ -71,11 +63,6 @@ class BisectionTree:
         _check_path(labels, self.depth)
         middle = Fraction(int("".join(str(int(label)) for label in labels) + "1", 2), 2 ** (len(labels) + 1))
         return middle if self.dimensions is None else (middle, *[Fraction(0)] * (self.dimensions - 1))
-
-    def as_player(self, game: Game, role: str) -> Adversary:
-        from online_games.classification.players.real import Bisection
-
-        return Bisection()
 
 
 def _check_path(labels: Sequence[int], depth: int) -> None:
