@@ -36,7 +36,7 @@ def description(directory: Path) -> Iterator[dict[str, Any]]:
     """A context that yields the fields of `agent.json`, once they are checked."""
     with storage.reading_document(directory / DESCRIPTION, "agent", FORMAT_VERSION) as fields:
         _check_fields(fields)
-        yield fields
+        yield {"game_kind": stored_game(fields).kind} | fields
 
 
 def fixed_opponent(fields: dict[str, Any]) -> str | None:

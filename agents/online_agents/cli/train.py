@@ -18,7 +18,6 @@ from online_games.interface.games import (
     Game,
     InputError,
     LearnerFailed,
-    game_fields,
     one_of,
     require_extra,
     stored_game,
@@ -75,7 +74,7 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
             raise InputError("--resume needs --out, the directory of the run")
         with store.description(out) as fields:
             saved = {
-                **game_fields(stored_game(fields)),
+                **{key: fields[key] for key in ("game", "game_kind")},
                 "seed": fields["seed"],
                 "opponent": store.fixed_opponent(fields),
             }
