@@ -14,10 +14,10 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import online_games as og
 from online_agents import compare, load_agent, make_vec_env, train
-from online_agents.grading.gradient_ascent import ascend, random_starts, regrets_of
-from online_agents.grading.network_attacks import attack_network, replayed
-from online_agents.grading.potential_search import guided_beam, hardest_losses, tensor
-from online_agents.grading.torch_learners import weigher_of
+from online_agents.attacks.gradient_ascent import ascend, random_starts, regrets_of
+from online_agents.attacks.networks import attack_network, replayed
+from online_agents.attacks.potential_search import guided_beam, hardest_losses, tensor
+from online_agents.attacks.torch_learners import weigher_of
 from online_agents.networks.potential import Potential
 from online_agents.training.potential_fit import Pool, PotentialFit
 from online_games.core.grades import Grade

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from online_agents.attacks.networks import attack_network
 from online_agents.grading.entries import Entry, Slip
 from online_agents.grading.episodes import hardest_episode, one_episode, play_episodes
-from online_agents.grading.network_attacks import attack_network
 from online_agents.grading.results import Comparison
 from online_games.interface.files import progress_bar
 from online_games.interface.games import (

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from stable_baselines3.common.callbacks import BaseCallback
 
+from online_agents.attacks.networks import attack_network
 from online_agents.grading.episodes import ESTIMATE, grade_adversary
-from online_agents.grading.network_attacks import attack_network
 from online_agents.training.isolation import isolated
 from online_agents.training.sparring import SparringPartner
 from online_games.interface.files import storage

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from online_agents.agent import Agent
-from online_agents.grading.network_attacks import attack_network
+from online_agents.attacks.networks import attack_network
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import recipe_for, self_play_recipe
 from online_agents.training.settings import Settings

@@ -21,7 +21,7 @@ def attack_network(
     may_be_network = isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules
     if not (is_open and may_be_network and isinstance(game, ExpertsGame)):
         return grade, grade.transcript
-    from online_agents.grading.torch_learners import hard_sequences
+    from online_agents.attacks.torch_learners import hard_sequences
 
     assert isinstance(learner, PolicyLearner)
     game, hardest = game.in_expectation(), grade.transcript

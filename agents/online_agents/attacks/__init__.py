@@ -1,0 +1,1 @@
+"""Attacks that look inside a torch learner."""
