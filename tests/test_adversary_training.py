@@ -10,7 +10,7 @@ import pytest
 import online_agents
 import online_games as og
 from catalogue import ROOT, python
-from online_agents.training.episodes import play_episodes
+from online_agents.training.adversaries.episodes import play_episodes
 from online_games.core.spaces.encoding import Encoding
 from test_opponent_observation import LastLabel, LastLabelInDict
 

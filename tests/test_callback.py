@@ -79,7 +79,9 @@ def test_an_adversary_is_graded_against_its_envs_opponent(is_random):
 
 @pytest.mark.parametrize("kind", [None, DummyVecEnv, pytest.param(SubprocVecEnv, marks=pytest.mark.slow)])
 def test_the_newest_attack_becomes_the_opponent(kind, monkeypatch):
-    monkeypatch.setattr("online_agents.training.sparring._EXPLORATION", 0)  # which a subprocess does not see
+    monkeypatch.setattr(
+        "online_agents.training.learners.best_response_env._EXPLORATION", 0
+    )  # which a subprocess does not see
     settings = SETTINGS | {"opponent": "random"}
     env = make_vec_env(LEARNER, 1, env_kwargs=settings, vec_env_cls=kind) if kind else native(opponent="random")
     model, callback = PPO("MlpPolicy", env, **SHORT | {"batch_size": 8}), GradeCallback(GAME, 8, refresh_opponent=True)

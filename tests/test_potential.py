@@ -19,7 +19,7 @@ from online_agents.attacks.networks import attack_network, replayed
 from online_agents.attacks.potential_search import guided_beam, hardest_losses, tensor
 from online_agents.attacks.torch_learners import weigher_of
 from online_agents.networks.potential import Potential
-from online_agents.training.potential_fit import Pool, PotentialFit
+from online_agents.training.learners.potential_fit import Pool, PotentialFit
 from online_games.core.grades import Grade
 
 GAME = og.ExpertsGame(3, 6)

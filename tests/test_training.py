@@ -141,8 +141,8 @@ def test_tensorboard_logs(tmp_path):
 
 
 def test_the_generalist_is_reported_beside_its_rivals(monkeypatch):
-    monkeypatch.setattr("online_agents.training.generalist._VALIDATION_CLASSES", 10)
-    monkeypatch.setattr("online_agents.training.generalist._TEST_CLASSES", 10)
+    monkeypatch.setattr("online_agents.training.adversaries.generalist._VALIDATION_CLASSES", 10)
+    monkeypatch.setattr("online_agents.training.adversaries.generalist._TEST_CLASSES", 10)
     fields = train_generalist(steps=1).to_dict()
     assert fields["score"] > fields["beside"]["untrained network"] and fields["beside"]["greedy"] > 5
 
@@ -159,7 +159,9 @@ def test_an_agent_acts_in_its_env_from_observations_alone(trained_learner):
 def test_the_optimum_is_not_the_worst_of_the_binary_losses_when_fractions_hurt_more(monkeypatch):
     game, opponent = og.ExpertsGame(2, 10), "mwu:learning_rate=20"
     assert train(game, "adversary", opponent, steps=1).to_dict()["optimum_bounds"][0] >= 4.749
-    monkeypatch.setattr("online_agents.training.adversaries.SEARCH_BUDGET", 1)  # so that only the adversary can show it
+    monkeypatch.setattr(
+        "online_agents.training.adversaries.against_learner.SEARCH_BUDGET", 1
+    )  # so that only the adversary can show it
     run = train(game, "adversary", opponent, steps=6000)
     assert run.optimum is None and run.to_dict()["optimum_bounds"][0] == run.score > 2.6
     assert run.to_dict()["steps"] >= 6000

@@ -12,8 +12,8 @@ from online_agents.benchmark import judge
 from online_agents.benchmark.task import ROUNDING, Fields, Task, check_agreement, is_skipped, scaled
 from online_agents.store import is_number
 from online_agents.training.api import train
-from online_agents.training.generalist_learner import GeneralistLearner
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
+from online_agents.training.learners.generalist import GeneralistLearner
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings
 from online_games.interface.classification import (

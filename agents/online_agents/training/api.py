@@ -6,19 +6,19 @@ from typing import Any
 
 from online_agents import store
 from online_agents.networks.policies import NETWORKS
-from online_agents.training.adversaries import AdversaryTraining
-from online_agents.training.best_response import BestResponseTraining
-from online_agents.training.generalist import Generalist
-from online_agents.training.generalist_learner import GeneralistLearner
+from online_agents.training.adversaries.against_learner import AdversaryTraining
+from online_agents.training.adversaries.generalist import Generalist
+from online_agents.training.adversaries.opponent_aware import WatchingTraining
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
-from online_agents.training.many_experts import PotentialTraining
+from online_agents.training.learners.best_response import BestResponseTraining
+from online_agents.training.learners.generalist import GeneralistLearner
+from online_agents.training.learners.imitation import TaughtLearner
+from online_agents.training.learners.potential import PotentialTraining
+from online_agents.training.learners.self_play import SelfPlay
 from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
-from online_agents.training.self_play import SelfPlay
 from online_agents.training.settings import LEAST_BUDGET, Settings
 from online_agents.training.sources import check_opponent_is_elsewhere
-from online_agents.training.taught import TaughtLearner
-from online_agents.training.watching import WatchingTraining
 from online_games.interface.files import PathLike
 from online_games.interface.games import ROLES, Game, InputError, one_of, require_game
 

@@ -12,7 +12,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from online_agents.attacks.networks import attack_network
 from online_agents.grading.episodes import ESTIMATE, grade_adversary
 from online_agents.training.isolation import isolated
-from online_agents.training.sparring import SparringPartner
+from online_agents.training.learners.best_response_env import SparringPartner
 from online_games.interface.files import storage
 from online_games.interface.games import (
     TOLERANCE,

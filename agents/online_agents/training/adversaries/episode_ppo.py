@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from online_agents.networks.opponent import MistakeChooser, OpponentPolicy
-from online_agents.training.episodes import Episodes
+from online_agents.training.adversaries.episodes import Episodes
 from online_agents.training.method import Trainee
 from online_games.interface.games import Array, Rng
 from online_games.interface.spaces import CLOCK, Encoding

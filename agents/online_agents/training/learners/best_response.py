@@ -8,11 +8,11 @@ import numpy as np
 
 from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
+from online_agents.training.learners.best_response_env import SparringEnv, SparringPartner
 from online_agents.training.method import hardest_of
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, Recipe, recipe_for
 from online_agents.training.settings import Settings
-from online_agents.training.sparring import SparringEnv, SparringPartner
 from online_games.interface.games import BudgetExceeded, Game, Grade, Transcript
 from online_games.interface.players import make_player, policy_player
 from online_games.interface.search import BestResponse, game_value

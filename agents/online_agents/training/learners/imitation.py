@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from online_agents.agent import Agent
-from online_agents.training.lessons import UNKNOWN, TaughtTrainee, side_dimensions
+from online_agents.training.learners.solver_labels import UNKNOWN, TaughtTrainee, side_dimensions
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.interface.classification import FiniteGame, count_votes, sizes

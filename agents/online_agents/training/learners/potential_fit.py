@@ -14,7 +14,7 @@ from torch import Tensor
 from online_agents.attacks.gradient_ascent import ascend, positions_along, random_starts, regrets_of
 from online_agents.attacks.potential_search import guided_beam, hardest_losses, tensor
 from online_agents.networks.potential import Potential
-from online_agents.training.soap import Soap
+from online_agents.training.learners.soap import Soap
 from online_games.interface.games import Array
 
 POSITIONS_PER_UPDATE = 192

@@ -7,7 +7,7 @@ from typing import Any
 
 from online_agents.agent import Agent
 from online_agents.grading.episodes import ESTIMATE, grade_adversary, one_episode
-from online_agents.training.best_response import SEARCH_BUDGET
+from online_agents.training.learners.best_response import SEARCH_BUDGET
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, recipe_for

@@ -9,10 +9,10 @@ from torch import Tensor
 
 from online_agents.agent import Agent
 from online_agents.networks.policies import why_network_unfit
-from online_agents.training.adversaries import AdversaryMethod
-from online_agents.training.episode_ppo import NETWORK, EpisodeTrainee
-from online_agents.training.episodes import MOST_CELLS, Episodes, only_mistakes_count, play_episodes
-from online_agents.training.openings import OpeningRace
+from online_agents.training.adversaries.against_learner import AdversaryMethod
+from online_agents.training.adversaries.episode_ppo import NETWORK, EpisodeTrainee
+from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, only_mistakes_count, play_episodes
+from online_agents.training.adversaries.openings import OpeningRace
 from online_agents.training.settings import Settings
 from online_games.interface.games import (
     ROUNDING,

@@ -5,8 +5,8 @@ import numpy as np
 from online_agents.agent import Agent
 from online_agents.attacks.networks import attack_network, replayed
 from online_agents.networks.potential import Potential
+from online_agents.training.learners.potential_fit import POSITIONS_PER_UPDATE, PotentialFit, pools_for
 from online_agents.training.method import Method, hardest_of
-from online_agents.training.potential_fit import POSITIONS_PER_UPDATE, PotentialFit, pools_for
 from online_agents.training.ppo import PPOTrainee
 from online_agents.training.recipes import Recipe
 from online_agents.training.settings import Settings

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from online_agents.agent import Agent
-from online_agents.training.lessons import TaughtTrainee, side_dimensions
+from online_agents.training.learners.solver_labels import TaughtTrainee, side_dimensions
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.interface.classification import (
