@@ -8,11 +8,11 @@ from online_agents import store
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.adversaries.against_learner import AdversaryTraining
 from online_agents.training.adversaries.generalist import Generalist
-from online_agents.training.adversaries.opponent_aware import WatchingTraining
+from online_agents.training.adversaries.opponent_aware import OpponentAwareTraining
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.learners.best_response import BestResponseTraining
 from online_agents.training.learners.generalist import GeneralistLearner
-from online_agents.training.learners.imitation import TaughtLearner
+from online_agents.training.learners.imitation import ImitationTraining
 from online_agents.training.learners.potential import PotentialTraining
 from online_agents.training.learners.self_play import SelfPlay
 from online_agents.training.method import Method
@@ -26,11 +26,11 @@ from online_games.interface.games import ROLES, Game, InputError, one_of, requir
 METHODS: tuple[type[Method], ...] = (
     Generalist,
     GeneralistLearner,
-    WatchingTraining,
+    OpponentAwareTraining,
     AdversaryTraining,
     PotentialTraining,
     BestResponseTraining,
-    TaughtLearner,
+    ImitationTraining,
     SelfPlay,
 )
 

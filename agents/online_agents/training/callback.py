@@ -12,7 +12,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from online_agents.attacks.networks import attack_network
 from online_agents.grading.episodes import ESTIMATE, grade_adversary
 from online_agents.training.isolation import isolated
-from online_agents.training.learners.best_response_env import SparringPartner
+from online_agents.training.learners.best_response_env import ExploringAdversary
 from online_games.interface.files import storage
 from online_games.interface.games import (
     TOLERANCE,
@@ -196,5 +196,5 @@ def _adaptive_attack(game: Game, learner: Learner, budget: int) -> Adversary | N
     """The best response from every position, if the learner has no memory and the search fits the budget."""
     if exact_searches(game, learner) and not has_memory(game, learner):
         with contextlib.suppress(BudgetExceeded):
-            return SparringPartner(BestResponse(game, learner, budget=budget))
+            return ExploringAdversary(BestResponse(game, learner, budget=budget))
     return None

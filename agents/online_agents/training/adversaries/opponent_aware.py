@@ -48,14 +48,14 @@ class _Found(NamedTuple):
     weights: dict[str, Tensor]  # of the network that played it
 
 
-class WatchingTraining(AdversaryMethod):
+class OpponentAwareTraining(AdversaryMethod):
     """The default against a learner with memory on a finite class, whose position does not tell what it will do."""
 
     name = "watching"
     trainee: EpisodeTrainee
 
     @classmethod
-    def for_settings(cls, settings: Settings) -> "WatchingTraining | None":
+    def for_settings(cls, settings: Settings) -> "OpponentAwareTraining | None":
         game = settings.game
         if game is None or settings.role != "adversary" or _OBSERVATION not in observers_of(game, "adversary"):
             return None

@@ -8,7 +8,7 @@ import numpy as np
 
 from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
-from online_agents.training.learners.best_response_env import SparringEnv, SparringPartner
+from online_agents.training.learners.best_response_env import BestResponseEnv, ExploringAdversary
 from online_agents.training.method import hardest_of
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, Recipe, recipe_for
@@ -40,7 +40,7 @@ class BestResponseTraining(PPOMethod):
     def __init__(self, game: Game, settings: Settings, recipe: Recipe, loss_levels: int) -> None:
         self._game, self._loss_levels = game.in_expectation(), loss_levels
         if settings.opponent is None:
-            env = SparringEnv(self._game, "learner", None, N_ENVS, recipe.observation)
+            env = BestResponseEnv(self._game, "learner", None, N_ENVS, recipe.observation)
             super().__init__(PPOTrainee(env, recipe, settings.seed, gamma=0))
             self.opponent = "best response"
         else:
@@ -52,8 +52,8 @@ class BestResponseTraining(PPOMethod):
         response = self._response(agent, self._loss_levels)
         self.rollouts_per_measure = math.ceil(response.work_spent / _WORK_PER_ROLLOUT)
         env = self.trainee.env
-        if isinstance(env, SparringEnv):
-            env.partner = SparringPartner(response)
+        if isinstance(env, BestResponseEnv):
+            env.partner = ExploringAdversary(response)
             self.trainee.face(env.partner)
         return response.graph.value
 

@@ -14,7 +14,7 @@ _EXPLORATION = 0.5  # each game explores at its own rate, from never up to this
 _FRACTIONAL_SHARE = 0.25  # of the games, in which exploring means any losses in [0, 1]
 
 
-class SparringPartner(Adversary[Game, Memory], built_in=True):
+class ExploringAdversary(Adversary[Game, Memory], built_in=True):
     """Asks where the searched learner is weakest, and answers the move really made as well as it can.
 
     Ties are broken at random, and some moves explore.
@@ -77,13 +77,13 @@ def _choose(values: Array, worth_exploring: Array, exploring: Array, rng: Rng) -
     return np.asarray((candidates + rng.random(values.shape) / 2).argmax(axis=1))
 
 
-class SparringEnv(SeatVecEnv):
+class BestResponseEnv(SeatVecEnv):
     """Rewards each move by the partner's judgement of it, which makes PPO at gamma 0 a policy iteration.
 
     An episode's score mixes the effects of all its moves with the partner's exploration, and is far noisier.
     """
 
-    partner: SparringPartner
+    partner: ExploringAdversary
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         seat = cast(Seat, self.seat)

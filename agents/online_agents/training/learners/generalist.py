@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from online_agents.agent import Agent
-from online_agents.training.learners.solver_labels import TaughtTrainee, side_dimensions
+from online_agents.training.learners.solver_labels import ImitationTrainee, side_dimensions
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.interface.classification import (
@@ -60,7 +60,7 @@ class GeneralistLearner(Method):
 
     name, opponent, default_steps = "generalist-learner", "search over mistakes", 81_920
     optimum = Grade(2 * _TEST_CLASSES, 2 * _TEST_CLASSES, "every test class")
-    trainee: TaughtTrainee
+    trainee: ImitationTrainee
 
     @classmethod
     def for_settings(cls, settings: Settings) -> "GeneralistLearner | None":
@@ -71,7 +71,7 @@ class GeneralistLearner(Method):
         return cls(settings.seed)
 
     def __init__(self, seed: int) -> None:
-        self.trainee = TaughtTrainee(Encoding(ClassificationGame(), "learner", "sides"), "sides", seed)
+        self.trainee = ImitationTrainee(Encoding(ClassificationGame(), "learner", "sides"), "sides", seed)
         self._untrained = self.trainee.frozen()
         self._seed = seed
 

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from online_agents.agent import Agent
-from online_agents.training.learners.solver_labels import UNKNOWN, TaughtTrainee, side_dimensions
+from online_agents.training.learners.solver_labels import UNKNOWN, ImitationTrainee, side_dimensions
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
 from online_games.interface.classification import FiniteGame, count_votes, sizes
@@ -31,14 +31,14 @@ _FEWEST_POSITIONS = 100
 _UPDATES, _LEARNING_RATE = 200, 3e-3
 
 
-class TaughtLearner(Method):
+class ImitationTraining(Method):
     """Each lesson is a walk along the network's mistakes, and the hardest sequence that the last search found."""
 
     name, opponent, default_steps = "taught", "search over mistakes", 400_000
-    trainee: TaughtTrainee
+    trainee: ImitationTrainee
 
     @classmethod
-    def for_settings(cls, settings: Settings) -> "TaughtLearner | None":
+    def for_settings(cls, settings: Settings) -> "ImitationTraining | None":
         game = settings.game
         if settings.role != "learner" or settings.self_play or settings.opponent is not None:
             return None
@@ -51,7 +51,7 @@ class TaughtLearner(Method):
 
     def __init__(self, game: FiniteGame, settings: Settings, observation: str, network: str) -> None:
         self._game, self._budget, self._rng = game, settings.budget, np.random.default_rng(settings.seed)
-        self.trainee = TaughtTrainee(Encoding(game, "learner", observation), network, settings.seed)
+        self.trainee = ImitationTrainee(Encoding(game, "learner", observation), network, settings.seed)
         self.optimum = game_value(game, settings.budget)
         self._untrained = self.trainee.frozen()
         self._hardest: Transcript | None = None

@@ -32,7 +32,7 @@ def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array) -> Ar
     return dimensions.reshape(-1, 2)
 
 
-class TaughtTrainee(Trainee):
+class ImitationTrainee(Trainee):
     """Keeps the observations on which one label is better than the other, and is fitted to them."""
 
     def __init__(self, encoding: Encoding, network: str, seed: int) -> None:
