@@ -75,8 +75,8 @@ def test_reference_attacks(game, learner, least):
 
 
 @pytest.mark.slow
-def test_the_hardest_order_of_iris(tmp_path):
-    printed = python(ROOT / "examples" / "hardest_order.py", cwd=tmp_path).stdout
+def test_the_hardest_examples_of_iris(tmp_path):
+    printed = python(ROOT / "examples" / "hardest_examples.py", cwd=tmp_path).stdout
     by_chance, forced = (int(re.search(pattern, printed)[1]) for pattern in (r"at most (\d+)", r"forces (\d+)"))
     assert by_chance < 25 <= forced == len(printed.split(":")[-1].split())
 
