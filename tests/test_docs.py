@@ -9,7 +9,8 @@ import online_agents
 import online_games as og
 from catalogue import ROOT, blocks, python
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "CHANGELOG.md"]
+GUIDES = [pytest.param(page, marks=pytest.mark.slow) for page in sorted((ROOT / "docs" / "guides").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
@@ -20,9 +21,7 @@ def test_python_sessions_print_what_they_show(page, tmp_path, monkeypatch):
     assert attempted and not failed
 
 
-@pytest.mark.parametrize(
-    "page", [PAGES[0], *sorted((ROOT / "docs" / "guides").glob("*.md"))], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", [PAGES[0], *GUIDES], ids=lambda page: page.name)
 def test_the_readme_and_the_guides_run_as_scripts_and_print_what_they_show(page, tmp_path):
     (tmp_path / "script.py").write_text("\n".join(blocks(page, "python")))
     printed = iter(line.split() for line in python("script.py", cwd=tmp_path).stdout.splitlines())
@@ -56,10 +55,10 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("find_hard_sequence", r"forced 6 mistakes; the most possible is 6"),
-        ("compare_with_soa", r"soa +3 +0\ncautious +5 +2 .*\ntrained +3 +0"),
+        pytest.param("find_hard_sequence", r"forced 6 mistakes; the most possible is 6", marks=pytest.mark.slow),
+        pytest.param("compare_with_soa", r"soa +3 +0\ncautious +5 +2 .*\ntrained +3 +0", marks=pytest.mark.slow),
         ("sweep", r"soa +7 +1\.\d+ +0\.\d+ +150"),
-        ("plain_sb3", r"forced [23] mistakes; the most possible is 3"),
+        pytest.param("plain_sb3", r"forced [23] mistakes; the most possible is 3", marks=pytest.mark.slow),
     ],
 )
 def test_examples(name, expected, tmp_path):
