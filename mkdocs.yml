@@ -33,33 +33,25 @@ nav:
   - concepts.md
   - Guides:
       - guides/hard-sequence.md
-      - guides/compare.md
       - guides/pipeline.md
-  - Games and players:
+  - Games:
       - games.md
-      - players.md
       - data.md
+      - environments.md
+  - Grading:
+      - players.md
       - attacks.md
       - theorems.md
-  - Environments:
-      - environments.md
-      - envs/classification-learner.md
-      - envs/classification-adversary.md
-      - envs/many-classes.md
-      - envs/experts-learner.md
-      - envs/experts-adversary.md
-      - pipelines.md
   - Training:
       - training.md
-      - adversary-training.md
-      - classification-training.md
-      - experts-training.md
+      - methods.md
       - results.md
       - benchmark.md
   - Reference:
-      - api.md
       - commands.md
+      - api.md
       - formats.md
       - limits.md
       - performance.md
+      - CHANGELOG.md
       - architecture.md
