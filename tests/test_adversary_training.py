@@ -75,6 +75,7 @@ def test_a_learner_without_memory_is_trained_against_as_before():
     assert fields["beside"]["untrained network"] == fields["curve"][0][1]
 
 
+@pytest.mark.slow
 def test_the_example_against_a_river_model(tmp_path):
     printed = python(ROOT / "examples" / "attack_river_with_rl.py", cwd=tmp_path).stdout
     chance, untrained, trained = map(int, re.findall(r"forces? (\d+)", printed))
