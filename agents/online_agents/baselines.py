@@ -24,7 +24,7 @@ class BaselinePolicy:
         self._game, self._role, self._encoding = seat.game, seat.role, seat.encoding
         self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
         self._player: Any = make_player(player, seat.game, seat.role)
-        rival = seat.next_opponent if seat.game.asks_points else None
+        rival = seat.next_opponent if seat.game.asks_questions else None
         self._learner: Any = self._player if seat.role == "learner" else rival
         self._adversary: Any = None if seat.role == "learner" else self._player
         self._actions: Any = seat.encoding.actions

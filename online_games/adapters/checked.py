@@ -49,7 +49,7 @@ class CheckedLearner(_Checked, Learner, built_in=True):
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         predictions, memory = _pair(self, "act", self.player.act(game, _own(state), _copied(instances), memory, rng))
-        return game.legal_predictions(predictions, len(state.position)), memory
+        return game.checked_predictions(predictions, len(state.position)), memory
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         """Draws are withheld: a learner that used them would be random in a way that `worst_case` cannot see."""
@@ -74,13 +74,13 @@ class CheckedAdversary(_Checked, Adversary, built_in=True):
 
     def ask(self, game: Game, state: State, memory: Any, rng: Rng) -> tuple[Instances, Any]:
         instances, memory = _pair(self, "ask", self.player.ask(game, _own(state), memory, rng))
-        return game.legal_instances(instances, len(state.position)), memory
+        return game.checked_instances(instances, len(state.position)), memory
 
     def answer(
         self, game: Game, state: State, instances: Instances, predictions: Array, memory: Any, rng: Rng
     ) -> Array:
         outcomes = self.player.answer(game, _own(state), _copied(instances), predictions.copy(), memory, rng)
-        return game.legal_outcomes(outcomes, len(predictions))
+        return game.checked_outcomes(outcomes, len(predictions))
 
 
 def _pair(player: Player, method: str, returned: Any) -> tuple[Any, Any]:

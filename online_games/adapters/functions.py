@@ -100,7 +100,7 @@ class _SimpleLearner(_OneAtATime, Learner):
 
 class _SimpleAdversary(_OneAtATime, Adversary):
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Any, Memory]:
-        return self._moves(game, state, None, None, rng) if game.asks_points else None, memory
+        return self._moves(game, state, None, None, rng) if game.asks_questions else None, memory
 
     def answer(
         self, game: Game, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng

@@ -41,7 +41,7 @@ class ClassificationGame(Game[Array]):
             With "any", every label is allowed and the score is the regret.
     """
 
-    kind, title, asks_points = "classification", "the classification game", True
+    kind, title, asks_questions = "classification", "the classification game", True
     hypotheses: FiniteClass | RealClass
     noise: int | Literal["any"]
     positions: Positions
@@ -77,7 +77,7 @@ class ClassificationGame(Game[Array]):
     def draw(self, predictions: Array, rng: Rng) -> Array:
         return (rng.random(len(predictions)) < predictions).astype(np.int64)
 
-    def legal_predictions(self, values: Any, size: int) -> Array:
+    def checked_predictions(self, values: Any, size: int) -> Array:
         predictions = numbers_in(f"predictions in {self.mode} mode", values, (size,))
         if self.mode == "pure" and (fractional := predictions % 1 != 0).any():
             raise InputError(
@@ -86,10 +86,10 @@ class ClassificationGame(Game[Array]):
             )
         return predictions
 
-    def legal_outcomes(self, values: Any, size: int) -> Array:
+    def checked_outcomes(self, values: Any, size: int) -> Array:
         return indices_below("labels", values, size, 2)
 
-    def legal_draws(self, values: Any, size: int) -> Array:
+    def checked_draws(self, values: Any, size: int) -> Array:
         return indices_below("draws", values, size, 2)
 
     def settings(self) -> dict[str, Any]:
@@ -134,7 +134,7 @@ class FiniteGame(ClassificationGame):
         else:
             self.positions = VersionSpaces(self.hypotheses)
 
-    def legal_instances(self, values: Any, size: int) -> Array:
+    def checked_instances(self, values: Any, size: int) -> Array:
         return indices_below("points", values, size, self.hypotheses.n_points)
 
     @property
@@ -206,7 +206,7 @@ class RealGame(ClassificationGame):
             for region, point in zip(state.position, instances, strict=True)
         )
 
-    def legal_instances(self, values: Any, size: int) -> Array:
+    def checked_instances(self, values: Any, size: int) -> Array:
         if len(values) != size:
             raise InputError(f"expected {size} points; got {len(values)}")
         return objects(map(self.hypotheses.point, values))
@@ -236,7 +236,7 @@ class RealGame(ClassificationGame):
 
     def degenerate_sequences(self) -> tuple[Array, Array]:
         """A corner or the centre of the cube, repeated with one label."""
-        points = self.legal_instances([[place] * self.hypotheses.dimensions for place in (0, 0, 0.5, 0.5, 1, 1)], 6)
+        points = self.checked_instances([[place] * self.hypotheses.dimensions for place in (0, 0, 0.5, 0.5, 1, 1)], 6)
         return points[:, None], np.resize([0, 1], 6)[:, None]
 
     @property

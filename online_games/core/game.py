@@ -82,7 +82,7 @@ class Game(Generic[Asked]):
     kind: ClassVar[str]  # with `is_real`, for users and for stored files
     is_real: ClassVar[bool] = False
     title: ClassVar[str] = "any game"  # completes "it needs …"
-    asks_points: ClassVar[bool]
+    asks_questions: ClassVar[bool]
     horizon: int
     mode: str
 
@@ -105,17 +105,17 @@ class Game(Generic[Asked]):
         """Sample a label or an expert from each prediction."""
         raise NotImplementedError
 
-    def legal_instances(self, values: Any, size: int) -> Asked:
+    def checked_instances(self, values: Any, size: int) -> Asked:
         """A player's output as the array that `step` takes, or an InputError."""
         raise NotImplementedError
 
-    def legal_predictions(self, values: Any, size: int) -> Array:
+    def checked_predictions(self, values: Any, size: int) -> Array:
         raise NotImplementedError
 
-    def legal_outcomes(self, values: Any, size: int) -> Array:
+    def checked_outcomes(self, values: Any, size: int) -> Array:
         raise NotImplementedError
 
-    def legal_draws(self, values: Any, size: int) -> Array:
+    def checked_draws(self, values: Any, size: int) -> Array:
         raise NotImplementedError
 
     # Its settings

@@ -102,7 +102,7 @@ class Match:
                 instances, self.adversary_memory = adversary.ask_seeing_learner(self)
             elif adversary is not None:
                 instances, self.adversary_memory = adversary.ask(game, state, self.adversary_memory, rng)
-            elif game.asks_points:
+            elif game.asks_questions:
                 return None
             self.instances, self.stage = game.admit(state, instances), PREDICT
         predictions = self.predictions
@@ -198,7 +198,7 @@ class Match:
 
 def _stand_in(game: Game, state: State, row: Array, instances: Instances) -> Round:
     """A legal round in which the learner takes its first action."""
-    predictions = game.replace(mode="pure").legal_predictions([0], 1)
+    predictions = game.replace(mode="pure").checked_predictions([0], 1)
     return game.step(
         State(state.round, state.position[row]), instances, predictions, game.degenerate_sequences()[1][0, :1]
     )[1]

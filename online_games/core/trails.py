@@ -40,7 +40,7 @@ def linked(rounds: list[tuple[Any, ...]]) -> Trail:
 
 def transcript(game: Game, trail: Trail, learner: str) -> Transcript:
     game, (instances, predictions, outcomes) = game.in_expectation(), zip(*listed(trail), strict=True)
-    moves = game.legal_instances(instances, len(instances)), _unpacked(predictions), _unpacked(outcomes)
+    moves = game.checked_instances(instances, len(instances)), _unpacked(predictions), _unpacked(outcomes)
     rounds = (played for _, played in replayed_rounds(game, *moves, None))
     return Transcript.of(game, rounds, learner, "the sequence that broke it")
 

@@ -131,10 +131,10 @@ class Transcript:
             length = len(fields[notation.outcome_key])
             if not 1 <= length <= game.horizon:
                 raise InputError(f"it has {length} rounds, and its game has {game.horizon}")
-            instances = game.legal_instances(fields.get("instances"), length)
-            predictions = game.legal_predictions(fields[notation.prediction_key], length)
-            outcomes = game.legal_outcomes(fields[notation.outcome_key], length)
-            draws = game.legal_draws(fields["draws"], length) if game.mode == "sampled" else None
+            instances = game.checked_instances(fields.get("instances"), length)
+            predictions = game.checked_predictions(fields[notation.prediction_key], length)
+            outcomes = game.checked_outcomes(fields[notation.outcome_key], length)
+            draws = game.checked_draws(fields["draws"], length) if game.mode == "sampled" else None
             replayed = (played for _, played in replayed_rounds(game, instances, predictions, outcomes, draws))
             transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
             if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):

@@ -30,7 +30,7 @@ class ExpertsGame(Game[None]):
     """
 
     # A position is each expert's gap: its total loss less the best expert's. A pure choice is held as one-hot weights.
-    kind, title, asks_points = "experts", "the experts game", False
+    kind, title, asks_questions = "experts", "the experts game", False
 
     def __init__(self, n_experts: int = 4, horizon: int = 20, mode: str = "mixed", losses: str = "interval") -> None:
         self.n_experts = limits.whole_number("n_experts", n_experts, 1, limits.EXPERTS)
@@ -55,10 +55,10 @@ class ExpertsGame(Game[None]):
     def one_hot(self, experts: Array) -> Array:
         return _one_hot(experts, self.n_experts)
 
-    def legal_instances(self, values: Any, size: int) -> None:
+    def checked_instances(self, values: Any, size: int) -> None:
         return None
 
-    def legal_predictions(self, values: Any, size: int) -> Array:
+    def checked_predictions(self, values: Any, size: int) -> Array:
         if self.mode == "pure" and np.ndim(values) == 1:
             return self.one_hot(indices_below("experts", values, size, self.n_experts))
         weights = numbers_in(f"weights in {self.mode} mode", values, (size, self.n_experts), whole=self.mode == "pure")
@@ -67,10 +67,10 @@ class ExpertsGame(Game[None]):
             raise InputError(f"weights must sum to 1; got {totals.flat[np.abs(totals - 1).argmax()]}")
         return np.where(np.abs(totals - 1) > 1e-12, weights / totals, weights)
 
-    def legal_outcomes(self, values: Any, size: int) -> Array:
+    def checked_outcomes(self, values: Any, size: int) -> Array:
         return numbers_in("losses", values, (size, self.n_experts), whole=self.losses == "binary")
 
-    def legal_draws(self, values: Any, size: int) -> Array:
+    def checked_draws(self, values: Any, size: int) -> Array:
         return indices_below("draws", values, size, self.n_experts)
 
     def settings(self) -> dict[str, Any]:

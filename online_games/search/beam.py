@@ -205,5 +205,5 @@ class Beam:
             instances.append(asked[rows])
             outcomes.append(answered[rows])
             rows = parents[rows]
-        points = np.stack(instances[::-1], axis=1) if self._attempt.game.asks_points else None
+        points = np.stack(instances[::-1], axis=1) if self._attempt.game.asks_questions else None
         return Sequences(points, np.stack(outcomes[::-1], axis=1), scores[ends], self._complete)

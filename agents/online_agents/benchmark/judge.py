@@ -121,7 +121,7 @@ def _replayed(
         outcomes.append(answered[row])
         row = parents[row]
     rounds = np.maximum(len(trail) - 1 - np.arange(game.horizon), 0)
-    adversary: Replay = Replay(np.array(points)[rounds] if game.asks_points else None, np.array(outcomes)[rounds])
+    adversary: Replay = Replay(np.array(points)[rounds] if game.asks_questions else None, np.array(outcomes)[rounds])
     adversary.spec = "the judge of suite 2"
     transcript = record(game, learner, adversary, np.random.default_rng(0))
     if abs(transcript.scores[len(trail) - 1] - scores.max()) > _REPLAY_TOLERANCE:

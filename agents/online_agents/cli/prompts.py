@@ -52,14 +52,14 @@ class _ExamplePrompts(Prompts[C, Array]):
     def prediction(self, instances: Array) -> Prompt:
         point = printable(self.game.hypotheses.point_name(instances[0]))
         question = f"label of {point} (0 or 1)" if self.game.mode == "pure" else f"probability that {point} has label 1"
-        return Prompt(question, lambda text: self.game.legal_predictions([text], 1), precise_text)
+        return Prompt(question, lambda text: self.game.checked_predictions([text], 1), precise_text)
 
     def outcome(self, state: State, instances: Array, predictions: Array) -> Prompt:
         def allowed(labels: Array) -> Array:
             return self.game.step(state, instances, predictions, labels)[1].outcomes
 
         def read(text: str) -> Array:
-            labels = self.game.legal_outcomes([text], 1)
+            labels = self.game.checked_outcomes([text], 1)
             if allowed(labels)[0] != labels[0]:
                 raise InputError("the class forbids that label, given the labels so far")
             return labels
@@ -79,7 +79,7 @@ class FinitePrompts(_ExamplePrompts[FiniteGame]):
         def read(text: str) -> Array:
             if names and text not in names:
                 raise unknown("point", text, names)
-            return self.game.legal_instances([names.index(text) if names else text], 1)
+            return self.game.checked_instances([names.index(text) if names else text], 1)
 
         question = "point (a name)" if names else f"point (0 to {hypotheses.n_points - 1})"
         return Prompt(question, read, lambda points: printable(hypotheses.point_name(points[0])))
@@ -89,7 +89,7 @@ class RealPrompts(_ExamplePrompts[RealGame]):
     def point(self) -> Prompt:
         return Prompt(
             "point (numbers or fractions)",
-            lambda text: self.game.legal_instances([typed_numbers(text)], 1),
+            lambda text: self.game.checked_instances([typed_numbers(text)], 1),
             lambda points: " ".join(map(exact_text, coordinates(points[0]))),
         )
 
@@ -99,14 +99,14 @@ class ExpertsPrompts(Prompts[ExpertsGame, None]):
         game = self.game
         if game.mode == "pure":
             question = f"expert (0 to {game.n_experts - 1})"
-            return Prompt(question, lambda text: game.legal_predictions([text], 1), lambda move: str(move.argmax()))
+            return Prompt(question, lambda text: game.checked_predictions([text], 1), lambda move: str(move.argmax()))
         question = f"{game.n_experts} weights that sum to 1"
-        return Prompt(question, lambda text: game.legal_predictions([typed_numbers(text)], 1), precise_text)
+        return Prompt(question, lambda text: game.checked_predictions([typed_numbers(text)], 1), precise_text)
 
     def outcome(self, state: State, instances: None, predictions: Array) -> Prompt:
         return Prompt(
             f"{self.game.n_experts} losses from 0 to 1",
-            lambda text: self.game.legal_outcomes([typed_numbers(text)], 1),
+            lambda text: self.game.checked_outcomes([typed_numbers(text)], 1),
             precise_text,
             context=f"the learner's weights: {numbers_text(predictions[0])}",
         )

@@ -64,7 +64,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         """The memory that it returns is the state after predicting, in case that changes the model."""
         predictions, states = self._after(game, memory, instances)
-        return game.legal_predictions(predictions, len(states)), (states,)
+        return game.checked_predictions(predictions, len(states)), (states,)
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         return (self._after(game, memory, played.instances, played.outcomes)[1],)

@@ -79,7 +79,7 @@ class _Trial:
         """The model's predictions in a game against a contrarian, and then its answers to some fixed questions."""
         game, rng, said = self._game, np.random.default_rng(0), []
         adversary = cast(
-            Adversary, baselines_of(game, "adversary").make("contrarian" if game.asks_points else "bernoulli")
+            Adversary, baselines_of(game, "adversary").make("contrarian" if game.asks_questions else "bernoulli")
         )
         match = Match.start(game, 1, None, adversary, rng)
         try:
@@ -87,7 +87,7 @@ class _Trial:
                 match.play_on(rng)
                 instance = listed(match.instances, 1)[0]
                 prediction = self._predict(model, instance)
-                match.predict(game.legal_predictions([prediction], 1))
+                match.predict(game.checked_predictions([prediction], 1))
                 played = match.play_on(rng)
                 assert played is not None
                 outcome = listed(played.outcomes, 1)[0]

@@ -208,7 +208,7 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
         return PolicyLearner(policy, encoding, training, label)
     if encoding.observer.asks_learner:
         return OpponentAwarePolicy(policy, encoding, training, label)
-    adversary = PolicyLabeller if game.asks_points else PolicyLossMaker
+    adversary = PolicyLabeller if game.asks_questions else PolicyLossMaker
     return adversary(policy, encoding, training, label)
 
 

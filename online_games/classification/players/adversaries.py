@@ -91,7 +91,7 @@ class TreeAdversary(Labeller[ClassificationGame], built_in=True):
         if not tree.points and isinstance(game, RealGame):
             raise InputError("a tree on a real-valued class needs at least one point")
         self._tree, self._depth = tree, tree.depth
-        self._points = game.legal_instances(tree.points or [0], max(1, len(tree.points)))
+        self._points = game.checked_instances(tree.points or [0], max(1, len(tree.points)))
 
     def why_unfit(self, game: ClassificationGame) -> str | None:
         try:

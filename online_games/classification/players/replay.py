@@ -22,7 +22,7 @@ class ExampleReplay(Replay[ClassificationGame], built_in=True):
             return "its points belong to another class"
         if self._point_names and self._point_names != _point_names(game.hypotheses):
             return "it was made for a class whose points have other names, or another order"
-        match, points = Match(game, game.start()), game.legal_instances(self.instances, len(self.outcomes))
+        match, points = Match(game, game.start()), game.checked_instances(self.instances, len(self.outcomes))
         for row in range(min(game.horizon, len(points))):
             match.ask(points[row : row + 1])
             if np.any(match.instances != points[row : row + 1]):

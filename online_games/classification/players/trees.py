@@ -71,7 +71,7 @@ def _check_path(labels: Sequence[int], depth: int) -> None:
 
 
 def all_paths_legal(game: ClassificationGame, tree: StrategyTree) -> bool:
-    points = game.legal_instances(tree.points, len(tree.points))
+    points = game.checked_instances(tree.points, len(tree.points))
     most_rows = max(1, 2**22 // game.positions.first.nbytes)
     pending = [(game.start(), np.zeros(1, np.int64))] if tree.depth else []
     while pending:

@@ -76,7 +76,7 @@ class Mixture(Player[Game, _Split]):
 
 class AdversaryMixture(Mixture, Adversary[Game, _Split], built_in=True):
     def ask(self, game: Game, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
-        if not game.asks_points:
+        if not game.asks_questions:
             return None, memory
         each = zip(memory.members, memory.states(state), memory.memories, strict=True)
         parts, memories = zip(*[member.ask(game, at, own, rng) for member, at, own in each], strict=True)

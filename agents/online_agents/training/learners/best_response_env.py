@@ -27,7 +27,7 @@ class ExploringAdversary(Adversary[Game, Memory], built_in=True):
         return _EXPLORATION * rng.random(size), rng.random(size) < _FRACTIONAL_SHARE
 
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        if not game.asks_points:
+        if not game.asks_questions:
             return None, memory
         values = self._label_values(state)
         exploring = rng.random(len(values)) < memory[0]
