@@ -16,7 +16,7 @@ from online_agents.networks.policies import NETWORKS
 from online_agents.training.learners import best_response
 from online_agents.training.learners import generalist as generalist_learner
 from online_agents.training.learners import solver_labels as lessons
-from online_games.core.game import State
+from online_games.core.rounds import State
 from online_games.core.spaces.encoding import Encoding
 from online_games.hypotheses.samplers import held_out_classes
 

@@ -9,8 +9,8 @@ from gymnasium.utils.env_checker import check_env
 
 import online_games as og
 from online_agents import baseline_policy
-from online_games.core.game import State
 from online_games.core.numeric.arrays import pack
+from online_games.core.rounds import State
 from online_games.core.spaces.observations import observers_of
 
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Player, why_unfit
+from online_games.core.rounds import Instances, Rng, Round, State
 
 
 class _Checked(Player):

@@ -9,8 +9,9 @@ from gymnasium import spaces
 from online_games.classification.labels import contradiction, follow_intents
 from online_games.classification.observations.real import place_in_gaps
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
-from online_games.core.game import G, State
+from online_games.core.game import G
 from online_games.core.numeric.arrays import Array, objects
+from online_games.core.rounds import State
 from online_games.core.spaces.actions import (
     AdversaryActions,
     LearnerActions,

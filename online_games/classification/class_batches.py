@@ -14,10 +14,10 @@ from online_games.classification.actions import PointActions
 from online_games.classification.positions.error_counts import VersionSpaces
 from online_games.classification.positions.vote_counts import POINTS, VoteCounter
 from online_games.classification.rules import FiniteGame
-from online_games.core.game import State
 from online_games.core.io.specs import split_spec
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.compiling import lean
+from online_games.core.rounds import State
 from online_games.core.spaces.actions import read_indices
 from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.littlestone import ClassBatchSolver

@@ -10,8 +10,8 @@ from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core import limits
 from online_games.core.errors import InputError
-from online_games.core.game import Rng
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Rng
 from online_games.core.spaces.layout import Padding
 from online_games.core.spaces.observations import observers_of
 from online_games.hypotheses import FiniteClass, hypothesis_class

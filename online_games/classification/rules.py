@@ -19,9 +19,10 @@ from online_games.classification.positions.error_counts import (
 from online_games.core import limits
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, Moves, Rng, Round, State
+from online_games.core.game import MODES, Game, Moves
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
+from online_games.core.rounds import Rng, Round, State
 from online_games.core.work import Work
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import coordinates

@@ -7,9 +7,9 @@ from gymnasium import spaces
 
 from online_games.classification.actions import RealPointActions
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
-from online_games.core.game import State
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import State
 from online_games.core.spaces.actions import Turns, action_box, all_finite, read_box, read_indices
 from online_games.core.spaces.encoding import Encoding
 

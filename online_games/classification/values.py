@@ -4,9 +4,9 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import BudgetExceeded
-from online_games.core.game import Rng, State
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner, Memory
+from online_games.core.players import Learner
+from online_games.core.rounds import Memory, Rng, State
 from online_games.core.work import Work
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.graph import PositionGraph

@@ -7,8 +7,9 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
-from online_games.core.game import G, Game, Round, State
+from online_games.core.game import G, Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Round, State
 
 
 class InfoField(NamedTuple):

@@ -10,12 +10,12 @@ from typing import Any, ClassVar, Generic, NamedTuple, cast
 from typing_extensions import Self, TypeVar
 
 from online_games.core.checks import one_of
-from online_games.core.game import Asked, G, Game, Rng, Round, State
+from online_games.core.game import Asked, G, Game
 from online_games.core.grades import Grade
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Memory, Rng, Round, State
 
 ROLES = ("learner", "adversary")
-Memory = tuple[Array, ...]  # each with a row for each game, so that a search can copy rows and merge equal ones
 M = TypeVar("M", default=Any)  # the type of its memory
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from online_games.core.game import Game, Instances, Round, State
+from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Instances, Round, State
 
 
 def replayed_rounds(

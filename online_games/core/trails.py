@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.game import Game, Round
+from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.replays import replayed_rounds
+from online_games.core.rounds import Round
 from online_games.core.transcript import Transcript
 
 Trail = tuple[Any, ...] | None  # the earlier trail, and then the last round's instance, prediction and outcome

@@ -9,10 +9,10 @@ from online_games.adapters.policies.players import frozen
 from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame
-from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.sampling import random_indices
 from online_games.core.players import Player
+from online_games.core.rounds import Rng, Round, State
 from online_games.core.spaces.encoding import Encoding
 from online_games.envs.reports import Scoreboard
 from online_games.envs.seat import SEAT_TYPES, Seat, batch_size, make_seat

@@ -12,10 +12,11 @@ from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import Mixture
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Rng, State
+from online_games.core.game import Game
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Memory, Player, other_role
+from online_games.core.players import Player, other_role
+from online_games.core.rounds import Memory, Rng, State
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.observations import Pending
 from online_games.envs.reports import Scoreboard

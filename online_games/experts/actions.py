@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from online_games.core.game import State
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
+from online_games.core.rounds import State
 from online_games.core.spaces.actions import (
     AdversaryActions,
     LearnerActions,

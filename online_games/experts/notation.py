@@ -6,9 +6,9 @@ import numpy as np
 
 from online_games.core import limits
 from online_games.core.errors import InputError
-from online_games.core.game import Round, State
 from online_games.core.notation import InfoField, Notation
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Round, State
 from online_games.experts.rules import ExpertsGame
 
 _MOST_NUMBERS = 12

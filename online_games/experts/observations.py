@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from online_games.core.game import State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending, set_clock
 from online_games.experts.rules import ExpertsGame
 

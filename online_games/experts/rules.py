@@ -11,10 +11,11 @@ from typing_extensions import Self
 from online_games.core import limits
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, Moves, Rng, Round, State
+from online_games.core.game import MODES, Game, Moves
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled, lean
+from online_games.core.rounds import Rng, Round, State
 from online_games.core.work import Work
 
 

@@ -5,11 +5,11 @@ import math
 
 import numpy as np
 
-from online_games.core.game import Rng
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.players import Learner
+from online_games.core.rounds import Rng
 from online_games.core.work import BYTES_PER_UNIT, UNLIMITED
 from online_games.experts.rules import ExpertsGame
 from online_games.search.attempt import Attempt, attempting, round_cost, search

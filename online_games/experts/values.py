@@ -4,8 +4,8 @@ import heapq
 
 import numpy as np
 
-from online_games.core.game import State
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import State
 from online_games.experts.regret_table import RegretTable
 from online_games.experts.rules import ExpertsGame
 from online_games.search.values import Solutions

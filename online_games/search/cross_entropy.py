@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from online_games.core.game import Game, Round
+from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Round
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.transcript import Transcript
 from online_games.search.attempt import Attempt, round_cost, search

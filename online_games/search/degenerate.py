@@ -3,9 +3,10 @@
 import numpy as np
 
 from online_games.core.errors import OutOfWork
-from online_games.core.game import Game, Instances
+from online_games.core.game import Game
 from online_games.core.match import has_rows
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Instances
 from online_games.search.attempt import Attempt, round_cost, search
 from online_games.search.guards import no_randomness
 

@@ -5,11 +5,12 @@ from typing import NoReturn, cast
 import numpy as np
 
 from online_games.core.errors import Refusal
-from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
-from online_games.core.players import Learner, Memory, take
+from online_games.core.players import Learner, take
+from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.work import Work
 
 _MOST_REPEATS, _REPEATS_COST = 64, 200  # how many rows are asked twice in one check, and at what cost

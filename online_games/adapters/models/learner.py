@@ -13,10 +13,11 @@ from typing_extensions import Self
 from online_games.adapters.models.calls import FunctionCalls, ModelCalls, listed, unbound
 from online_games.adapters.models.states import Copies, Event, LossyCopy, ModelSource, Replays, is_maker
 from online_games.adapters.models.trial import Findings, examine
-from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Cost, Learner, Memory
+from online_games.core.players import Cost, Learner
 from online_games.core.randomness import generator_states
+from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.work import charge
 from online_games.search.guards import SecretRandomness
 

@@ -14,10 +14,11 @@ from online_games.adapters.policies.calls import PolicyCall
 from online_games.adapters.policies.sb3 import Snapshot, Training, is_sb3, snapshot, training_of
 from online_games.adapters.policies.ties import with_near_ties
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Instances, Rng, Round, State
+from online_games.core.game import Game
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Cost, Learner, Memory, Player, take
+from online_games.core.players import Adversary, Cost, Learner, Player, take
+from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.spaces.actions import AdversaryActions, LearnerActions, learner_actions
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.layout import Padding, layout_of

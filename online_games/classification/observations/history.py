@@ -11,9 +11,8 @@ import numpy as np
 from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core import limits
 from online_games.core.errors import InputError
-from online_games.core.game import Round, State
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
 from online_games.hypotheses.real import coordinates
 

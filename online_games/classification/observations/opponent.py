@@ -5,11 +5,10 @@ import numpy as np
 from online_games.classification.observations.questioning import predictions_everywhere
 from online_games.classification.observations.votes import ErrorObserver, VoteObserver
 from online_games.classification.rules import FiniteGame
-from online_games.core.game import Round, State
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.observations import Observer, Pending
 
 OPPONENT_BLOCKS = 3

@@ -7,10 +7,9 @@ from online_games.classification.positions.error_counts import count_votes
 from online_games.classification.rules import FiniteGame
 from online_games.core import limits
 from online_games.core.errors import InputError
-from online_games.core.game import State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Pending
 
 PAIR_BLOCKS = 8

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.game import Rng
 from online_games.core.match import Match, has_rows
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Rng
 
 _MOST_BYTES_PER_CALL = 2**24
 _OWN_STREAM = 0x6F70706F  # a spawn key, so that no seed of a user's gives the same draws

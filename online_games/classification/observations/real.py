@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.rules import RealGame
-from online_games.core.game import State
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
 from online_games.hypotheses.line import LineRegion
 

@@ -4,10 +4,9 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import InputError
-from online_games.core.game import Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled, popcount
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
 
 LEADING_POINTS = 8

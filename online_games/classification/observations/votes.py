@@ -3,9 +3,8 @@
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
-from online_games.core.game import State
 from online_games.core.numeric.arrays import Array, pack
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
 
 _NO_POINTS = np.zeros(0, np.int64)

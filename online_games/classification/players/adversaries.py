@@ -11,10 +11,9 @@ from online_games.classification.positions.vote_counts import ALL_ROWS
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import InputError
-from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.hypotheses.littlestone import littlestone_solver
 
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from online_games.classification.players.roles import FiniteLearner
 from online_games.classification.rules import FiniteGame
-from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.hedge import LearningRate, exponential_weights
-from online_games.core.players import Cost, Memory
+from online_games.core.players import Cost
+from online_games.core.rounds import Memory, Rng, Round, State
 
 _TIE = 1e-9  # shares of the vote this close differ only by rounding
 

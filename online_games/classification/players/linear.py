@@ -6,10 +6,10 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import InputError
-from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.players import Learner, Memory
+from online_games.core.players import Learner
+from online_games.core.rounds import Memory, Rng, Round, State
 
 
 class _Linear(Learner[FiniteGame, Memory, Array], built_in=True):

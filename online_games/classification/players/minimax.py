@@ -5,9 +5,8 @@ import numpy as np
 from online_games.classification.players.roles import FiniteAdversary, FiniteLearner, why_not_realizable
 from online_games.classification.rules import FiniteGame
 from online_games.classification.values import best_predictions, by_label, classification_graph
-from online_games.core.game import Rng, State
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, Rng, State
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.values import minimax_value
 

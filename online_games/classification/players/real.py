@@ -6,9 +6,9 @@ import numpy as np
 
 from online_games.classification.players.roles import RealAdversary, RealLearner
 from online_games.classification.rules import RealGame
-from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Cost, Memory
+from online_games.core.players import Cost
+from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.hypotheses.halfspaces import dot
 from online_games.hypotheses.real import coordinates
 

@@ -2,9 +2,10 @@
 
 from online_games.classification.labels import contradiction
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
-from online_games.core.game import G, Rng, State
+from online_games.core.game import G
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Learner, Memory
+from online_games.core.players import Adversary, Learner
+from online_games.core.rounds import Memory, Rng, State
 
 
 class FiniteLearner(Learner[FiniteGame, Memory, Array]):

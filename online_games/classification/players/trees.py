@@ -10,7 +10,7 @@ import numpy as np
 from online_games.classification.rules import ClassificationGame
 from online_games.core import limits
 from online_games.core.errors import InputError
-from online_games.core.game import State
+from online_games.core.rounds import State
 from online_games.hypotheses.real import Point
 
 _MOST_LISTED_DEPTH = 20

@@ -10,10 +10,10 @@ from online_games.classification.positions.error_counts import sizes
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.mistakes import contradict, mistakes_suffice
 from online_games.classification.search.targets import targets_suffice
-from online_games.core.game import Rng, Round
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
+from online_games.core.rounds import Rng, Round
 from online_games.core.work import charge
 from online_games.search.attempt import Attempt, search
 from online_games.search.beam import Beam, Guide, Sequences, trial_lengths

@@ -13,7 +13,8 @@ from online_games.classification.rules import FiniteGame
 from online_games.core.errors import InputError
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner, Memory
+from online_games.core.players import Learner
+from online_games.core.rounds import Memory
 from online_games.search.attempt import Attempt, attempting, search
 from online_games.search.moves import branches, every_instance
 from online_games.search.nodes import Nodes

@@ -10,11 +10,12 @@ import numpy as np
 from gymnasium import spaces
 
 from online_games.core.errors import InputError
-from online_games.core.game import Asked, G, Game, Rng, Round, State
+from online_games.core.game import Asked, G, Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.players import Learner
+from online_games.core.rounds import Rng, Round, State
 
 _INT64 = np.dtype(np.int64)
 _INTEGERS = (int, np.int64)

@@ -8,11 +8,11 @@ from typing import Generic
 import numpy as np
 from typing_extensions import Self
 
-from online_games.core.game import Asked, G, Game, Round, State
+from online_games.core.game import Asked, G, Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
-from online_games.core.players import Memory
+from online_games.core.rounds import Memory, Round, State
 
 CLOCK = 2
 Pending = Array | None  # the move that a seat must answer: the points asked, or the learner's predictions

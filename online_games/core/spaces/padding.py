@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from online_games.core.errors import InputError
-from online_games.core.game import Game, Instances, Round, State
+from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Memory
+from online_games.core.rounds import Instances, Memory, Round, State
 from online_games.core.spaces.actions import AdversaryActions, read_indices
 from online_games.core.spaces.layout import Padding
 from online_games.core.spaces.observations import Observer, Pending

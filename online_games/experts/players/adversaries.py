@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from online_games.core.baselines.mixture import AdversaryMixture
-from online_games.core.game import Game, Instances, Rng, State
+from online_games.core.game import Game
 from online_games.core.io.specs import number_between
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.players import Memory
+from online_games.core.rounds import Instances, Memory, Rng, State
 from online_games.experts.players.roles import ExpertsAdversary
 from online_games.experts.rules import ExpertsGame
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from online_games.core.game import Rng, Round, State
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.hedge import LearningRate, exponential_weights
-from online_games.core.players import Cost, Memory, why_not_randomized
+from online_games.core.players import Cost, why_not_randomized
+from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.experts.players.roles import ExpertsLearner
 from online_games.experts.rules import ExpertsGame
 

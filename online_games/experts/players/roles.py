@@ -1,6 +1,7 @@
 """The kinds of player that the experts game has."""
 
-from online_games.core.players import Adversary, Learner, Memory
+from online_games.core.players import Adversary, Learner
+from online_games.core.rounds import Memory
 from online_games.experts.rules import ExpertsGame
 
 
