@@ -14,7 +14,14 @@ __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 GAMES.built_in["classification"] = "online_games.classification.rules:ClassificationGame"
 GAMES.built_in["experts"] = "online_games.experts.rules:ExpertsGame"
 
-for _name in ("ClassificationLearner", "ClassificationAdversary", "ExpertsLearner", "ExpertsAdversary"):
+for _name in (
+    "Learner",
+    "Adversary",
+    "ClassificationLearner",
+    "ClassificationAdversary",
+    "ExpertsLearner",
+    "ExpertsAdversary",
+):
     gymnasium.register(
         f"OnlineGames/{_name}-v0",
         entry_point=f"online_games.envs.single:{_name}Env",

@@ -15,8 +15,12 @@ from .classification.rules import ClassificationGame as ClassificationGame
 from .core.errors import BudgetExceeded as BudgetExceeded
 from .core.errors import InputError as InputError
 from .core.errors import LearnerFailed as LearnerFailed
+from .core.game import Game as Game
 from .core.players import Adversary as Adversary
 from .core.players import Learner as Learner
+from .core.scores import Mistakes as Mistakes
+from .core.scores import Regret as Regret
+from .core.scores import Score as Score
 from .core.transcript import Transcript as Transcript
 from .drawing import draw as draw
 from .experts.rules import ExpertsGame as ExpertsGame

@@ -13,7 +13,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.storage import PathLike
 from online_games.core.transcript import Transcript
-from online_games.display.panels import SIZE
+from online_games.display.panels import SIZE, paint_score, titled_grid
 from online_games.display.style import save_figure, styled
 from online_games.experts.pictures import paint_experts_game
 from online_games.experts.rules import ExpertsGame
@@ -22,8 +22,12 @@ from online_games.hypotheses import hypothesis_class
 
 @singledispatch
 def paint(game: Game, figure: Figure, transcript: Transcript | None) -> None:
-    """The picture of a game so far."""
-    raise NotImplementedError
+    """The picture of a game so far. A user's game may have a method `paint(figure, transcript)`."""
+    if hasattr(game, "paint"):
+        game.paint(figure, transcript)
+    else:
+        axes = figure.add_subplot(titled_grid(figure, game, transcript)[:, :])
+        paint_score(axes, game, transcript, "the most possible", game.score_bounds[1])
 
 
 paint.register(FiniteGame, paint_finite_game)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from online_games.adapters.checked import CheckedAdversary, CheckedLearner
-from online_games.classification.labels import contradiction
 from online_games.core.game import Game
 from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array
@@ -40,6 +39,11 @@ class Position:
     def rounds_left(self) -> int:
         """The rounds still to play, this one included."""
         return self.game.horizon - self.round
+
+    @property
+    def array(self) -> Array:
+        """The position as the rules keep it, for a game of your own."""
+        return self._position[0].copy()
 
     @property
     def version_space(self) -> Any:
@@ -106,7 +110,9 @@ class _SimpleAdversary(_OneAtATime, Adversary):
     def answer(
         self, game: Game, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
     ) -> Any:
-        return self._moves(game, state, None, predictions, rng) if instances is None else contradiction(predictions)
+        if instances is None:
+            return self._moves(game, state, None, predictions, rng)
+        return game.contradiction(state, instances, predictions)
 
 
 def simple_learner(choose: Callable[[Position], Any]) -> Learner:

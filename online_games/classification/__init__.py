@@ -2,7 +2,13 @@
 
 from functools import partial
 
-from online_games.classification.actions import LabelActions, PointActions, ProbabilityActions, RealPointActions
+from online_games.classification.actions import (
+    LabelActions,
+    PointActions,
+    ProbabilityActions,
+    RealPointActions,
+    RealTurns,
+)
 from online_games.classification.class_batches import ClassBatchGame, WrappedPointActions
 from online_games.classification.display.notation import FiniteNotation, RealNotation
 from online_games.classification.observations.names import finite_observers, real_observers
@@ -12,15 +18,16 @@ from online_games.classification.pools import widest_class
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.search.beams import beams
 from online_games.classification.search.shortcuts import shortcuts
-from online_games.classification.turns import FiniteTurns, RealTurns
 from online_games.classification.values import finite_position_values, finite_value
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_in
 from online_games.core.notation import notation_of
-from online_games.core.spaces.actions import adversary_actions, adversary_turns, learner_actions
+from online_games.core.spaces.actions import adversary_actions, learner_actions
 from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.padding import widened
+from online_games.core.spaces.turns import adversary_turns
 from online_games.search.cross_entropy import cross_entropy
+from online_games.search.plain_beams import plain_beams
 from online_games.search.plans import exact_searches, inexact_searches
 from online_games.search.values import position_values, solve
 
@@ -45,13 +52,17 @@ learner_actions.register(
 adversary_actions.register(FiniteGame, PointActions)
 adversary_actions.register(ClassBatchGame, WrappedPointActions)
 adversary_actions.register(RealGame, RealPointActions)
-adversary_turns.register(FiniteGame, FiniteTurns)
 adversary_turns.register(RealGame, RealTurns)
 widened.register(FiniteGame, lambda game, padding: game.replace(hypotheses=widest_class(padding)))
 
 solve.register(FiniteGame, lambda game, budget: (finite_value(game, budget),) * 2)
-position_values.register(FiniteGame, lambda game, state, _, budget: finite_position_values(game, state, budget))
+position_values.register(
+    FiniteGame,
+    lambda game, state, _, budget: finite_position_values(game, state, budget) if game.has_own_score else None,
+)
 exact_searches.register(FiniteGame, shortcuts)
 exact_searches.register(RealGame, lambda game, learner: [])
-inexact_searches.register(FiniteGame, lambda game, seed, _: [partial(beams, seed=seed)])
+inexact_searches.register(
+    FiniteGame, lambda game, seed, _: [partial(beams if game.has_own_score else plain_beams, seed=seed)]
+)
 inexact_searches.register(RealGame, lambda game, seed, _: [partial(cross_entropy, seed=seed)])

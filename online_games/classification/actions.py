@@ -11,16 +11,10 @@ from online_games.classification.observations.real import place_in_gaps
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.game import G
 from online_games.core.numeric.arrays import Array, objects
+from online_games.core.numeric.projections import all_finite, onto_unit_cube
 from online_games.core.rounds import State
-from online_games.core.spaces.actions import (
-    AdversaryActions,
-    LearnerActions,
-    action_box,
-    all_finite,
-    onto_unit_cube,
-    read_box,
-    read_indices,
-)
+from online_games.core.spaces.actions import AdversaryActions, LearnerActions, action_box, read_box, read_indices
+from online_games.core.spaces.turns import Turns
 from online_games.hypotheses.line import LineClass, LineRegion
 
 _ONE = np.array(1, np.int64)  # NumPy is slow to convert a Python integer
@@ -56,7 +50,7 @@ class ProbabilityActions(LearnerActions[ClassificationGame]):
 
 
 class _IntentActions(AdversaryActions[G, Array]):
-    def outcomes(self, intents: Array, predictions: Array) -> Array:
+    def outcomes(self, state: State, instances: Any, intents: Array, predictions: Array) -> Array:
         labels = intents.copy()
         follow_intents(labels, predictions)
         return labels
@@ -114,6 +108,19 @@ class RealPointActions(_IntentActions[RealGame]):
         else:
             points = np.array(list(instances), float).clip(-1, 1)
         return np.column_stack([points, np.where(outcomes == contradiction(predictions), 1, -1)]).astype(np.float32)
+
+
+class RealTurns(Turns):
+    """Its action is the point as in its Gymnasium environment, and then label 1 if the first entry is above 0."""
+
+    def __init__(self, game: RealGame) -> None:
+        super().__init__(game)
+        self._actions, self._dimensions = RealPointActions(game), game.hypotheses.dimensions
+        self.action_space = action_box(self._dimensions)
+
+    def read(self, action: Any, state: State) -> tuple[Array, Array]:
+        values = read_box((action,), (1, self._dimensions), all_finite)
+        return self._actions.decode(np.column_stack([values, values[:, 0]]), state)
 
 
 def _point_at(region: LineRegion, entry: float) -> Fraction:

@@ -1,5 +1,6 @@
 """The rules of online binary classification."""
 
+import copy
 import functools
 import math
 from collections.abc import Hashable
@@ -8,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from typing_extensions import Self
 
+from online_games.classification.labels import contradiction
 from online_games.classification.positions.error_counts import (
     ErrorCounts,
     ErrorGaps,
@@ -17,12 +19,13 @@ from online_games.classification.positions.error_counts import (
     VersionSpaces,
 )
 from online_games.core import limits
-from online_games.core.checks import indices_below, numbers_in, one_of
+from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, Moves
+from online_games.core.game import MODES, Game
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.rounds import Rng, Round, State
+from online_games.core.scores import Mistakes, Regret
 from online_games.core.work import Work
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import coordinates
@@ -43,6 +46,7 @@ class ClassificationGame(Game[Array]):
     """
 
     kind, title, asks_questions = "classification", "the classification game", True
+    n_actions = n_outcomes = 2  # a prediction is held as the probability of label 1
     hypotheses: FiniteClass | RealClass
     noise: int | Literal["any"]
     positions: Positions
@@ -55,9 +59,10 @@ class ClassificationGame(Game[Array]):
         self.is_agnostic = noise == "any"
         self.allowed_errors = 0 if self.is_agnostic else limits.whole_number('noise (or "any")', noise, 0, limits.NOISE)
         self.noise = "any" if self.is_agnostic else self.allowed_errors
+        self.score = self.step_score = Regret() if self.is_agnostic else Mistakes()
         # Which type this is can be known only once the class is read.
         declared: Any = getattr(self, "_declared_type", type(self))
-        self._declared_type = declared
+        self._declared_type, self._arguments = declared, ((), {})  # a large table is not kept twice
         self.__class__ = _specialised(declared, isinstance(self.hypotheses, RealClass))
         self._set_up(horizon)
 
@@ -75,6 +80,22 @@ class ClassificationGame(Game[Array]):
         position, labels, overruled, gains = self.positions.settle(state.position, instances, outcomes, moves)
         return State(state.round + 1, position), Round(instances, predictions, labels, draws, overruled, gains)
 
+    def admit(self, state: State, instances: Array) -> Array:
+        return instances
+
+    def action_losses(self, instances: Array, outcomes: Array) -> Array:
+        return np.asarray(outcomes[:, None] != np.arange(2), float)
+
+    def learner_loss(self, played: Round) -> Array:
+        return np.abs((played.predictions if played.draws is None else played.draws) - played.outcomes, dtype=float)
+
+    def contradiction(self, state: State, instances: Array, predictions: Array) -> Array:
+        return contradiction(predictions)
+
+    @property
+    def first_action(self) -> Array:
+        return np.zeros(1)
+
     def draw(self, predictions: Array, rng: Rng) -> Array:
         return (rng.random(len(predictions)) < predictions).astype(np.int64)
 
@@ -87,22 +108,14 @@ class ClassificationGame(Game[Array]):
             )
         return predictions
 
-    def checked_outcomes(self, values: Any, size: int) -> Array:
-        return indices_below("labels", values, size, 2)
-
-    def checked_draws(self, values: Any, size: int) -> Array:
-        return indices_below("draws", values, size, 2)
-
     def settings(self) -> dict[str, Any]:
         return {"hypotheses": self.hypotheses.spec, "horizon": self.horizon, "mode": self.mode, "noise": self.noise}
 
-    def replace(self, **changes: Any) -> Self:
-        """The same game, with the arguments given in place of its own."""
-        return self._rebuilt(ClassificationGame.__init__, {**self.settings(), "hypotheses": self.hypotheses, **changes})
-
-    @property
-    def score_name(self) -> str:
-        return "regret" if self.is_agnostic else "mistakes"
+    def _rebuilt(self, changes: dict[str, Any]) -> Self:
+        """A user's subclass keeps its methods and its attributes, whatever its own constructor takes."""
+        other = copy.copy(self)
+        ClassificationGame.__init__(other, **{**self.settings(), "hypotheses": self.hypotheses, **changes})
+        return other
 
     @property
     def coin_loss(self) -> float:
@@ -128,6 +141,7 @@ class FiniteGame(ClassificationGame):
         if horizon is None:
             horizon = max(1, 2 * (len(self.hypotheses).bit_length() - 1))
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.HORIZON)
+        self.n_instances = self.hypotheses.n_points
         if self.is_agnostic:
             self.positions = ErrorGaps(self.hypotheses)
         elif self.allowed_errors:
@@ -135,8 +149,12 @@ class FiniteGame(ClassificationGame):
         else:
             self.positions = VersionSpaces(self.hypotheses)
 
-    def checked_instances(self, values: Any, size: int) -> Array:
-        return indices_below("points", values, size, self.hypotheses.n_points)
+    @property
+    def n_comparators(self) -> int:
+        return len(self.hypotheses)
+
+    def comparator_losses(self, instances: Array, outcomes: Array) -> Array:
+        return np.asarray(self.hypotheses.table.T[instances] != outcomes[:, None])
 
     @property
     def is_littlestone_game(self) -> bool:
@@ -151,15 +169,12 @@ class FiniteGame(ClassificationGame):
     def subject(self) -> Hashable:
         return self.hypotheses.digest, self.noise
 
-    def value_bounds(self) -> tuple[float, float]:
+    def _theorem_bounds(self) -> tuple[float, float]:
         rows, horizon = len(self.hypotheses), self.horizon
         least = self.coin_loss * min(1, rows - 1)
         if not self.is_agnostic:
             return least, min(self.coin_loss * horizon, theorems.binomial_weights_bound(rows, self.allowed_errors))
         return least, horizon if self.mode == "pure" else min(horizon / 2, math.sqrt(horizon * math.log(rows) / 2))
-
-    def moves(self, loss_levels: int, work: Work) -> Moves:
-        return Moves(self, np.arange(self.hypotheses.n_points, dtype=np.int64), np.arange(2, dtype=np.int64))
 
     def idle_outcomes(self, state: State, instances: Array, last: Array) -> Array:
         if not self.is_agnostic:
@@ -212,6 +227,13 @@ class RealGame(ClassificationGame):
             raise InputError(f"expected {size} points; got {len(values)}")
         return objects(map(self.hypotheses.point, values))
 
+    def moves(self, loss_levels: int, work: Work) -> None:
+        return None
+
+    def comparator_losses(self, instances: Array, outcomes: Array) -> Array:
+        """Some hypothesis is always right."""
+        return np.zeros((len(outcomes), self.n_comparators))
+
     @property
     def width(self) -> int:
         return _EXACT_POINT_WIDTH
@@ -231,7 +253,7 @@ class RealGame(ClassificationGame):
             return f"it needs a finite class; this one is infinite, and the nearest is {self.hypotheses.nearest_finite}"
         return super().why_not(needed)
 
-    def value_bounds(self) -> tuple[float, float]:
+    def _theorem_bounds(self) -> tuple[float, float]:
         most = min(self.coin_loss * self.horizon, self.perceptron_bound)
         return (0 if self.hypotheses.margin else most), most
 

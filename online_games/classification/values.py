@@ -1,12 +1,15 @@
 """The value of a finite classification game, and of any position in it, under optimal play on both sides."""
 
+from typing import cast
+
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
+from online_games.core.baselines.plain import FirstAction
 from online_games.core.errors import BudgetExceeded
+from online_games.core.game import Moves
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner
-from online_games.core.rounds import Memory, Rng, State
+from online_games.core.rounds import State
 from online_games.core.work import Work
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.graph import PositionGraph
@@ -34,13 +37,6 @@ def finite_position_values(game: FiniteGame, state: State, budget: int | None) -
     return graph.values[state.round][graph.nodes(state)]
 
 
-class _AlwaysZero(Learner, built_in=True):
-    ignores_round = True
-
-    def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return np.zeros(len(instances)), memory
-
-
 def classification_graph(game: FiniteGame, budget: int | None = None) -> PositionGraph:
     """The graph of a learner that always predicts 0, backed up as if it predicted optimally."""
 
@@ -48,7 +44,9 @@ def classification_graph(game: FiniteGame, budget: int | None = None) -> Positio
         return best_predictions(game, by_label(move_values))[1].max(axis=1)
 
     def solve(work: Work) -> PositionGraph:
-        return PositionGraph(game.in_expectation().moves(2, work), _AlwaysZero(), work).solved(value_of_moves)
+        return PositionGraph(cast(Moves, game.in_expectation().moves(2, work)), FirstAction(), work).solved(
+            value_of_moves
+        )
 
     solutions: Solutions[PositionGraph] = game.hypotheses.cache.setdefault("minimax", Solutions())
     return solutions.get(game, (game.horizon, game.mode == "pure", game.noise), budget, solve)

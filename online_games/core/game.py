@@ -1,6 +1,7 @@
-"""What a game must say about itself. Generic code calls these methods, and never asks which game it has."""
+"""A game: its rules, its score, and all that follows from them."""
 
 import copy
+import inspect
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
@@ -8,14 +9,22 @@ from typing import Any, ClassVar, Generic
 import numpy as np
 from typing_extensions import Self, TypeVar
 
-from online_games.core.errors import InputError
+from online_games.core import limits
+from online_games.core.checks import indices_below, numbers_in, one_of
+from online_games.core.errors import InputError, Refusal
 from online_games.core.numeric.arrays import Array
-from online_games.core.rounds import Instances, Rng, Round, State
+from online_games.core.numeric.compiling import compiled
+from online_games.core.reachable import package_of
+from online_games.core.registry import GAMES
+from online_games.core.rounds import Instances, Memory, Rng, Round, State
+from online_games.core.rules import Rules
+from online_games.core.scores import Mistakes, Score
 from online_games.core.work import Work
 
 MODES = ("pure", "mixed", "sampled")
-Asked = TypeVar("Asked", bound=Instances, default=Any)  # which of the two a game has
+Asked = TypeVar("Asked", bound=Instances, default=Any)  # an array, or None in a game that asks no questions
 G = TypeVar("G", bound="Game", default=Any)  # the type of game that a player or an encoding is for
+_MOST_PLAIN_MOVES = 8
 
 
 @dataclass(frozen=True)
@@ -37,161 +46,285 @@ class Moves:
         return None if self.instances is None else self.instances[instances], self.outcomes[outcomes]
 
 
-class Game(Generic[Asked]):
-    """Rules as pure functions over a batch of states, and a description of all else about the game. Immutable.
+class Game(Rules, Generic[Asked]):
+    """The base of every game. A new one sets its sizes and its horizon, and defines its rules. It must never change.
 
-    A round is: the adversary asks, the learner predicts, the adversary gives the outcome.
+    A subclass is registered under its `kind`, which is its own name unless it sets one. Stored files hold that name
+    and the constructor's arguments.
     """
 
-    kind: ClassVar[str]  # with `is_real`, for users and for stored files
-    is_real: ClassVar[bool] = False
+    # All that follows has a default. The built-in games replace some of it with compiled loops and theorems.
+    kind: ClassVar[str]
     title: ClassVar[str] = "any game"  # completes "it needs …"
-    asks_questions: ClassVar[bool]
-    horizon: int
-    mode: str
+    is_real: ClassVar[bool] = False
+    asks_questions: ClassVar[bool] = True
+    has_fractional_outcomes = False
+    step_score: Score = Rules.score  # the score that `step` computes, and that theorems and solvers are about
+    given_score: Score | None = None
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
-    # The rules
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if not _built_in_classes(cls):
+            cls.kind = cls.title = vars(cls).get("kind", cls.__name__)
+            GAMES.add(cls.kind, cls)
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        game = super().__new__(cls)
+        game._arguments = arguments, options
+        return game
+
+    # A round
 
     def start(self, size: int = 1) -> State:
-        raise NotImplementedError
+        return State(0, np.atleast_1d(self.first_position())[None].repeat(size, axis=0))
 
-    def admit(self, state: State, instances: Asked) -> Asked:
-        """The points that the learner is shown, given those asked."""
-        return instances
+    def admit(self, state: State, instances: Any) -> Any:
+        """The instances that the learner is shown: the first legal one stands in for one that may not be asked."""
+        legal = self.instance_mask(state)
+        return np.where(legal[np.arange(len(legal)), instances], instances, legal.argmax(axis=1))
 
     def step(
-        self, state: State, instances: Asked, predictions: Array, outcomes: Array, draws: Array | None = None
+        self, state: State, instances: Any, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:
         """Finish a round. Without `draws`, the learner is charged its expected loss."""
-        raise NotImplementedError
+        legal, before = self.outcome_mask(state, instances), state.position
+        overruled = ~legal[np.arange(len(legal)), outcomes]
+        played = Round(
+            instances, predictions, np.where(overruled, legal.argmax(axis=1), outcomes), draws, overruled, before
+        )
+        after = np.asarray(self.advance(before.copy(), instances.copy(), played.outcomes.copy()))
+        if after.shape != before.shape or ((kept := after.astype(before.dtype, order="C")) != after).any():
+            raise Refusal(f"{self.kind}.advance must keep the first position's shape, and its type, {before.dtype}")
+        return State(state.round + 1, kept), played._replace(gains=self.learner_loss(played))
+
+    def instance_mask(self, state: State) -> Array:
+        return self._mask("legal_instances", self.legal_instances(state.position.copy()), state, self.n_instances)
+
+    def outcome_mask(self, state: State, instances: Array) -> Array:
+        legal = self.legal_outcomes(state.position.copy(), instances.copy())
+        return self._mask("legal_outcomes", legal, state, self.n_outcomes)
+
+    def _mask(self, method: str, values: Any, state: State, count: int) -> Array:
+        mask = np.asarray(values, bool)
+        if mask.shape != (len(state.position), count) or not mask.any(axis=1).all():
+            raise Refusal(f"{self.kind}.{method} must give an array [batch, {count}] with a True in every row")
+        return mask
+
+    def learner_loss(self, played: Round) -> Array:
+        """[batch]: the loss of the learner's draw, or else its expected loss."""
+        losses = self.action_losses(played.instances, played.outcomes)
+        losses = numbers_in(f"the losses of {self.kind}", losses, (len(played.outcomes), self.n_actions))
+        return (losses * (played.predictions if played.draws is None else self.one_hot(played.draws))).sum(axis=1)
+
+    def contradiction(self, state: State, instances: Array, predictions: Array) -> Array:
+        """The legal outcomes that cost these predictions most."""
+        return self.outcomes_by_harm(state, instances, predictions)[:, 0]
+
+    def outcomes_by_harm(self, state: State, instances: Array, predictions: Array) -> Array:
+        """[batch, n_outcomes]: the legal ones from the costliest to the cheapest, repeated to fill each row."""
+        count, legal = self.n_outcomes, self.outcome_mask(state, instances)
+        losses = self.action_losses(instances.repeat(count), np.tile(np.arange(count), len(instances)))
+        harm = np.einsum("boa,ba->bo", np.reshape(losses, (len(instances), count, -1)), predictions)
+        ranked = np.argsort(np.where(legal, -harm, np.inf), axis=1, kind="stable")
+        return np.take_along_axis(ranked, np.arange(count) % legal.sum(axis=1, keepdims=True), axis=1)
+
+    # A prediction is a distribution over the actions, and a pure one is one-hot
+
+    def one_hot(self, actions: Array) -> Array:
+        return _one_hot(actions, self.n_actions)
+
+    @property
+    def first_action(self) -> Array:
+        """Action 0, as the predictions of a batch of one."""
+        return self.one_hot(np.zeros(1, np.int64))
 
     def draw(self, predictions: Array, rng: Rng) -> Array:
-        """Sample a label or an expert from each prediction."""
-        raise NotImplementedError
+        totals = predictions.cumsum(axis=1)
+        return np.asarray((totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1))
 
-    def checked_instances(self, values: Any, size: int) -> Asked:
-        """A player's output as the array that `step` takes, or an InputError."""
-        raise NotImplementedError
+    # A player's output as the array that `step` takes, or an InputError
+
+    def checked_instances(self, values: Any, size: int) -> Any:
+        return indices_below("points", values, size, self.n_instances)
 
     def checked_predictions(self, values: Any, size: int) -> Array:
-        raise NotImplementedError
+        if self.mode == "pure" and np.ndim(values) == 1:
+            return self.one_hot(indices_below("actions", values, size, self.n_actions))
+        weights = numbers_in(f"weights in {self.mode} mode", values, (size, self.n_actions), whole=self.mode == "pure")
+        totals = weights.sum(axis=1, keepdims=True)
+        if np.abs(totals - 1).max() > 1e-5:
+            raise InputError(f"weights must sum to 1; got {totals.flat[np.abs(totals - 1).argmax()]}")
+        return np.where(np.abs(totals - 1) > 1e-12, weights / totals, weights)
 
     def checked_outcomes(self, values: Any, size: int) -> Array:
-        raise NotImplementedError
+        return indices_below("labels", values, size, self.n_outcomes)
 
-    def checked_draws(self, values: Any, size: int) -> Array:
-        raise NotImplementedError
+    # Its score
+
+    def with_score(self, score: Score) -> Self:
+        """The same rules with another score."""
+        if not isinstance(score, Score):
+            raise InputError(f"expected a Score, such as Regret(); got {score!r}")
+        other = copy.copy(self)
+        other.score = other.given_score = score
+        return other
+
+    def rescored(self, state: State, played: Round, memory: Memory) -> tuple[Round, Memory]:
+        """The round with the gains of `score` in place of those of `step`, and the score's new memory."""
+        gains, memory = self.score.update(self, state, played, tuple(part.copy() for part in memory))
+        gains, (least, most) = np.asarray(gains, float), self.score.bounds(self, 1)
+        if gains.shape != played.gains.shape or not ((gains >= least - 1e-9) & (gains <= most + 1e-9)).all():
+            raise Refusal(f"{self.score.kind}.update must give a gain for each game, within its bounds {least, most}")
+        return played._replace(gains=gains), tuple(memory)
+
+    @property
+    def has_own_score(self) -> bool:
+        return self.score == self.step_score
+
+    @property
+    def score_bounds(self) -> tuple[float, float]:
+        """Bounds on what an adversary can force on any learner."""
+        least, most = self.score.bounds(self, self.horizon)
+        return float(max(least, 0) if self.can_idle else least), float(most)
+
+    def value_bounds(self) -> tuple[float, float]:
+        """Bounds on the minimax value, with no search at all."""
+        return self._theorem_bounds() if self.has_own_score else self.score_bounds
+
+    def _theorem_bounds(self) -> tuple[float, float]:
+        return self.score_bounds
+
+    @property
+    def can_idle(self) -> bool:
+        """Whether `idle_outcomes` never lowers the score, so that whatever some rounds force, the whole game can."""
+        return self.has_own_score or self.score == Mistakes()
+
+    def idle_outcomes(self, state: State, instances: Asked, last: Array) -> Array:
+        """What to give when the last question is asked again, after these `last` outcomes."""
+        return last
+
+    # What searches need
+
+    def moves(self, loss_levels: int, work: Work) -> Moves | None:
+        """What an exhaustive search tries in each round, or None if there are infinitely many points."""
+        return Moves(self, np.arange(self.n_instances, dtype=np.int64), np.arange(self.n_outcomes, dtype=np.int64))
+
+    def degenerate_sequences(self) -> tuple[Any, Array]:
+        """The instances and outcomes [sequences, rounds, ...] of the plainest games, each to be repeated to the end."""
+        outcomes = np.arange(min(self.n_outcomes, _MOST_PLAIN_MOVES), dtype=np.int64)
+        return np.repeat([0, self.n_instances - 1], len(outcomes))[:, None], np.tile(outcomes, 2)[:, None]
+
+    @property
+    def width(self) -> int:
+        """About how many numbers one game takes in a round, for choosing the size of a batch."""
+        return int(np.size(self.first_position())) + self.n_instances + self.n_actions
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(f"is {instance}" for instance in range(self.n_instances))
+
+    def features(self, instance: Any) -> Array:
+        """The numbers that describe one instance to a user's model, as a new float array. By default, one-hot."""
+        return (np.arange(self.n_instances) == instance).astype(float)
 
     # Its settings
 
     def settings(self) -> dict[str, Any]:
         """The constructor's arguments, as JSON values."""
-        raise NotImplementedError
+        return {name: _plain(value) for name, value in self._named_arguments().items()}
 
     def replace(self, **changes: Any) -> Self:
-        """The same game with other settings."""
-        raise NotImplementedError
+        """The same game, with the arguments given in place of its own."""
+        other = self._rebuilt(changes)
+        return other if self.given_score is None else other.with_score(self.given_score)
 
-    def _rebuilt(self, constructor: Callable[..., None], settings: dict[str, Any]) -> Self:
-        """A user's subclass keeps its methods and its attributes, whatever its own constructor takes."""
-        other = copy.copy(self)
-        constructor(other, **settings)
-        return other
+    def _rebuilt(self, changes: dict[str, Any]) -> Self:
+        return type(self)(**self._named_arguments() | changes)
 
-    @property
-    def changed_rules(self) -> list[str]:
-        """The members that a user's subclass has replaced. No solver, theorem or stored file knows of them."""
-        ours = [cls for cls in type(self).__mro__ if cls.__module__.startswith("online_games.")]
-        theirs = {name for cls in type(self).__mro__[:-1] if cls not in ours for name in vars(cls)}
-        theirs |= {name for name, member in vars(self).items() if callable(member)}
-        harmless = {name for name in theirs if name.startswith("_")} | {"title", "paint"}
-        return sorted(name for name in theirs - harmless if any(name in vars(cls) for cls in ours))
+    def _named_arguments(self) -> dict[str, Any]:
+        bound = inspect.signature(self.__init__).bind(*self._arguments[0], **self._arguments[1])  # type: ignore[misc]
+        bound.apply_defaults()
+        named = (name for name, each in bound.signature.parameters.items() if each.kind is each.POSITIONAL_OR_KEYWORD)
+        return {name: bound.arguments[name] for name in named} | bound.kwargs
 
     def in_expectation(self) -> Self:
         """The game that charges expected losses. No player sees a draw, so expected scores are the same in it."""
-        return self.replace(mode="mixed") if self.mode == "sampled" else self
-
-    @property
-    def width(self) -> int:
-        """About how many numbers one game takes in a round, for choosing the size of a batch."""
-        raise NotImplementedError
+        if self.mode != "sampled":
+            return self
+        if "mode" in self.settings():
+            return self.replace(mode="mixed")
+        raise InputError(f'to be graded in sampled mode, {self.kind} needs a `mode` argument that can be "mixed" too')
 
     @property
     def subject(self) -> Hashable:
         """What the game is about, whatever its horizon and its mode. A network fits the games that share it."""
-        raise NotImplementedError
+        return repr({name: value for name, value in self.settings().items() if name not in ("horizon", "mode")})
+
+    @property
+    def changed_rules(self) -> list[str]:
+        """The members of a built-in game that a user's subclass has replaced. No solver or theorem knows of them."""
+        if not (ours := _built_in_classes(type(self))):
+            return []
+        theirs = {name for cls in type(self).__mro__ if cls not in [*ours, *Game.__mro__] for name in vars(cls)}
+        theirs |= {name for name, member in vars(self).items() if callable(member)}
+        return sorted(name for name in theirs - {"title"} if name[0] != "_" and hasattr(ours[0], name))
 
     def why_not(self, needed: "type[Game]") -> str:
         """Why a player of that other type of game cannot play this one."""
         return f"it needs {needed.title}"
 
-    # Its players
-
-    # Its value
-
-    def value_bounds(self) -> tuple[float, float]:
-        """Bounds on the minimax value, with no search at all."""
-        raise NotImplementedError
-
-    @property
-    def has_fractional_outcomes(self) -> bool:
-        return False
-
-    def moves(self, loss_levels: int, work: Work) -> Moves | None:
-        """What an exhaustive search tries in each round, or None if there are infinitely many points."""
-        return None
-
-    def idle_outcomes(self, state: State, instances: Asked, last: Array) -> Array:
-        """Outcomes that cannot lower the score when the last question is asked again, after these `last` outcomes.
-
-        So whatever the first rounds of a game force, the whole game can force too.
-        """
-        return last
-
-    def degenerate_sequences(self) -> tuple[Asked, Array]:
-        """The instances and outcomes [sequences, rounds, ...] of the plainest games, each to be repeated to the end."""
-        raise NotImplementedError
-
-    # Its encodings
-
-    @property
-    def feature_names(self) -> tuple[str, ...]:
-        """The names of the numbers that describe a point."""
-        return ()
-
-    def features(self, instance: Any) -> Array:
-        """Those numbers for one point, as a new float array."""
-        raise NotImplementedError
-
-    # How it is written and drawn
-
-    @property
-    def score_name(self) -> str:
-        raise NotImplementedError
-
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Game) or self.settings() != other.settings():
-            return False
-        return type(self) is type(other) or not (self.changed_rules or other.changed_rules)
+        if self is other or not isinstance(other, Game):
+            return self is other
+        is_same = (self.kind, self.score, self.settings()) == (other.kind, other.score, other.settings())
+        return is_same and (type(self) is type(other) or not (self.changed_rules or other.changed_rules))
 
     def __hash__(self) -> int:
-        return hash(tuple(self.settings().items()))
+        return hash((self.kind, self.horizon, self.mode))
+
+    def __str__(self) -> str:
+        return f"{self.kind}({', '.join(f'{name}={value!r:.40}' for name, value in self.settings().items())})"
 
     def __repr__(self) -> str:
         return f"<{self}>"
 
 
+def _built_in_classes(cls: type) -> list[type]:
+    return [base for base in cls.__mro__ if package_of(base) == "online_games" and Game in base.__mro__[1:]]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return [_plain(part) for part in value] if isinstance(value, tuple | list | range) else value
+
+
+@compiled
+def _one_hot(actions: Array, n_actions: int) -> Array:
+    weights = np.zeros((len(actions), n_actions))
+    for row in range(len(actions)):
+        weights[row, actions[row]] = 1
+    return weights
+
+
 def require_game(game: object) -> None:
     if not isinstance(game, Game):
-        raise InputError(f"expected a ClassificationGame or an ExpertsGame; got {game!r}")
+        raise InputError(f"expected a game, such as a ClassificationGame or an ExpertsGame; got {game!r}")
+    if not _built_in_classes(type(game)):
+        for name in ("horizon", "n_instances", "n_actions", "n_outcomes"):
+            limits.whole_number(f"{game.kind}.{name}", getattr(game, name, None), 1, limits.HORIZON)
+        one_of("mode", game.mode, MODES)
+        if not isinstance(game.score, Score):
+            raise InputError(f"{game.kind}.score must be a Score, such as Regret(); got {game.score!r}")
 
 
 def require_known_rules(game: Game, purpose: str) -> None:
     if changed := game.changed_rules:
         raise InputError(
             f"{type(game).__name__} replaces `{changed[0]}` of a built-in game, so it can be played but not {purpose}: "
-            "our solvers, bounds and files know only the built-in rules"
+            "our solvers, bounds and files know only the built-in rules. For rules of your own, subclass `Game`"
         )

@@ -36,7 +36,7 @@ class Grade:
 
     def __post_init__(self) -> None:
         if self.transcript is not None:
-            object.__setattr__(self, "capped", self.lower >= self.transcript.game.horizon - TOLERANCE)
+            object.__setattr__(self, "capped", self.lower >= self.transcript.game.score_bounds[1] - TOLERANCE)
 
     @classmethod
     def of(cls, transcript: Transcript, method: str, upper: float | None = None) -> "Grade":

@@ -12,7 +12,7 @@ from online_games.core.game import Game
 from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Adversary, Learner, Player, take
-from online_games.core.rounds import Instances, Rng, Round, State
+from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.transcript import Transcript
 from online_games.core.work import UNLIMITED, apart
 
@@ -44,11 +44,14 @@ class Match:
         self.predictions: Array | None = None
         self.learner_memory: Any = ()  # whatever its player keeps
         self.adversary_memory: Any = ()
+        self.score_memory: Memory | None = None  # None where the gains are those that the rules give
         self.trails: Array | None = None  # each game's rounds so far, kept where a user's learner might fail
 
     @classmethod
     def start(cls, game: Game, size: int, learner: Learner | None, adversary: Adversary | None, rng: Rng) -> "Match":
         match = cls(game, game.start(size), learner, adversary)
+        if game.score is not game.step_score:
+            match.score_memory = tuple(game.score.start(game, size))
         if learner is not None:
             match.learner_memory = learner.start(game, size, rng)
             match.trails = trails.start(game, size) if learner.users_code else None
@@ -87,6 +90,8 @@ class Match:
         if self.adversary is not None:
             self.adversary_memory = self.adversary.remember(game, before, played, self.adversary_memory)
         self.state, self.stage, self.instances, self.predictions = after, ASK, None, None
+        if self.score_memory is not None:
+            played, self.score_memory = game.rescored(before, played, self.score_memory)
         return played
 
     def play_on(self, rng: Rng) -> Round | None:
@@ -132,19 +137,27 @@ class Match:
         match.predictions = None if self.predictions is None else change(self.predictions)
         match.learner_memory = tuple(map(change, self.learner_memory))
         match.adversary_memory = tuple(map(change, self.adversary_memory))
+        match.score_memory = None if self.score_memory is None else tuple(map(change, self.score_memory))
         match.trails = None if self.trails is None else change(self.trails)
         return match
 
+    @property
+    def memory(self) -> Memory:
+        """The score's, and then the learner's. With the position, it is all that the rest of a game depends on."""
+        return *(self.score_memory or ()), *self.learner_memory
+
     def rows(self) -> tuple[Array, ...]:
-        """All that a search keeps of these games between rounds: the trails, the position and the learner's memory."""
+        """All that a search keeps of these games between rounds: the trails, the position and then all memory."""
         traced = np.empty((len(self), 0)) if self.trails is None else self.trails
-        return traced, self.state.position, *self.learner_memory
+        return traced, self.state.position, *self.memory
 
     def with_rows(self, round: int, rows: Iterable[Array]) -> "Match":
         """The same game and learner, at the start of a round, with arrays that `rows` gave."""
         traced, position, *memory = rows
         match = Match(self.game, State(round, position), self.learner)
-        match.learner_memory, match.trails = tuple(memory), None if self.trails is None else traced
+        count = len(self.score_memory or ())
+        match.score_memory = None if self.score_memory is None else tuple(memory[:count])
+        match.learner_memory, match.trails = tuple(memory[count:]), None if self.trails is None else traced
         return match
 
     def _report_failure(self, error: Exception, played: Round | None, rng: Any) -> None:
@@ -199,10 +212,9 @@ class Match:
 
 def _stand_in(game: Game, state: State, row: Array, instances: Instances) -> Round:
     """A legal round in which the learner takes its first action."""
-    predictions = game.replace(mode="pure").checked_predictions([0], 1)
-    return game.step(
-        State(state.round, state.position[row]), instances, predictions, game.degenerate_sequences()[1][0, :1]
-    )[1]
+    predictions = game.first_action
+    outcomes = game.degenerate_sequences()[1][0, :1]
+    return game.step(State(state.round, state.position[row]), instances, predictions, outcomes)[1]
 
 
 def has_rows(memory: object, size: int) -> bool:

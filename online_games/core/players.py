@@ -100,7 +100,7 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
 
     def guarantee(self, game: G) -> float:
         """An upper bound on the expected score. Grades rely only on those of the built-in learners."""
-        return float(game.horizon)
+        return game.score_bounds[1]
 
     def guarantee_from(self, game: G, state: State, memory: M) -> Array | None:
         """An upper bound [batch] on the score still to come, whatever the horizon; or None if it has none."""

@@ -10,12 +10,14 @@ from online_games.core.rounds import Instances, Round, State
 def replayed_rounds(
     game: Game, instances: Instances, predictions: Array, outcomes: Array, draws: Array | None
 ) -> Iterator[tuple[State, Round]]:
-    state = game.start()
+    state, memory = game.start(), tuple(game.score.start(game, 1))
     for round in range(len(outcomes)):
         row = slice(round, round + 1)
         asked = game.admit(state, None if instances is None else instances[row])
-        state, played = game.step(state, asked, predictions[row], outcomes[row], None if draws is None else draws[row])
-        yield state, played
+        after, played = game.step(state, asked, predictions[row], outcomes[row], None if draws is None else draws[row])
+        if game.score is not game.step_score:
+            played, memory = game.rescored(state, played, memory)
+        yield (state := after), played
 
 
 def final_state(game: Game, rounds: Round | None) -> State:

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from online_games.core.game import Game
-from online_games.core.registry import GAMES
+from online_games.core.registry import GAMES, SCORES
 
 
 def game_fields(game: Game) -> dict[str, Any]:
-    return {"game": game.settings(), "game_kind": game.kind}
+    fields = {"game": game.settings(), "game_kind": game.kind}
+    if (score := game.given_score) is not None:
+        fields["scoring"] = {"kind": score.kind, "settings": vars(score)}
+    return fields
 
 
 def stored_game(fields: Mapping[str, Any]) -> Game:
@@ -16,4 +19,5 @@ def stored_game(fields: Mapping[str, Any]) -> Game:
     settings = fields["game"]
     kind = fields.get("game_kind") or ("experts" if "n_experts" in settings else "classification")
     game: Game = GAMES[kind](**settings)
-    return game
+    scoring = fields.get("scoring")
+    return game.with_score(SCORES[scoring["kind"]](**scoring["settings"])) if scoring else game

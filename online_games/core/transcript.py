@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from online_games.core.checks import indices_below
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_known_rules
 from online_games.core.io import storage
@@ -31,7 +32,8 @@ _MOST_ROUNDS_SHOWN = 40
 class Transcript:
     """The record of one game, with a row for every round. It can be saved, drawn, and played again as an adversary.
 
-    A classification game has `instances`, `predictions` and `labels`. An experts game has `weights` and `losses`.
+    A classification game has `instances`, `predictions` and `labels`. An experts game has `weights` and `losses`. A
+    game of your own has `instances`, `predictions` and `outcomes`.
 
     Attributes:
         game: The game that was played.
@@ -76,6 +78,11 @@ class Transcript:
     def labels(self) -> Array:
         """The label given in each round."""
         return self._moves("labels")
+
+    @property
+    def outcomes(self) -> Array:
+        """The adversary's answer in each round, in any game."""
+        return self.rounds.outcomes
 
     @property
     def weights(self) -> Array:
@@ -135,7 +142,7 @@ class Transcript:
             instances = game.checked_instances(fields.get("instances"), length)
             predictions = game.checked_predictions(fields[notation.prediction_key], length)
             outcomes = game.checked_outcomes(fields[notation.outcome_key], length)
-            draws = game.checked_draws(fields["draws"], length) if game.mode == "sampled" else None
+            draws = indices_below("draws", fields["draws"], length, game.n_actions) if game.mode == "sampled" else None
             replayed = (played for _, played in replayed_rounds(game, instances, predictions, outcomes, draws))
             transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
             if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):
@@ -175,7 +182,7 @@ def text_columns(transcript: Transcript) -> dict[str, list[str]]:
     columns = {"round": [str(t + 1) for t in shown], **notation_of(game).text_columns(transcript.rounds, shown)}
     if transcript.draws is not None:
         columns["draw"] = [str(transcript.draws[t]) for t in shown]
-    columns[game.score_name] = [score_text(scores[t], 4) for t in shown]
+    columns[game.score.name] = [score_text(scores[t], 4) for t in shown]
     if length > _MOST_ROUNDS_SHOWN:
         for name, cells in columns.items():
             cells.insert(half, "…" if name == "round" else "")

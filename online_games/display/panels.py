@@ -36,7 +36,7 @@ def paint_score(axes: Axes, game: Game, transcript: Transcript | None, name: str
     axes.plot(scores, color=RED)
     axes.axhline(bound, color=GREY, linestyle="--", label=f"{name}: {bound:.3g}")
     by_round(axes, game)
-    axes.set(title=f"{game.score_name}: {score_text(scores[-1], 3)}", xlim=(0, game.horizon))
+    axes.set(title=f"{game.score.name}: {score_text(scores[-1], 3)}", xlim=(0, game.horizon))
     axes.set_ylim(min(0, 1.1 * scores.min()), 1.35 * max(bound, scores.max(), 0.5))
     axes.legend(loc="upper left", borderaxespad=0)
 

@@ -10,8 +10,9 @@ from pettingzoo import AECEnv
 from online_games.core.game import Game, require_game
 from online_games.core.match import ASK, PREDICT, Match
 from online_games.core.numeric.arrays import Array
-from online_games.core.spaces.actions import adversary_turns, learner_actions
+from online_games.core.spaces.actions import learner_actions
 from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.turns import adversary_turns
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, Scoreboard, warn_of_unknown
 
 LEARNER, ADVERSARY = "learner_0", "adversary_0"
@@ -51,7 +52,7 @@ class TwoPlayerEnv(AECEnv):
         if seed is not None:
             self._rng, _ = seeding.np_random(seed)
         self.agents = list(self.possible_agents)
-        self._board.begin(Match(self.game, self.game.start()))
+        self._board.begin(Match.start(self.game, 1, None, None, self._rng))
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)

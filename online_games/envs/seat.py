@@ -30,9 +30,7 @@ class Seat(Scoreboard, ABC):
 
     def __init__(self, encoding: Encoding, opponent: Any, size: int, render_mode: str | None) -> None:
         self.encoding = encoding
-        self._opponent_opens = (
-            self.role == "learner" or not encoding.game.asks_questions
-        )  # it may move first in a round
+        self._opponent_opens = encoding.actions.answers_opponent
         super().__init__(encoding.game, batch_size(size, encoding), render_mode)
         self.set_opponent(opponent)
         self.opponent = self.next_opponent

@@ -7,7 +7,7 @@ import gymnasium
 
 from online_games.classification.pools import ClassPool
 from online_games.core.errors import InputError
-from online_games.core.game import Game
+from online_games.core.game import Game, require_game
 from online_games.core.numeric.arrays import Array
 from online_games.core.registry import GAMES
 from online_games.envs.pooled_seat import PooledSeat
@@ -17,15 +17,24 @@ from online_games.envs.seat import Seat, make_seat
 _POOL_ARGUMENTS = ("classes", "max_points", "max_hypotheses", "max_features")
 
 
-def game_or_pool(settings: dict[str, Any], kind: str, role: str, observation: str) -> Game | ClassPool:
+def game_or_pool(settings: dict[str, Any], kind: str | None, role: str, observation: str) -> Game | ClassPool:
     """What an env's keyword arguments describe."""
+    if kind is None:
+        settings = dict(settings)
+        game = settings.pop("game", "classification")
+        if not isinstance(game, str):
+            require_game(game)
+            return game.replace(**settings) if settings else game
+        kind = game
     if kind == "classification":
         settings = {key: value for key, value in settings.items() if value is not None or key not in _POOL_ARGUMENTS}
         if "classes" in settings:
             return ClassPool(role=role, observation=observation, **settings)
         if stated := [key for key in settings if key in _POOL_ARGUMENTS]:
             raise InputError(f"`{stated[0]}` goes with `classes`; to pad one class, pass a list of one")
-    return GAMES[kind](**settings)
+    game = GAMES[kind](**settings)
+    require_game(game)
+    return game
 
 
 class Seated:
@@ -86,7 +95,7 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     """One step is one round. Rewards sum to the score: + for the adversary, - for the learner."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012 (Gymnasium's convention)
-    kind: str
+    kind: str | None = None  # None where the argument `game` is a game, or its name
     role: str
 
     def __init__(
@@ -127,6 +136,14 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
         if self.render_mode == "human":
             seat.render()
         return info
+
+
+class LearnerEnv(SeatEnv):
+    role = "learner"
+
+
+class AdversaryEnv(SeatEnv):
+    role = "adversary"
 
 
 class ClassificationLearnerEnv(SeatEnv):

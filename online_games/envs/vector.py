@@ -48,7 +48,7 @@ def _flags(keys: tuple[str, ...]) -> tuple[str, ...]:
 class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
     """`num_envs` games as one batch. They share the round, so they end together and reset together."""
 
-    kind: str
+    kind: str | None = None
     role: str
 
     def __init__(
@@ -136,6 +136,14 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"autoreset_mode": self.autoreset_mode.value}
+
+
+class LearnerVectorEnv(SeatVectorEnv):
+    role = "learner"
+
+
+class AdversaryVectorEnv(SeatVectorEnv):
+    role = "adversary"
 
 
 class ClassificationLearnerVectorEnv(SeatVectorEnv):

@@ -5,9 +5,10 @@ from functools import partial
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_in
 from online_games.core.notation import notation_of
-from online_games.core.spaces.actions import adversary_actions, adversary_turns, learner_actions
+from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import observers_of
-from online_games.experts.actions import ExpertActions, LossActions, LossTurns, WeightActions
+from online_games.core.spaces.turns import adversary_turns
+from online_games.experts.actions import LossActions, LossTurns
 from online_games.experts.notation import ExpertsNotation
 from online_games.experts.observations import GapObserver
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
@@ -25,7 +26,6 @@ baselines_of.register(
 replay_in.register(ExpertsGame, lambda game, played: LossReplay(played.losses))
 
 observers_of.register(ExpertsGame, lambda game, role: {"basic": partial(GapObserver, game, role == "adversary")})
-learner_actions.register(ExpertsGame, lambda game: (ExpertActions if game.mode == "pure" else WeightActions)(game))
 adversary_actions.register(ExpertsGame, LossActions)
 adversary_turns.register(ExpertsGame, LossTurns)
 

@@ -1,5 +1,6 @@
 """The rules of prediction with expert advice."""
 
+import copy
 import math
 from collections.abc import Hashable
 from functools import partial
@@ -9,13 +10,13 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.core import limits
-from online_games.core.checks import indices_below, numbers_in, one_of
-from online_games.core.errors import InputError
+from online_games.core.checks import numbers_in, one_of
 from online_games.core.game import MODES, Game, Moves
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.compiling import compiled, lean
-from online_games.core.rounds import Rng, Round, State
+from online_games.core.numeric.compiling import lean
+from online_games.core.rounds import Round, State
+from online_games.core.scores import Mistakes, Regret
 from online_games.core.work import Work
 
 
@@ -30,14 +31,16 @@ class ExpertsGame(Game[None]):
         losses: "interval" for losses in [0, 1], or "binary" for losses of 0 and 1.
     """
 
-    # A position is each expert's gap: its total loss less the best expert's. A pure choice is held as one-hot weights.
+    # A position is each expert's gap: its total loss less the best expert's.
     kind, title, asks_questions = "experts", "the experts game", False
 
     def __init__(self, n_experts: int = 4, horizon: int = 20, mode: str = "mixed", losses: str = "interval") -> None:
-        self.n_experts = limits.whole_number("n_experts", n_experts, 1, limits.EXPERTS)
+        self.n_experts = self.n_actions = limits.whole_number("n_experts", n_experts, 1, limits.EXPERTS)
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.HORIZON)
         self.mode = one_of("mode", mode, MODES)
         self.losses = one_of("losses", losses, ("interval", "binary"))
+        self.has_fractional_outcomes = losses == "interval"
+        self.score = self.step_score = Regret()
 
     def start(self, size: int = 1) -> State:
         return State(0, np.zeros((size, self.n_experts)))
@@ -49,37 +52,34 @@ class ExpertsGame(Game[None]):
         _advance(gaps, predictions if draws is None else self.one_hot(draws), outcomes, gains)
         return State(state.round + 1, gaps), Round(None, predictions, outcomes, draws, None, gains)
 
-    def draw(self, predictions: Array, rng: Rng) -> Array:
-        totals = predictions.cumsum(axis=1)
-        return np.asarray((totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1))
+    def admit(self, state: State, instances: None) -> None:
+        return None
 
-    def one_hot(self, experts: Array) -> Array:
-        return _one_hot(experts, self.n_experts)
+    def action_losses(self, instances: None, outcomes: Array) -> Array:
+        return outcomes
 
     def checked_instances(self, values: Any, size: int) -> None:
         return None
 
-    def checked_predictions(self, values: Any, size: int) -> Array:
-        if self.mode == "pure" and np.ndim(values) == 1:
-            return self.one_hot(indices_below("experts", values, size, self.n_experts))
-        weights = numbers_in(f"weights in {self.mode} mode", values, (size, self.n_experts), whole=self.mode == "pure")
-        totals = weights.sum(axis=1, keepdims=True)
-        if np.abs(totals - 1).max() > 1e-5:
-            raise InputError(f"weights must sum to 1; got {totals.flat[np.abs(totals - 1).argmax()]}")
-        return np.where(np.abs(totals - 1) > 1e-12, weights / totals, weights)
-
     def checked_outcomes(self, values: Any, size: int) -> Array:
         return numbers_in("losses", values, (size, self.n_experts), whole=self.losses == "binary")
-
-    def checked_draws(self, values: Any, size: int) -> Array:
-        return indices_below("draws", values, size, self.n_experts)
 
     def settings(self) -> dict[str, Any]:
         return {"n_experts": self.n_experts, "horizon": self.horizon, "mode": self.mode, "losses": self.losses}
 
-    def replace(self, **changes: Any) -> Self:
-        """The same game, with the arguments given in place of its own."""
-        return self._rebuilt(ExpertsGame.__init__, {**self.settings(), **changes})
+    def _rebuilt(self, changes: dict[str, Any]) -> Self:
+        """A user's subclass keeps its methods and its attributes, whatever its own constructor takes."""
+        other = copy.copy(self)
+        ExpertsGame.__init__(other, **self.settings() | changes)
+        return other
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def can_idle(self) -> bool:
+        return type(self.score) in (Mistakes, Regret)
 
     @property
     def width(self) -> int:
@@ -89,15 +89,7 @@ class ExpertsGame(Game[None]):
     def subject(self) -> Hashable:
         return self.n_experts
 
-    @property
-    def score_name(self) -> str:
-        return "regret"
-
-    @property
-    def has_fractional_outcomes(self) -> bool:
-        return self.losses == "interval"
-
-    def value_bounds(self) -> tuple[float, float]:
+    def _theorem_bounds(self) -> tuple[float, float]:
         horizon = self.horizon
         if self.mode == "pure" or self.n_experts == 1:
             value = horizon - horizon // self.n_experts
@@ -150,11 +142,3 @@ def _advance(gaps: Array, weights: Array, losses: Array, gains: Array) -> None:
         for expert in range(gaps.shape[1]):
             gaps[row, expert] = gaps[row, expert] + losses[row, expert] - least
         gains[row] = charged - least
-
-
-@compiled
-def _one_hot(experts: Array, n_experts: int) -> Array:
-    weights = np.zeros((len(experts), n_experts))
-    for row in range(len(experts)):
-        weights[row, experts[row]] = 1
-    return weights

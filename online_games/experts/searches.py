@@ -98,7 +98,7 @@ def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, o
     """Ever wider beams, each followed by local search from the hardest sequence so far."""
     rng, losses, regret = np.random.default_rng(seed), np.zeros(0), -np.inf
     rules = game.replace(losses="binary") if on_grid else game
-    for length in trial_lengths(game.horizon):
+    for length in trial_lengths(game):
         Beam(attempt, LossGuide(game, rng, length), 1).run("beam search")
     for power in itertools.count():
         found = Beam(attempt, LossGuide(game, rng), 4**power).run("beam search")

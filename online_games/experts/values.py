@@ -16,7 +16,7 @@ _tables: Solutions[RegretTable] = Solutions()
 def regrets_to_come(game: ExpertsGame, state: State, resolution: int, budget: int | None) -> Array | None:
     """The regret still to come, or None unless the gaps are multiples of 1/resolution."""
     steps, rounds_left = state.position * resolution, game.horizon - state.round
-    if not np.allclose(steps, np.rint(steps), rtol=0):
+    if not game.has_own_score or not np.allclose(steps, np.rint(steps), rtol=0):
         return None
     if not rounds_left:
         return np.zeros(len(state.position))

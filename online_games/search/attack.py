@@ -146,7 +146,7 @@ def _fails_again(game: Game, learner: Learner, failure: LearnerFailed) -> bool:
 def _of_random_learner(game: Game, budget: int | None) -> Grade:
     """A lucky sequence proves nothing about an expected score, but no learner does better than the game's value."""
     value = game_value(game, max(budget or limits.DEFAULT_BUDGET, LEAST_FOR_ONE_GAME))
-    return Grade(value.lower, game.horizon, "the game's value; the learner is random", of_random_learner=True)
+    return Grade(value.lower, game.score_bounds[1], "the game's value; the learner is random", of_random_learner=True)
 
 
 class _Attack:
@@ -176,7 +176,8 @@ class _Attack:
             self._search_exactly(self.learner, loss_levels, _QUICK_BUDGET)
             if not self.is_solved:
                 self.explore(_QUICK_BUDGET / self.budget, on_grid=True)
-        if not self.is_solved and (known := self.learner.grade_by_theorem(self.game, self.budget)) is not None:
+        has_theorems = self.game.has_own_score and not self.is_solved
+        if has_theorems and (known := self.learner.grade_by_theorem(self.game, self.budget)) is not None:
             self._floor, self.best = known, harder(self.best, known)
             if not known.exact:  # an exact one may still lack its sequence
                 return

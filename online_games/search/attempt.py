@@ -98,7 +98,8 @@ class Attempt:
         transcript = Transcript.of(game, charged(), learner.name, adversary.name)
         if self.learner.users_code and self._draws.has_drawn:
             raise SecretRandomness(self.learner)
-        self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
+        if game.can_idle or count == game.horizon:
+            self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
         if count < (length or game.horizon):
             raise OutOfWork
         return transcript
@@ -106,8 +107,8 @@ class Attempt:
 
 def _hardest_part(transcript: Transcript) -> Transcript:
     """Its rounds up to the highest score, which idle rounds would keep. A whole game that ends on it stays whole."""
-    scores = transcript.scores
-    if len(transcript) == transcript.game.horizon and scores[-1] >= scores.max() - 1e-12:
+    game, scores = transcript.game, transcript.scores
+    if not game.can_idle or (len(transcript) == game.horizon and scores[-1] >= scores.max() - 1e-12):
         return transcript
     return dataclasses.replace(transcript, rounds=transcript.rounds.take(slice(int(scores.argmax()) + 1)))
 
@@ -122,12 +123,13 @@ def round_cost(game: Game, size: int = 1) -> float:
 
 
 def nothing_known(game: Game, learner: Learner, budget: int | None) -> Grade:
-    """The grade before any search. No learner's worst case is below 0."""
+    """The grade before any search. A learner's guarantee is about the game's own score."""
     require_known_rules(game, "searched")
-    upper: float = game.horizon
-    with contextlib.suppress(BudgetExceeded), working("the learner's guarantee", budget, lambda: (0, upper)):
-        upper = learner.guarantee(game)
-    return Grade(0.0, float(upper), "no game was played")
+    lower, upper = game.score_bounds
+    if game.has_own_score:
+        with contextlib.suppress(BudgetExceeded), working("the learner's guarantee", budget, lambda: (lower, upper)):
+            upper = learner.guarantee(game)
+    return Grade(lower, float(upper), "no game was played")
 
 
 def harder(first: Grade, second: Grade) -> Grade:
@@ -136,7 +138,7 @@ def harder(first: Grade, second: Grade) -> Grade:
     winner = second if is_harder else first
     upper = min(first.upper, second.upper)
     if winner.transcript is not None and winner.lower > upper + _tolerance(winner.transcript):
-        upper = winner.transcript.game.horizon  # a game has refuted the bound, so only the trivial one is left
+        upper = winner.transcript.game.score_bounds[1]  # a game has refuted the bound, so the trivial one is left
     beside, caveat = {**first.beside, **second.beside}, first.caveat or second.caveat
     return dataclasses.replace(winner, upper=max(winner.lower, upper), beside=beside, caveat=caveat)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.errors import OutOfWork
+from online_games.core.game import Game
 from online_games.core.grades import TOLERANCE
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
@@ -77,16 +78,18 @@ class _Candidates(NamedTuple):
     scores: Array
     notes: Array
     parents: Array
-    instances: Array  # zeros in a game that asks no question
+    instances: Array  # [batch, 0] in a game that asks no question
     outcomes: Array
 
     def take(self, rows: Array) -> "_Candidates":
         return _Candidates(self.match.take(rows), *(array[rows] for array in self[1:]))
 
 
-def trial_lengths(horizon: int) -> list[int]:
+def trial_lengths(game: Game) -> list[int]:
     """Shorter games to plan for first. A plan for regret pays only near its end, which the budget may never reach."""
-    return [length for power in range(12) if 4 * (length := _SHORTEST_TRIAL * 4**power) <= horizon]
+    return [
+        length for power in range(12) if 4 * (length := _SHORTEST_TRIAL * 4**power) <= game.horizon and game.can_idle
+    ]
 
 
 class Beam:
@@ -120,7 +123,7 @@ class Beam:
         while len(history) < guide.length and (level := self._next_level(match, scores, notes)) is not None:
             match, scores, notes = level.match, level.scores, level.notes
             history.append((level.parents, level.instances, level.outcomes))
-            if scores.max() > self._best[1].max():
+            if scores.max() > self._best[1].max() if attempt.game.can_idle else match.is_over:
                 self._best = len(history), scores
             attempt.work.spend(sum(array.nbytes for array in history[-1]) / BYTES_PER_UNIT)
             if guide.may_stop:
@@ -131,7 +134,9 @@ class Beam:
         return scores
 
     def _offer(self, method: str | None) -> None:
-        if method is not None and (self._history or self._attempt.best.transcript is None):
+        attempt = self._attempt
+        has_found = (self._history or attempt.best.transcript is None) if attempt.game.can_idle else self._best[0]
+        if method is not None and has_found:
             instances, outcomes, scores, _ = self._traced(*self._best, 1)
             self._attempt.offer_sequence(None if instances is None else instances[0], outcomes[0], scores[0], method)
 
@@ -140,7 +145,7 @@ class Beam:
         room = max(2 * self._width, _POOL_BYTES // (row_bytes(match) + notes[0].nbytes + 32))
         rows, instances = every_instance(match, guide.instances())
         for parents, played, after in branches(match, rows, instances, guide.answers, guide.tries, self._attempt.work):
-            asked = np.zeros(len(parents), np.int8) if played.instances is None else played.instances
+            asked = np.zeros((len(parents), 0)) if played.instances is None else played.instances
             reached, noted = scores[parents] + played.gains, guide.noted(notes[parents], played)
             found = _Candidates(after, reached, noted, parents, asked, played.outcomes)
             kept = guide.is_worth_keeping(played)
@@ -183,7 +188,7 @@ class Beam:
         return found.take(np.argsort(-ranks, kind="stable")[: self._width])
 
     def _keys(self, match: Match) -> Array:
-        return self._attempt.keys.of((self._guide.position_key(match), *match.learner_memory))
+        return self._attempt.keys.of((self._guide.position_key(match), *match.memory))
 
     def _note_seen(self, level: _Candidates) -> None:
         keys = self._keys(level.match)
@@ -205,5 +210,5 @@ class Beam:
             instances.append(asked[rows])
             outcomes.append(answered[rows])
             rows = parents[rows]
-        points = np.stack(instances[::-1], axis=1) if self._attempt.game.asks_questions else None
+        points = np.stack(instances[::-1], axis=1) if instances[0].ndim == 1 else None
         return Sequences(points, np.stack(outcomes[::-1], axis=1), scores[ends], self._complete)

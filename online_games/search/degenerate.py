@@ -21,19 +21,21 @@ def degenerate(game: Game, attempt: Attempt) -> None:
 
 
 def _repeat(attempt: Attempt, instances: Instances, outcomes: Array) -> None:
+    game = attempt.game
     size, period = outcomes.shape[:2]
     match, scores, rng = attempt.start(size), np.zeros(size), no_randomness(attempt.learner)
-    score, row, length = 0.0, 0, 0
+    score, row, length = 0.0 if game.can_idle else -np.inf, 0, 0
     try:
-        for round in range(attempt.game.horizon):
-            attempt.work.spend(round_cost(attempt.game, size))
+        for round in range(game.horizon):
+            attempt.work.spend(round_cost(game, size))
             match.ask(None if instances is None else instances[:, round % period].copy())
             match.play_on(rng)
             scores += match.answer(outcomes[:, round % period].copy(), None).gains
-            if scores.max() > score:
+            if scores.max() > score and (game.can_idle or match.is_over):
                 score, row, length = scores.max(), int(scores.argmax()), round + 1
     except OutOfWork:
-        pass
+        if not game.can_idle:
+            raise
     rounds = np.arange(length) % period
     asked = None if instances is None else instances[row, rounds]
     attempt.offer_sequence(asked, outcomes[row, rounds], score, "a degenerate sequence")

@@ -6,11 +6,11 @@ import numpy as np
 
 from online_games.core import limits
 from online_games.core.errors import InputError, OutOfWork
-from online_games.core.game import Game, require_known_rules
+from online_games.core.game import Game
 from online_games.core.grades import Grade
 from online_games.core.players import Learner
 from online_games.core.work import UNLIMITED, Work, apart, working
-from online_games.search.attempt import Attempt, attempting, search
+from online_games.search.attempt import Attempt, attempting, nothing_known, search
 from online_games.search.graph import PositionGraph
 from online_games.search.guards import GuardedCalls
 
@@ -27,9 +27,9 @@ class BestResponse:
     """The worst case of a learner over all labels, or over losses on a grid of `loss_levels` values."""
 
     def __init__(self, game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> None:
-        require_known_rules(game, "searched")
         self.game, self.learner, self.loss_levels = game.in_expectation(), learner, loss_levels
-        with working(f"the worst case of {learner.name}", budget, lambda: (0, learner.guarantee(self.game))) as work:
+        known = nothing_known(self.game, learner, budget)
+        with working(f"the worst case of {learner.name}", budget, lambda: (known.lower, known.upper)) as work:
             self.graph = _graph(self.game, learner.for_search(), loss_levels, work).solved()
         self.moves, self.work_spent = self.graph.moves, work.spent
 
@@ -46,10 +46,12 @@ def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
     graph = _graph(game, attempt.learner, loss_levels, attempt.work)
     with contextlib.suppress(OutOfWork):
         graph.explore()
-        if not graph.is_closed:
+        if not (graph.is_closed and game.can_idle):
             graph.back_up()
             _prove(graph, attempt)
             return
+    if not game.can_idle:
+        return
     with apart(attempt.work.budget) as work:
         path = graph.best_path(work)
     if graph.is_closed and path.is_best:

@@ -28,7 +28,7 @@ class PositionGraph:
 
     def __init__(self, moves: Moves, learner: Learner, work: Work) -> None:
         self.moves, self._learner, self._work = moves, learner, work
-        self._ignores_round, self._keys = learner.ignores_round, Keys(learner, work)
+        self._ignores_round, self._keys = learner.ignores_round and moves.game.score.ignores_round, Keys(learner, work)
         self._indexes: list[tuple[int, RowIndex]] = []  # for each round: its first node's number, and its nodes
         self._ends: list[int] = []  # for each round: how many nodes exist by then
         self.is_closed = False  # whether later rounds can reach no position that is new

@@ -69,6 +69,8 @@ def check_memory(match: Match) -> None:
     assert match.learner is not None
     if problem := memory_problem(match.learner_memory, len(match)):
         raise UnsearchableMemory(match.learner, problem)
+    if match.score_memory and (problem := memory_problem(match.score_memory, len(match))):
+        raise Refusal(f"the score's memory {problem}; it must be a tuple of arrays with a row for each game")
 
 
 class Keys:

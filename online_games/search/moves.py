@@ -26,7 +26,10 @@ class Expansion(NamedTuple):
 
 def expand(match: Match, moves: Moves) -> Expansion:
     """The match has a learner and no adversary, and stands at the start of a round."""
-    after, gains = every_outcome(every_question(match, moves), moves.outcomes)
+    asked = every_question(match, moves)
+    after, gains = every_outcome(asked, moves.outcomes)
+    if moves.instances is not None:  # another instance stood in for one that may not be asked
+        gains[np.repeat(asked.instances != np.tile(moves.instances, len(match)), len(moves.outcomes))] = -np.inf
     check_memory(after)
     if not (legal := gains > -np.inf).all():
         after = after.take(legal)
@@ -109,7 +112,7 @@ def every_instance(match: Match, instances: Instances) -> tuple[Array, Instances
 
 
 def row_bytes(match: Match) -> int:
-    return sum(array[:1].nbytes for array in (match.state.position, *match.learner_memory))
+    return sum(array[:1].nbytes for array in (match.state.position, *match.memory))
 
 
 def expect_room(n_moves: int, position_bytes: int, work: Work) -> None:

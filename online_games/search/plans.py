@@ -1,11 +1,12 @@
 """Which searches an attack runs on a game. A built-in game registers its own."""
 
-from functools import singledispatch
+from functools import partial, singledispatch
 
 from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.search.attempt import Search
 from online_games.search.exhaustive import exhaustive
+from online_games.search.plain_beams import plain_beams
 
 
 @singledispatch
@@ -17,7 +18,7 @@ def exact_searches(game: Game, learner: Learner) -> list[Search]:
 @singledispatch
 def inexact_searches(game: Game, seed: int, on_grid: bool) -> list[Search]:
     """Those that find hard sequences and prove nothing more. With `on_grid`, their losses are 0 or 1."""
-    return []
+    return [partial(plain_beams, seed=seed)]
 
 
 @singledispatch

@@ -11,6 +11,7 @@ from online_games.core.grades import TOLERANCE, Grade
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
 from online_games.core.work import Work, working
+from online_games.search.induction import backward_induction
 
 _MOST_SOLUTIONS = 4
 Solution = TypeVar("Solution")
@@ -34,7 +35,7 @@ def solved_value(game: Game, budget: int | None = None) -> Grade:
     require_known_rules(game, "solved")
     lower, upper = game.value_bounds()
     if lower != upper:
-        lower, upper = solve(game, budget)
+        lower, upper = solve(game, budget) if game.has_own_score else backward_induction(game, budget)
     return _value(game, lower, upper, "minimax solver" if lower == upper else "theorem")
 
 
@@ -47,7 +48,7 @@ def game_value(game: Game, budget: int | None = None) -> Grade:
 
 
 def _value(game: Game, lower: float, upper: float, method: str) -> Grade:
-    return Grade(float(lower), float(upper), method, capped=lower >= game.horizon - TOLERANCE)
+    return Grade(float(lower), float(upper), method, capped=lower >= game.score_bounds[1] - TOLERANCE)
 
 
 class Solutions(Generic[Solution]):
@@ -71,8 +72,11 @@ class Solutions(Generic[Solution]):
 
 @singledispatch
 def solve(game: Game, budget: int | None) -> tuple[float, float]:
-    """The value twice over, or its bounds where no solver applies. May raise BudgetExceeded."""
-    return game.value_bounds()
+    """The value twice over, or its bounds where no solver applies. May raise BudgetExceeded.
+
+    A built-in game registers a solver for its own score.
+    """
+    return backward_induction(game, budget)
 
 
 @singledispatch

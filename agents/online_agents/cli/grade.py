@@ -80,7 +80,7 @@ def play(
     game, rivals = game_and_players(game_flags, specs)
     options.check_free([out], overwrite, game_flags, specs)
     transcript = play_at_terminal(game, role, rivals[0] if rivals else None, hints, seed)
-    typer.echo(f"\n{transcript_text(transcript)}\n\n{game.score_name}: {score_text(transcript.score, 6)}")
+    typer.echo(f"\n{transcript_text(transcript)}\n\n{game.score.name}: {score_text(transcript.score, 6)}")
     if out is not None:
         transcript.save(out)
     typer.echo(f"value of the game: {game_value(game)}")

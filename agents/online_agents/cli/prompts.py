@@ -7,9 +7,9 @@ from typing import Generic, NamedTuple, TypeVar, cast
 import numpy as np
 
 from online_games.interface.classification import ClassificationGame, FiniteGame, RealGame, coordinates, exact_text
-from online_games.interface.experts import ExpertsGame, numbers_text
+from online_games.interface.experts import ExpertsGame
 from online_games.interface.files import printable
-from online_games.interface.games import Array, Asked, G, Game, InputError, Round, State, unknown
+from online_games.interface.games import Array, Asked, G, Game, InputError, Round, State, numbers_text, unknown
 
 
 class Prompt(NamedTuple):

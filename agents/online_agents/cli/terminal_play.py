@@ -48,7 +48,7 @@ class _Person(Player, Generic[Adviser]):
         self._score += played.gains[0]
         drawn = "" if played.draws is None else f", drawn {played.draws[0]}"
         outcome = prompts(game).outcome_text(played)
-        typer.echo(f"  {outcome}{drawn}; {game.score_name} so far: {score_text(self._score, 4)}")
+        typer.echo(f"  {outcome}{drawn}; {game.score.name} so far: {score_text(self._score, 4)}")
         return self._adviser.remember(game, state, played, memory)
 
     def _announce(self, game: Game, state: State) -> None:

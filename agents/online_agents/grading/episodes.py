@@ -56,7 +56,7 @@ def _draws_so_far(rng: Rng) -> tuple[object, ...]:
 
 
 def _least_score(game: Game) -> float:
-    return 0.0 if game.score_name == "mistakes" else -float(game.horizon)
+    return 0.0 if game.score.name == "mistakes" else -float(game.horizon)
 
 
 def one_episode(game: Game, learner: Learner, adversary: Adversary) -> tuple[Transcript, bool]:

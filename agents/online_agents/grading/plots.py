@@ -39,7 +39,7 @@ def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
     axes.set_yticks(range(len(players)), [short(player["name"], 30) for player in players])
     grids = {p["worst_case_method"] for p in players if p["worst_case"] is not None and not p["worst_case_exact"]}
     axes.set(title=short(game, 60), ylim=(len(players) - 0.5, -1.2))
-    axes.set_xlabel(f"worst-case {game.score_name}" + "".join(f" over {grid}" for grid in grids))
+    axes.set_xlabel(f"worst-case {game.score.name}" + "".join(f" over {grid}" for grid in grids))
     axes.margins(x=0.15)
     _paint_optimum(axes.axvline, axes.axvspan, "value of the game", comparison["value_bounds"])
     axes.legend(loc="upper right", borderaxespad=0, frameon=True, edgecolor="none", framealpha=1)
@@ -84,7 +84,7 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None) -> Figure
             name = f"optimum over {run['optimum_method']}" if grid else "optimum"
             _paint_optimum(axes.axhline, axes.axhspan, name, [run["optimum"]] * 2 if grid else run["optimum_bounds"])
             axes.set(title=f"{run['role']} against {short(run['opponent'])}\n{short(game, 50)}", xlabel="steps")
-            axes.set_ylabel("worst-case " * (run["role"] == "learner") + game.score_name)
+            axes.set_ylabel("worst-case " * (run["role"] == "learner") + game.score.name)
             axes.legend()
     if path is not None:
         save_figure(figure, path)
@@ -100,7 +100,7 @@ def rounds_figure(game: Game, entries: Sequence[Entry], episodes: int) -> Figure
         figure = NotebookFigure((max(5.5, 3.4 * columns), 2.7 * rows + 0.7), layout="constrained")
         figure.suptitle(short(game, 80))
         hardest = figure.add_subplot(rows, columns, 1, title="on its own hardest sequence found")
-        hardest.set(xlabel="round", ylabel=game.score_name)
+        hardest.set(xlabel="round", ylabel=game.score.name)
         panels = [
             figure.add_subplot(rows, columns, number, sharey=hardest) for number in range(2, len(adversaries) + 2)
         ]

@@ -42,12 +42,12 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def comparison_tables(game: Game, value: Grade, entries: Sequence[Entry], episodes: int) -> list[Report]:
-    header = ["learner", f"worst-case {game.score_name}", "above the value", "first slip"]
+    header = ["learner", f"worst-case {game.score.name}", "above the value", "first slip"]
     rows = [(e.name, e.grade, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
     tables = [Report(f"{printable(game)}\nvalue of the game: {value}\n", header, rows)]
     if entries[0].episodes:
         means = [[e.name, *(_mean_text(*mean) for mean in e.means.values())] for e in entries]
-        title = f"Mean {game.score_name} in {episodes} games, ± its 95% confidence interval"
+        title = f"Mean {game.score.name} in {episodes} games, ± its 95% confidence interval"
         tables.append(Report(title, ["learner", *entries[0].episodes], means))
     return tables
 

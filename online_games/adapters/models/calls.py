@@ -37,7 +37,7 @@ class FunctionCalls(ModelCalls):
         )
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
-        shown = ("model", "x") if game.asks_questions else ("model",)
+        shown = ("model", "x") if game.feature_names else ("model",)
         for name, function, arguments in (("predict", self._predict, shown), ("update", self._update, (*shown, "y"))):
             if not _takes(function, len(arguments)):
                 return f"its `{name}` cannot be called as {name}({', '.join(arguments)})"
@@ -47,7 +47,7 @@ class FunctionCalls(ModelCalls):
         prediction = self._predict(model, *self._shown(game, instance))
         prediction = prediction.detach() if hasattr(prediction, "detach") else prediction
         # Many models predict for a batch, and so give a batch of one.
-        return np.ravel(prediction)[0] if game.asks_questions and np.asarray(prediction).size == 1 else prediction
+        return np.ravel(prediction)[0] if instance is not None and np.asarray(prediction).size == 1 else prediction
 
     def update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any:
         outcome = np.array(outcome) if isinstance(outcome, tuple) else outcome

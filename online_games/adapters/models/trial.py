@@ -78,9 +78,8 @@ class _Trial:
     def _play(self, model: Any) -> list[Any]:
         """The model's predictions in a game against a contrarian, and then its answers to some fixed questions."""
         game, rng, said = self._game, np.random.default_rng(0), []
-        adversary = cast(
-            Adversary, baselines_of(game, "adversary").make("contrarian" if game.asks_questions else "bernoulli")
-        )
+        scripts = baselines_of(game, "adversary")
+        adversary = cast(Adversary, scripts.make("contrarian" if "contrarian" in scripts.makers else "bernoulli"))
         match = Match.start(game, 1, None, adversary, rng)
         try:
             while match.state.round < min(game.horizon, _MOST_ROUNDS):

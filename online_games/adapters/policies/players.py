@@ -164,7 +164,7 @@ class PolicyLabeller(_PolicyAdversary, built_in=True):
         return instances, (*memory, intents)
 
     def answer(self, game: Game, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng) -> Array:
-        return self._decoder.outcomes(memory[-1], predictions)
+        return self._decoder.outcomes(state, instances, memory[-1], predictions)
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         return super().remember(game, state, played, memory[:-1])
@@ -209,7 +209,7 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
         return PolicyLearner(policy, encoding, training, label)
     if encoding.observer.asks_learner:
         return OpponentAwarePolicy(policy, encoding, training, label)
-    adversary = PolicyLabeller if game.asks_questions else PolicyLossMaker
+    adversary = PolicyLossMaker if encoding.actions.answers_opponent else PolicyLabeller
     return adversary(policy, encoding, training, label)
 
 

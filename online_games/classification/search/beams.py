@@ -14,6 +14,7 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.rounds import Rng, Round
+from online_games.core.scores import Mistakes
 from online_games.core.work import charge
 from online_games.search.attempt import Attempt, search
 from online_games.search.beam import Beam, Guide, Sequences, trial_lengths
@@ -116,7 +117,7 @@ def beams(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
     def run(guide: Guide, width: int) -> Sequences:
         return Beam(attempt, guide, width).run("beam search")
 
-    for length in trial_lengths(game.horizon) if game.is_agnostic else ():
+    for length in trial_lengths(game) if game.is_agnostic else ():
         trial = RoomGuide(game, learner, rng, False, _FEWEST_POINTS)
         trial.length = length
         run(trial, 1)
@@ -135,7 +136,9 @@ def beams(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
 
 def can_prune(game: FiniteGame, learner: Learner) -> bool:
     memory = learner.start(game, 1, np.random.default_rng(0))
-    return not game.is_agnostic and learner.guarantee_from(game, game.start(), memory) is not None
+    return (
+        game.score == game.step_score == Mistakes() and learner.guarantee_from(game, game.start(), memory) is not None
+    )
 
 
 @search

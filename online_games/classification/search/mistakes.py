@@ -15,6 +15,7 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.rounds import Memory
+from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, attempting, search
 from online_games.search.moves import branches, every_instance
 from online_games.search.nodes import Nodes
@@ -37,7 +38,7 @@ class MistakeGraph:
 
 
 def mistakes_suffice(game: FiniteGame, learner: Learner) -> bool:
-    return learner.is_conservative and game.mode == "pure" and not game.is_agnostic
+    return game.score == Mistakes() and learner.is_conservative and game.mode == "pure" and not game.is_agnostic
 
 
 def mistake_graph(game: FiniteGame, learner: Learner, budget: int | None = None) -> MistakeGraph:

@@ -11,6 +11,7 @@ from online_games.core.errors import LearnerFailed, OutOfWork
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
+from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, search
 from online_games.search.moves import branches
 from online_games.search.nodes import Nodes
@@ -22,7 +23,7 @@ _LEVEL_COST, _EDGES_PER_UNIT = 30, 30
 
 
 def targets_suffice(game: FiniteGame, learner: Learner) -> bool:
-    return learner.ignores_round and not learner.reads_position and game.noise == 0
+    return game.score == Mistakes() and learner.ignores_round and not learner.reads_position and game.noise == 0
 
 
 @search

@@ -1,9 +1,12 @@
 """The built-in players that a game offers for one role."""
 
+import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import singledispatch
+from functools import partial, singledispatch
 
+from online_games.core.baselines.plain import FirstAction, RandomContradictions, RandomMoves
+from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.specs import call_with_options, split_spec
 from online_games.core.players import Player, why_unfit
@@ -39,5 +42,20 @@ class Baselines:
 
 @singledispatch
 def baselines_of(game: Game, role: str) -> Baselines:
-    """A built-in game registers its own."""
-    raise NotImplementedError
+    """Those that the game's rules name, and then the plain ones. A built-in game registers its own."""
+    makers: dict[str, Callable[..., Player]] = {
+        name: partial(_copy_of, player) for name, player in game.baselines(role).items()
+    }
+    plain = (
+        {"constant": FirstAction} if role == "learner" else {"contrarian": RandomContradictions, "random": RandomMoves}
+    )
+    makers |= {name: make for name, make in plain.items() if name not in makers}
+    return Baselines(game, makers, next(iter(makers)), adviser=next(iter(makers)))
+
+
+def _copy_of(player: Player, /) -> Player:
+    if not isinstance(player, Player):
+        raise InputError(
+            f"`baselines` must give Learner and Adversary objects, as `simple_learner` does; got {player!r}"
+        )
+    return copy.copy(player)

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Callable
 from functools import singledispatch
 
+import numpy as np
+
 from online_games.core.game import G, Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary
@@ -19,6 +21,8 @@ class Replay(Adversary[G, Memory], built_in=True):
     A transcript may be shorter than the game. Where the game has to go on, the rounds after its last are idle.
     """
 
+    kind: str | None = None  # of the game that it comes from, where its type does not say
+
     def __init__(self, instances: Instances, outcomes: Array, locate: Locate | None = None) -> None:
         self.instances, self.outcomes, self._locate, self.length = instances, outcomes, locate, len(outcomes)
 
@@ -27,6 +31,8 @@ class Replay(Adversary[G, Memory], built_in=True):
         return self.spec or "Replay"
 
     def why_unfit(self, game: G) -> str | None:
+        if self.kind not in (None, game.kind):
+            return f"it is a game of {self.kind}"
         if self._locate and len(self.outcomes) < game.horizon:
             return f"it has {len(self.outcomes)} rounds, so the horizon cannot be {game.horizon}"
         problem = self._illegal_move(game)
@@ -48,8 +54,24 @@ class Replay(Adversary[G, Memory], built_in=True):
         return moves[round : round + 1].repeat(len(state.position), axis=0)
 
     def _illegal_move(self, game: G) -> str | None:
-        """A sequence from one of our own searches has none. Each game checks the others."""
+        length = min(game.horizon, len(self.outcomes))
+        instances = game.checked_instances(self.instances, len(self.outcomes))
+        outcomes = game.checked_outcomes(self.outcomes, len(self.outcomes))[:length]
+        state = game.start()
+        for row in range(length):
+            asked = instances[row : row + 1]
+            if np.any(game.admit(state, asked) != asked):
+                return self._problem_at(row, 0, self._why_not_asked(game))
+            state, played = game.step(state, asked, game.first_action, outcomes[row : row + 1])
+            if played.outcomes[0] != outcomes[row]:
+                return self._problem_at(row, -1, self._why_not_given(game))
         return None
+
+    def _why_not_asked(self, game: G) -> str:
+        return "asks an instance that the rules forbid"
+
+    def _why_not_given(self, game: G) -> str:
+        return "gives an outcome that the rules forbid"
 
     def _problem_at(self, row: int, column: int, problem: str) -> str:
         return str(self._locate(row, column, problem)) if self._locate else f"round {row + 1} {problem}"
@@ -57,7 +79,9 @@ class Replay(Adversary[G, Memory], built_in=True):
 
 @singledispatch
 def replay_in(game: Game, transcript: Transcript) -> Replay:
-    return Replay(transcript.rounds.instances, transcript.rounds.outcomes)
+    replay = Replay[Game](transcript.rounds.instances, transcript.rounds.outcomes)
+    replay.kind = game.kind
+    return replay
 
 
 def replay_of(transcript: Transcript) -> Replay:

@@ -35,7 +35,10 @@ def stamped(kind: str, version: int, fields: dict[str, Any]) -> dict[str, Any]:
 
 def write_document(path: PathLike, document: dict[str, Any]) -> None:
     # One field a line: readable, without a line for each number.
-    lines = [f" {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in document.items()]
+    try:
+        lines = [f" {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in document.items()]
+    except TypeError as error:
+        raise InputError(f"{path} can hold only settings that are numbers, text, lists and dicts: {error}") from None
     content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
     if len(content) > limits.STORED_FILE_BYTES:
         raise InputError(f"{path} would pass the limit of {limits.STORED_FILE_BYTES // 2**20} MiB; use a smaller game")

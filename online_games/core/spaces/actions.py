@@ -1,6 +1,5 @@
 """How actions become moves. Every action in a space is playable, and a legal move is its own action."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import singledispatch
@@ -14,6 +13,7 @@ from online_games.core.game import Asked, G, Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
+from online_games.core.numeric.projections import all_finite, onto_simplex
 from online_games.core.players import Learner
 from online_games.core.rounds import Rng, Round, State
 
@@ -71,24 +71,9 @@ def _all_below(indices: Array, n: int) -> bool:
     return good
 
 
-@lean
-def all_finite(values: Array) -> bool:
-    good = True
-    for value in values.flat:
-        good &= math.isfinite(value)
-    return good
-
-
-@lean
-def onto_unit_cube(values: Array) -> bool:
-    finite, flat = all_finite(values), values.flat
-    for place in range(values.size):
-        flat[place] = min(max(flat[place], 0.0), 1.0)
-    return finite
-
-
 class Actions(ABC, Generic[G]):
     space: ActionSpace
+    answers_opponent = True  # whether the other seat moves first in a round
     reports_mask = False  # whether `info` holds the masks
 
     def __init__(self, game: G) -> None:
@@ -136,6 +121,7 @@ class LearnerActions(Actions[G]):
 class AdversaryActions(Actions[G], Generic[G, Asked]):
     """One action fixes the whole round: the point, and an intent from which the outcome follows."""
 
+    answers_opponent = False
     choices: Array  # the values of an action's entry that a search over sequences tries
 
     def play(self, actions: Any, match: Match, rng: Rng) -> Round:
@@ -144,7 +130,7 @@ class AdversaryActions(Actions[G], Generic[G, Asked]):
             match.ask(instances)
             match.play_up_to_outcomes(rng)
         assert match.predictions is not None
-        return match.answer(self.outcomes(intents, match.predictions), rng)
+        return match.answer(self.outcomes(match.state, match.instances, intents, match.predictions), rng)
 
     @abstractmethod
     def decode(self, actions: Any, state: State) -> tuple[Asked, Array]:
@@ -154,24 +140,63 @@ class AdversaryActions(Actions[G], Generic[G, Asked]):
     def encode(self, state: State, instances: Asked, predictions: Array, outcomes: Array) -> Array: ...
 
     @abstractmethod
-    def outcomes(self, intents: Array, predictions: Array) -> Array: ...
+    def outcomes(self, state: State, instances: Any, intents: Array, predictions: Array) -> Array: ...
 
 
-class Turns(ABC):
-    """The adversary of the two-player environment, which asks and answers in separate moves."""
+class PureActions(LearnerActions[Game]):
+    """One action, in pure mode."""
 
-    observation_space: spaces.Box
-    action_space: ActionSpace
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.space = spaces.Discrete(game.n_actions)
 
-    @abstractmethod
-    def observe(self, match: Match) -> Array: ...
+    def decode(self, actions: Any, size: int) -> Array:
+        return self.game.one_hot(read_indices(actions, (size,), self.game.n_actions))
 
-    @abstractmethod
-    def read(self, action: Any, state: State) -> tuple[Array | None, Array]:
-        """The action, read both as a question and as an outcome."""
+    def encode(self, predictions: Array) -> Array:
+        return predictions.argmax(axis=1)
 
-    def info(self, match: Match) -> dict[str, Array]:
-        return {}
+
+class WeightActions(LearnerActions[Game]):
+    """Weights, which are projected onto the nearest distribution."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.space = action_box(game.n_actions)
+
+    def decode(self, actions: Any, size: int) -> Array:
+        return read_box(actions, (size, self.game.n_actions), onto_simplex)
+
+    def encode(self, predictions: Array) -> Array:
+        return predictions.astype(np.float32)
+
+
+class RankedActions(AdversaryActions[Game, Array]):
+    """n_outcomes·x + r asks instance x, and then gives the legal outcome that is the r-th costliest to the learner."""
+
+    reports_mask = True
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.choices = np.arange(game.n_instances * game.n_outcomes, dtype=np.int64)
+        self.space = spaces.Discrete(len(self.choices))
+
+    def decode(self, actions: Any, state: State) -> tuple[Array, Array]:
+        return np.divmod(read_indices(actions, (len(state.position),), len(self.choices)), self.game.n_outcomes)
+
+    def encode(self, state: State, instances: Array, predictions: Array, outcomes: Array) -> Array:
+        ranks = (self.game.outcomes_by_harm(state, instances, predictions) == outcomes[:, None]).argmax(axis=1)
+        return np.asarray(instances * self.game.n_outcomes + ranks)
+
+    def outcomes(self, state: State, instances: Array, intents: Array, predictions: Array) -> Array:
+        return self.game.outcomes_by_harm(state, instances, predictions)[np.arange(len(intents)), intents]
+
+    def masks(self, state: State) -> Array:
+        game, can_ask = self.game, self.game.instance_mask(state)
+        rows, instances = np.nonzero(can_ask)
+        counts = np.zeros((*can_ask.shape, 1), np.int64)
+        counts[rows, instances, 0] = game.outcome_mask(State(state.round, state.position[rows]), instances).sum(axis=1)
+        return (np.arange(game.n_outcomes) < counts).reshape(len(counts), -1).astype(np.int8)
 
 
 def has_memory(game: Game, learner: Learner) -> bool:
@@ -186,17 +211,9 @@ def has_memory(game: Game, learner: Learner) -> bool:
 
 @singledispatch
 def learner_actions(game: Game) -> LearnerActions:
-    """A built-in game registers its own."""
-    raise NotImplementedError
+    return PureActions(game) if game.mode == "pure" else WeightActions(game)
 
 
 @singledispatch
 def adversary_actions(game: Game) -> AdversaryActions:
-    """A built-in game registers its own."""
-    raise NotImplementedError
-
-
-@singledispatch
-def adversary_turns(game: Game) -> Turns:
-    """A built-in game registers its own."""
-    raise NotImplementedError
+    return RankedActions(game)

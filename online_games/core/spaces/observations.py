@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import Generic
 
 import numpy as np
 from typing_extensions import Self
 
+from online_games.core.checks import numbers_in
+from online_games.core.errors import InputError
 from online_games.core.game import Asked, G, Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
@@ -46,13 +48,13 @@ class Observer(ABC, Generic[G, Asked]):
     @abstractmethod
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array: ...
 
-    @abstractmethod
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         """The inverse of `observe`, for baselines that act as policies."""
+        raise InputError(f"a baseline cannot read a position of {self.game.title} back from this observation")
 
-    @abstractmethod
     def outcomes_between(self, before: State, instances: Asked, after: State) -> Array:
         """The labels or losses that lead from one state that was read to the next."""
+        raise NotImplementedError
 
     def places_in(self, wide: Self) -> Array | None:
         """Where its entries stand in the same observer of a larger class, or None if they do not fit there."""
@@ -70,6 +72,25 @@ class Observer(ABC, Generic[G, Asked]):
         return np.concatenate([*columns, clock], axis=1, dtype=np.float32)
 
 
+class RulesObserver(Observer[Game]):
+    """What the game's `observe` gives. The learner then sees the instance asked, as one-hot."""
+
+    content = "rules"
+
+    def __init__(self, game: Game, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self._width = np.size(game.observe(game.start().position))
+        self.size = self._width + shows_pending * game.n_instances + CLOCK
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        game, size = self.game, len(state.position)
+        seen = np.reshape(game.observe(state.position.copy()), (size, -1))
+        asked = np.zeros((size, self.shows_pending * game.n_instances))
+        if pending is not None and self.shows_pending:
+            asked[np.arange(size), pending] = 1
+        return self._with_clock(state, numbers_in(f"the observations of {game.kind}", seen, (size, self._width)), asked)
+
+
 @lean
 def set_clock(observations: Array, round: int, horizon: int) -> None:
     left, tick = np.float32((horizon - round) / horizon), np.float32(1 / horizon)
@@ -80,4 +101,4 @@ def set_clock(observations: Array, round: int, horizon: int) -> None:
 @singledispatch
 def observers_of(game: Game, role: str) -> Mapping[str, Callable[[], Observer]]:
     """The observations that the role can have, by name."""
-    raise NotImplementedError
+    return {"basic": partial(RulesObserver, game, role == "learner")}

@@ -68,8 +68,8 @@ class PaddedActions(AdversaryActions[Game]):
     def encode(self, state: State, instances: Instances, predictions: Array, outcomes: Array) -> Array:
         return self._actions.encode(state, instances, predictions, outcomes)
 
-    def outcomes(self, intents: Array, predictions: Array) -> Array:
-        return self._actions.outcomes(intents, predictions)
+    def outcomes(self, state: State, instances: Any, intents: Array, predictions: Array) -> Array:
+        return self._actions.outcomes(state, instances, intents, predictions)
 
     def masks(self, state: State) -> Array:
         masks = np.zeros((len(state.position), len(self.choices)), np.int8)

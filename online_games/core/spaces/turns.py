@@ -1,0 +1,57 @@
+"""The adversary of the two-player environment, which asks and answers in separate moves."""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from online_games.core.game import Game
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import State
+from online_games.core.spaces.actions import ActionSpace, read_indices
+from online_games.core.spaces.encoding import Encoding
+
+
+class Turns:
+    """It sees the learner's observation, then the prediction, then 1 if an outcome is due.
+
+    Its action is the instance, and then the outcome, each modulo their number.
+    """
+
+    observation_space: spaces.Box
+    action_space: ActionSpace
+
+    def __init__(self, game: Game) -> None:
+        self.game, self._observer = game, Encoding(game, "learner").observer
+        size = self._observer.size + game.first_action.size + 1
+        self.observation_space = spaces.Box(self._observer.low, 1, (size,), np.float32)
+        self._count = max(game.n_instances, game.n_outcomes)
+        self.action_space = spaces.Discrete(self._count)
+
+    def observe(self, match: Match) -> Array:
+        predictions = 0 * self.game.first_action if match.predictions is None else match.predictions
+        seen = self._observer.observe(match.state, match.instances)[0]
+        return np.concatenate([seen, predictions.ravel(), [match.predictions is not None]], dtype=np.float32)
+
+    def read(self, action: Any, state: State) -> tuple[Array | None, Array]:
+        """The action, read both as a question and as an outcome."""
+        index = read_indices((action,), (1,), self._count)
+        return index % self.game.n_instances, index % self.game.n_outcomes
+
+    def info(self, match: Match) -> dict[str, Array]:
+        if not isinstance(self.action_space, spaces.Discrete):
+            return {}
+        mask, game = np.zeros(self._count, np.int8), self.game
+        if match.predictions is None:
+            mask[: game.n_instances] = game.instance_mask(match.state)[0]
+        else:
+            each = match.take(np.zeros(game.n_outcomes, np.int64))
+            mask[each.answer(np.arange(game.n_outcomes, dtype=np.int64), None).outcomes] = 1
+        return {"action_mask": mask}
+
+
+@singledispatch
+def adversary_turns(game: Game) -> Turns:
+    return Turns(game)
