@@ -1,0 +1,12 @@
+from .baselines import baseline_policy as baseline_policy
+from .benchmark.runner import run_benchmark as run_benchmark
+from .grading.comparison import compare as compare
+from .networks.experts import ExpertPolicy as ExpertPolicy
+from .networks.history import HistoryPolicy as HistoryPolicy
+from .networks.points import PointPolicy as PointPolicy
+from .store import load_agent as load_agent
+from .training.api import train as train
+from .training.api import train_generalist as train_generalist
+from .training.api import train_generalist_learner as train_generalist_learner
+from .training.callback import GradeCallback as GradeCallback
+from .vec_env import make_vec_env as make_vec_env
