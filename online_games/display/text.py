@@ -1,6 +1,9 @@
-"""Games and transcripts as plain text."""
+"""Tables, games and transcripts as plain text."""
 
+import io
+import sys
 import unicodedata
+from collections.abc import Iterable
 
 from online_games.core.game import Game
 from online_games.core.notation import notation_of
@@ -16,10 +19,22 @@ def printable(text: object) -> str:
     )
 
 
+def table_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
+    """Never wrapped or cut, since that would break numbers. Cells are text, not markup."""
+    from rich.console import Console  # not at the top, since every env imports this module
+    from rich.table import Table
+    from rich.text import Text
+
+    table, text = Table(box=None, show_header=False, pad_edge=False), io.StringIO()
+    for row in (header, *rows):
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(file=text, width=sys.maxsize, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
 def transcript_text(transcript: Transcript) -> str:
-    columns = [(name, *cells) for name, cells in text_columns(transcript).items()]
-    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
-    return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
+    columns = text_columns(transcript)
+    return table_text(columns, zip(*columns.values(), strict=True))
 
 
 def game_text(game: Game, transcript: Transcript | None) -> str:

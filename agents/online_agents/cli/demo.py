@@ -54,6 +54,6 @@ def demo(
     typer.echo(f"\n{attack}")
     if (hardest := runs["adversary-halving"].transcript) is not None:
         typer.echo(f"\nThe trained adversary against Halving ({hardest.game})\n{transcript_text(hardest)}")
-    typer.echo(f"\n{reports.runs_text(results)}\n")
+    typer.echo(f"\n{reports.runs_table(results).text()}\n")
     typer.echo("An adversary's optimum is its opponent's worst case. The learner's score is its own exact worst case,")
     typer.echo(f"and its optimum is SOA's. The agents and two figures are in {printable(out)}")

@@ -61,4 +61,4 @@ def agents(json: options.Json = False) -> None:
         print_json({"agents": shipped})
         return
     for name, fields in shipped.items():
-        typer.echo(f"trained:{name}\n{reports.runs_text([fields])}\n{fields['command']}\n")
+        typer.echo(f"trained:{name}\n{reports.runs_table([fields]).text()}\n{fields['command']}\n")

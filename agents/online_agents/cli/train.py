@@ -12,7 +12,7 @@ from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
 from online_agents.training.settings import LEAST_BUDGET, Settings
-from online_games.interface.files import printable, storage, transcript_text
+from online_games.interface.files import printable, storage, table_text, transcript_text
 from online_games.interface.games import (
     ROLES,
     Game,
@@ -116,12 +116,12 @@ def _kept_on_interrupt(settings: Settings, out: Path) -> "Run":
 
 def _report(run: "Run", out: Path) -> str:
     fields = run.to_dict()
-    parts = [reports.runs_text([fields])]
+    parts = [reports.runs_table([fields]).text()]
     if not fields["steps"]:
         parts.append("The untrained network already played optimally, so nothing was learned.")
     if fields["beside"]:
         rows = [(name, f"{score:.7g}") for name, score in fields["beside"].items()]
-        parts.append(reports.table_text(["beside it", "score"], rows))
+        parts.append(table_text(["beside it", "score"], rows))
     if run.hardest is not None:
         parts.append(
             f"The hardest sequence found, by {printable(run.hardest.adversary)}\n{transcript_text(run.hardest)}"

@@ -1,17 +1,12 @@
 """Results as tables, for a terminal or a notebook."""
 
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from online_agents.grading.entries import Entry
-from online_games.interface.files import html_table, printable, transcript_text
+from online_games.interface.files import html_table, printable, table_text, transcript_text
 from online_games.interface.games import Game, Grade, Transcript, stored_game
 
 _RECORD_MARGIN = 1e-4  # networks act in float32
@@ -27,18 +22,6 @@ class Report(NamedTuple):
 
     def html(self) -> str:
         return html_table(self.title, self.header, self.rows)
-
-
-def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Never wrapped or cut, since that would break numbers. Cells are text, not markup."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name in header:
-        table.add_column(Text(printable(name)), no_wrap=True)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    text = io.StringIO()
-    Console(file=text, width=10_000, color_system=None, force_jupyter=False).print(table)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
 def comparison_tables(game: Game, value: Grade, entries: Sequence[Entry], episodes: int) -> list[Report]:
@@ -77,10 +60,6 @@ def _up_to_the_last_gain(transcript: Transcript) -> str:
 
 def _mean_text(mean: float, low: float, high: float) -> str:
     return f"{round(mean, 9) + 0.0:.8g}" if low == high else f"{mean:.3f} ± {max(high - mean, mean - low):.3f}"
-
-
-def runs_text(runs: Sequence[dict[str, Any]]) -> str:
-    return runs_table(runs).text()
 
 
 def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
