@@ -34,7 +34,8 @@ def test_a_stored_run_opens_and_resumes(tmp_path):
 def test_stored_benchmark_runs_are_kept(tmp_path):
     out = shutil.copytree(STORED / "benchmark", tmp_path / "benchmark")
     stored = json.loads((out / "benchmark.json").read_text())
-    assert online_agents.run_benchmark(out=out, tasks=["learn-randomized"], seeds=1, steps=1000) == stored
+    results = online_agents.run_benchmark(out=out, tasks=["learn-randomized"], seeds=1, steps=1000)
+    assert results == stored | {"format_version": 2}
 
 
 def test_families_keep_their_row_and_point_order():

@@ -79,7 +79,7 @@ def run_benchmark(
         "seeds": list(range(seeds)),
         "tasks": summaries,
     }
-    results = storage.stamped("benchmark", chosen[0].format_version, fields)
+    results = storage.stamped("benchmark", FORMAT_VERSION, fields)
     storage.write_document(out / "benchmark.json", results)
     return results
 
@@ -193,5 +193,5 @@ def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished
         figures |= {"one_draw": True} if drew else {}
     task.check(figures)
     fields = method | _identity(task, seed) | {"steps_taken": steps_taken} | figures | ({"note": note} if note else {})
-    run = storage.stamped("benchmark-run", task.format_version, fields)
+    run = storage.stamped("benchmark-run", FORMAT_VERSION, fields)
     return run, None if sequence is None else sequence.to_dict()

@@ -27,7 +27,7 @@ _RANDOM_GAMES = 1000
 
 @dataclass(frozen=True)
 class _Task(Task):
-    suite = format_version = 1
+    suite = 1
 
     solved: bool = True  # if not, a theorem's bound stands in for the optimum, and the score is a lower bound
 

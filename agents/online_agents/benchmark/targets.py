@@ -38,7 +38,7 @@ _NO_SEARCH = 1  # the budget where it would pay only for `train`'s own report, w
 
 @dataclass(frozen=True)
 class TargetTask(Task):
-    suite = format_version = 2
+    suite = 2
     target_kind: ClassVar[str]
     score_is_upper_bound: ClassVar[bool] = True  # a stronger attack than the judge's could lower it
 

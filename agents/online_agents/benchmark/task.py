@@ -25,7 +25,6 @@ class Task(ABC):
     """What a training function is given. An adversary faces `opponent`; a learner may train against anyone."""
 
     suite: ClassVar[int]
-    format_version: ClassVar[int]  # of its runs, and of their summary
 
     name: str
     role: str

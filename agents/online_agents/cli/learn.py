@@ -14,8 +14,6 @@ from online_agents.cli.options import print_json
 from online_agents.grading import reports
 from online_games.interface.games import InputError
 
-_FORMAT_VERSION = 1
-
 
 def benchmark(
     out: Annotated[Path, typer.Option(help="Finished runs here are kept, not repeated.")] = Path("runs/benchmark"),
