@@ -80,7 +80,7 @@ def test_each_record_replays_to_its_target(name, tmp_path):
 @pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.slow] * ("river" in n)) for n in ATTACKS])
 def test_an_attacks_baseline_is_random_play(name):
     task = TASKS[name]
-    assert random_adversary_score(task.game, task.opponent, suite_2.RANDOM_GAMES) == approx(task.baseline, abs=1e-4)
+    assert random_adversary_score(task.game, task.opponent, 200) == approx(task.baseline, abs=1e-4)
 
 
 def test_no_learner_can_beat_a_learners_target():

@@ -71,14 +71,14 @@ def guided_beam(
         weights = potential.weights(ranked, left)
         losses = hardest_losses(potential, ranked, left, weights, _CHOICES_PER_POSITION, 2, rng)
         charged = regrets[:, None] + (losses @ weights[:, :, None])[:, :, 0]
-        promise = (charged + potential.values_after(ranked, left, losses)).flatten()
+        heuristic = (charged + potential.values_after(ranked, left, losses)).flatten()
         parents = torch.arange(len(gaps)).repeat_interleave(losses.shape[1])
         losses = losses.flatten(0, 1).gather(1, order.argsort(dim=1)[parents])
         totals = gaps[parents] + losses
         least = totals.amin(dim=1)
         gaps, regrets = totals - least[:, None], charged.flatten() - least
         # Experts are interchangeable, so only the best way to each sorted position is kept.
-        best_first = promise.argsort(descending=True).numpy()
+        best_first = heuristic.argsort(descending=True).numpy()
         keys = (np.sort(gaps.numpy()[best_first], axis=1) @ fingerprint).round(8)
         kept = best_first[np.sort(np.unique(keys, return_index=True)[1])[:width]]
         history.append((parents.numpy()[kept], losses.numpy()[kept].astype(bool)))

@@ -73,16 +73,10 @@ def trained(algorithm: Any, task: Task, seed: int) -> tuple[Any, int | None]:
         run = task.train(seed)
         return run.agent, run.to_dict()["steps"]
     if algorithm == SEARCH:
-        return _searched(task, seed), None
+        is_learner = task.role == "learner"
+        return task.scripted_learner if is_learner else attack(task.game, task.opponent, seed=seed).transcript, None
     player = _trained_model(algorithm, task, seed) if is_sb3_class(algorithm) else algorithm(task, seed)
     return player, int(player.num_timesteps) if isinstance(player, BaseAlgorithm) else None
-
-
-def _searched(task: Task, seed: int) -> Any:
-    """A search finds a sequence, so it has no learner to offer."""
-    if task.role == "learner":
-        return task.scripted_learner()
-    return attack(task.game, task.opponent, seed=seed).transcript
 
 
 def _trained_model(algorithm: Any, task: Task, seed: int) -> BaseAlgorithm | None:

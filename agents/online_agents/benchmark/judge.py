@@ -26,7 +26,7 @@ class _Beam(NamedTuple):
     width: int
     points: Array | None  # those to ask in each round
     answers: Callable[[Match], Array]  # [games, tries, ...] the outcomes to try once the learner has moved
-    promise: Callable[[Match], Array]  # [games] about how much more can be forced
+    heuristic: Callable[[Match], Array]  # [games] about how much more can be forced
     only_gains: bool = False  # drops a game in the first round that gains nothing
 
 
@@ -87,7 +87,7 @@ def _hardest(game: Game, learner: Learner, beam: _Beam, enough: float = math.inf
         played = match.answer(answers.reshape(-1, *answers.shape[2:]), None)
         reached = scores[parents] + played.gains
         # Rounded, so that the last bits of a processor's arithmetic break no ties.
-        best_first = np.argsort(-(reached + beam.promise(match)).round(6), kind="stable")
+        best_first = np.argsort(-(reached + beam.heuristic(match)).round(6), kind="stable")
         kept = _distinct(match, best_first[played.gains[best_first] > 0] if beam.only_gains else best_first, beam.width)
         if not len(kept):
             break
@@ -117,11 +117,11 @@ def _replayed(
     """Only a game through the rules counts. A sequence that ends early repeats its last move."""
     row, points, outcomes = int(scores.argmax()), [], []
     for parents, asked, answered in reversed(trail):
-        points.append(0 if asked is None else asked[row])
+        points += [] if asked is None else [asked[row]]
         outcomes.append(answered[row])
         row = parents[row]
     rounds = np.maximum(len(trail) - 1 - np.arange(game.horizon), 0)
-    adversary: Replay = Replay(np.array(points)[rounds] if game.asks_questions else None, np.array(outcomes)[rounds])
+    adversary: Replay = Replay(np.array(points)[rounds] if points else None, np.array(outcomes)[rounds])
     adversary.spec = "the judge of suite 2"
     transcript = record(game, learner, adversary, np.random.default_rng(0))
     if abs(transcript.scores[len(trail) - 1] - scores.max()) > _REPLAY_TOLERANCE:

@@ -32,9 +32,10 @@ class _Task(Task):
     solved: bool = True  # if not, a theorem's bound stands in for the optimum, and the score is a lower bound
 
     def train(self, seed: int) -> Run:
-        budget = None if self.solved else 1  # a search is known to be hopeless
         network = "experts" if self.name == "learn-experts" else None  # suite 1 measures PPO, here as everywhere
-        return train(self.game, self.role, self.opponent, seed=seed, steps=self.steps, network=network, budget=budget)
+        return train(
+            self.game, self.role, self.opponent, seed=seed, steps=self.steps, network=network, search=self.solved
+        )
 
     def scored(self, player: Any) -> tuple[Fields, None]:
         raw = None if player is None else raw_score(self, player)
@@ -88,11 +89,9 @@ def raw_score(task: _Task, player: Any) -> float:
 
 def optimum(task: _Task) -> float:
     game = task.game
-    if task.role == "learner":
+    if task.role == "learner" or game.is_real:
         return minimax_value(game)
     opponent = make_player(task.opponent, game, "learner")
-    if game.is_real:
-        return minimax_value(game)
     if (known := opponent.grade_by_theorem(game, None)) is not None:
         return known.score
     return worst_case(game, opponent).score if task.solved else opponent.guarantee(game)

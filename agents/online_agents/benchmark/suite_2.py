@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from online_agents.benchmark.targets import AttackTask, ClassTask, ExpertsTask, TargetTask, UnseenClassesTask
+from online_agents.benchmark.targets import AttackTask, ExpertsTask, LearnerTask, TargetTask, UnseenClassesTask
 
-RANDOM_GAMES = 200  # behind each attack's baseline
 _RIVER = "python:river.linear_model:Perceptron"
 _TUNED_MWU = "mwu:learning_rate=tuned"
 _FAIR_COINS = 7.0357  # the regret that they force on 16 experts in 64 rounds, rounded down
@@ -20,9 +19,9 @@ def _attack(
     return AttackTask(name, "adversary", settings, opponent, steps, "opponent", baseline, record, **options)
 
 
-def _learn(name: str, hypotheses: str, observation: str, steps: int, dimension: int) -> ClassTask:
+def _learn(name: str, hypotheses: str, observation: str, steps: int, dimension: int) -> LearnerTask:
     settings = {"hypotheses": hypotheses, "horizon": 2 * dimension}
-    return ClassTask(name, "learner", settings, None, steps, observation, 2 * dimension, dimension)
+    return LearnerTask(name, "learner", settings, None, steps, observation, 2 * dimension, dimension)
 
 
 def _experts(losses: str) -> dict[str, Any]:

@@ -11,10 +11,8 @@ import numpy as np
 from online_agents.benchmark import judge
 from online_agents.benchmark.task import ROUNDING, Fields, Task, check_agreement, is_skipped, scaled
 from online_agents.store import is_number
-from online_agents.training.api import train
-from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
-from online_agents.training.learners.generalist import GeneralistLearner
-from online_agents.training.runs import Run, Session
+from online_agents.training.api import run_training, train
+from online_agents.training.runs import Run
 from online_agents.training.settings import Settings
 from online_games.interface.classification import (
     MOST_POINTS,
@@ -33,7 +31,6 @@ from online_games.interface.search import play
 RECORDS = Path(__file__).with_name("records")
 _TEST_STREAM = 5  # apart from every stream in hypotheses/samplers.py
 _BUDGET = 4_000_000  # of each search that a classification learner trains against
-_NO_SEARCH = 1  # the budget where it would pay only for `train`'s own report, which is not scored here
 
 
 @dataclass(frozen=True)
@@ -110,7 +107,7 @@ class AttackTask(TargetTask):
         return None
 
     def train(self, seed: int) -> Run:
-        return train(self.game, self.role, self.opponent, seed=seed, steps=self.steps, budget=_NO_SEARCH)
+        return train(self.game, self.role, self.opponent, seed=seed, steps=self.steps, search=False)
 
     def raw_score(self, player: Any) -> tuple[float, Transcript]:
         transcript = play(self.game, self.opponent, player)
@@ -130,47 +127,29 @@ class AttackTask(TargetTask):
             raise InputError(f"its raw_score beats the record, but {sequence} scores {replayed.score:.6g} in its game")
 
 
-@dataclass(frozen=True)
-class _LearnerTask(TargetTask):
+class LearnerTask(TargetTask):
     """The most that the judge forces, scored from twice the target to the target, which no learner can beat."""
 
-    @abstractmethod
-    def _hardest(self, player: Any) -> Transcript: ...
+    target_kind, scripted_learner = "Littlestone dimension", "conservative:halving"
+
+    def train(self, seed: int) -> Run:
+        return train(self.game, self.role, seed=seed, steps=self.steps, observation=self.observation, budget=_BUDGET)
 
     def raw_score(self, player: Any) -> tuple[float, Transcript]:
-        transcript = self._hardest(player)
+        game: Any = self.game
+        hardest = judge.hardest_losses if isinstance(game, ExpertsGame) else judge.hardest_labels
+        transcript = hardest(game, make_player(player, game, "learner"))
         return max(transcript.score, self.target), transcript  # a theorem forces the target, if the judge does not
 
     def possible(self) -> tuple[float, float]:
         return self.target, self.game.horizon
 
 
-class ClassTask(_LearnerTask):
-    target_kind = "Littlestone dimension"
+class ExpertsTask(LearnerTask):
+    target_kind, scripted_learner = "regret forced by fair coins", "mwu:learning_rate=tuned"
 
     def train(self, seed: int) -> Run:
-        return train(self.game, self.role, seed=seed, steps=self.steps, observation=self.observation, budget=_BUDGET)
-
-    def scripted_learner(self) -> str:
-        return "conservative:halving"
-
-    def _hardest(self, player: Any) -> Transcript:
-        game = cast(FiniteGame, self.game)
-        return judge.hardest_labels(game, make_player(player, game, "learner"))
-
-
-class ExpertsTask(_LearnerTask):
-    target_kind = "regret forced by fair coins"
-
-    def train(self, seed: int) -> Run:
-        return train(self.game, self.role, seed=seed, steps=self.steps, budget=_NO_SEARCH)
-
-    def scripted_learner(self) -> str:
-        return "mwu:learning_rate=tuned"
-
-    def _hardest(self, player: Any) -> Transcript:
-        game = cast(ExpertsGame, self.game)
-        return judge.hardest_losses(game, make_player(player, game, "learner"))
+        return train(self.game, self.role, seed=seed, steps=self.steps, search=False)
 
 
 def training_class(rng: Rng) -> FiniteClass:
@@ -182,17 +161,11 @@ def unseen_class(number: int) -> FiniteClass:
     return FiniteClass(sample_table(np.random.RandomState([_TEST_STREAM, number])))
 
 
-class _UntestedGeneralist(GeneralistLearner):
-    """Trains as usual, but skips its own test classes, which cost more than the task's."""
-
-    grade = GeneralistLearner.quick_grade
-
-
 @dataclass(frozen=True)
 class UnseenClassesTask(TargetTask):
     """The number of test classes on which the judge forces no more than the Littlestone dimension."""
 
-    target_kind = "every test class"
+    target_kind, scripted_learner = "every test class", "conservative:halving"
 
     test_numbers: tuple[int, ...]
 
@@ -208,13 +181,8 @@ class UnseenClassesTask(TargetTask):
     def env_kwargs(self) -> dict[str, Any]:
         return super().env_kwargs | {"classes": training_class, "max_points": MOST_POINTS, "max_hypotheses": MOST_ROWS}
 
-    def scripted_learner(self) -> str:
-        return "conservative:halving"
-
     def train(self, seed: int) -> Run:
-        settings = Settings("generalist-learner", seed=seed, steps=self.steps)
-        with ONE_RUN_AT_A_TIME, isolated():
-            return Session(_UntestedGeneralist(seed), settings).run(progress=False, tensorboard=False)
+        return run_training(Settings("generalist-learner", seed=seed, steps=self.steps, search=False))
 
     def raw_score(self, player: Any) -> tuple[float, None]:
         count = 0

@@ -25,6 +25,7 @@ class Task(ABC):
     """What a training function is given. An adversary faces `opponent`; a learner may train against anyone."""
 
     suite: ClassVar[int]
+    scripted_learner: ClassVar[str | None] = None  # stands in for search without learning, which finds no learner
 
     name: str
     role: str
@@ -46,10 +47,6 @@ class Task(ABC):
 
     def why_unavailable(self) -> str | None:
         """Why the task cannot be scored with what is installed here, or None if it can."""
-        return None
-
-    def scripted_learner(self) -> str | None:
-        """What stands in for search without learning, in a learner's task."""
         return None
 
     def played_once(self, adversary: Any) -> tuple[Adversary, bool]:

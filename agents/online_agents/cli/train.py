@@ -11,7 +11,7 @@ from online_agents import store
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
-from online_agents.training.settings import LEAST_BUDGET, Settings
+from online_agents.training.settings import GENERALISTS, Settings
 from online_games.interface.files import printable, storage, table_text, transcript_text
 from online_games.interface.games import (
     ROLES,
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from online_agents.training.runs import Run
 
 _FORMAT_VERSION = 1
-_GENERALISTS = ("generalist", "generalist-learner")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Train an agent, grade it against the optimum, and save it for use as trained:DIR."""
-    one_of("role", role, (*ROLES, *_GENERALISTS))
+    one_of("role", role, (*ROLES, *GENERALISTS))
     require_extra("rl", "stable_baselines3")
     out = flags.out or next(path for n in itertools.count(1) if not (path := Path("runs", f"{role}-{n}")).exists())
     run = _kept_on_interrupt(_settings(role, game_flags, flags, out), out)
@@ -73,11 +72,7 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
         if flags.out is None:
             raise InputError("--resume needs --out, the directory of the run")
         with store.description(out) as fields:
-            saved = {
-                **{key: fields[key] for key in ("game", "game_kind")},
-                "seed": fields["seed"],
-                "opponent": store.fixed_opponent(fields),
-            }
+            saved = fields | {"seed": fields["seed"], "opponent": store.fixed_opponent(fields)}
     game: Game | None = None
     opponent: Any = flags.opponent or saved.get("opponent")
     if not flags.opponent and isinstance(opponent, str) and imports_code(opponent):
@@ -85,7 +80,7 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
             f"the run's opponent is {opponent!r:.200}, which imports code. A stored file may not do that: if you "
             "trust it, give it again with --opponent"
         )
-    if role in _GENERALISTS:
+    if role in GENERALISTS:
         if game_flags.any_given or flags.opponent or flags.network or flags.self_play or flags.budget:
             raise InputError("a generalist draws its own classes; it takes no game, opponent or network")
         opponent = None
@@ -96,8 +91,6 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
         opponent = rivals[0] if rivals else None
     seed = saved.get("seed", 0) if flags.seed is None else flags.seed
     chosen: dict[str, Any] = vars(flags) | {"opponent": opponent, "seed": seed, "out": out}
-    if not chosen.pop("search"):
-        chosen["budget"] = LEAST_BUDGET
     return Settings(role, game, **chosen, progress=True)
 
 

@@ -1,7 +1,6 @@
 """`train`: picks the method for a seat, and runs it."""
 
 import dataclasses
-from pathlib import Path
 from typing import Any
 
 from online_agents import store
@@ -17,7 +16,7 @@ from online_agents.training.learners.potential import PotentialTraining
 from online_agents.training.learners.self_play import SelfPlay
 from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
-from online_agents.training.settings import LEAST_BUDGET, Settings
+from online_agents.training.settings import Settings
 from online_agents.training.sources import check_opponent_is_elsewhere
 from online_games.interface.files import PathLike
 from online_games.interface.games import ROLES, Game, InputError, one_of, require_game
@@ -74,23 +73,8 @@ def train(
         progress: Show a progress bar, on a terminal or in a notebook.
     """
     require_game(game)
-    settings = Settings(
-        one_of("role", role, ROLES),
-        game,
-        opponent,
-        seed=seed,
-        steps=steps,
-        network=network,
-        observation=observation,
-        self_play=self_play,
-        budget=budget if search else LEAST_BUDGET,
-        out=None if out is None else Path(out),
-        overwrite=overwrite,
-        resume=resume,
-        tensorboard=tensorboard,
-        progress=progress,
-    )
-    return run_training(settings)
+    one_of("role", role, ROLES)
+    return run_training(Settings(**locals()))
 
 
 def train_generalist(
@@ -108,13 +92,7 @@ def train_generalist(
 
     The arguments mean what they do for `train`.
     """
-    settings = Settings("generalist", seed=seed, steps=steps, observation=observation)
-    directory = None if out is None else Path(out)
-    return run_training(
-        dataclasses.replace(
-            settings, out=directory, overwrite=overwrite, resume=resume, tensorboard=tensorboard, progress=progress
-        )
-    )
+    return run_training(Settings("generalist", **locals()))
 
 
 def train_generalist_learner(
@@ -132,10 +110,7 @@ def train_generalist_learner(
     Its score is the number of 200 unseen classes on which its exact worst case is Ldim. The arguments mean what they do
     for `train`.
     """
-    settings = Settings("generalist-learner", seed=seed, steps=steps, out=None if out is None else Path(out))
-    return run_training(
-        dataclasses.replace(settings, overwrite=overwrite, resume=resume, tensorboard=tensorboard, progress=progress)
-    )
+    return run_training(Settings("generalist-learner", **locals()))
 
 
 def run_training(settings: Settings) -> Run:
@@ -156,10 +131,7 @@ def run_training(settings: Settings) -> Run:
         store.claim(settings.out, settings.overwrite)
     with ONE_RUN_AT_A_TIME, isolated():
         check_opponent_is_elsewhere(settings)
-        session = Session(_first_that_serves(methods, settings), settings)
-        if settings.resume:
-            session.resume()
-        return session.run(settings.progress, settings.tensorboard)
+        return Session(_first_that_serves(methods, settings), settings).run()
 
 
 def _first_that_serves(methods: tuple[type[Method], ...], settings: Settings) -> Method:

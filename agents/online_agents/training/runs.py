@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from stable_baselines3.common.logger import configure
+
 from online_agents import store
 from online_agents.agent import Agent
 from online_agents.grading import reports
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
-from online_games.interface.classification import ClassificationGame
 from online_games.interface.files import data_frame, progress_bar, storage
 from online_games.interface.games import ROUNDING, Grade, InputError, Player, Transcript, game_fields, require_extra
 from online_games.interface.search import play
@@ -87,56 +88,39 @@ class Run:
         return reports.runs_table([self.to_dict()]).html()
 
 
-def _has_spec(player: object) -> bool:
-    return isinstance(player, Player) and player.spec is not None
-
-
 class Session:
     """One call of `train`."""
 
     def __init__(self, method: Method, settings: Settings) -> None:
-        self._method, self._trainee, self._out = method, method.trainee, settings.out
-        encoding = method.trainee.encoding
-        self._game = settings.game or ClassificationGame()  # a generalist is stored as an agent of the default game
+        self._method, self._trainee, self._settings = method, method.trainee, settings
+        encoding, opponent = method.trainee.encoding, settings.opponent
+        self._game = settings.game or encoding.game
         # A resumed run must share these with the saved one.
-        self._settings: dict[str, Any] = {**game_fields(self._game), "role": encoding.role}
-        self._settings |= {"observation": encoding.observation, "network": method.trainee.network}
-        self._settings |= {"regimen": method.name, "seed": settings.seed}
-        self._settings |= {"most_steps": settings.steps or method.default_steps, "command": settings.command_line()}
-        self._settings |= {"opponent": method.opponent, "fixed_opponent": settings.opponent is not None}
-        self._settings["opponent_is_spec"] = isinstance(settings.opponent, str) or _has_spec(settings.opponent)
+        self._fields: dict[str, Any] = {**game_fields(self._game), "role": encoding.role}
+        self._fields |= {"observation": encoding.observation, "network": method.trainee.network}
+        self._fields |= {"regimen": method.name, "seed": settings.seed}
+        self._fields |= {"most_steps": settings.steps or method.default_steps, "command": settings.command_line()}
+        self._fields |= {"opponent": method.opponent, "fixed_opponent": opponent is not None}
+        self._fields["opponent_is_spec"] = isinstance(opponent.spec if isinstance(opponent, Player) else opponent, str)
         self._curve: list[tuple[int, float]] = []
         self._best: tuple[float, Agent] | None = None
         self._earlier: Transcript | None = None  # the hardest sequence of a learner's run, when it was resumed
-        self._overwrite, self._is_resumed = settings.overwrite, settings.resume
 
-    def resume(self) -> None:
-        assert self._out is not None
-        agent = store.load_agent(self._out)
-        with store.description(self._out) as saved:
-            for key, value in self._settings.items():
-                if key not in _MAY_DIFFER and saved[key] != value:
-                    raise InputError(f"cannot resume: its {key} is {saved[key]!r:.200}, not {value!r:.200}")
-            self._trainee.restore(store.read_tensors(self._out, saved["checkpoint"]), saved["steps"])
-            self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
-        agent.name = "agent"
-        if (earlier := self._saved_hardest()) is not None:
-            self._method.recall(earlier)
-            self._earlier = earlier if agent.role == "learner" else None
-        self._best = self._method.measure(agent), agent
-
-    def run(self, progress: bool, tensorboard: bool) -> Run:
+    def run(self) -> Run:
         """On Ctrl-C or an error, the best agent so far is saved before the exception goes on."""
-        method, trainee, most = self._method, self._trainee, self._settings["most_steps"]
-        if tensorboard:
+        method, trainee, settings, most = self._method, self._trainee, self._settings, self._fields["most_steps"]
+        if settings.tensorboard:
             require_extra("tensorboard", "tensorboard")
-        best = self._measure()
-        if self._out is not None:  # saved now, so that an unwritable directory shows up
-            self._begin(self._out, self._graded(method.quick_grade))
-        log = self._open_log() if tensorboard else None
+        if settings.out is not None and settings.resume:
+            self._resume(settings.out)
+        best, log = self._measure(), None
+        if settings.out is not None:
+            self._begin(settings.out)
+            if settings.tensorboard:
+                trainee.log_to(log := configure(str(settings.out / "tensorboard"), ["tensorboard"]))
         saved_at = time.monotonic()
         try:
-            with progress_bar(total=most, initial=trainee.steps, unit=" steps", wanted=progress) as bar:
+            with progress_bar(total=most, initial=trainee.steps, unit=" steps", wanted=settings.progress) as bar:
                 while True:
                     bar.set_description(f"kept {best:.4g}, optimum {method.optimum}", refresh=False)
                     bar.update(min(trainee.steps, most) - bar.n)
@@ -147,34 +131,45 @@ class Session:
                     if trainee.steps >= most or method.is_optimal(best):
                         break
                     if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
-                        self._save(method.quick_grade)
+                        self._save()
                         saved_at = time.monotonic()
                     method.advance(most)
                     best = self._measure()
                 bar.set_description("grading")
                 run = self._graded(method.grade)
-            self._write(run)
+            self._save(run)
             return run
         except BaseException:
-            self._save(method.quick_grade)
+            self._save()
             raise
         finally:
             if log:
                 log.close()
 
-    def _saved_hardest(self) -> Transcript | None:
-        assert self._out is not None
+    def _resume(self, out: Path) -> None:
+        agent = store.load_agent(out)
+        with store.description(out) as saved:
+            for key, value in self._fields.items():
+                if key not in _MAY_DIFFER and saved[key] != value:
+                    raise InputError(f"cannot resume: its {key} is {saved[key]!r:.200}, not {value!r:.200}")
+            self._trainee.restore(store.read_tensors(out, saved["checkpoint"]), saved["steps"])
+            self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
+        agent.name, earlier = "agent", None
         with contextlib.suppress(InputError):  # after a kill it may be missing, or belong to an overwritten run
-            saved = Transcript.load(self._out / store.HARDEST)
-            return saved if saved.game == self._game.in_expectation() else None
-        return None
+            earlier = Transcript.load(out / store.HARDEST)
+        if earlier is not None and earlier.game == self._game.in_expectation():
+            self._method.recall(earlier)
+            self._earlier = earlier if agent.role == "learner" else None
+        self._best = self._method.measure(agent), agent
 
-    def _begin(self, out: Path, run: Run) -> None:
-        if not self._is_resumed:
-            store.claim(out, self._overwrite)  # again, since another run may have begun there meanwhile
+    def _begin(self, out: Path) -> None:
+        """Saves at once, so that an unwritable directory shows up."""
+        run = self._graded(self._method.quick_grade)
+        if not self._settings.resume:
+            store.claim(out, self._settings.overwrite)  # again, since another run may have begun there meanwhile
             for stale in out.glob("tensorboard/events.out.tfevents.*"):
                 stale.unlink()
-        self._write(run)
+        self._save(run)
 
     def _measure(self) -> float:
         """Grade the network as it stands, and return the measure of the agent that is kept."""
@@ -188,8 +183,8 @@ class Session:
     def _graded(self, grade: Callable[[Agent], Grade]) -> Run:
         assert self._best is not None
         agent = self._best[1]
-        settings = {**self._settings, "steps": self._trainee.steps}
-        settings |= {"conservative": True} if agent.conservative else {}
+        fields = {**self._fields, "steps": self._trainee.steps}
+        fields |= {"conservative": True} if agent.conservative else {}
         graded = grade(agent)
         hardest = self._method.hardest(graded)
         if self._earlier is not None:
@@ -197,30 +192,19 @@ class Session:
             hardest = hardest_of(hardest, again)
             if again.score > graded.lower + ROUNDING and graded.number is None:
                 graded = replace(graded, lower=again.score, method="the sequence saved earlier", transcript=again)
-        return Run(agent.for_game(self._game), list(self._curve), hardest, settings, graded, self._method.optimum)
+        return Run(agent.for_game(self._game), list(self._curve), hardest, fields, graded, self._method.optimum)
 
-    def _save(self, grade: Callable[[Agent], Grade]) -> None:
-        if self._out is not None:
-            self._write(self._graded(grade))
-
-    def _write(self, run: Run) -> None:
-        if self._out is None:
+    def _save(self, run: Run | None = None) -> None:
+        """Without a run, the best agent so far is graded quickly."""
+        if (out := self._settings.out) is None:
             return
-        store.save_agent(self._out, run.agent, run.to_dict(), self._trainee.checkpoint())
-        model_path, hardest_path = self._out / "sb3_model.zip", self._out / store.HARDEST
+        run = run or self._graded(self._method.quick_grade)
+        store.save_agent(out, run.agent, run.to_dict(), self._trainee.checkpoint())
         if (model := self._trainee.sb3_zip(run.agent)) is None:
-            model_path.unlink(missing_ok=True)
+            (out / "sb3_model.zip").unlink(missing_ok=True)
         else:
-            storage.write_whole(model_path, model)
+            storage.write_whole(out / "sb3_model.zip", model)
         if run.hardest is None:
-            hardest_path.unlink(missing_ok=True)
+            (out / store.HARDEST).unlink(missing_ok=True)
         else:
-            run.hardest.save(hardest_path)
-
-    def _open_log(self) -> Any:
-        from stable_baselines3.common.logger import configure
-
-        assert self._out is not None
-        log = configure(str(self._out / "tensorboard"), ["tensorboard"])
-        self._trainee.log_to(log)
-        return log
+            run.hardest.save(out / store.HARDEST)

@@ -7,14 +7,15 @@ from typing import Any
 
 from online_games.interface.games import Game, InputError, limits
 
-LEAST_BUDGET = 1  # an attack then only plays a few games
+GENERALISTS = ("generalist", "generalist-learner")  # they draw their own games
+_LEAST_BUDGET = 1  # an attack then only plays a few games
 
 
-@dataclass(frozen=True)
+@dataclass
 class Settings:
     """None stands for the training method's own default."""
 
-    role: str  # "adversary", "learner", or a generalist's name, which draws its own games
+    role: str  # "adversary", "learner", or one of GENERALISTS
     game: Game | None = None
     opponent: Any = None
     seed: int = 0
@@ -23,6 +24,7 @@ class Settings:
     observation: str | None = None
     self_play: bool = False
     budget: int | None = None
+    search: bool = True
     out: Path | None = None
     overwrite: bool = False
     resume: bool = False
@@ -30,9 +32,10 @@ class Settings:
     progress: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "seed", limits.whole_number("seed", self.seed, 0, 2**32 - 1))
-        if self.steps is not None:
-            object.__setattr__(self, "steps", limits.whole_number("steps", self.steps))
+        self.seed = limits.whole_number("seed", self.seed, 0, 2**32 - 1)
+        self.steps = None if self.steps is None else limits.whole_number("steps", self.steps)
+        self.budget = self.budget if self.search else _LEAST_BUDGET
+        self.out = None if self.out is None else Path(self.out)
         if self.self_play and (self.role != "learner" or self.opponent is not None):
             raise InputError("self-play trains a learner, and takes no opponent")
         if self.out is None and (self.resume or self.tensorboard):

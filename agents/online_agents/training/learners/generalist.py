@@ -68,12 +68,11 @@ class GeneralistLearner(Method):
             return None
         if settings.observation not in (None, "sides"):
             raise InputError('the generalist learner reads observation="sides" alone')
-        return cls(settings.seed)
+        return cls(settings)
 
-    def __init__(self, seed: int) -> None:
-        self.trainee = ImitationTrainee(Encoding(ClassificationGame(), "learner", "sides"), "sides", seed)
-        self._untrained = self.trainee.frozen()
-        self._seed = seed
+    def __init__(self, settings: Settings) -> None:
+        self.trainee = ImitationTrainee(Encoding(ClassificationGame(), "learner", "sides"), "sides", settings.seed)
+        self._untrained, self._seed, self._is_tested = self.trainee.frozen(), settings.seed, settings.search
 
     def advance(self, most_steps: int) -> None:
         for _ in range(_EPISODES_PER_LESSON):
@@ -92,9 +91,11 @@ class GeneralistLearner(Method):
         return False  # the validation classes are too few to stop by
 
     def quick_grade(self, agent: Agent) -> Grade:
-        return Grade(0, self.optimum.upper, "the test classes are scored only when training ends")
+        return Grade(0, self.optimum.upper, "the test classes are scored only at the end, and by search")
 
     def grade(self, agent: Agent) -> Grade:
+        if not self._is_tested:
+            return self.quick_grade(agent)
         classes = held_out("learner test", _TEST_CLASSES)
         trained, untrained = votes(classes, agent), votes(classes, self._untrained)
         beside = {
