@@ -10,7 +10,7 @@ from gymnasium import spaces
 from torch.overrides import TorchFunctionMode
 
 from online_agents.guarded import GuardedLearner
-from online_agents.networks.policies import NETWORKS
+from online_agents.networks.policies import NETWORKS, new_policy
 from online_agents.networks.sides import SidePolicy
 from online_games.interface.games import Array, Game, InputError
 from online_games.interface.players import Conservative, does_not_fit, policy_player
@@ -36,9 +36,7 @@ class Agent:
         self._action_shape = encoding.actions.shape
         self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}
         with _NoDraws():
-            policy = NETWORKS[network].policy(
-                self.observation_space, self.action_space, lambda _: 0.0, **_INFERENCE_ONLY
-            )
+            policy = new_policy(network, encoding, optimizer_class=_no_optimizer)
         policy.float()  # whatever torch's default
         # The exploration noise has one entry for each action, and is not needed to act.
         policy.load_state_dict(self.weights | {k: v for k, v in policy.state_dict().items() if k == "log_std"})
@@ -138,9 +136,6 @@ class _NoDraws(TorchFunctionMode):
 
 def _no_optimizer(*arguments: Any, **options: Any) -> None:
     """Torch's first optimizer takes over a second to set up."""
-
-
-_INFERENCE_ONLY: dict[str, Any] = {"ortho_init": False, "optimizer_class": _no_optimizer}
 
 
 def _rebuilt(game: Game, role: str, observation: str, network: str, arrays: dict[str, Array], name: str) -> Agent:

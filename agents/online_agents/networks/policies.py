@@ -14,8 +14,8 @@ from online_agents.networks.opponent import OpponentPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
 from online_agents.networks.potential import PotentialPolicy
 from online_agents.networks.sides import SidePolicy
-from online_games.interface.games import ROLES
-from online_games.interface.spaces import Layout
+from online_games.interface.games import ROLES, InputError
+from online_games.interface.spaces import Encoding, Layout
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,6 @@ class Network:
     plays_any_size: bool = False  # its weights are shared across points or experts
     reads_clock: bool = True  # if not, a search can merge rounds
     conservative: bool = False  # it reads only what its own mistakes have shown, and plays as `conservative(…)`
-
-    def reads(self, layout: Layout) -> bool:
-        is_known = self.observations is None or layout.observation in self.observations
-        return is_known and self.content in (None, layout.content) and layout.role in self.roles
 
 
 _REALIZABLE = "the realizable game on a finite class"
@@ -55,15 +51,21 @@ NETWORKS = {
         MistakeHistoryPolicy, _HISTORY, "examples", ("learner",), ("history",), **_CONSERVATIVE, plays_any_size=True
     ),
     "potential": Network(
-        PotentialPolicy,
-        "the learner's seat of the experts game",
-        "gaps",
-        ("learner",),
-        plays_any_size=True,
+        PotentialPolicy, "the learner's seat of the experts game", "gaps", ("learner",), plays_any_size=True
     ),
 }
 
 
-def why_network_unfit(name: str, layout: Layout) -> str | None:
+def policy_class(name: str, layout: Layout) -> type[ActorCriticPolicy]:
+    """Raises InputError if the network cannot read such observations."""
     network = NETWORKS[name]
-    return None if network.reads(layout) else f"the `{name}` network needs {network.needs}, and cannot read {layout}"
+    is_known = network.observations is None or layout.observation in network.observations
+    if not (is_known and network.content in (None, layout.content) and layout.role in network.roles):
+        raise InputError(f"the `{name}` network needs {network.needs}, and cannot read {layout}")
+    return network.policy
+
+
+def new_policy(name: str, encoding: Encoding, **options: Any) -> ActorCriticPolicy:
+    """A policy outside any Stable-Baselines3 model, so with no schedule for its learning rate."""
+    policy = policy_class(name, encoding.layout)
+    return policy(encoding.observation_space, encoding.actions.space, lambda _: 0.0, ortho_init=False, **options)

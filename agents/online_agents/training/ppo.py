@@ -9,11 +9,11 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 
 from online_agents.agent import Agent
-from online_agents.networks.policies import NETWORKS, why_network_unfit
+from online_agents.networks.policies import policy_class
 from online_agents.training.method import Method, Trainee
 from online_agents.training.recipes import N_ENVS, Recipe, Schedule
 from online_agents.vec_env import SeatVecEnv
-from online_games.interface.games import Game, InputError
+from online_games.interface.games import Game
 
 _LONGEST_ROLLOUT = 64
 
@@ -30,11 +30,9 @@ def _at(schedule: Schedule, progress: float) -> float:
 class PPOTrainee(Trainee):
     def __init__(self, env: SeatVecEnv, recipe: Recipe, seed: int, gamma: float = 1) -> None:
         self.env, self.recipe = env, recipe
-        if reason := why_network_unfit(recipe.network, env.seat.encoding.layout):
-            raise InputError(reason)
         n_steps = rollout_length(env.seat.game.horizon)
         self.model = PPO(
-            NETWORKS[recipe.network].policy,
+            policy_class(recipe.network, env.seat.encoding.layout),
             env,
             n_steps=n_steps,
             batch_size=env.num_envs * n_steps // (4 if n_steps <= 24 else 8),

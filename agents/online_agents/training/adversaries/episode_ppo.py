@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from online_agents.networks.opponent import MistakeChooser, OpponentPolicy
+from online_agents.networks.opponent import MistakeChooser
+from online_agents.networks.policies import new_policy
 from online_agents.training.adversaries.episodes import Episodes
 from online_agents.training.method import Trainee
 from online_games.interface.games import Array, Rng
@@ -24,14 +25,14 @@ _MARGIN = 0.1  # by which an imitated action's logit leads, so that no rounding 
 class EpisodeTrainee(Trainee):
     def __init__(self, encoding: Encoding, seed: int) -> None:
         torch.manual_seed(seed)
-        self._policy = _new_policy(encoding)
+        self._policy = new_policy(NETWORK, encoding)
         self.chooser = cast(MistakeChooser, self._policy.mlp_extractor)
         optimizer = torch.optim.Adam(self._policy.parameters(), _LEARNING_RATE, fused=True)
         super().__init__(encoding, NETWORK, self._policy, optimizer)
 
     def forget(self) -> None:
         """Draws new weights."""
-        self._policy.load_state_dict(dict(_new_policy(self.encoding).named_parameters()), strict=False)
+        self._policy.load_state_dict(dict(new_policy(NETWORK, self.encoding).named_parameters()), strict=False)
         self.optimizer.state.clear()
 
     def sample(self, observations: Array, rng: Rng, deterministic: Array) -> Array:
@@ -87,10 +88,6 @@ class EpisodeTrainee(Trainee):
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self._policy.parameters(), 1)
         optimizer.step()
-
-
-def _new_policy(encoding: Encoding) -> OpponentPolicy:
-    return OpponentPolicy(encoding.observation_space, encoding.actions.space, lambda _: 0.0, ortho_init=False)
 
 
 def _steps_that_matter(episode: Episodes) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 from torch import Tensor
 
 from online_agents.agent import Agent
-from online_agents.networks.policies import why_network_unfit
 from online_agents.training.adversaries.against_learner import AdversaryMethod
 from online_agents.training.adversaries.episode_ppo import NETWORK, EpisodeTrainee
 from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, only_mistakes_count, play_episodes
@@ -19,7 +18,6 @@ from online_games.interface.games import (
     Array,
     BudgetExceeded,
     Game,
-    InputError,
     Learner,
     Match,
     Replay,
@@ -70,8 +68,6 @@ class OpponentAwareTraining(AdversaryMethod):
 
     def __init__(self, game: Game, learner: Learner, settings: Settings) -> None:
         encoding = Encoding(game.in_expectation(), "adversary", settings.observation or _OBSERVATION)
-        if reason := why_network_unfit(NETWORK, encoding.layout):
-            raise InputError(reason)
         self.trainee, self._rng = EpisodeTrainee(encoding, settings.seed), np.random.default_rng(settings.seed)
         if only_mistakes_count(game, learner):
             self.trainee.chooser.force_mistakes_only()

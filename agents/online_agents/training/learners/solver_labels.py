@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from online_agents.networks.policies import NETWORKS, why_network_unfit
+from online_agents.networks.policies import new_policy
 from online_agents.training.method import Trainee
 from online_games.interface.classification import FiniteClass, SideObserver, littlestone_solver, sizes, split
-from online_games.interface.games import Array, BudgetExceeded, InputError, working
+from online_games.interface.games import Array, BudgetExceeded, working
 from online_games.interface.spaces import Encoding
 
 UNKNOWN = -2  # the empty version space has dimension -1
@@ -36,16 +36,8 @@ class ImitationTrainee(Trainee):
     """Keeps the observations on which one label is better than the other, and is fitted to them."""
 
     def __init__(self, encoding: Encoding, network: str, seed: int) -> None:
-        if reason := why_network_unfit(network, encoding.layout):
-            raise InputError(reason)
         torch.manual_seed(seed)
-        policy = NETWORKS[network].policy(
-            encoding.observation_space,
-            encoding.actions.space,
-            lambda _: 0.0,
-            ortho_init=False,
-            optimizer_class=torch.optim.AdamW,
-        )
+        policy = new_policy(network, encoding, optimizer_class=torch.optim.AdamW)
         super().__init__(encoding, network, policy, policy.optimizer)
         self._actor = policy.mlp_extractor.forward_actor
         self._observations, self._labels = [torch.empty(0, encoding.observer.size)], [torch.empty(0, dtype=torch.int64)]
