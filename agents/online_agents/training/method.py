@@ -64,6 +64,10 @@ class Method(ABC):
     opponent: str  # for reports
     optimum: Grade
     default_steps: int
+    # If the measure is a lower bound or a small sample, a good one may be luck: it then neither picks the agent nor
+    # ends the run, and the latest agent is kept.
+    measure_is_rough: ClassVar[bool] = False
+    off_grid: Transcript | None = None  # a sequence that may be harder than the last grade's, which is over 0/1 losses
 
     @classmethod
     @abstractmethod
@@ -88,18 +92,18 @@ class Method(ABC):
 
     def hardest(self, grade: Grade) -> Transcript | None:
         """The hardest sequence that any method has found, given the grade just made."""
-        return grade.transcript
+        return hardest_of(grade.transcript, self.off_grid)
 
     def recall(self, hardest: Transcript) -> None:  # noqa: B027 (a learner's is replayed at each save instead)
         """Take up the hardest sequence that a resumed run had saved."""
 
     def replaces(self, measure: float, best: float) -> bool:
         gain = measure - best if self.trainee.encoding.role == "adversary" else best - measure
-        return gain > TOLERANCE
+        return self.measure_is_rough or gain > TOLERANCE
 
     def is_optimal(self, measure: float) -> bool:
         if self.trainee.encoding.role == "learner":
-            return measure <= self.optimum.lower + ROUNDING
+            return not self.measure_is_rough and measure <= self.optimum.lower + ROUNDING
         return measure >= (self.optimum.lower if self.optimum.on_grid else self.optimum.upper) - ROUNDING
 
 

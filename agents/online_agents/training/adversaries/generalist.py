@@ -1,26 +1,21 @@
 """One adversary for every finite class, trained against SOA on classes that change with every episode."""
 
-import itertools
 from typing import Any, cast
 
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn, VecEnvWrapper
 
 from online_agents.agent import Agent
+from online_agents.training.many_classes import GeneralistMethod, training_classes
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv, make_vec_env
 from online_games.interface.classification import (
-    MOST_POINTS,
-    MOST_ROWS,
     ClassificationGame,
-    FiniteClass,
     FiniteGame,
     held_out_classes,
     littlestone_solver,
-    sample_table,
-    training_stream,
 )
 from online_games.interface.games import Grade, State
 from online_games.interface.search import minimax_value, play
@@ -51,24 +46,7 @@ def _judged(game: FiniteGame, state: State, mistake: float, info: dict[str, Any]
     return mistake + after - before - wasted
 
 
-def _training_env(observation: str, seed: int) -> JudgedMoves:
-    """Each class is given to a few games, since making and solving one costs more than playing it."""
-    tables = training_stream(seed)
-    repeated = (each for _ in itertools.count() for each in [FiniteClass(sample_table(tables))] * _GAMES_PER_CLASS)
-    env = make_vec_env(
-        "OnlineGames/ClassificationAdversary-v0",
-        N_ENVS,
-        classes=lambda _: next(repeated),
-        max_points=MOST_POINTS,
-        max_hypotheses=MOST_ROWS,
-        horizon=_HORIZON,
-        opponent="soa",
-        observation=observation,
-    )
-    return JudgedMoves(env)
-
-
-class Generalist(PPOMethod):
+class Generalist(GeneralistMethod, PPOMethod):
     """Scored by the classes on which it forces Ldim mistakes. One set picks the checkpoint; another tests it."""
 
     name = "generalist"
@@ -80,8 +58,9 @@ class Generalist(PPOMethod):
         return cls(GENERALIST.chosen_by(settings), settings.seed) if settings.role == "generalist" else None
 
     def __init__(self, recipe: Recipe, seed: int) -> None:
-        env = cast(SeatVecEnv, _training_env(recipe.observation, seed))
-        super().__init__(PPOTrainee(env, recipe, seed, gamma=0))
+        options = training_classes(seed, _GAMES_PER_CLASS) | {"horizon": _HORIZON, "observation": recipe.observation}
+        env = make_vec_env("OnlineGames/ClassificationAdversary-v0", N_ENVS, opponent="soa", **options)
+        super().__init__(PPOTrainee(cast(SeatVecEnv, JudgedMoves(env)), recipe, seed, gamma=0))
         # Its weights fit any class, so the agent is stored as a player of the default game, with no padding.
         self.trainee.encoding = Encoding(ClassificationGame(), "adversary", recipe.observation)
         self._validation = list(map(ClassificationGame, held_out_classes("validation", _VALIDATION_CLASSES)))
@@ -89,9 +68,6 @@ class Generalist(PPOMethod):
 
     def measure(self, agent: Agent) -> float:
         return _forced(self._validation, agent) * _TEST_CLASSES / _VALIDATION_CLASSES
-
-    def quick_grade(self, agent: Agent) -> Grade:
-        return Grade(0, self.optimum.upper, "the test classes are scored only when training ends")
 
     def grade(self, agent: Agent) -> Grade:
         test = list(map(ClassificationGame, held_out_classes("adversary test", _TEST_CLASSES)))

@@ -9,11 +9,10 @@ import numpy as np
 from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.learners.best_response_env import BestResponseEnv, ExploringAdversary
-from online_agents.training.method import hardest_of
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, Recipe, recipe_for
 from online_agents.training.settings import Settings
-from online_games.interface.games import BudgetExceeded, Game, Grade, Transcript
+from online_games.interface.games import BudgetExceeded, Game, Grade
 from online_games.interface.players import make_player, policy_player
 from online_games.interface.search import BestResponse, game_value
 from online_games.interface.spaces import Encoding, learner_actions
@@ -46,7 +45,6 @@ class BestResponseTraining(PPOMethod):
         else:
             super().__init__(PPOTrainee.seated(self._game, "learner", settings.opponent, recipe, settings.seed))
         self.optimum = game_value(game, settings.budget)
-        self._on_finer_grid: Transcript | None = None
 
     def measure(self, agent: Agent) -> float:
         response = self._response(agent, self._loss_levels)
@@ -62,11 +60,8 @@ class BestResponseTraining(PPOMethod):
         if self._loss_levels == 2:
             return grade
         finer = self._response(agent, self._loss_levels).grade()
-        self._on_finer_grid = finer.transcript
+        self.off_grid = finer.transcript
         return dataclasses.replace(grade, beside={f"search over {self._loss_levels} loss levels": finer.lower})
-
-    def hardest(self, grade: Grade) -> Transcript | None:
-        return hardest_of(grade.transcript, self._on_finer_grid)
 
     def _response(self, agent: Agent, loss_levels: int) -> BestResponse:
         return BestResponse(self._game, make_player(agent, self._game, "learner"), loss_levels, SEARCH_BUDGET)

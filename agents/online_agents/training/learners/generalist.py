@@ -2,28 +2,22 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from online_agents.agent import Agent
 from online_agents.training.learners.solver_labels import ImitationTrainee, side_dimensions
-from online_agents.training.method import Method
+from online_agents.training.many_classes import GeneralistMethod, training_classes
 from online_agents.training.settings import Settings
 from online_games.interface.classification import (
-    MOST_POINTS,
-    MOST_ROWS,
     ClassificationGame,
     FiniteAdversary,
-    FiniteClass,
     FiniteGame,
     SideObserver,
     count_votes,
     held_out_stream,
     littlestone_solver,
-    sample_table,
-    training_stream,
 )
 from online_games.interface.envs import ClassificationLearnerVectorEnv
 from online_games.interface.games import Array, Grade, InputError, Memory, Rng, State
@@ -55,11 +49,12 @@ class _EvenSplitter(FiniteAdversary, built_in=True):
         return (minorities * rng.uniform(1, 1.5, minorities.shape)).argmax(axis=0), memory
 
 
-class GeneralistLearner(Method):
+class GeneralistLearner(GeneralistMethod):
     """Scored by the classes on which its worst case is Ldim. Validation classes draw the curve; others test it."""
 
     name, opponent, default_steps = "generalist-learner", "search over mistakes", 81_920
     optimum = Grade(2 * _TEST_CLASSES, 2 * _TEST_CLASSES, "every test class")
+    measure_is_rough = True
     trainee: ImitationTrainee
 
     @classmethod
@@ -84,15 +79,6 @@ class GeneralistLearner(Method):
         classes = held_out("validation", _VALIDATION_CLASSES)
         return votes(classes, agent).at_ldim * _TEST_CLASSES / _VALIDATION_CLASSES
 
-    def replaces(self, measure: float, best: float) -> bool:
-        return True  # the validation classes are too few to choose by
-
-    def is_optimal(self, measure: float) -> bool:
-        return False  # the validation classes are too few to stop by
-
-    def quick_grade(self, agent: Agent) -> Grade:
-        return Grade(0, self.optimum.upper, "the test classes are scored only at the end, and by search")
-
     def grade(self, agent: Agent) -> Grade:
         if not self._is_tested:
             return self.quick_grade(agent)
@@ -112,22 +98,9 @@ class GeneralistLearner(Method):
     @functools.cached_property
     def _env(self) -> ClassificationLearnerVectorEnv:
         """Made at the first lesson, so that a resumed run draws other classes than it began with."""
-        tables = training_stream((self._seed + self.trainee.steps * 2654435761) % 2**32)
-
-        def repeated() -> Iterator[FiniteClass]:
-            while True:
-                yield from itertools.repeat(FiniteClass(sample_table(tables)), _GAMES_PER_CLASS)
-
-        classes = repeated()
-        return ClassificationLearnerVectorEnv(
-            _CLASSES * _GAMES_PER_CLASS,
-            _EvenSplitter(),
-            observation="sides",
-            classes=lambda _: next(classes),
-            max_points=MOST_POINTS,
-            max_hypotheses=MOST_ROWS,
-            horizon=_HORIZON,
-        )
+        classes = training_classes((self._seed + self.trainee.steps * 2654435761) % 2**32, _GAMES_PER_CLASS)
+        size = _CLASSES * _GAMES_PER_CLASS
+        return ClassificationLearnerVectorEnv(size, _EvenSplitter(), observation="sides", horizon=_HORIZON, **classes)
 
     def _play_episode(self) -> None:
         """Every round is a mistake until the version space is one hypothesis, so the game's is the network's too."""

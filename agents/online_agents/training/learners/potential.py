@@ -6,12 +6,12 @@ from online_agents.agent import Agent
 from online_agents.attacks.networks import attack_network, replayed
 from online_agents.networks.potential import Potential
 from online_agents.training.learners.potential_fit import POSITIONS_PER_UPDATE, PotentialFit, pools_for
-from online_agents.training.method import Method, hardest_of
+from online_agents.training.method import Method
 from online_agents.training.ppo import PPOTrainee
 from online_agents.training.recipes import Recipe
 from online_agents.training.settings import Settings
 from online_games.interface.experts import ExpertsGame
-from online_games.interface.games import Grade, InputError, Transcript
+from online_games.interface.games import Grade, InputError
 from online_games.interface.players import make_player
 from online_games.interface.search import game_value, grade_learner
 
@@ -25,7 +25,7 @@ class PotentialTraining(Method):
 
     name = "potential"
     opponent = "the hardest sequences found"
-    default_steps = 400_000
+    default_steps, measure_is_rough = 400_000, True
 
     @classmethod
     def for_settings(cls, settings: Settings) -> "PotentialTraining | None":
@@ -54,7 +54,6 @@ class PotentialTraining(Method):
         self._fit = PotentialFit(potential, pools, self._rng)
         self.trainee.optimizer = self._fit.optimizer
         self.optimum = game_value(game, settings.budget)
-        self._off_grid: Transcript | None = None
 
     def advance(self, most_steps: int) -> None:
         trainee = self.trainee
@@ -68,16 +67,12 @@ class PotentialTraining(Method):
         regrets = [pool.attack(self._fit.potential, self._rng) for pool in self._fit.pools]
         return regrets[0]
 
-    def replaces(self, measure: float, best: float) -> bool:
-        """The latest is kept: a low figure may only mean a weak attack."""
-        return True
-
     def is_optimal(self, measure: float) -> bool:
         return self._game.n_experts == 1
 
     def quick_grade(self, agent: Agent) -> Grade:
         """The pool's hardest sequence. In a longer game than the pool's, rounds without losses come before it."""
-        self._off_grid, losses = None, self._fit.pools[0].hardest
+        self.off_grid, losses = None, self._fit.pools[0].hardest
         losses = np.pad(losses, ((self._game.horizon - len(losses), 0), (0, 0)))
         transcript = replayed(self._game, make_player(agent, self._game, "learner"), losses, "the training pool")
         return Grade.of(transcript, "attacks during training", self._game.horizon)
@@ -86,8 +81,5 @@ class PotentialTraining(Method):
         """By searches that training never used, and by its own with fresh random numbers."""
         learner = make_player(agent, self._game, "learner")
         grade = grade_learner(self._game, learner, budget=self._budget)
-        grade, self._off_grid = attack_network(self._game, learner, grade, self._budget, self._seed)
+        grade, self.off_grid = attack_network(self._game, learner, grade, self._budget, self._seed)
         return grade
-
-    def hardest(self, grade: Grade) -> Transcript | None:
-        return hardest_of(grade.transcript, self._off_grid)
