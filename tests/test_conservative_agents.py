@@ -13,9 +13,8 @@ import online_games as og
 from catalogue import ROOT
 from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
-from online_agents.training.learners import best_response
+from online_agents.training.learners import best_response, solver_labels
 from online_agents.training.learners import generalist as generalist_learner
-from online_agents.training.learners import solver_labels as lessons
 from online_games.core.rounds import State
 from online_games.core.spaces.encoding import Encoding
 from online_games.hypotheses.samplers import held_out_classes
@@ -128,11 +127,11 @@ def test_the_teacher_leaves_out_what_it_cannot_solve_in_time(monkeypatch):
     hypotheses = og.hypothesis_class("random:300,20,seed=7")
     spaces, points = og.ClassificationGame(hypotheses).start(20).position, np.arange(20)
     with monkeypatch.context() as patch:
-        patch.setattr(lessons, "_TEACHER_BUDGET", 1)
-        assert (lessons.side_dimensions(hypotheses, spaces, points) == lessons.UNKNOWN).all()
+        patch.setattr(solver_labels, "_SOLVER_BUDGET", 1)
+        assert (solver_labels.side_dimensions(hypotheses, spaces, points) == solver_labels.UNKNOWN).all()
     table = hypotheses.table
     expected = [[og.littlestone_dimension(table[table[:, x] == y]) for y in (0, 1)] for x in points]
-    assert lessons.side_dimensions(hypotheses, spaces, points).tolist() == expected
+    assert solver_labels.side_dimensions(hypotheses, spaces, points).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -180,7 +179,7 @@ def test_the_held_out_streams_share_no_class():
 @pytest.mark.slow
 def test_the_shipped_generalist_learner_earns_its_recorded_score():
     agent = online_agents.load_agent("generalist-learner")
-    found = generalist_learner.votes(generalist_learner.held_out("learner test", 100), agent)
+    found = generalist_learner.count_classes(generalist_learner.held_out("learner test", 100), agent)
     stored = json.loads((online_agents.store.SHIPPED / "generalist-learner" / "agent.json").read_text())
     assert found.at_ldim == stored["score"]
     assert found.hard_at_ldim >= 67 and found.worse_than_halving <= 4

@@ -9,7 +9,7 @@ from online_games.classification.players.roles import FiniteAdversary
 from online_games.classification.pools import ClassPool
 from online_games.classification.positions.error_counts import count_votes, sizes
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
-from online_games.hypotheses import FiniteClass, hypothesis_class, is_path
+from online_games.hypotheses import hypothesis_class, is_path
 from online_games.hypotheses.finite import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.hypotheses.real import coordinates, exact_text

@@ -45,7 +45,7 @@ def hard_sequences(
     if steps >= _FEWEST_STEPS:
         starts = np.stack([*found[::-1], *random_starts(count, horizon, n_experts, rng)][:count])
         binary = not game.has_fractional_outcomes
-        # Long strides find a hard region, and short ones the top of it.
+        # A high learning rate first, to leave poor starts, and then a low one, to converge.
         starts = ascend(weigh, starts, steps - steps // 3, 0.15, binary)[0]
         losses, regrets = ascend(weigh, starts, steps // 3, 0.03, binary)
         yield "gradient ascent", losses[regrets.argmax()]

@@ -16,7 +16,7 @@ from online_games.interface.games import Array, Game, Learner, Match, Replay, Tr
 from online_games.interface.search import SecretRandomness, check_memory, no_randomness
 
 _WIDTH_FOR_MISTAKES, _WIDTH_FOR_LABELS, _WIDTH_FOR_LOSSES = 256, 32, 256
-_WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing
+_WEIGHT_OF_SIZE = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing
 _SOFTNESS = 0.9  # of the maximum that stands for the regret to come, in units of √(rounds left / ln d)
 _RANDOM_SPLITS = 12
 _REPLAY_TOLERANCE = 1e-3  # a float32 network's output depends a little on the size of its batch
@@ -40,14 +40,16 @@ def hardest_labels(game: FiniteGame, learner: Learner, enough: float = math.inf)
     def both_labels(asked: Match) -> Array:
         return np.tile(np.arange(2), (len(asked), 1))
 
-    def room(match: Match) -> Array:
-        return _WEIGHT_OF_ROOM * np.log2(sizes(match.state.position))
+    def log_size(match: Match) -> Array:
+        return _WEIGHT_OF_SIZE * np.log2(sizes(match.state.position))
 
     points = np.arange(game.hypotheses.n_points)
-    first = _hardest(game, learner, _Beam(_WIDTH_FOR_MISTAKES, points, contradiction, room, only_gains=True), enough)
+    first = _hardest(
+        game, learner, _Beam(_WIDTH_FOR_MISTAKES, points, contradiction, log_size, only_gains=True), enough
+    )
     if first.score >= min(enough, game.horizon):
         return first
-    second = _hardest(game, learner, _Beam(_WIDTH_FOR_LABELS, points, both_labels, room), enough)
+    second = _hardest(game, learner, _Beam(_WIDTH_FOR_LABELS, points, both_labels, log_size), enough)
     return second if second.score > first.score else first
 
 

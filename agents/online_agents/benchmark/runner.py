@@ -171,7 +171,7 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Fin
 
 
 @contextlib.contextmanager
-def _keeping_the_place() -> Iterator[None]:
+def _noting_where_it_failed() -> Iterator[None]:
     """A failure that leaves a worker loses its cause, so where the learner broke is noted first."""
     try:
         yield
@@ -183,7 +183,7 @@ def _keeping_the_place() -> Iterator[None]:
 def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished:
     # A user's function may train in threads of its own, which would wait for the lock for ever.
     turn = ONE_RUN_AT_A_TIME if algorithm is None or is_sb3_class(algorithm) else contextlib.nullcontext()
-    with turn, isolated(), _keeping_the_place():
+    with turn, isolated(), _noting_where_it_failed():
         note = task.why_unavailable()
         for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
             seed_globally(seed)

@@ -80,7 +80,7 @@ class Potential(ActorAndCritic):
         return values.index_put((last,), -(gaps[last, None] + losses[last]).amin(dim=2))
 
     def whiten(self, samples: list[tuple[Tensor, Tensor]]) -> None:
-        """Decorrelate the features on these (gaps, left). Raw, they are so alike that training crawls."""
+        """Decorrelate the features on these (gaps, left). The raw ones are nearly collinear, which slows training."""
         soft = torch.cat([self._terms(gaps, left.sqrt()).sum(dim=2).log() / self.rates for gaps, left in samples])
         variances, axes = torch.linalg.eigh((soft @ _differences()).double().T.cov())
         self.whitening.copy_(_differences().double() @ axes / (variances + _LEAST_SPREAD**2).sqrt())

@@ -24,7 +24,7 @@ class AdversaryMethod(Method):
     """Grades an adversary by one episode, or a mean if its learner is random. The optimum is that one's worst case."""
 
     def _face(self, game: Game, learner: Learner, settings: Settings) -> None:
-        """Call it once there is a trainee, and before that has learnt anything."""
+        """Finds the optimum and the untrained network's score, so call it before the trainee has learnt anything."""
         self._game, self._learner, self._budget = game.in_expectation(), learner, settings.budget
         self.opponent, self.optimum = learner.name, grade_learner(game, learner, budget=settings.budget)
         self._attack = self.optimum

@@ -58,7 +58,8 @@ class Generalist(GeneralistMethod, PPOMethod):
         return cls(GENERALIST.chosen_by(settings), settings.seed) if settings.role == "generalist" else None
 
     def __init__(self, recipe: Recipe, seed: int) -> None:
-        options = training_classes(seed, _GAMES_PER_CLASS) | {"horizon": _HORIZON, "observation": recipe.observation}
+        options = training_classes(seed, _GAMES_PER_CLASS)
+        options |= {"horizon": _HORIZON, "observation": recipe.observation}
         env = make_vec_env("OnlineGames/ClassificationAdversary-v0", N_ENVS, opponent="soa", **options)
         super().__init__(PPOTrainee(cast(SeatVecEnv, JudgedMoves(env)), recipe, seed, gamma=0))
         # Its weights fit any class, so the agent is stored as a player of the default game, with no padding.

@@ -51,8 +51,8 @@ class BestResponseTraining(PPOMethod):
         self.rollouts_per_measure = math.ceil(response.work_spent / _WORK_PER_ROLLOUT)
         env = self.trainee.env
         if isinstance(env, BestResponseEnv):
-            env.partner = ExploringAdversary(response)
-            self.trainee.face(env.partner)
+            env.best_response = ExploringAdversary(response)
+            self.trainee.face(env.best_response)
         return response.graph.value
 
     def grade(self, agent: Agent) -> Grade:

@@ -27,7 +27,7 @@ class ExploringAdversary(Adversary[Game, Memory], built_in=True):
         return _EXPLORATION * rng.random(size), rng.random(size) < _FRACTIONAL_SHARE
 
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
-        if not game.asks_questions:
+        if self.response.moves.instances is None:
             return None, memory
         values = self._label_values(state)
         exploring = rng.random(len(values)) < memory[0]
@@ -78,16 +78,16 @@ def _choose(values: Array, worth_exploring: Array, exploring: Array, rng: Rng) -
 
 
 class BestResponseEnv(SeatVecEnv):
-    """Rewards each move by the partner's judgement of it, which makes PPO at gamma 0 a policy iteration.
+    """Rewards each move by how far it lowers the worst case, which makes PPO at gamma 0 a policy iteration.
 
-    An episode's score mixes the effects of all its moves with the partner's exploration, and is far noisier.
+    An episode's score mixes the effects of all its moves with the opponent's exploration, and is far noisier.
     """
 
-    partner: ExploringAdversary
+    best_response: ExploringAdversary
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         seat = cast(Seat, self.seat)
         predictions = learner_actions(self.game).decode(self._actions, self.num_envs)
-        rewards = self.partner.improvements(self.game, seat.state, seat.pending, predictions, self._rng)
+        rewards = self.best_response.improvements(self.game, seat.state, seat.pending, predictions, self._rng)
         observations, _, ended, infos = super().step_wait()
         return observations, rewards.astype(np.float32), ended, infos

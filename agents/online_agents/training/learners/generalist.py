@@ -1,4 +1,4 @@
-"""One conservative learner for every finite class, taught on classes that change with every episode."""
+"""One conservative learner for every finite class, trained by imitation on classes that change with every episode."""
 
 import functools
 import itertools
@@ -26,7 +26,7 @@ from online_games.interface.search import worst_case_of
 from online_games.interface.spaces import Encoding
 
 _CLASSES, _GAMES_PER_CLASS, _HORIZON = 16, 16, 4  # later rounds seldom hold a case where the smaller side is right
-_EPISODES_PER_LESSON, _UPDATES, _LEARNING_RATE = 40, 1000, 1e-2
+_EPISODES_PER_FIT, _UPDATES, _LEARNING_RATE = 40, 1000, 1e-2
 _TEST_CLASSES, _VALIDATION_CLASSES = 100, 20  # of each kind
 
 
@@ -70,20 +70,20 @@ class GeneralistLearner(GeneralistMethod):
         self._untrained, self._seed, self._is_tested = self.trainee.frozen(), settings.seed, settings.search
 
     def advance(self, most_steps: int) -> None:
-        for _ in range(_EPISODES_PER_LESSON):
+        for _ in range(_EPISODES_PER_FIT):
             if self.trainee.steps < most_steps:
                 self._play_episode()
         self.trainee.fit_evenly(_UPDATES, _LEARNING_RATE)
 
     def measure(self, agent: Agent) -> float:
         classes = held_out("validation", _VALIDATION_CLASSES)
-        return votes(classes, agent).at_ldim * _TEST_CLASSES / _VALIDATION_CLASSES
+        return count_classes(classes, agent).at_ldim * _TEST_CLASSES / _VALIDATION_CLASSES
 
     def grade(self, agent: Agent) -> Grade:
         if not self._is_tested:
             return self.quick_grade(agent)
         classes = held_out("learner test", _TEST_CLASSES)
-        trained, untrained = votes(classes, agent), votes(classes, self._untrained)
+        trained, untrained = count_classes(classes, agent), count_classes(classes, self._untrained)
         beside = {
             "conservative halving": _TEST_CLASSES,
             "untrained network": untrained.at_ldim,
@@ -97,13 +97,13 @@ class GeneralistLearner(GeneralistMethod):
 
     @functools.cached_property
     def _env(self) -> ClassificationLearnerVectorEnv:
-        """Made at the first lesson, so that a resumed run draws other classes than it began with."""
+        """Made at the first episode, so that a resumed run draws other classes than it began with."""
         classes = training_classes((self._seed + self.trainee.steps * 2654435761) % 2**32, _GAMES_PER_CLASS)
         size = _CLASSES * _GAMES_PER_CLASS
         return ClassificationLearnerVectorEnv(size, _EvenSplitter(), observation="sides", horizon=_HORIZON, **classes)
 
     def _play_episode(self) -> None:
-        """Every round is a mistake until the version space is one hypothesis, so the game's is the network's too."""
+        """The learner errs in every round that can teach it anything, so its version space is the game's own."""
         env = self._env
         observations, _ = env.reset(seed=(self._seed << 32) + self.trainee.steps)
         games = cast(tuple[FiniteGame, ...], env.games)
@@ -118,7 +118,7 @@ class GeneralistLearner(GeneralistMethod):
                 )
 
 
-class VoteCounter(NamedTuple):
+class ClassCounts(NamedTuple):
     """Numbers of classes."""
 
     at_ldim: int
@@ -142,9 +142,9 @@ def held_out(stream: str, count: int) -> list[HeldOut]:
     return [*kinds[0], *kinds[1]]
 
 
-def votes(classes: list[HeldOut], agent: Agent) -> VoteCounter:
+def count_classes(classes: list[HeldOut], agent: Agent) -> ClassCounts:
     worst = [(held, _worst_case(held.game, held.dimension, agent)) for held in classes]
-    return VoteCounter(
+    return ClassCounts(
         sum(mistakes == held.dimension for held, mistakes in worst),
         sum(mistakes == held.dimension and held.is_hard for held, mistakes in worst),
         sum(mistakes > held.halving for held, mistakes in worst),

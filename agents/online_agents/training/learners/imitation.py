@@ -32,7 +32,7 @@ _UPDATES, _LEARNING_RATE = 200, 3e-3
 
 
 class ImitationTraining(Method):
-    """Each lesson is a walk along the network's mistakes, and the hardest sequence that the last search found."""
+    """Expert iteration: the solver labels the positions along the network's mistakes and its hardest sequence."""
 
     name, opponent, default_steps = "taught", "search over mistakes", 400_000
     trainee: ImitationTrainee
@@ -69,7 +69,7 @@ class ImitationTraining(Method):
         return grade.upper
 
     def replaces(self, measure: float, best: float) -> bool:
-        return measure <= best  # a worst case moves in whole steps, and the later network has had more lessons
+        return measure <= best  # a worst case moves in whole steps, and the later network has seen more examples
 
     def quick_grade(self, agent: Agent | str) -> Grade:
         learner = make_player(agent, self._game, "learner")
@@ -87,13 +87,13 @@ class ImitationTraining(Method):
         return dataclasses.replace(grade, beside=beside)
 
     def _walk(self, most_steps: int) -> None:
-        """Follows mistakes from the start, through the version spaces from which the most more can be forced."""
+        """Follows mistakes from the start, through the version spaces of the highest Littlestone dimension."""
         game = self._game
         state, memory = game.start(), self.trainee.encoding.observer.start(1)
-        # A network that errs more often than this is erring on settled points, and has shown where.
+        # Past this many mistakes the network must be erring on settled points, and the walk has already met some.
         for _ in range(min(game.horizon, len(game.hypotheses).bit_length() + 2)):
             rows, points = self._questions(state.position)
-            state, memory, left = self._teach(State(state.round, state.position[rows]), points, take(memory, rows))
+            state, memory, left = self._label(State(state.round, state.position[rows]), points, take(memory, rows))
             if not len(left) or self.trainee.steps >= most_steps:
                 return
             distinct = RowIndex(as_keys(memory).shape[1]).add(as_keys(memory))[1]
@@ -115,12 +115,12 @@ class ImitationTraining(Method):
     def _follow(self, transcript: Transcript) -> None:
         state, memory = self._game.start(), self.trainee.encoding.observer.start(1)
         for point in transcript.instances[: len(self._game.hypotheses).bit_length() + 2]:
-            state, memory, left = self._teach(state, np.array([point]), memory)
+            state, memory, left = self._label(state, np.array([point]), memory)
             if not len(left):
                 return
 
-    def _teach(self, state: State, points: Array, memory: Memory) -> tuple[State, Memory, Array]:
-        """Returns the games in which the network can be contradicted, after that, and the dimensions left in them."""
+    def _label(self, state: State, points: Array, memory: Memory) -> tuple[State, Memory, Array]:
+        """Stores the examples, and contradicts the network. Returns the games where that was legal, and their Ldim."""
         observer = self.trainee.encoding.observer
         observations = observer.observe(state, points, memory)
         dimensions = side_dimensions(self._game.hypotheses, state.position, points)

@@ -67,7 +67,7 @@ class Pool:
         return torch.cat([gaps for gaps, _ in parts]), torch.cat([left for _, left in parts])
 
     def random_positions(self, count: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """The gaps of random walks, often with only some experts still in the race, and half of them whole numbers."""
+        """The gaps of random walks, often with some experts set far behind. Half the positions are whole numbers."""
 
         def uniform() -> Array:
             return rng.random((count, 1))
@@ -76,9 +76,9 @@ class Pool:
         left = np.floor(np.where(uniform() < 0.5, (horizon + 1) ** uniform(), 1 + horizon * uniform())).clip(1, horizon)
         walked = np.minimum(horizon - left, left * np.exp(6 * uniform() - 3.5))
         totals = 0.55 * np.sqrt(walked) * rng.standard_normal((count, n_experts))
-        racing = np.where(uniform() < 0.4, n_experts, np.floor(1.6 * ((n_experts + 1) / 1.6) ** uniform()))
+        close = np.where(uniform() < 0.4, n_experts, np.floor(1.6 * ((n_experts + 1) / 1.6) ** uniform()))
         handicap = np.minimum(horizon - left, np.sqrt(left) * (3 * uniform() ** 0.7 + 9 * (uniform() < 0.1)))
-        totals += (np.arange(n_experts) >= racing) * handicap
+        totals += (np.arange(n_experts) >= close) * handicap
         gaps = np.sort(totals - totals.min(axis=1, keepdims=True), axis=1)
         return tensor(np.where(self.binary | (uniform() < 0.5), gaps.round(), gaps)), tensor(left[:, 0])
 
@@ -109,7 +109,7 @@ class PotentialFit:
     def _loss(self, gaps: Tensor, left: Tensor, temperature: float) -> Tensor:
         """Its gradient shrinks the squared residual, moves the weights away from the hardest losses, and lowers Φ.
 
-        Any learner's own worst case has no residual, so the last two terms are what make the learner a good one.
+        The first term only makes Φ the worst case of the current weights, good or bad. The other two improve them.
         """
         potential, scale = self.potential, left.sqrt()[:, None]  # a round is worth about 1/√n
         weights = potential.weights(gaps, left)
@@ -118,8 +118,9 @@ class PotentialFit:
         values = potential.value(gaps, left)[:, None]
         residuals = charged + scale * (potential.values_after(gaps, left, losses) - values)
         shares, worst = (residuals.detach() / temperature).softmax(dim=1), residuals.detach().amax(dim=1, keepdim=True)
-        # In a long game a change of slope changes Φ alike and evens out nothing, so a push on it makes Φ drift upwards.
-        # In a short one a whole loss is a large step, and the correction cannot do all the evening out.
+        # The regret term moves the weights away from the hardest losses. In a long game it holds the slope fixed and
+        # trains only the correction: through the slope it would also raise Φ, which would then drift upwards.
+        # In a short game the correction alone cannot move the weights far enough, so the slope is trained too.
         pushed = charged
         if self.pools[0].horizon > _LONGEST_SHORT_GAME:
             pushed = scale * (losses @ potential.weights(gaps, left, hold_slope=True)[:, :, None])[:, :, 0]

@@ -1,4 +1,4 @@
-"""A learner's network that the Littlestone solver teaches: it is fitted to the labels that SOA would have to give."""
+"""A learner's network that imitates SOA: it is fitted to the labels that the Littlestone solver prefers."""
 
 import contextlib
 
@@ -14,9 +14,9 @@ from online_games.interface.games import Array, BudgetExceeded, working
 from online_games.interface.spaces import Encoding
 
 UNKNOWN = -2  # the empty version space has dimension -1
-_TEACHER_BUDGET = 1_500_000
+_SOLVER_BUDGET = 1_500_000
 _SPACES_AT_ONCE = 256
-_MOST_CELLS = 2**24  # of the lessons kept; the oldest go first
+_MOST_CELLS = 2**24  # of the examples kept; the oldest go first
 _BATCH, _UPDATES_PER_DRAW, _ROWS_PER_CALL = 128, 50, 4096
 _WEIGHT_DECAY = 1.0
 
@@ -25,7 +25,7 @@ def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array) -> Ar
     """[batch, 2]: Ldim of the hypotheses that label each point 0 and 1. The largest are UNKNOWN if that takes long."""
     sides = split(spaces, hypotheses.columns[points])
     dimensions, smallest_first = np.full(len(sides), UNKNOWN), np.argsort(sizes(sides), kind="stable")
-    with contextlib.suppress(BudgetExceeded), working("the teacher's labels", _TEACHER_BUDGET, lambda: (0, 0)):
+    with contextlib.suppress(BudgetExceeded), working("the solver's labels", _SOLVER_BUDGET, lambda: (0, 0)):
         for first in range(0, len(sides), _SPACES_AT_ONCE):
             rows = smallest_first[first : first + _SPACES_AT_ONCE]
             dimensions[rows] = littlestone_solver(hypotheses).dimensions(sides[rows])
@@ -49,14 +49,14 @@ class ImitationTrainee(Trainee):
         """Each row counts as a step. `dimensions` are as `side_dimensions` gives them."""
         matters = (dimensions[:, 0] != dimensions[:, 1]) & (dimensions != UNKNOWN).all(axis=1)
         if isinstance(observer := self.encoding.observer, SideObserver):
-            matters &= ~observer.is_marked(observations)  # there the weights have no say
+            matters &= ~observer.is_marked(observations)  # a marked side is predicted whatever the weights
         self._observations.append(torch.from_numpy(observations[matters]))
         self._labels.append(torch.from_numpy(dimensions[matters].argmax(axis=1)))
         self.steps += len(observations)
 
     def fit_hardest(self, updates: int, learning_rate: float) -> None:
-        """For one class, where one wrong label in thousands spoils the worst case. Half the draws go by the loss."""
-        observations, labels = self._lessons()
+        """For one class, where one wrong label spoils the worst case. Half the draws favour a high loss."""
+        observations, labels = self._examples()
         for _ in range(updates // _UPDATES_PER_DRAW if len(labels) else 0):
             losses = cross_entropy(self._logits(observations), labels, reduction="none").clamp(max=1)
             drawn = torch.multinomial(losses + losses.mean() + 1e-9, _UPDATES_PER_DRAW * _BATCH, replacement=True)
@@ -65,12 +65,12 @@ class ImitationTrainee(Trainee):
 
     def fit_evenly(self, updates: int, learning_rate: float) -> None:
         """For many classes, where learning the odd cases by heart would harm the rest. The rate falls to 0."""
-        observations, labels = self._lessons()
+        observations, labels = self._examples()
         for update in range(updates if len(labels) else 0):
             rows = torch.randint(len(labels), (2 * _BATCH,))
             self._update(observations[rows], labels[rows], learning_rate * (1 - update / updates), _WEIGHT_DECAY)
 
-    def _lessons(self) -> tuple[Tensor, Tensor]:
+    def _examples(self) -> tuple[Tensor, Tensor]:
         kept = _MOST_CELLS // self.encoding.observer.size
         self._observations, self._labels = [torch.cat(self._observations)[-kept:]], [torch.cat(self._labels)[-kept:]]
         return self._observations[0], self._labels[0]
