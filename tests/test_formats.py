@@ -31,6 +31,15 @@ def test_a_stored_run_opens_and_resumes(tmp_path):
     assert resumed.to_dict()["steps"] > stored["steps"]
 
 
+def test_a_self_play_run_opens_and_resumes_by_the_method_that_replaced_it(cli, tmp_path):
+    run = shutil.copytree(STORED / "self-play-run", tmp_path / "run")
+    agent, stored = online_agents.load_agent(run), json.loads((run / "agent.json").read_text())
+    assert stored["regimen"] == "selfplay"
+    assert og.worst_case(agent.game, agent).score == approx(stored["score"], abs=1e-4)
+    resumed = cli(f"train learner --resume --out {run} --steps {stored['steps'] + 1} --json")
+    assert resumed["regimen"] == "hardest-sequences" and resumed["steps"] > stored["steps"]
+
+
 def test_stored_benchmark_runs_are_kept(tmp_path):
     out = shutil.copytree(STORED / "benchmark", tmp_path / "benchmark")
     stored = json.loads((out / "benchmark.json").read_text())

@@ -93,8 +93,11 @@ def test_of_two_runs_that_start_in_one_directory_the_slower_stops(run, original,
 
 @pytest.mark.parametrize(
     ("game", "options"),
-    [(og.ExpertsGame(3, 5), {"budget": 300_000}), (og.ExpertsGame(3, 5, losses="binary"), {"self_play": True})],
-    ids=["potential", "self-play"],
+    [
+        (og.ExpertsGame(3, 5), {"budget": 300_000}),
+        (og.ClassificationGame("thresholds:3", 4, mode="mixed"), {"observation": "history"}),
+    ],
+    ids=["potential", "hardest-sequences"],
 )
 def test_a_resumed_learner_keeps_its_hardest_sequence(game, options, tmp_path):
     first = train(game, "learner", out=tmp_path, steps=1, **options)

@@ -80,14 +80,14 @@ def test_a_seed_repeats_a_run_and_torchs_threads_are_restored():
     assert curves[0] == curves[1] != curves[2]
 
 
-def test_self_play_reports_bounds_that_hold():
+def test_past_the_search_a_learner_trains_on_its_hardest_sequences_and_its_bounds_hold(monkeypatch):
+    monkeypatch.setattr("online_agents.training.learners.best_response.SEARCH_BUDGET", 1)
     game = og.ExpertsGame(3, 8, losses="binary")
-    run = train(game, "learner", self_play=True, steps=6000, budget=1)
+    run = train(game, "learner", network="experts", steps=6000, budget=1)
     fields, truth = run.to_dict(), og.worst_case(game, run.agent).score
-    assert (run.score, fields["score_exact"], fields["opponent"]) == (None, False, "self-play")
-    assert fields["score_bounds"][0] <= truth + 1e-5 <= fields["score_bounds"][1]
-    for attack in ("trained attacker", "beam search"):
-        assert 0 < fields["beside"][attack] <= fields["score_bounds"][0]
+    assert (run.score, fields["score_exact"], fields["regimen"]) == (None, False, "hardest-sequences")
+    assert 0 < fields["score_bounds"][0] <= truth + 1e-5 <= fields["score_bounds"][1]
+    assert truth < run.curve[0][1] / 1.5
 
 
 def test_an_adversary_in_an_unsolved_game_is_graded_by_bounds():
@@ -167,10 +167,10 @@ def test_the_optimum_is_not_the_worst_of_the_binary_losses_when_fractions_hurt_m
     assert run.to_dict()["steps"] >= 6000
 
 
-def test_a_network_that_reads_the_clock_may_need_self_play_and_steps_are_kept_to():
+def test_a_network_that_reads_the_clock_may_be_past_the_search_and_steps_are_kept_to():
     game = og.ClassificationGame("intervals:14", 40)
     fields = train(game, "learner", network="mlp", steps=1, budget=1000).to_dict()
-    assert (fields["opponent"], fields["steps"]) == ("self-play", 64 * 40)
+    assert (fields["opponent"], fields["steps"]) == ("the hardest sequences found", 64 * 40)
 
 
 def test_the_opponents_directory_is_not_overwritten(trained_learner):

@@ -36,18 +36,24 @@ def description(directory: Path) -> Iterator[dict[str, Any]]:
     """A context that yields the fields of `agent.json`, once they are checked."""
     with storage.reading_document(directory / DESCRIPTION, "agent", FORMAT_VERSION) as fields:
         _check_fields(fields)
-        yield {"game_kind": stored_game(fields).kind} | fields
+        yield _migrated(fields)
+
+
+def _migrated(fields: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 and 2 did not name the game, and format 1 did not always say whether the opponent was fixed."""
+    is_fixed = fields.get("opponent") not in ("best response", "self-play")
+    fields = {"game_kind": stored_game(fields).kind, "fixed_opponent": is_fixed} | fields
+    if fields.get("regimen") == "selfplay":  # such a run goes on by the method that replaced self-play
+        fields["regimen"] = "hardest-sequences"
+        fields |= {} if fields["fixed_opponent"] else {"opponent": "the hardest sequences found"}
+    return fields
 
 
 def fixed_opponent(fields: dict[str, Any]) -> str | None:
     """The spec of the opponent that a stored run was given, or None if its method supplied its own."""
-    if "fixed_opponent" in fields:
-        is_fixed = fields["fixed_opponent"]
-    else:  # the first release stored only these words
-        is_fixed = fields["opponent"] not in ("best response", "self-play")
-    if is_fixed and not fields.get("opponent_is_spec", True):
+    if fields["fixed_opponent"] and not fields.get("opponent_is_spec", True):
         raise InputError("this run's opponent was a Python object; resume it from Python, with that object")
-    return fields["opponent"] if is_fixed else None
+    return fields["opponent"] if fields["fixed_opponent"] else None
 
 
 def is_number(value: object) -> bool:

@@ -2,7 +2,7 @@
 
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.baselines.mixture import AdversaryMixture, LearnerMixture
+from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.checks import one_of
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, MissingExtra, require_extra, unknown

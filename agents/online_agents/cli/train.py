@@ -38,7 +38,6 @@ class TrainingFlags:
     steps: options.Steps = None
     network: Annotated[str | None, typer.Option(help="A network in place of the default, such as mlp.")] = None
     observation: Annotated[str | None, typer.Option(help="An observation in place of the default.")] = None
-    self_play: Annotated[bool, typer.Option("--self-play", help="Train a learner against trained attackers.")] = False
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False
     overwrite: options.Overwrite = False
     tensorboard: Annotated[bool, typer.Option("--tensorboard", help="Write logs under --out.")] = False
@@ -81,7 +80,7 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
             "trust it, give it again with --opponent"
         )
     if role in GENERALISTS:
-        if game_flags.any_given or flags.opponent or flags.network or flags.self_play or flags.budget:
+        if game_flags.any_given or flags.opponent or flags.network or flags.budget:
             raise InputError("a generalist draws its own classes; it takes no game, opponent or network")
         opponent = None
     elif saved and not game_flags.any_given:

@@ -11,9 +11,9 @@ from online_agents.training.adversaries.opponent_aware import OpponentAwareTrain
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.learners.best_response import BestResponseTraining
 from online_agents.training.learners.generalist import GeneralistLearner
+from online_agents.training.learners.hardest_sequences import HardestSequenceTraining
 from online_agents.training.learners.imitation import ImitationTraining
 from online_agents.training.learners.potential import PotentialTraining
-from online_agents.training.learners.self_play import SelfPlay
 from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings
@@ -30,7 +30,7 @@ METHODS: tuple[type[Method], ...] = (
     PotentialTraining,
     BestResponseTraining,
     ImitationTraining,
-    SelfPlay,
+    HardestSequenceTraining,
 )
 
 
@@ -44,7 +44,6 @@ def train(
     steps: int | None = None,
     network: str | None = None,
     observation: str | None = None,
-    self_play: bool = False,
     budget: int | None = None,
     search: bool = True,
     overwrite: bool = False,
@@ -64,7 +63,6 @@ def train(
         steps: The most rounds to train on. The default depends on the game.
         network: The name of a network, in place of the seat's default.
         observation: The name of an observation, in place of the seat's default.
-        self_play: Train a learner against trained attackers.
         budget: The work allowed to each solver that grades the run.
         search: False cuts that work to the least there is, when you want only the agent. Grades are then brackets.
         overwrite: Replace a run that is already in `out`.

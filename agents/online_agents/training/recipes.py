@@ -61,7 +61,7 @@ def _experts_recipe(game: ExpertsGame, role: str) -> Recipe:
     return Recipe("experts", 300_000, (2e-3, 3e-4), noise=(0.1, 0.02))
 
 
-def self_play_recipe(game: Game) -> Recipe:
+def hardest_sequence_recipe(game: Game) -> Recipe:
     """Rewards are noisier than a best response's judgements, so weights need bolder exploration to move."""
     usual = recipe_for(game, "learner")
     shorter = replace(usual, steps=min(usual.steps, 120_000))

@@ -22,7 +22,6 @@ class Settings:
     steps: int | None = None
     network: str | None = None
     observation: str | None = None
-    self_play: bool = False
     budget: int | None = None
     search: bool = True
     out: Path | None = None
@@ -36,8 +35,6 @@ class Settings:
         self.steps = None if self.steps is None else limits.whole_number("steps", self.steps)
         self.budget = self.budget if self.search else _LEAST_BUDGET
         self.out = None if self.out is None else Path(self.out)
-        if self.self_play and (self.role != "learner" or self.opponent is not None):
-            raise InputError("self-play trains a learner, and takes no opponent")
         if self.out is None and (self.resume or self.tensorboard):
             raise InputError("resuming and TensorBoard logs need a directory: pass `out` (--out)")
         if self.resume and self.overwrite:
@@ -48,11 +45,10 @@ class Settings:
         flags = {} if self.game is None else self.game.settings()
         if self.resume or not isinstance(self.opponent, str | None) or flags.get("hypotheses", "").startswith("table:"):
             return None
-        for name in ("opponent", "network", "observation", "self_play", "steps", "seed"):
+        for name in ("opponent", "network", "observation", "steps", "seed"):
             flags[name] = getattr(self, name)
         words = ["online-games", "train", self.role]
         for name, value in flags.items():
-            if value is not None and value is not False:
-                words.append("--" + name.removeprefix("n_").replace("_", "-"))
-                words += [] if value is True else [str(value)]
+            if value is not None:
+                words += ["--" + name.removeprefix("n_"), str(value)]
         return shlex.join(words)

@@ -28,7 +28,7 @@ class BestResponseTraining(PPOMethod):
 
     @classmethod
     def for_settings(cls, settings: Settings) -> "BestResponseTraining | None":
-        if settings.game is None or settings.role != "learner" or settings.self_play:
+        if settings.game is None or settings.role != "learner":
             return None
         recipe = recipe_for(settings.game, "learner").chosen_by(settings)
         if Encoding(settings.game, "learner", recipe.observation).observer.start(1):

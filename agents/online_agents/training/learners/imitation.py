@@ -40,7 +40,7 @@ class ImitationTraining(Method):
     @classmethod
     def for_settings(cls, settings: Settings) -> "ImitationTraining | None":
         game = settings.game
-        if settings.role != "learner" or settings.self_play or settings.opponent is not None:
+        if settings.role != "learner" or settings.opponent is not None:
             return None
         if not (isinstance(game, FiniteGame) and game.is_littlestone_game):
             return None

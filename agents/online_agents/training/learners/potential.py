@@ -30,9 +30,8 @@ class PotentialTraining(Method):
     @classmethod
     def for_settings(cls, settings: Settings) -> "PotentialTraining | None":
         game = settings.game
-        if not isinstance(game, ExpertsGame) or settings.role != "learner" or settings.network not in (None, _NETWORK):
-            return None
-        if settings.opponent is not None or settings.self_play:
+        is_wanted = settings.role == "learner" and settings.opponent is None and settings.network in (None, _NETWORK)
+        if not (is_wanted and isinstance(game, ExpertsGame)):
             return None
         if game.mode == "pure" or game.n_experts > _MOST_EXPERTS:
             if settings.network is None:
