@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from online_games.classification.positions import simd
-from online_games.classification.positions.simd import LANES
+from online_games.core.numeric import simd
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled, lean, popcount
+from online_games.core.numeric.simd import LANES
 from online_games.hypotheses import FiniteClass
 
 ALL_ROWS = np.zeros(0, np.int64)
