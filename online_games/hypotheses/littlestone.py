@@ -10,9 +10,9 @@ import numpy as np
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.compiling import Function
 from online_games.core.numeric.index import RowIndex
+from online_games.core.numeric.simd import SOLVER_BLOCK
 from online_games.core.work import Work, working
 from online_games.hypotheses import FiniteClass, shattering, sides
-from online_games.hypotheses.counting import POINTS_PER_BLOCK
 from online_games.hypotheses.sides import LEAST, MOST
 
 _CACHE_BYTES = 2**27  # for each of the two caches; a full one is emptied
@@ -42,7 +42,7 @@ class LittlestoneSolver:
     _bounds: Array  # int8 [spaces, 2]: the least and the most that the dimension of each can be
 
     def __init__(self, table: Array) -> None:
-        padded = np.zeros((len(table), table.shape[1] + -table.shape[1] % POINTS_PER_BLOCK), np.uint8)
+        padded = np.zeros((len(table), table.shape[1] + -table.shape[1] % SOLVER_BLOCK), np.uint8)
         padded[:, : table.shape[1]] = table
         self._columns = pack(padded.T)
         self._tables = padded, np.ascontiguousarray(self._columns.T), self._columns

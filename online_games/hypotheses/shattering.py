@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from online_games.core.numeric import simd
 from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.compiling import lean, popcount
+from online_games.core.numeric.compiling import lean, lowest_bit, popcount
 from online_games.core.numeric.index import slot_of
-from online_games.hypotheses.counting import count_ones
 
 REFUTED, PROVED, PAUSED = 0, 1, 2
 MOST_LEVELS = 32
@@ -21,15 +21,15 @@ SIZE, LENGTH, POINT, PHASE, ENTRY = range(5)
 ENTER, CHOOSE, SMALLER_SIDE, LARGER_SIDE = range(4)
 # The fields of a memo entry: the greatest depth proved, the least refuted, and the root of the proof.
 PROVED_DEPTH, REFUTED_DEPTH, ROOT = range(3)
-Tables = tuple[
-    Array, Array, Array
-]  # one table three times: uint8 [rows, points], uint64 [words, points] and its transpose
+_ROWS_PER_WORD = 4  # from this many, it is faster to count a word's members at once than one by one
+# One table three times: uint8 [rows, points], uint64 [words, points], and uint64 [points, words].
+Tables = tuple[Array, Array, Array]
 
 
 class Stack(NamedTuple):
     places: Array  # uint32 [levels, words]: the words of a frame's bitset that are not empty
     members: Array  # uint64 [levels, words]: what they hold
-    spare: Array  # uint32 [rows]
+    rows: Array  # uint32 [rows]: scratch space
     frames: Array  # int64 [levels, 5]
     votes: Array  # int32 [levels, points]
     untried: Array  # int32 [levels, points]: a split's smaller side, or 0 once it is ruled out
@@ -164,9 +164,25 @@ def _take_side(tables: Tables, stack: Stack, level: int, smaller: bool) -> None:
 
 @lean
 def _count(tables: Tables, stack: Stack, level: int) -> None:
-    size, length = stack.frames[level, SIZE], stack.frames[level, LENGTH]
-    places, members = stack.places[level][:length], stack.members[level][:length]
-    count_ones(tables[0], tables[1], places, members, size, stack.spare, stack.votes[level])
+    """Fill in a frame's votes for 1. The search spends most of its time here."""
+    size, length, width = stack.frames[level, SIZE], stack.frames[level, LENGTH], stack.votes.shape[1]
+    places, members, votes, rows = stack.places[level], stack.members[level], stack.votes[level], stack.rows
+    for point in range(width):
+        votes[point] = 0
+    if size >= _ROWS_PER_WORD * length:
+        for point in range(0, width, simd.SOLVER_BLOCK):
+            simd.add_words(votes, point, tables[1], width, places, members, length)
+        return
+    listed = 0
+    for entry in range(length):
+        left = members[entry]
+        while left:
+            rows[np.uint64(listed)] = 64 * places[entry] + lowest_bit(left)
+            left &= left - np.uint64(1)
+            listed += 1
+    for first in range(0, size, 255):  # so that no byte overflows
+        for point in range(0, width, simd.SOLVER_BLOCK):
+            simd.add_rows(votes, point, tables[0], width, rows[first:], min(255, size - first))
 
 
 @lean

@@ -11,7 +11,7 @@ import numpy as np
 from online_games.core.numeric import simd
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled, lean, popcount
-from online_games.core.numeric.simd import LANES
+from online_games.core.numeric.simd import BLOCK
 from online_games.hypotheses import FiniteClass
 
 ALL_ROWS = np.zeros(0, np.int64)
@@ -24,11 +24,11 @@ class VoteCounter:
     def __init__(self, classes: Sequence[FiniteClass], n_points: int) -> None:
         self.n_points, n_words = n_points, max(each.columns.shape[1] for each in classes)
         self.sizes = np.array([(each.n_points, len(each)) for each in classes], np.int64)
-        columns = np.zeros((len(classes), n_points + -n_points % LANES, n_words), np.uint64)
+        columns = np.zeros((len(classes), n_points + -n_points % BLOCK, n_words), np.uint64)
         for padded, each in zip(columns, classes, strict=True):
             padded[: each.n_points, : each.columns.shape[1]] = each.columns
         # [classes, blocks of points, words, points of a block]
-        self.blocks = np.ascontiguousarray(columns.reshape(len(classes), -1, LANES, n_words).swapaxes(2, 3))
+        self.blocks = np.ascontiguousarray(columns.reshape(len(classes), -1, BLOCK, n_words).swapaxes(2, 3))
 
     def observe(self, spaces: Array, asked: Array, size_entries: Array, round: int, horizon: int, width: int) -> Array:
         """The entries of VoteObserver. `asked` is empty where no point is shown."""
@@ -48,9 +48,9 @@ class VoteCounter:
 
     def masks(self, spaces: Array) -> Array:
         """int8 [batch, 2·points]: for each point, whether it is in dispute, and then whether the class has it."""
-        masks = np.empty((len(spaces) + LANES, 2 * self.n_points), np.int8)
+        masks = np.empty((len(spaces) + BLOCK, 2 * self.n_points), np.int8)
         _mask(np.ascontiguousarray(spaces), self.blocks, self.sizes, masks)
-        return masks[:-LANES]
+        return masks[:-BLOCK]
 
     # These fill in the given rows of their last argument, or all of them for ALL_ROWS.
 
@@ -138,8 +138,8 @@ def _write_shares(
         number, size = _class_number(spaces, row, blocks), max(1, _members(spaces, row, low, count))
         start = row * spaces.shape[1] + low
         for block in range(n_blocks):
-            first = ((number * n_blocks + block) * n_words + low) * LANES
-            simd.write_shares(seen, row * width + block * LANES, spaces, start, blocks, first, count, np.float32(size))
+            first = ((number * n_blocks + block) * n_words + low) * BLOCK
+            simd.write_shares(seen, row * width + block * BLOCK, np.float32(size), spaces, start, blocks, first, count)
         seen[row, -3], seen[row, -2], seen[row, -1] = size_entries[np.uint64(size - 1)], clock[0], clock[1]
 
 
@@ -149,8 +149,8 @@ def _write_masks(spaces: Array, blocks: Array, low: int, count: int, masks: Arra
     for row in range(len(spaces)):
         number, start = _class_number(spaces, row, blocks), row * spaces.shape[1] + low
         for block in range(n_blocks):
-            first = ((number * n_blocks + block) * n_words + low) * LANES
-            simd.write_masks(masks, row * masks.shape[1] + 2 * block * LANES, spaces, start, blocks, first, count)
+            first = ((number * n_blocks + block) * n_words + low) * BLOCK
+            simd.write_masks(masks, row * masks.shape[1] + 2 * block * BLOCK, spaces, start, blocks, first, count)
 
 
 @lean
@@ -172,15 +172,15 @@ def _mask(spaces: Array, blocks: Array, sizes: Array, masks: Array) -> None:
 def _most_disputed(spaces: Array, blocks: Array, rows: Array, points: Array) -> None:
     _, n_blocks, n_words, _ = blocks.shape
     low, high = _words_in_use(spaces, n_words)
-    votes = np.empty(n_blocks * LANES, np.int32)
+    votes = np.empty(n_blocks * BLOCK, np.int32)
     for place in range(len(rows) or len(spaces)):
         row = rows[place] if len(rows) else place
         number, size = _class_number(spaces, row, blocks), _members(spaces, row, low, high - low)
         best = 0  # the minority, above the point counted from the end
         if size > 1:
             for block in range(n_blocks):
-                first = ((number * n_blocks + block) * n_words + low) * LANES
-                simd.write_votes(votes, block * LANES, spaces, row * spaces.shape[1] + low, blocks, first, high - low)
+                first = ((number * n_blocks + block) * n_words + low) * BLOCK
+                simd.write_votes(votes, block * BLOCK, spaces, row * spaces.shape[1] + low, blocks, first, high - low)
             for point in range(len(votes)):
                 best = max(best, min(votes[point], size - votes[point]) << 32 | len(votes) - 1 - point)
         points[row] = len(votes) - 1 - (best & 0xFFFFFFFF) if best >> 32 else 0
@@ -201,6 +201,6 @@ def _target_labels(
         row = rows[place] if len(rows) else place
         number, point = _class_number(spaces, row, sizes), points[row]
         target = np.int64(uniform[place] * sizes[number, HYPOTHESES])
-        labels[row] = blocks[number, point // LANES, target >> 6, point % LANES] >> np.uint64(target & 63) & np.uint64(
+        labels[row] = blocks[number, point // BLOCK, target >> 6, point % BLOCK] >> np.uint64(target & 63) & np.uint64(
             1
         )

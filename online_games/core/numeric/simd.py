@@ -1,12 +1,13 @@
-"""Counting votes on eight points at once, for compiled loops.
+"""Counting votes on a block of points at once, in hand-written LLVM vector code.
 
-The compiler vectorises only long loops, and a class often has about ten points. So these three steps are written as
-vector code, which LLVM turns into whatever the processor has. Each goes over `n_words` words of a version space from
-`spaces.flat[start]`, and over as many groups of eight column words from `blocks.flat[first]`. It then writes eight
-entries from `out.flat[at]`, and the caller must leave room for them all.
+The compiler vectorises only long loops, and passes their sums through memory. These keep a block's sums in registers.
+Each says how much longer the plain Numba loops of benchmarks/simd_gain.py take.
+
+An array is followed by the flat index at which to start in it. A whole block is always written, so leave room for one.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -14,96 +15,131 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 8
-_WORDS, _COUNTS, _FLAGS = (ir.VectorType(ir.IntType(bits), LANES) for bits in (64, 32, 16))
-_SHARES = ir.VectorType(ir.FloatType(), LANES)
+BLOCK, SOLVER_BLOCK = 8, 32  # points; an env's class often has about ten, and a hard one for the solver far more
 
 
-class _Step:
-    """Writes the code of one call."""
+def _vector_code(write: Callable[..., None]) -> Any:
+    """Compiled code can call the result. `write` gets the IR builder and the arguments, with pointers for arrays."""
 
-    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        self.builder, self._n_words = builder, arguments[6]
-        self._out, self._space, self._columns = (
-            builder.gep(
-                context.make_array(signature.args[place])(context, builder, arguments[place]).data,
-                [arguments[place + 1]],
-            )
-            for place in (0, 2, 4)
+    def generate(context: Any, builder: Any, signature: Any, packed: Any) -> None:
+        arguments = (
+            context.make_array(kind)(context, builder, value).data if isinstance(kind, numba.types.Array) else value
+            for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, packed[0]), strict=True)
         )
+        write(builder, *arguments)
 
-    def repeated(self, value: Any, kind: Any) -> Any:
-        first = self.builder.insert_element(kind(None), value, ir.IntType(32)(0))
-        return self.builder.shuffle_vector(first, first, _COUNTS(None))
+    def typed(_: Any, *kinds: Any) -> Any:
+        if any(kind.layout != "C" for kind in kinds if isinstance(kind, numba.types.Array)):
+            return None  # which refuses the call
+        return numba.void(numba.types.StarArgTuple.from_types(kinds)), generate
 
-    def folded(self, *steps: Callable[[Any, Any, Any], Any]) -> list[Any]:
-        """For each step(total, members, columns), its total over the words."""
-        builder = self.builder
-        totals = [cgutils.alloca_once_value(builder, _WORDS(None)) for _ in steps]
-        with cgutils.for_range(builder, self._n_words) as loop:
-            members = self.repeated(builder.load(builder.gep(self._space, [loop.index])), _WORDS)
-            group = builder.gep(builder.bitcast(self._columns, _WORDS.as_pointer()), [loop.index])
-            columns = builder.load(group, align=8)
-            for total, step in zip(totals, steps, strict=True):
-                builder.store(step(builder.load(total), members, columns), total)
-        return [builder.load(total) for total in totals]
-
-    def votes(self) -> Any:
-        builder = self.builder
-        count = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_WORDS, [_WORDS]), "llvm.ctpop.v8i64")
-        [votes] = self.folded(
-            lambda total, members, columns: builder.add(total, builder.call(count, [builder.and_(members, columns)]))
-        )
-        return builder.trunc(votes, _COUNTS)
-
-    def store(self, values: Any) -> None:
-        self.builder.store(values, self.builder.bitcast(self._out, values.type.as_pointer()), align=1)
+    return intrinsic(typed)
 
 
-def _signature(out: Any, dtype: Any, spaces: Any, blocks: Any, *more: Any) -> Any:
-    """None refuses the call."""
-    if out.dtype != dtype or any(array.layout != "C" for array in (out, spaces, blocks)):
-        return None
-    return numba.void(out, numba.int64, spaces, numba.int64, blocks, numba.int64, numba.int64, *more)
+def _integers(bits: int, count: int = BLOCK) -> Any:
+    return ir.VectorType(ir.IntType(bits), count)
 
 
-@intrinsic
-def write_votes(_: Any, out: Any, at: Any, spaces: Any, start: Any, blocks: Any, first: Any, n_words: Any) -> Any:
-    """int32: how many of the version space label each point 1."""
-
-    def generate(*call: Any) -> None:
-        step = _Step(*call)
-        step.store(step.votes())
-
-    return _signature(out, numba.int32, spaces, blocks), generate
+def _pointer(builder: Any, array: Any, index: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(array, [index]), kind.as_pointer())
 
 
-@intrinsic
-def write_shares(
-    _: Any, out: Any, at: Any, spaces: Any, start: Any, blocks: Any, first: Any, n_words: Any, size: Any
+def _store(builder: Any, array: Any, index: Any, vector: Any) -> None:
+    builder.store(vector, _pointer(builder, array, index, vector.type), align=1)
+
+
+def _repeated(builder: Any, value: Any, count: int = BLOCK) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _integers(32, count)(None))
+
+
+def _popcounts(builder: Any, words: Any) -> Any:
+    kind, name = ir.FunctionType(words.type, [words.type]), f"llvm.ctpop.v{words.type.count}i64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [words])
+
+
+def _reduced(builder: Any, combine: Any, kind: Any, length: Any, term: Callable[[Any], Any]) -> Any:
+    """Starts from zeros, and combines them with term(i) for each i below `length`."""
+    total = cgutils.alloca_once_value(builder, kind(None))
+    with cgutils.for_range(builder, length) as loop:
+        builder.store(combine(builder.load(total), term(loop.index)), total)
+    return builder.load(total)
+
+
+def _over_words(
+    builder: Any, combine: Any, term: Any, spaces: Any, start: Any, blocks: Any, first: Any, n_words: Any
 ) -> Any:
-    """float32: those votes over `size`."""
+    """Combines term(members, columns) over the words of a version space. Each has a block of column words."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        step = _Step(context, builder, signature, arguments)
-        step.store(builder.fdiv(builder.sitofp(step.votes(), _SHARES), step.repeated(arguments[-1], _SHARES)))
+    def term_at(word: Any) -> Any:
+        members = _repeated(builder, builder.load(builder.gep(spaces, [builder.add(start, word)])))
+        return term(members, builder.load(builder.gep(_pointer(builder, blocks, first, members.type), [word]), align=8))
 
-    return _signature(out, numba.float32, spaces, blocks, numba.float32), generate
+    return _reduced(builder, combine, _integers(64), n_words, term_at)
 
 
-@intrinsic
-def write_masks(_: Any, out: Any, at: Any, spaces: Any, start: Any, blocks: Any, first: Any, n_words: Any) -> Any:
-    """int8, and two entries for each point: whether it is in dispute, and then 1."""
+def _votes(builder: Any, *words: Any) -> Any:
+    votes = _over_words(builder, builder.add, lambda *pair: _popcounts(builder, builder.and_(*pair)), *words)
+    return builder.trunc(votes, _integers(32))
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        step = _Step(context, builder, signature, arguments)
-        sides = step.folded(
-            lambda ones, members, columns: builder.or_(ones, builder.and_(members, columns)),
-            lambda zeros, members, columns: builder.or_(zeros, builder.and_(members, builder.not_(columns))),
-        )
-        disputed = builder.and_(*(builder.icmp_unsigned("!=", side, _WORDS(None)) for side in sides))
-        step.store(
-            builder.or_(builder.zext(disputed, _FLAGS), _FLAGS([0x100] * LANES))
-        )  # little-endian, as bitsets are
 
-    return _signature(out, numba.int8, spaces, blocks), generate
+# For the envs. `words` stands for the last five arguments of `_over_words`.
+
+
+@_vector_code
+def write_votes(builder: Any, out: Any, at: Any, *words: Any) -> None:
+    """int32: how many of the version space label each point 1. GAIN_V"""
+    _store(builder, out, at, _votes(builder, *words))
+
+
+@_vector_code
+def write_shares(builder: Any, out: Any, at: Any, size: Any, *words: Any) -> None:
+    """float32: those votes over `size`. GAIN_S"""
+    sizes = _repeated(builder, size)
+    _store(builder, out, at, builder.fdiv(builder.sitofp(_votes(builder, *words), sizes.type), sizes))
+
+
+@_vector_code
+def write_masks(builder: Any, out: Any, at: Any, *words: Any) -> None:
+    """Two int8 for each point: whether it is in dispute, and 1. GAIN_M"""
+    ones = _over_words(builder, builder.or_, builder.and_, *words)
+    zeros = _over_words(builder, builder.or_, lambda members, ones: builder.and_(members, builder.not_(ones)), *words)
+    disputed = builder.and_(*(builder.icmp_unsigned("!=", side, side.type(None)) for side in (zeros, ones)))
+    pairs = _integers(16)  # little-endian, as bitsets are
+    _store(builder, out, at, builder.or_(builder.zext(disputed, pairs), pairs([0x100] * BLOCK)))
+
+
+# For the Littlestone solver. GAIN_L
+
+
+def _listed_row(builder: Any, kind: Any, table: Any, point: Any, width: Any, rows: Any, entry: Any) -> Any:
+    """table[rows[entry], the block from `point`]"""
+    row = builder.zext(builder.load(builder.gep(rows, [entry])), width.type)
+    return builder.load(_pointer(builder, table, builder.add(builder.mul(row, width), point), kind), align=1)
+
+
+def _add_to(builder: Any, votes: Any, point: Any, more: Any) -> None:
+    _store(builder, votes, point, builder.add(builder.load(_pointer(builder, votes, point, more.type), align=4), more))
+
+
+@_vector_code
+def add_rows(builder: Any, votes: Any, point: Any, table: Any, width: Any, rows: Any, length: Any) -> None:
+    """votes[block] += table[rows[:length], block].sum(axis=0), summed in bytes."""
+    kind = _integers(8, SOLVER_BLOCK)
+    total = _reduced(builder, builder.add, kind, length, partial(_listed_row, builder, kind, table, point, width, rows))
+    _add_to(builder, votes, point, builder.zext(total, _integers(32, SOLVER_BLOCK)))
+
+
+@_vector_code
+def add_words(
+    builder: Any, votes: Any, point: Any, by_word: Any, width: Any, places: Any, members: Any, length: Any
+) -> None:
+    """votes[block] += popcount(by_word[places[:length], block] & members[:length, None]).sum(axis=0)"""
+    kind = _integers(64, SOLVER_BLOCK)
+
+    def term(entry: Any) -> Any:
+        word = _repeated(builder, builder.load(builder.gep(members, [entry])), SOLVER_BLOCK)
+        return _popcounts(builder, builder.and_(word, _listed_row(builder, kind, by_word, point, width, places, entry)))
+
+    total = _reduced(builder, builder.add, kind, length, term)
+    _add_to(builder, votes, point, builder.trunc(total, _integers(32, SOLVER_BLOCK)))
