@@ -11,7 +11,7 @@ import numpy as np
 
 from online_games.core.numeric import simd
 from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.compiling import lean, lowest_bit, popcount
+from online_games.core.numeric.compiling import lean, popcount
 from online_games.core.numeric.index import slot_of
 
 REFUTED, PROVED, PAUSED = 0, 1, 2
@@ -177,9 +177,9 @@ def _count(tables: Tables, stack: Stack, level: int) -> None:
     for entry in range(length):
         left = members[entry]
         while left:
-            rows[np.uint64(listed)] = 64 * places[entry] + lowest_bit(left)
-            left &= left - np.uint64(1)
-            listed += 1
+            lowest_bit = popcount(~left & (left - np.uint64(1)))
+            rows[np.uint64(listed)] = 64 * places[entry] + lowest_bit
+            left, listed = left & (left - np.uint64(1)), listed + 1
     for first in range(0, size, 255):  # so that no byte overflows
         for point in range(0, width, simd.SOLVER_BLOCK):
             simd.add_rows(votes, point, tables[0], width, rows[first:], min(255, size - first))

@@ -9,7 +9,8 @@ Words of a version space past those of the columns hold the number of its class,
 import numpy as np
 
 from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.compiling import compiled, lean, popcount, top_bit
+from online_games.core.numeric.bitsets import bit_length, size_of
+from online_games.core.numeric.compiling import compiled, lean, popcount
 from online_games.core.numeric.index import slot_of
 from online_games.hypotheses import shattering
 
@@ -82,7 +83,7 @@ def compare_small(spaces: Array, columns: Array, points: Array, n_points: int, d
     for row in open_rows[: _compare_sizes(spaces, columns, n_words, points, signs, open_rows)]:
         _split(spaces, row, columns, points[row], sides)
         for label in range(2):
-            bounds[label, LEAST], bounds[label, MOST] = 1, top_bit(_size(sides, label, n_words))
+            bounds[label, LEAST], bounds[label, MOST] = 1, bit_length(size_of(sides, label, n_words)) - 1
         first = n_points * int(np.int64(spaces[row, n_words]))
         while signs[row] == UNKNOWN:
             label, depth = _next_question(bounds, 0, 1)
@@ -134,7 +135,7 @@ def compare_by_search(
             if slots[slot] < 0:
                 for word in range(sides.shape[1]):
                     keys[count[0], word] = sides[label, word]
-                bounds[count[0], LEAST], bounds[count[0], MOST] = 1, top_bit(_size(sides, label, n_words))
+                bounds[count[0], LEAST], bounds[count[0], MOST] = 1, bit_length(size_of(sides, label, n_words)) - 1
                 slots[slot] = count[0]
                 count[0] += 1
             numbers[label] = slots[slot]
@@ -164,14 +165,6 @@ def _split(spaces: Array, row: int, columns: Array, point: int, sides: Array) ->
 
 
 @lean
-def _size(sets: Array, place: int, n_words: int) -> int:
-    size = 0
-    for word in range(n_words):
-        size += popcount(sets[place, word])
-    return size
-
-
-@lean
 def _sign(bounds: Array, zeros: int | np.uint64, ones: int | np.uint64) -> int:
     above, below = bounds[ones, LEAST] > bounds[zeros, MOST], bounds[ones, MOST] < bounds[zeros, LEAST]
     tied = (bounds[ones, LEAST] == bounds[zeros, MOST]) & (bounds[ones, MOST] == bounds[zeros, LEAST])
@@ -197,7 +190,7 @@ def _shatters(path: Array, frames: Array, columns: Array, n_words: int, first: i
     """Whether path[0] shatters a tree of this depth, which is at least 2. It tries the points in their order."""
     level, point = 0, first
     while True:
-        least, size = 1 << (depth - level - 1), _size(path, level, n_words)
+        least, size = 1 << (depth - level - 1), size_of(path, level, n_words)
         while point < stop:
             ones = 0
             for word in range(n_words):

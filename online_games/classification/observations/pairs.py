@@ -3,11 +3,11 @@
 import numpy as np
 
 from online_games.classification.observations.votes import VoteObserver
-from online_games.classification.positions.error_counts import count_votes
 from online_games.classification.rules import FiniteGame
 from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.bitsets import count_votes
 from online_games.core.numeric.compiling import compiled
 from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Pending

@@ -5,7 +5,8 @@ import numpy as np
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.compiling import compiled, popcount
+from online_games.core.numeric.bitsets import bit_length, count_ones, most_even
+from online_games.core.numeric.compiling import compiled
 from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
 
@@ -46,12 +47,16 @@ class SideObserver(Observer[FiniteGame, Array]):
         if pending is not None:
             sides = split(spaces, self.game.hypotheses.columns[pending])
             counts = _count_sides(sides, self._by_word).reshape(len(spaces), 2, SIDE_COUNTS)
+            lists = counts[:, :, 2:].reshape(-1, LEADING_POINTS)
+            counts[:, :, 2:] = np.sort(lists)[:, ::-1].reshape(len(spaces), 2, 3 * LEADING_POINTS)
             seen[:, :, :-1], seen[:, :, -1] = np.log2(1 + counts) / LOG_SCALE, self.marks(spaces, pending)
         return self._with_clock(state, seen.reshape(len(spaces), -1))
 
     def marks(self, spaces: Array, points: Array) -> Array:
         """bool [batch, 2]: the last entry of each side."""
-        return _mark_sides(spaces, points, self._by_word)
+        sides = split(spaces, self.game.hypotheses.columns[points])
+        keeps_bound = self.halving_bound(sides) >= self.halving_bound(spaces).repeat(2)
+        return (keeps_bound & sides.any(axis=1)).reshape(-1, 2)
 
     @staticmethod
     def is_marked(observations: Array) -> Array:
@@ -81,46 +86,19 @@ def split(spaces: Array, columns: Array) -> Array:
 def _halving_bounds(spaces: Array, by_word: Array) -> Array:
     bounds, votes = np.empty(len(spaces), np.int64), np.empty(by_word.shape[1], np.int64)
     for row in range(len(spaces)):
-        size = _tally(spaces[row], by_word, votes)
-        bounds[row] = _bit_length(_largest_minority(votes, size))
+        bounds[row] = bit_length(most_even(votes, count_ones(spaces[row], by_word, votes))[0])
     return bounds
 
 
 @compiled
-def _mark_sides(spaces: Array, points: Array, by_word: Array) -> Array:
-    n_words, n_points = by_word.shape
-    marks, ones = np.zeros((len(spaces), 2), np.bool_), np.empty(n_words, np.uint64)
-    votes, one_votes = np.empty(n_points, np.int64), np.empty(n_points, np.int64)
-    for row in range(len(spaces)):
-        size = _tally(spaces[row], by_word, votes)
-        whole = _bit_length(_largest_minority(votes, size))
-        for word in range(n_words):
-            ones[word] = spaces[row, word] & by_word[word, points[row]]
-        n_ones = _tally(ones, by_word, one_votes)
-        for point in range(n_points):
-            votes[point] -= one_votes[point]
-        marks[row, 0] = n_ones < size and _bit_length(_largest_minority(votes, size - n_ones)) >= whole
-        marks[row, 1] = n_ones > 0 and _bit_length(_largest_minority(one_votes, n_ones)) >= whole
-    return marks
-
-
-@compiled
-def _bit_length(count: int) -> int:
-    length = 0
-    while count >> length:
-        length += 1
-    return length
-
-
-@compiled
 def _count_sides(sides: Array, by_word: Array) -> Array:
-    """[sides, SIDE_COUNTS], given the class's columns as [words, points]."""
+    """[sides, SIDE_COUNTS] with its lists unsorted, given the class's columns as [words, points]."""
     n_words, n_points = by_word.shape
     counts = np.zeros((len(sides), SIDE_COUNTS), np.int64)
     minorities, cell = np.empty(n_points, np.int64), np.empty(n_words, np.uint64)
     half_votes, quarter_votes = np.empty(n_points, np.int64), np.empty(n_points, np.int64)
     for row in range(len(sides)):
-        size = _tally(sides[row], by_word, minorities)
+        size = count_ones(sides[row], by_word, minorities)
         disputed = 0
         for point in range(n_points):
             minorities[point] = min(minorities[point], size - minorities[point])
@@ -133,55 +111,16 @@ def _count_sides(sides: Array, by_word: Array) -> Array:
             for label in range(2):
                 for word in range(n_words):
                     cell[word] = sides[row, word] & (by_word[word, first] if label else ~by_word[word, first])
-                half = _tally(cell, by_word, half_votes)
-                second = _most_even(half_votes, half)
+                half = count_ones(cell, by_word, half_votes)
+                second = most_even(half_votes, half)[1]
                 for word in range(n_words):
                     cell[word] &= by_word[word, second]
-                quarter = _tally(cell, by_word, quarter_votes)
+                quarter = count_ones(cell, by_word, quarter_votes)
                 for point in range(n_points):
                     half_votes[point] -= quarter_votes[point]  # which leaves the other quarter's
                 least_quarter = min(least_quarter, quarter, half - quarter)
-                eighths = _largest_minority(quarter_votes, quarter), _largest_minority(half_votes, half - quarter)
+                eighths = most_even(quarter_votes, quarter)[0], most_even(half_votes, half - quarter)[0]
                 least_eighth = min(least_eighth, min(eighths))
-            _insert(counts[row, 2 + LEADING_POINTS :], rank, least_quarter)
-            _insert(counts[row, 2 + 2 * LEADING_POINTS :], rank, least_eighth)
+            counts[row, 2 + LEADING_POINTS + rank] = least_quarter
+            counts[row, 2 + 2 * LEADING_POINTS + rank] = least_eighth
     return counts
-
-
-@compiled
-def _tally(members: Array, by_word: Array, votes: Array) -> int:
-    """Fills in each point's votes for 1, and returns the number of members."""
-    votes[:] = 0
-    size = 0
-    for word in range(len(members)):
-        bits = members[word]
-        if bits:
-            size += popcount(bits)
-            for point in range(len(votes)):
-                votes[point] += popcount(by_word[word, point] & bits)
-    return size
-
-
-@compiled
-def _largest_minority(votes: Array, size: int) -> int:
-    largest = 0
-    for point in range(len(votes)):
-        largest = max(largest, min(votes[point], size - votes[point]))
-    return largest
-
-
-@compiled
-def _most_even(votes: Array, size: int) -> int:
-    """The first point with the largest minority."""
-    largest, point = _largest_minority(votes, size), 0
-    while min(votes[point], size - votes[point]) < largest:
-        point += 1
-    return point
-
-
-@compiled
-def _insert(falling: Array, length: int, count: int) -> None:
-    while length and falling[length - 1] < count:
-        falling[length] = falling[length - 1]
-        length -= 1
-    falling[length] = count

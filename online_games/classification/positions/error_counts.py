@@ -7,7 +7,7 @@ import numpy as np
 
 from online_games.classification.positions.vote_counts import VoteCounter
 from online_games.core.numeric.arrays import Array, objects, pack, unpack
-from online_games.core.numeric.compiling import compiled, lean, popcount
+from online_games.core.numeric.compiling import lean, popcount
 from online_games.hypotheses import FiniteClass, RealClass
 from online_games.hypotheses.littlestone import littlestone_solver
 
@@ -176,23 +176,6 @@ def _keep(spaces: Array, row: int, columns: Array, point: np.uint64, n_words: in
     return label
 
 
-@compiled
-def count_votes(spaces: Array, columns: Array) -> Array:
-    """[points + 1, batch]: how many of each version space label each point 1, and last its size."""
-    votes = np.zeros((len(columns) + 1, len(spaces)), np.int32)
-    members = np.empty(len(spaces), np.uint64)
-    for word in range(spaces.shape[1]):
-        anyone = np.uint64(0)
-        for row in range(len(spaces)):
-            members[row] = spaces[row, word]
-            anyone |= members[row]
-        for point in range(len(votes) if anyone else 0):
-            column = columns[point, word] if point < len(columns) else ~np.uint64(0)
-            for row in range(len(spaces)):  # innermost, so that it is vectorised however few the words
-                votes[point, row] += popcount(members[row] & column)
-    return votes
-
-
 @lean
 def _majority(spaces: Array, columns: Array, stride: int, instances: Array, signs: Array) -> None:
     for row in range(len(spaces)):
@@ -200,13 +183,3 @@ def _majority(spaces: Array, columns: Array, stride: int, instances: Array, sign
         for word in range(columns.shape[1]):
             lead += 2 * popcount(spaces[row, word] & columns[point, word]) - popcount(spaces[row, word])
         signs[row] = np.sign(lead)
-
-
-@compiled
-def sizes(spaces: Array) -> Array:
-    """How many hypotheses each version space holds."""
-    counts = np.zeros(len(spaces), np.int64)
-    for row in range(len(spaces)):
-        for word in range(spaces.shape[1]):
-            counts[row] += popcount(spaces[row, word])
-    return counts

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from online_games.classification.positions.error_counts import sizes
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.mistakes import contradict, mistakes_suffice
 from online_games.classification.search.targets import targets_suffice
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.bitsets import sizes
 from online_games.core.players import Learner
 from online_games.core.rounds import Rng, Round
 from online_games.core.scores import Mistakes

@@ -9,7 +9,6 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import cgutils
 from numba.extending import intrinsic, is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,22 +33,6 @@ def lean(function: Function) -> Function:
 @intrinsic
 def popcount(_context: Any, _word: Any) -> Any:
     return numba.int64(numba.uint64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
-
-
-@intrinsic
-def lowest_bit(_context: Any, _word: Any) -> Any:
-    """The place of the lowest bit that is set."""
-    return numba.int64(numba.uint64), lambda _, builder, _s, words: builder.cttz(words[0], cgutils.false_bit)
-
-
-@intrinsic
-def top_bit(_context: Any, _number: Any) -> Any:
-    """⌊log₂⌋ of a positive number."""
-
-    def generate(_: Any, builder: Any, _signature: Any, numbers: Any) -> Any:
-        return builder.sub(numbers[0].type(63), builder.ctlz(numbers[0], cgutils.false_bit))
-
-    return numba.int64(numba.int64), generate
 
 
 def _digest_of_imports(function: Callable[..., Any]) -> str:
