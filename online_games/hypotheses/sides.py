@@ -21,12 +21,12 @@ _CELLS_PER_LOOK_UP = 1000
 
 
 @lean
-def _compare_sizes(spaces: Array, columns: Array, n_words: int, points: Array, signs: Array, open_rows: Array) -> int:
+def _compare_sizes(spaces: Array, columns: Array, points: Array, signs: Array, open_rows: Array) -> int:
     """Fill in the signs that the sides' sizes decide. The other rows are left UNKNOWN, listed, and counted."""
     count = np.uint64(0)
     for row in range(len(spaces)):
         size = ones = 0
-        for word in range(n_words):
+        for word in range(columns.shape[1]):
             size += popcount(spaces[row, word])
             ones += popcount(spaces[row, word] & columns[np.uint64(points[row]), word])
         zeros = size - ones
@@ -53,15 +53,8 @@ def compare_cached(
 
     `open_rows` [batch] and `sides` [2, words] are scratch space. The cache comes in parts, as a tuple is slow to pass.
     """
-    n_words, complete = columns.shape[1], True
-    # With a constant number of words, the compiler unrolls the loop over them.
-    if n_words == 1:
-        count = _compare_sizes(spaces, columns, 1, points, signs, open_rows)
-    elif n_words == 2:
-        count = _compare_sizes(spaces, columns, 2, points, signs, open_rows)
-    else:
-        count = _compare_sizes(spaces, columns, n_words, points, signs, open_rows)
-    for place in range(count):
+    complete = True
+    for place in range(_compare_sizes(spaces, columns, points, signs, open_rows)):
         row = open_rows[place]
         _split(spaces, row, columns, points[row], sides)
         zeros, ones = slots[slot_of(keys, slots, sides, 0)], slots[slot_of(keys, slots, sides, 1)]
@@ -80,7 +73,7 @@ def compare_small(spaces: Array, columns: Array, points: Array, n_points: int, d
     n_words, open_rows = columns.shape[1], np.empty(len(spaces), np.uint64)
     sides, bounds = np.empty((2, spaces.shape[1]), np.uint64), np.empty((2, 2), np.int8)
     path, frames, complete = np.empty((deepest, n_words), np.uint64), np.empty((deepest, 2), np.int64), True
-    for row in open_rows[: _compare_sizes(spaces, columns, n_words, points, signs, open_rows)]:
+    for row in open_rows[: _compare_sizes(spaces, columns, points, signs, open_rows)]:
         _split(spaces, row, columns, points[row], sides)
         for label in range(2):
             bounds[label, LEAST], bounds[label, MOST] = 1, bit_length(size_of(sides, label, n_words)) - 1
@@ -92,7 +85,7 @@ def compare_small(spaces: Array, columns: Array, points: Array, n_points: int, d
                 break
             for word in range(n_words):
                 path[0, word] = sides[label, word]
-            if n_words == 1:
+            if n_words == 1:  # with a constant number of words, the compiler unrolls the loops over them
                 proved = _shatters(path, frames, columns, 1, first, first + n_points, depth)
             elif n_words == 2:
                 proved = _shatters(path, frames, columns, 2, first, first + n_points, depth)

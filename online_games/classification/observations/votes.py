@@ -40,10 +40,8 @@ class VoteObserver(_TableObserver):
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         asked = _NO_POINTS if pending is None else pending
-        game = self.game
-        return game.positions.votes.observe(
-            state.position, asked, self._size_entries, state.round, game.horizon, self.size
-        )
+        clock = state.round, self.game.horizon
+        return self.game.positions.votes.observe(state.position, asked, self._size_entries, clock, self.size)
 
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         table = self.game.hypotheses.table.T.astype(np.float32)

@@ -70,12 +70,8 @@ class VersionSpaces(FinitePositions):
     def settle(
         self, position: Array, instances: Array, offered: Array, moves: Array
     ) -> tuple[Array, Array, Array, Array]:
-        position, labels, losses, flipped = (
-            position.copy(),
-            offered.copy(),
-            moves.astype(float),
-            np.empty(len(moves), bool),
-        )
+        position, labels, losses = position.copy(), offered.copy(), moves.astype(float)
+        flipped = np.empty(len(moves), bool)
         _restrict(position, self.columns, self.stride, instances, labels, flipped, losses)
         return position, labels, flipped, losses
 
@@ -151,29 +147,15 @@ def _restrict(
     spaces: Array, columns: Array, stride: int, instances: Array, labels: Array, flipped: Array, moves: Array
 ) -> None:
     """Flips each label that no hypothesis gives, keeps those that give it, and turns each move into its loss."""
-    n_words = columns.shape[1]
     for row in range(len(spaces)):
-        point = _column_of(spaces, row, stride, instances)
-        if n_words == 1:  # with a constant number of words, the compiler unrolls the loops over them
-            label = _keep(spaces, row, columns, point, 1, labels[row])
-        elif n_words == 2:
-            label = _keep(spaces, row, columns, point, 2, labels[row])
-        else:
-            label = _keep(spaces, row, columns, point, n_words, labels[row])
-        labels[row], flipped[row], moves[row] = label, label != labels[row], abs(moves[row] - label)
-
-
-@lean
-def _keep(spaces: Array, row: int, columns: Array, point: np.uint64, n_words: int, label: int) -> int:
-    flip = np.uint64(label - 1)  # all ones for label 0, which complements the column
-    survivors = np.uint64(0)
-    for word in range(n_words):
-        survivors |= spaces[row, word] & (columns[point, word] ^ flip)
-    label ^= survivors == 0
-    flip = np.uint64(label - 1)
-    for word in range(n_words):
-        spaces[row, word] &= columns[point, word] ^ flip
-    return label
+        point, survivors = _column_of(spaces, row, stride, instances), np.uint64(0)
+        flip = np.uint64(labels[row] - 1)  # all ones for label 0, which complements the column
+        for word in range(columns.shape[1]):
+            survivors |= spaces[row, word] & (columns[point, word] ^ flip)
+        label = labels[row] ^ (survivors == 0)
+        for word in range(columns.shape[1]):
+            spaces[row, word] &= columns[point, word] ^ np.uint64(label - 1)
+        labels[row], flipped[row], moves[row] = label, survivors == 0, abs(moves[row] - label)
 
 
 @lean
