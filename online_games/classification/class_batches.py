@@ -64,8 +64,7 @@ class _BatchedVersionSpaces(VersionSpaces):
         self.first = self.firsts[:1]
 
     def larger_side(self, position: Array, instances: Array) -> Array:
-        places = np.empty(len(instances), np.int64)
-        _place_columns(position, instances, self.stride, places)
+        places = position[:, -1].view(np.int64) * self.stride + instances
         return self._solver.larger_side(position, self.columns, places)
 
     @functools.cached_property
@@ -84,12 +83,6 @@ class WrappedPointActions(PointActions):
         points = np.empty(len(indices), np.int64)
         _wrap_points(state.position, self.game.positions.votes.sizes, indices, points)
         return points, indices
-
-
-@lean
-def _place_columns(spaces: Array, instances: Array, n_points: int, places: Array) -> None:
-    for row in range(len(spaces)):
-        places[row] = np.int64(spaces[row, -1]) * n_points + instances[row]
 
 
 @lean

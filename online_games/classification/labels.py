@@ -5,41 +5,16 @@ import numpy as np
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 
-
-@lean
-def rounded(prediction: float) -> int:
-    """A half rounds to 0."""
-    return int(prediction > 0.5)
+_HALF = np.array(0.5)  # NumPy is slow to convert a Python number
 
 
 def contradiction(predictions: Array) -> Array:
-    """The label against each prediction."""
-    labels = np.empty(len(predictions), np.int64)
-    _contradict(predictions, labels)
-    return labels
-
-
-@lean
-def _contradict(predictions: Array, labels: Array) -> None:
-    for row in range(len(predictions)):
-        labels[row] = 1 - rounded(predictions[row])
-
-
-def by_sign(signs: Array, tie: int) -> Array:
-    """The prediction 1 for each positive sign, 0 for each negative one, and `tie` for each 0."""
-    predictions = np.empty(len(signs))
-    _follow_signs(signs, tie, predictions)
-    return predictions
-
-
-@lean
-def _follow_signs(signs: Array, tie: int, predictions: Array) -> None:
-    for row in range(len(signs)):
-        predictions[row] = signs[row] + tie > 0
+    """The label against each prediction. A half rounds to 0."""
+    return (predictions <= _HALF).astype(np.int64)
 
 
 @lean
 def follow_intents(intents: Array, predictions: Array) -> None:
     """Turns each intent into its label: an odd one contradicts the rounded prediction, and an even one confirms it."""
     for row in range(len(intents)):
-        intents[row] = (intents[row] ^ rounded(predictions[row])) & 1
+        intents[row] = (intents[row] ^ (predictions[row] > 0.5)) & 1

@@ -12,7 +12,6 @@ from online_games.classification.rules import ClassificationGame, FiniteGame, Re
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.compiling import compiled
 from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.hypotheses.littlestone import littlestone_solver
 
@@ -111,12 +110,7 @@ class TreeAdversary(Labeller[ClassificationGame], built_in=True):
         return contradiction(predictions) if state.round < self._depth else (memory[0] - 1) & 1
 
     def remember(self, game: ClassificationGame, state: State, played: Round, memory: Memory) -> Memory:
-        return (_children(memory[0], played.outcomes),) if state.round < self._depth else memory
-
-
-@compiled
-def _children(nodes: Array, labels: Array) -> Array:
-    return 2 * nodes + 1 + labels
+        return (2 * memory[0] + 1 + played.outcomes,) if state.round < self._depth else memory
 
 
 def deepest_tree(game: FiniteGame, budget: int | None = None) -> TreeAdversary:

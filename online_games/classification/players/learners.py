@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from online_games.classification.labels import by_sign
 from online_games.classification.players.adversaries import deepest_tree
 from online_games.classification.players.roles import FiniteLearner, why_not_realizable
 from online_games.classification.rules import FiniteGame
@@ -45,7 +44,7 @@ class _TieBreaking(FiniteLearner):
     ignores_round = True
 
     def __init__(self, tie: int = 0) -> None:
-        self._tie = whole_number("tie", tie, 0, 1)
+        self._tie = np.array(whole_number("tie", tie, 0, 1), float)
 
     def why_unfit(self, game: FiniteGame) -> str | None:
         return why_not_realizable(game)
@@ -65,14 +64,14 @@ class Halving(_Halves, built_in=True):
     """Predicts the version space's majority; ties go to `tie`. At most ⌊log₂|H|⌋ mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return by_sign(game.positions.majority(state.position, instances), self._tie), memory
+        return np.heaviside(game.positions.majority(state.position, instances), self._tie), memory
 
 
 class SOA(_Halves, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return by_sign(game.positions.larger_side(state.position, instances), self._tie), memory
+        return np.heaviside(game.positions.larger_side(state.position, instances), self._tie), memory
 
     def grade_by_theorem(self, game: FiniteGame, budget: int | None) -> Grade:
         grade = replace(game_value(game.replace(mode="pure"), budget), method="theorem: min(Ldim, T)")
@@ -110,7 +109,7 @@ class BinomialWeights(_TieBreaking, built_in=True):
         )
         # What a hypothesis would weigh if it were right, less what it would if it were wrong.
         stakes = tails[budgets - 1, :-1] - tails[budgets - 1, 1:]
-        return by_sign(np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(np.int64), self._tie), memory
+        return np.heaviside(np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(float), self._tie), memory
 
     def search_cost(self, game: FiniteGame) -> Cost:
         counts, tails = game.allowed_errors + 1, _binomial_tails(len(game.hypotheses), game.allowed_errors)
