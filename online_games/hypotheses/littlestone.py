@@ -3,12 +3,10 @@
 import functools
 import threading
 from collections.abc import Sequence
-from typing import Any, cast
 
 import numpy as np
 
 from online_games.core.numeric.arrays import Array, pack
-from online_games.core.numeric.compiling import Function
 from online_games.core.numeric.index import RowIndex
 from online_games.core.numeric.simd import SOLVER_BLOCK
 from online_games.core.work import Work, working
@@ -26,15 +24,6 @@ _QUICK_DEPTH, _QUICK_STEPS = 5, 2**20
 _TASK = "the Littlestone dimension"
 
 
-def _in_turn(method: Function) -> Function:
-    @functools.wraps(method)
-    def locked(solver: "LittlestoneSolver", *arguments: Any, **options: Any) -> Any:
-        with solver.lock:
-            return method(solver, *arguments, **options)
-
-    return cast(Function, locked)
-
-
 class LittlestoneSolver:
     """One is shared by everything that plays on the same table, so its public methods take turns between threads."""
 
@@ -46,7 +35,7 @@ class LittlestoneSolver:
         padded[:, : table.shape[1]] = table
         self._columns = pack(padded.T)
         self._tables = padded, np.ascontiguousarray(self._columns.T), self._columns
-        self.lock = threading.RLock()
+        self._lock = threading.RLock()
         self._memo = RowIndex(-(-table.shape[1] // 32))
         self._entries: Array = np.empty((0, 3), np.int32)
         self._whole = pack(np.ones((1, len(table)), bool))
@@ -55,66 +44,66 @@ class LittlestoneSolver:
         self._forget_spaces()
         self._tree: list[int] | None = None
 
-    @_in_turn
     def dimension(self, budget: int | None = None, most: int = shattering.MOST_LEVELS) -> int:
         """min(Ldim, most) of the whole table."""
-        if 2 ** min(most + 1, shattering.MOST_LEVELS) > self._most_rows:
-            return int(self.dimensions(self._whole, budget)[0])
-        bounds = [0, 0]
-        with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
-            return self._climb(self._whole[0], bounds, work, most)
-
-    @_in_turn
-    def dimensions(self, spaces: Array, budget: int | None = None) -> Array:
-        """Ldim of each version space, given as bitsets [batch, words]. The empty one has -1."""
-        numbers = self._spaces.find(spaces)
-        if numbers.min() < 0:
-            numbers = self._cached(spaces)
-        known = self._bounds[numbers]
-        if (unsolved := np.flatnonzero(known[:, LEAST] != known[:, MOST])).size:
+        with self._lock:
+            if 2 ** min(most + 1, shattering.MOST_LEVELS) > self._most_rows:
+                return int(self.dimensions(self._whole, budget)[0])
             bounds = [0, 0]
             with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
-                for row in unsolved[np.unique(numbers[unsolved], return_index=True)[1]]:
-                    self._bounds[numbers[row]] = self._climb(spaces[row], bounds, work)
-        return self._bounds[numbers, LEAST]
+                return self._climb(self._whole[0], bounds, work, most)
+
+    def dimensions(self, spaces: Array, budget: int | None = None) -> Array:
+        """Ldim of each version space, given as bitsets [batch, words]. The empty one has -1."""
+        with self._lock:
+            numbers = self._spaces.find(spaces)
+            if numbers.min() < 0:
+                numbers = self._cached(spaces)
+            known = self._bounds[numbers]
+            if (unsolved := np.flatnonzero(known[:, LEAST] != known[:, MOST])).size:
+                bounds = [0, 0]
+                with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
+                    for row in unsolved[np.unique(numbers[unsolved], return_index=True)[1]]:
+                        self._bounds[numbers[row]] = self._climb(spaces[row], bounds, work)
+            return self._bounds[numbers, LEAST]
 
     def larger_side(self, spaces: Array, columns: Array, instances: Array) -> Array:
         """Per row, 1 if the hypotheses that label the point 1 have the larger Ldim, -1 if the others do, or else 0."""
         signs = np.empty(len(spaces), np.int64)
-        with self.lock:  # with no decorator, since an env calls this on every step
+        with self._lock:
             if not self._compare_quickly(spaces, columns, instances, signs):
                 with working(_TASK, None, lambda: (0, self._most_rows.bit_length() - 1)) as work:
                     self._compare_by_search(spaces, columns, instances, signs, work)
         return signs
 
-    @_in_turn
     def roots(self, spaces: Array) -> Array:
         """The root of a deepest shattered tree of each version space, or point 0 where one hypothesis is left."""
-        numbers, fresh = RowIndex(spaces.shape[1]).add(spaces)
-        depths = self.dimensions(spaces[fresh])
-        with working("a shattered tree", None, lambda: (depths.min(), depths.max())) as work:
-            roots = [
-                self._root_of(space, int(depth), work) if depth else 0
-                for space, depth in zip(spaces[fresh], depths, strict=True)
-            ]
-        return np.array(roots)[numbers]
+        with self._lock:
+            numbers, fresh = RowIndex(spaces.shape[1]).add(spaces)
+            depths = self.dimensions(spaces[fresh])
+            with working("a shattered tree", None, lambda: (depths.min(), depths.max())) as work:
+                roots = [
+                    self._root_of(space, int(depth), work) if depth else 0
+                    for space, depth in zip(spaces[fresh], depths, strict=True)
+                ]
+            return np.array(roots)[numbers]
 
-    @_in_turn
     def tree(self, budget: int | None = None) -> list[int]:
         """The points of a deepest shattered tree, level by level."""
-        if self._tree is None:
-            depth = self.dimension(budget)
-            points: list[int] = []
-            with working("a shattered tree", budget, lambda: (depth, depth)) as work:
-                work.expect(2**depth * _UNITS_PER_CALL)
-                level = self._whole
-                for needed in range(depth, 0, -1):
-                    roots = [self._root_of(space, needed, work) for space in level]
-                    points += roots
-                    ones = level & self._columns[roots]
-                    level = np.stack([level ^ ones, ones], axis=1).reshape(-1, level.shape[1])
-            self._tree = points
-        return self._tree
+        with self._lock:
+            if self._tree is None:
+                depth = self.dimension(budget)
+                points: list[int] = []
+                with working("a shattered tree", budget, lambda: (depth, depth)) as work:
+                    work.expect(2**depth * _UNITS_PER_CALL)
+                    level = self._whole
+                    for needed in range(depth, 0, -1):
+                        roots = [self._root_of(space, needed, work) for space in level]
+                        points += roots
+                        ones = level & self._columns[roots]
+                        level = np.stack([level ^ ones, ones], axis=1).reshape(-1, level.shape[1])
+                self._tree = points
+            return self._tree
 
     def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
         if len(self._open_rows) < len(spaces):
