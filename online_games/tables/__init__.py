@@ -1,32 +1,44 @@
 """Users' tables of hypotheses, losses, examples or features, from CSV, NPY, an array or a DataFrame."""
 
-import re
+import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
-from online_games.tables.cells import counts_up, is_value, kind_of
+from online_games.tables.cells import THOUSANDS, counts_up, is_value, kind_of
+from online_games.tables.labelled import LabelledData, formats
+from online_games.tables.labelled_header import LABEL_HEADING
 from online_games.tables.labels import name_columns, without_index, without_names, without_point_labels
 from online_games.tables.options import ReadOptions
 from online_games.tables.rows import warn_of_unlabelled_summary, without_empty_rows, without_summaries
 from online_games.tables.sheet import Sheet
 from online_games.tables.sources import is_frame, read_sheet
 
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_TO_DATA = "pass it as --data, or read it with og.labelled_data"
 
 
 def read_bits(source: Any, options: ReadOptions) -> tuple[Array, Sequence[str] | None, Sequence[str] | None]:
     """A bool table, with the names of its columns and of its rows where it has them."""
+    is_file = isinstance(source, str | os.PathLike) and os.path.isfile(source)
+    if isinstance(source, LabelledData) or (is_file and formats.reader_for(Path(source))):
+        raise InputError(
+            f"{source if is_file else source.name} is labelled data, not a class of hypotheses; {_TO_DATA}"
+        )
     sheet = read_sheet(source, options, "bits")
+    _refuse_label_column(sheet)
     empty = sheet.lines[sheet.blanks().all(axis=1)]
     sheet = without_summaries(without_empty_rows(sheet, quiet=True), bits=True)
     sheet = without_names(without_index(sheet.with_chosen_columns(), bits=True))
-    table = as_bits(sheet)
+    try:
+        table = as_bits(sheet)
+    except InputError as error:
+        raise InputError(f"{error}. If the rows are labelled examples and not hypotheses, {_TO_DATA}") from None
     if len(empty) and not sheet.row_names:  # where rows have no names, an empty one could be a hypothesis
         outcome = "taken for the hypothesis with no ticks" if sheet.holds_ticks() else "left out"
         sheet.warn(f"row {empty[0]} is empty and {outcome}")
@@ -117,6 +129,21 @@ def as_bits(sheet: Sheet) -> Array:
     return np.asarray(numbers == 1)
 
 
+def _refuse_label_column(sheet: Sheet) -> None:
+    """Labelled rows of bits would pass for a class, with the label as one more point or as the rows' names."""
+    if not sheet.header or sheet.options.header or sheet.options.index is not None:
+        return
+    ignored = {name.casefold() for name in sheet.options.ignored}
+    for column in (-1, 0):
+        name = sheet.header[column]
+        is_label = LABEL_HEADING.fullmatch(name) and name.casefold() not in ignored
+        if is_label and 2 * len(set(sheet.column(column))) <= len(sheet.cells):
+            raise InputError(
+                f"{sheet.source} looks like labelled data, since it has a column {name!r}; {_TO_DATA}. If its rows are "
+                f"hypotheses, {sheet.advice('header', True)}"
+            )
+
+
 def _advice_on_extra_columns(sheet: Sheet, coordinates: int) -> str:
     """Suggest keeping the last column of bits, and the columns just before it."""
     if len(sheet.columns) <= coordinates:
@@ -129,5 +156,5 @@ def _advice_on_extra_columns(sheet: Sheet, coordinates: int) -> str:
 
 def _warn_of_thousands(sheet: Sheet) -> None:
     first = next((cell for cell in sheet.cells.flat if "," in cell), None) if sheet.is_text else None
-    if first and all(_THOUSANDS.fullmatch(cell) for cell in sheet.cells.flat if "," in cell):
+    if first and all(THOUSANDS.fullmatch(cell) for cell in sheet.cells.flat if "," in cell):
         sheet.warn(f"the comma in {first!r} is read as a decimal mark; if it marks thousands, remove it")

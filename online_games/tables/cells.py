@@ -19,6 +19,7 @@ _DATE_OR_TIME = re.compile(
     r"|\d\d?[-. ]*(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)",
     re.IGNORECASE,
 )
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 CROSSES = frozenset("xX×")
 CHECK_MARKS = frozenset(["✓", "✔", "✔\ufe0f", "☑", "✅"])
 

@@ -8,30 +8,34 @@ import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up, distinct, is_text, is_tick, is_unreadable_value, kind_of, value_of
+from online_games.tables.labelled_header import heads_labelled_rows
 from online_games.tables.rows import may_name_summary
 from online_games.tables.sheet import Sheet
 
 SAMPLE_ROWS, SAMPLE_COLUMNS = 50, 1000
 # What a table's cells are, which decides whether a row of numbers can be its header.
-Content = Literal["bits", "losses", "examples", "features"]
+Content = Literal["bits", "losses", "examples", "features", "labelled"]
 
 
 def with_header(sheet: Sheet, content: Content) -> Sheet:
     told = sheet.options.header
-    first, *later = sheet.cells[
-        np.flatnonzero(~sheet.blanks().all(axis=1))[: SAMPLE_ROWS + 1], :SAMPLE_COLUMNS
-    ].tolist()
-    verdict = _differs_from_body(first, later)
+    filled = np.flatnonzero(~sheet.blanks().all(axis=1))
+    first, *later = sheet.cells[filled[: SAMPLE_ROWS + 1], :SAMPLE_COLUMNS].tolist()
+    if labelled := content == "labelled":  # a sorted file shows a category only in rows that are far apart
+        verdict = heads_labelled_rows(sheet.cells[filled[0]].tolist(), sheet.cells[filled[1:]].T.tolist())
+    else:
+        verdict = _differs_from_body(first, later)
     if sheet.header and verdict is False and told is not False:
         return sheet
     sheet = replace(sheet, header=None)
     if told is not None:
         return sheet.with_first_row_as_header() if told else sheet
-    verdict = verdict or _numbers_are_names(first, later, content)
+    if not labelled:
+        verdict = verdict or _numbers_are_names(first, later, content)
     settle = f"If it is a header, {sheet.advice('header', True)}; if it is data, {sheet.advice('header', False)}"
     if isinstance(verdict, str):
         raise InputError(f"{sheet.source}: row {sheet.lines[0]} {verdict} or data. {settle}")
-    if _looks_like_values(first, later) if verdict else _looks_like_names(first, later):
+    if not labelled and (_looks_like_values(first, later) if verdict else _looks_like_names(first, later)):
         taken = "a header" if verdict else "data"
         sheet.warn(f"row {sheet.lines[0]} ({','.join(first)[:40]}) is taken for {taken}. {settle}")
     return sheet.with_first_row_as_header() if verdict else sheet
@@ -39,6 +43,8 @@ def with_header(sheet: Sheet, content: Content) -> Sheet:
 
 def is_header(first: list[str], later: list[list[str]], content: Content) -> bool | str:
     """Whether the row is a header for the later ones, or else the reason for doubt."""
+    if content == "labelled":
+        return heads_labelled_rows(first, list(zip(*later, strict=True)))
     return _differs_from_body(first, later) or _numbers_are_names(first, later, content)
 
 

@@ -24,6 +24,10 @@ def may_name_summary(cell: str) -> bool:
     return bool(_SUMMARY.match(cell) or _STATISTIC.fullmatch(cell))
 
 
+def is_summary_name(cell: str) -> bool:
+    return bool(_SUMMARY.fullmatch(cell.rstrip(":")))
+
+
 def without_empty_rows(sheet: Sheet, ticks: bool = False, quiet: bool = False) -> Sheet:
     """With `ticks`, such a row stays in a table of nothing but ticks."""
     empty = np.asarray(sheet.blanks().all(axis=1))

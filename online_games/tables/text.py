@@ -23,8 +23,8 @@ _SEPARATORS = "\t;|, "  # the first wins a tie, and a comma may be a decimal mar
 
 def read_text_sheet(path: Path, options: ReadOptions, content: Content) -> Sheet:
     """The table with its header taken off. Rows of bare separators are still in it."""
-    text = _decoded(path, options)
-    separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
+    text = decoded(path, options)
+    separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator, content))
     try:
         sample = _sample(text, separator)
         if not sample:
@@ -44,6 +44,8 @@ def read_text_sheet(path: Path, options: ReadOptions, content: Content) -> Sheet
         cells = np.fromiter(_cells(path, rows, width, lines), object).reshape(-1, width)
     except csv.Error as error:
         raise InputError(f"{path} is not a readable CSV file: {error}") from None
+    if content == "labelled" and separator != " ":
+        _refuse_rows_like_comments(path, text, separator, start, width)
     used = np.flatnonzero((cells != "").any(axis=0) | bool(names)).tolist()
     cells = cells[:, used] if len(used) < width else cells
     sheet = with_header(Sheet(str(path), cells, np.asarray(lines), options, names), content)
@@ -57,7 +59,7 @@ def read_text_sheet(path: Path, options: ReadOptions, content: Content) -> Sheet
     return sheet
 
 
-def _decoded(path: Path, options: ReadOptions) -> str:
+def decoded(path: Path, options: ReadOptions) -> str:
     try:
         return path.read_text(encoding=options.encoding or "utf-8").removeprefix("\ufeff")
     except LookupError:
@@ -78,6 +80,16 @@ def _is_comment(line: str, separator: str) -> bool:
     if not line.startswith(("# ", "#\n")):
         return False
     return separator == " " or not any(is_value(cell.strip(' "\n')) for cell in re.split(r"[\t;|,]", line)[1:])
+
+
+def _refuse_rows_like_comments(path: Path, text: str, separator: str, start: int, width: int) -> None:
+    """Among rows of text, a line that starts with `# ` and fits the table could be one of them."""
+    for number, line in enumerate(_lines(text) if "\n# " in text else (), 1):
+        if number > start and _is_comment(line, separator) and line.count(separator) == width - 1:
+            raise InputError(
+                f"{path}: row {number} ({line.strip()[:40]!r}) could be a comment or data. Delete it, or put its first "
+                "cell in double quotes"
+            )
 
 
 def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
@@ -110,19 +122,22 @@ def _usual_width(rows: list[Row]) -> int:
     return mode(len(cells) for _, cells in reversed(rows))  # ties go to the later rows, which are data
 
 
-def _fit(text: str, separator: str) -> tuple[float, ...]:
+def _fit(text: str, separator: str, content: Content) -> tuple[float, ...]:
     """Names may hold any separator, so the true one is that which gives values, and then rows of one width."""
     try:
         rows = _sample(text, separator, strict=False)
     except csv.Error:  # a wide row that it fails to split is one overlong cell
         return ()
     if not rows or (width := _usual_width(rows)) == 1:
-        return (False, False, False, separator == ",")
+        return (False, False, False, False, separator == ",")
     full = [cells[:SAMPLE_COLUMNS] for _, cells in rows if len(cells) == width]
     share = sorted(sum(map(is_value, cells)) / len(cells) for cells in full)[len(full) // 2]
     pieces = [piece.strip() for cell in full[-1] if is_text(cell) for piece in cell.split(",")]
     explains_commas = separator != "," and not any(map(is_value, pieces))  # as decimal marks, or as parts of names
-    return share == 1, share > 0, separator != " ", share > 0 and explains_commas, len(full), share
+    # Labelled data may be all text, in which a wrong separator finds a stray number and the true one finds none.
+    splits_words = separator == " " and any(is_text(cell) and re.search(r"[\t;|,]", cell) for cell in full[-1])
+    is_regular = content == "labelled" and 2 * len(full) > len(rows) and not splits_words
+    return is_regular, share == 1, share > 0, separator != " ", share > 0 and explains_commas, len(full), share
 
 
 def _header_in_comment(path: Path, text: str, separator: str, sample: list[Row], options: ReadOptions) -> list[Row]:

@@ -1,0 +1,212 @@
+"""Labelled data, once it is read."""
+
+import csv
+import hashlib
+import io
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from online_games.core.errors import InputError
+from online_games.core.io.storage import PathLike, write_whole
+from online_games.core.numeric.arrays import Array, objects
+from online_games.tables.labelled.spelling import defused, spelled, spelled_name
+from online_games.tables.labelled.table import check_size
+
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    role: Literal["feature", "label", "unused"]
+    values: Array  # float64 with NaN where a value is missing, or objects with None there
+    written: Array | None = None  # the cells of the user's file
+
+    @property
+    def is_text(self) -> bool:
+        return self.values.dtype == object
+
+    def plain(self) -> list[Any]:
+        return [None if value != value else value for value in self.values.tolist()]
+
+    def cells(self) -> list[str]:
+        return list(map(spelled, self.values.tolist()) if self.written is None else map(defused, self.written))
+
+
+class LabelledData:
+    """Rows of features, each with a class, as `labelled_data` returns them. It is immutable, and `len` counts its rows.
+
+    Attributes:
+        name: The file's name, or the kind of source.
+        feature_names: A distinct name for each feature.
+        label_name: The name of the label column.
+        classes: The labels as you wrote them, sorted.
+        labels: For each row, the position of its label in `classes`, as a read-only int64 array.
+        text_columns: The features that hold text.
+        missing_columns: The features that lack a value in some row.
+    """
+
+    name: str
+    feature_names: tuple[str, ...]
+    label_name: str
+    classes: tuple[Any, ...]
+    labels: Array
+    text_columns: tuple[str, ...]
+    missing_columns: tuple[str, ...]
+    _columns: tuple[Column, ...]
+    _features: tuple[Column, ...]
+    _has_header: bool
+
+    def __init__(self, name: str, columns: Sequence[Column], has_header: bool = True) -> None:
+        (label,) = (column for column in columns if column.role == "label")
+        features = tuple(column for column in columns if column.role == "feature")
+        classes = sorted(set(label.values), key=lambda v: (v.casefold(), v) if isinstance(v, str) else v)
+        positions = {value: position for position, value in enumerate(classes)}
+        labels = np.fromiter(map(positions.__getitem__, label.values), np.int64)
+        labels.flags.writeable = False
+        vars(self).update(
+            name=name,
+            feature_names=tuple(column.name for column in features),
+            label_name=label.name,
+            classes=tuple(classes),
+            labels=labels,
+            text_columns=tuple(column.name for column in features if column.is_text),
+            missing_columns=tuple(
+                c.name for c in features if (None in c.values.tolist() if c.is_text else np.isnan(c.values).any())
+            ),
+            _columns=tuple(columns),
+            _features=features,
+            _has_header=has_header,
+        )
+
+    @cached_property
+    def rows(self) -> list[dict[str, float | str]]:
+        """A dict of features for each row, with missing values left out. They are shared: give a model a copy."""
+        rows = zip(*(column.plain() for column in self._features), strict=True)
+        return [{n: v for n, v in zip(self.feature_names, row, strict=True) if v is not None} for row in rows]
+
+    def matrix(self) -> Array:
+        """A new float64 array [rows, features], with NaN where a value is missing. No feature may hold text."""
+        for column in self._features:
+            if column.is_text:
+                example = next(value for value in column.values if value is not None)
+                raise InputError(
+                    f"{self.name}: column {column.name!r} holds text, such as {example[:40]!r}, where numbers are "
+                    f"needed. Encode it as numbers, or add {list(self.text_columns)} to `ignore` (--ignore)"
+                )
+        return np.column_stack([column.values for column in self._features])
+
+    @cached_property
+    def digest(self) -> str:
+        """A SHA-256 of the features' names and values and of the labels, whatever file or object held them."""
+        digest = hashlib.sha256(json.dumps([self.feature_names, list(map(spelled, self.classes))]).encode())
+        digest.update(self.labels.astype("<i8").tobytes())
+        for column in self._features:
+            if column.is_text:
+                digest.update(json.dumps(column.plain()).encode())
+            else:  # NaN has many bit patterns, and infinity is never a value
+                digest.update(np.nan_to_num(column.values + 0.0, nan=np.inf).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def save_rows(self, path: PathLike, order: Iterable[int], *, overwrite: bool = False) -> None:
+        """Write the rows with these numbers, from 0, as a CSV file: every column, with its cells as you wrote them.
+
+        Text that a spreadsheet would run as a formula gets an apostrophe before it, which `labelled_data` takes off.
+        """
+        rows = np.asarray(list(order))
+        if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= len(self):
+            raise InputError(f"`order` must list row numbers from 0 to {len(self) - 1:,}")
+        if Path(path).exists() and not overwrite:
+            raise InputError(f"{path} exists already; choose another name, or pass overwrite=True")
+        writer = csv.writer(text := io.StringIO())
+        if self._has_header:
+            writer.writerow(spelled_name(column.name) for column in self._columns)
+        writer.writerows(zip(*(objects(column.cells())[rows] for column in self._columns), strict=True))
+        write_whole(path, text.getvalue().encode())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, from which `from_dict` makes the same data."""
+        columns = [
+            {
+                "name": c.name,
+                "role": c.role,
+                "values": c.plain(),
+                "written": None if c.written is None else [*c.written],
+            }
+            for c in self._columns
+        ]
+        return {"name": self.name, "header": self._has_header, "columns": columns}
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "LabelledData":
+        try:
+            rows = len(fields["columns"][0]["values"])
+            check_size("the stored data", rows, len(fields["columns"]))
+            columns = [_stored_column(column, rows) for column in fields["columns"]]
+            data = cls(str(fields["name"]), columns, bool(fields["header"]))
+            if len(data.classes) < 2 or not 0 < len(data.feature_names) == len(set(data.feature_names)):
+                raise ValueError("it needs two classes, and features with distinct names")
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, OverflowError) as error:
+            raise InputError(f"this stored labelled data is damaged ({error!r})") from None
+        return data
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __str__(self) -> str:
+        counts = np.bincount(self.labels)
+        classes = _listed([f"{label!r} ({count:,})" for label, count in zip(self.classes, counts, strict=True)])
+        features = f"{len(self.feature_names):,} feature{'s' * (len(self.feature_names) > 1)}"
+        place = next(place for place, column in enumerate(self._columns) if column.role == "label")
+        label = repr(self.label_name) if self._has_header else f"{place} (counting from 0; no header)"
+        lines = [
+            f"{self.name}: {len(self):,} rows, {features}",
+            f"label: column {label}, with {len(self.classes):,} classes: {classes}",
+        ]
+        unused = [column.name for column in self._columns if column.role == "unused"]
+        notes = {"text": self.text_columns, "missing values": self.missing_columns, "left out": unused}
+        return "\n".join(lines + [f"{note}: {_listed([*map(repr, names)])}" for note, names in notes.items() if names])
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {len(self)} rows, {len(self.feature_names)} features, {len(self.classes)} classes>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LabelledData) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("labelled data is immutable")
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "LabelledData":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LabelledData, (self.name, self._columns, self._has_header)
+
+
+def _stored_column(fields: dict[str, Any], rows: int) -> Column:
+    role, values, written = fields["role"], fields["values"], fields["written"]
+    kinds = set(map(type, values))
+    fitting: list[set[type]] = [{str, type(None)}] if role != "label" else [{str}, {bool}, {int, float}]
+    is_numbers = role == "feature" and kinds <= {int, float, type(None)}
+    if role not in ("feature", "label", "unused") or not (is_numbers or any(kinds <= fit for fit in fitting)):
+        raise ValueError(f"column {fields['name']!r} has values that do not fit its role")
+    if len(values) != rows or (written is not None and (len(written) != rows or set(map(type, written)) != {str})):
+        raise ValueError(f"column {fields['name']!r} does not have a cell for each row")
+    array = np.array(values, float) if is_numbers else objects(values)
+    return Column(str(fields["name"]), role, array, None if written is None else objects(written))
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = f", and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
+    return ", ".join(items[:_MOST_LISTED]) + more

@@ -1,0 +1,115 @@
+"""Whether a column of features holds numbers or text, and its values."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from online_games.core.numeric.arrays import Array, objects
+from online_games.tables.cells import THOUSANDS, is_unreadable_value, kind_of, value_of
+from online_games.tables.labelled.spelling import BOOLS, DRESSED_NUMBER, MISSING, WITH_UNIT, text_of
+from online_games.tables.labelled.table import Table
+
+_NUMBERS = Real | Decimal | np.bool_
+_PLAIN_DIGITS = re.compile(r"[0-9.eE+-]*")
+_MOST_SLIPS = 0.1  # a larger share of text among numbers makes a column of categories, such as 2, 3, 4 and `more`
+
+
+def feature_values(table: Table, column: int) -> Array:
+    """float64 with NaN where a value is missing, or else objects: text, and None where it is missing."""
+    cells = table.cells[column]
+    if cells.dtype != object:
+        return _finite(table, column, cells.astype(float))
+    if column in table.written_columns and _PLAIN_DIGITS.fullmatch("".join(cells)):
+        with suppress(ValueError):  # most columns are plain numbers, which need no look at each cell
+            return _finite(table, column, cells.astype(float))
+    for row, cell in enumerate(() if column in table.written_columns else cells):
+        if not isinstance(cell, str) and not np.isscalar(cell) and hasattr(cell, "__len__"):
+            raise table.error_at(row, column, "is not one number or one text. Give each feature a column of its own")
+    counts = Counter(cells.tolist())
+    if column in table.typed_columns:
+        if all(cell is None or isinstance(cell, _NUMBERS) for cell in counts):
+            return _finite(table, column, cells.astype(float))
+        return table.as_text(column)
+    if holds_numbers(table, column, counts):
+        numbers = {cell: _number(cell) for cell in counts}
+        return _finite(table, column, np.fromiter(map(numbers.__getitem__, cells), float, len(cells)))
+    read = text_of if column in table.written_columns else str
+    texts = {cell: None if _is_missing(cell) else read(str(cell)) for cell in counts}
+    return objects(map(texts.__getitem__, cells))
+
+
+def holds_numbers(table: Table, column: int, counts: Counter[Any]) -> bool:
+    """Raises where a slip in a few cells, or a way to write numbers that we cannot read, would make the column text."""
+    kinds = {cell: _kind(cell) for cell in counts}
+    numbers = sum(counts[cell] for cell in counts if kinds[cell] == "number")
+    texts = [cell for cell in counts if kinds[cell] == "text"]
+    if not texts:
+        return numbers > 0 or all(map(_is_missing, counts))
+    are_dressed = all(DRESSED_NUMBER.fullmatch(str(c)) or (numbers and is_unreadable_value(str(c))) for c in texts)
+    units = {match and match[1] for match in map(WITH_UNIT.fullmatch, map(str, texts))}
+    have_one_unit = len(texts) > 10 and len(units) == 1 and None not in units
+    if are_dressed or have_one_unit or are_slips(sum(counts[cell] for cell in texts), numbers):
+        raise table.error_at(
+            table.cells[column].tolist().index(texts[0]),
+            column,
+            "is not a plain number, in a column of numbers. Write a plain number there, or nothing. If the column "
+            "holds categories, give it pandas' dtype `category` and pass the DataFrame. To leave it out, "
+            + table.how_to_ignore(column),
+        )
+    return False
+
+
+def are_slips(others: int, numbers: int) -> bool:
+    """Whether the cells that are not numbers are too few to be categories."""
+    return others < numbers and (others == 1 or others <= _MOST_SLIPS * (others + numbers))
+
+
+def require_one_decimal_mark(table: Table, columns: Sequence[int]) -> None:
+    """A comma is a decimal mark, unless it, or a point in the same table, could mark thousands."""
+    strings = [c for c in columns if table.cells[c].dtype == object and c not in table.typed_columns]
+
+    def marked(mark: str) -> list[tuple[int, str]]:
+        cells = ((c, cell) for c in strings for cell in table.cells[c] if isinstance(cell, str) and mark in cell)
+        return [(column, cell) for column, cell in cells if kind_of(cell) == "number"]
+
+    if not (commas := marked(",")):
+        return
+    points = [(column, re.sub(r"\.", ",", cell)) for column, cell in marked(".")]
+    for mark, name, found in ((",", "comma", commas), (".", "point", points)):
+        if found and all(THOUSANDS.fullmatch(cell) for _, cell in found):
+            column, cell = found[0]
+            raise table.error_at(
+                table.cells[column].tolist().index(cell.replace(",", mark)),
+                column,
+                f"has a {name} that could mark thousands or decimals. Write the numbers with no mark for thousands, "
+                "and with a decimal point",
+            )
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell.strip().lower() in MISSING if isinstance(cell, str) else cell is None or cell != cell
+
+
+def _kind(cell: Any) -> str:
+    if not isinstance(cell, str):
+        return "missing" if _is_missing(cell) else "number" if isinstance(cell, _NUMBERS) else "text"
+    if (kind := kind_of(cell := cell.strip())) != "word":
+        return kind
+    return "number" if cell.lower() in BOOLS else "text"
+
+
+def _number(cell: Any) -> float:
+    return value_of(cell.strip()) if isinstance(cell, str) else math.nan if cell is None else float(cell)
+
+
+def _finite(table: Table, column: int, values: Array) -> Array:
+    if (infinite := np.isinf(values)).any():
+        raise table.error_at(int(infinite.argmax()), column, "is not finite. Write a finite number there, or nothing")
+    return values

@@ -1,0 +1,124 @@
+"""Labelled data from Python objects: a DataFrame, an array, `(X, y)`, or a stream of (dict, label) pairs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array, objects
+from online_games.tables.labelled.table import Table, check_size
+from online_games.tables.options import ReadOptions
+
+
+def is_example(item: Any) -> bool:
+    is_pair = isinstance(item, tuple | list) and len(item) == 2
+    return is_pair and isinstance(item[0], Mapping) and not isinstance(item[1], Mapping)
+
+
+def from_frame(frame: Any, options: ReadOptions, source: str = "the DataFrame") -> Table:
+    check_size(source, *frame.shape)
+    names = [str(name) for name in frame.columns]
+    series = [frame.iloc[:, c] if hasattr(frame, "iloc") else frame[name] for c, name in enumerate(names)]
+    typed = {column for column, values in enumerate(series) if str(values.dtype).lower().startswith("categor")}
+    return Table(source, names, [_cells(values) for values in series], range(len(frame)), options, typed_columns=typed)
+
+
+def from_array(source: str, values: Any, options: ReadOptions) -> Table:
+    if hasattr(values, "toarray"):
+        check_size(source, values.shape[0], values.shape[-1])
+        values = values.toarray()
+    elif isinstance(values, list | tuple) and values and hasattr(values[0], "__len__"):
+        check_size(source, len(values), len(values[0]))
+    try:  # as objects, since NumPy would turn the numbers of a list that holds some text into text too
+        cells = np.asarray(values, object if isinstance(values, list | tuple) else None)
+    except ValueError:
+        cells = np.empty(1)
+    if cells.ndim != 2 and cells.size:
+        raise InputError(f"{source} must be a 2-D table, with a row for each example and rows of one length")
+    cells = cells if cells.ndim == 2 else np.empty((0, 0))
+    check_size(source, *cells.shape)
+    if np.ma.is_masked(values):
+        cells = np.where(values.mask, np.array(None), cells.astype(object))
+    names = [str(name) for name in (cells[0] if options.header and len(cells) else range(cells.shape[1]))]
+    rows = range(bool(options.header), len(cells))
+    return Table(
+        source, names, [_cells(column) for column in cells[rows.start :].T], rows, options, bool(options.header)
+    )
+
+
+def from_pair(features: Any, labels: Any, options: ReadOptions) -> Table:
+    source = "(X, y)"
+    if hasattr(features, "to_frame"):
+        features = features.to_frame()
+    if hasattr(features, "columns"):
+        table = from_frame(features, options, source)
+    elif isinstance(features, list | tuple) and features and isinstance(features[0], Mapping):
+        table = _from_dicts(source, features, options)
+    else:
+        table = from_array("X", features, replace(options, header=None))
+        table = replace(table, source=source, names=[f"x{name}" for name in table.names], has_header=True)
+    if hasattr(labels, "iloc") and labels.shape[1:] == (1,):
+        labels = labels.iloc[:, 0]
+    cells = _cells(labels)
+    if cells.shape not in ((len(table.lines),), (len(table.lines), 1)):
+        raise InputError(f"y must hold one label for each of X's {len(table.lines):,} rows; its shape is {cells.shape}")
+    if hasattr(features, "iloc") and hasattr(labels, "iloc"):
+        rows, label_rows = list(features.index), list(labels.index)
+        if rows != label_rows and set(rows) == set(label_rows):
+            raise InputError(
+                "X and y have the same index in different orders. To match them by index pass y.loc[X.index], and to "
+                "match them by position pass y.to_numpy()"
+            )
+    return _with_labels(table, cells.ravel(), getattr(labels, "name", None))
+
+
+def from_stream(stream: Iterable[Any], options: ReadOptions) -> Table:
+    """River's datasets tell their task and their length, so a wrong one is refused before it is read or downloaded."""
+    source = type(stream).__name__ if hasattr(stream, "n_samples") else "the stream"
+    if "regression" in str(getattr(stream, "task", "")).lower():
+        raise InputError(f"{source} is a dataset for regression, and labelled data needs classes")
+    if (length := getattr(stream, "n_samples", 0)) is None:
+        raise InputError(f"{source} has no end; pass a part of it, such as its take(1000)")
+    check_size(source, length, 0)
+    labels: list[Any] = []
+
+    def dicts() -> Iterable[Any]:
+        for item in stream:
+            if not is_example(item):
+                raise InputError(f"{source}: item {len(labels)} is not a pair of a dict and one label: {item!r:.60}")
+            labels.append(item[1])
+            yield item[0]
+
+    return _with_labels(_from_dicts(source, dicts(), options), objects(labels), None)
+
+
+def _from_dicts(source: str, rows: Iterable[Any], options: ReadOptions) -> Table:
+    """A key that a row lacks is missing there."""
+    keys: dict[Any, Any] = {}
+    kept: list[dict[Any, Any]] = []
+    for row in rows:
+        if not isinstance(row, Mapping):
+            raise InputError(f"{source}: row {len(kept)} is not a dict, as the first one is")
+        kept.append(dict(row))  # a stream may hand out one dict again and again
+        keys.update(row)
+        check_size(source, len(kept), len(keys))
+    cells = [objects(row.get(key) for row in kept) for key in keys]
+    return Table(source, [str(key) for key in keys], cells, range(len(kept)), options, typed_columns=range(len(keys)))
+
+
+def _with_labels(table: Table, labels: Array, name: Any) -> Table:
+    name = "label" if name is None else str(name)
+    while name in table.names:
+        name += "_"
+    return replace(table, names=[*table.names, name], cells=[*table.cells, labels], label=len(table.names))
+
+
+def _cells(values: Any) -> Array:
+    """Plain numbers, or else objects with None for what pandas or a mask calls missing."""
+    cells = np.asarray(values, object if isinstance(values, list | tuple) else None)
+    missing = np.asarray(values.isna() if hasattr(values, "isna") else np.ma.getmask(values))
+    if cells.dtype.kind in "biuf" and not missing.any():
+        return cells
+    return np.where(missing, np.array(None), (cells.astype(str) if cells.dtype.kind in "MmS" else cells).astype(object))
