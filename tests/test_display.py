@@ -31,7 +31,8 @@ def test_the_ansi_playthrough_matches_its_golden_file(name):
     observation, _ = env.reset(seed=0)
     for _ in range(6):
         observation, *_ = env.step(policy.predict(observation)[0])
-    assert env.render() == (ROOT / "tests" / "golden" / f"{name.split('/')[1]}.txt").read_text()
+    golden = f"{env.unwrapped.game.kind.title()}{role.title()}-v0.txt"
+    assert env.render() == (ROOT / "tests" / "golden" / golden).read_text()
 
 
 def test_human_mode_draws_each_step_and_closes_its_window():

@@ -33,14 +33,14 @@ def test_votes_are_those_of_the_table_at_every_width(n, size):
     members, asked = random_members(rng, hypotheses, size), rng.integers(n, size=size)
     votes, sizes = members.astype(int) @ hypotheses.table, members.sum(axis=1, keepdims=True)
     shares, minorities = np.float32(votes) / np.float32(sizes), np.minimum(votes, sizes - votes)
-    votes, spaces, entries = VoteCounter([hypotheses], n), pack(members), np.arange(1, 401, dtype=np.float32)
+    counter, spaces, entries = VoteCounter([hypotheses], n), pack(members), np.arange(1, 401, dtype=np.float32)
     tail = np.column_stack([sizes, np.full((size, 2), [0.75, 0.25])])
-    assert (votes.observe(spaces, ALL_ROWS, entries, (1, 4), n + 3) == np.column_stack([shares, tail])).all()
+    assert (counter.observe(spaces, ALL_ROWS, entries, (1, 4), n + 3) == np.column_stack([shares, tail])).all()
     expected = np.column_stack([shares, np.eye(n)[asked], shares[np.arange(size), asked], tail])
-    assert (votes.observe(spaces, asked, entries, (1, 4), 2 * n + 4) == expected).all()
-    assert (votes.masks(spaces) == np.dstack([minorities > 0, np.ones_like(votes)]).reshape(size, -1)).all()
+    assert (counter.observe(spaces, asked, entries, (1, 4), 2 * n + 4) == expected).all()
+    assert (counter.masks(spaces) == np.dstack([minorities > 0, np.ones_like(votes)]).reshape(size, -1)).all()
     points = np.full(size, -1)
-    votes.most_disputed(spaces, ALL_ROWS, points)
+    counter.most_disputed(spaces, ALL_ROWS, points)
     assert (points == minorities.argmax(axis=1)).all()
 
 
@@ -75,8 +75,8 @@ def test_the_larger_side_is_the_naive_one_for_one_class_and_for_a_stack():
         hypotheses.cache.clear()
         members, asked = random_version_spaces(rng, hypotheses, 25), rng.integers(hypotheses.n_points, size=25)
         signs = [naive_sign(hypotheses, *each) for each in zip(members, asked, strict=True)]
-        positions = og.ClassificationGame(hypotheses).positions
-        assert [positions.larger_side(pack(members), asked).tolist() for _ in range(2)] == [signs, signs]
+        alone = og.ClassificationGame(hypotheses).positions
+        assert [alone.larger_side(pack(members), asked).tolist() for _ in range(2)] == [signs, signs]
         assert og.littlestone_dimension(hypotheses) == naive.littlestone(naive.rows_of(hypotheses.table))
         position = stack.start_on(np.full(25, number)).position
         position[:, : pack(members).shape[1]] = pack(members)

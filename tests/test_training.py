@@ -83,7 +83,7 @@ def test_a_seed_repeats_a_run_and_torchs_threads_are_restored():
 def test_past_the_search_a_learner_trains_on_its_hardest_sequences_and_its_bounds_hold(monkeypatch):
     monkeypatch.setattr("online_agents.training.learners.best_response.SEARCH_BUDGET", 1)
     game = og.ExpertsGame(3, 8, losses="binary")
-    run = train(game, "learner", network="experts", steps=6000, budget=1)
+    run = train(game, "learner", network="experts", steps=12_000, budget=1)
     fields, truth = run.to_dict(), og.worst_case(game, run.agent).score
     assert (run.score, fields["score_exact"], fields["regimen"]) == (None, False, "hardest-sequences")
     assert 0 < fields["score_bounds"][0] <= truth + 1e-5 <= fields["score_bounds"][1]

@@ -29,6 +29,10 @@ class Network:
     reads_clock: bool = True  # if not, a search can merge rounds
     conservative: bool = False  # it reads only what its own mistakes have shown, and plays as `conservative(…)`
 
+    def reads(self, layout: Layout) -> bool:
+        is_known = self.observations is None or layout.observation in self.observations
+        return is_known and self.content in (None, layout.content) and layout.role in self.roles
+
 
 _REALIZABLE = "the realizable game on a finite class"
 _HISTORY = 'observation="history"'
@@ -59,8 +63,7 @@ NETWORKS = {
 def policy_class(name: str, layout: Layout) -> type[ActorCriticPolicy]:
     """Raises InputError if the network cannot read such observations."""
     network = NETWORKS[name]
-    is_known = network.observations is None or layout.observation in network.observations
-    if not (is_known and network.content in (None, layout.content) and layout.role in network.roles):
+    if not network.reads(layout):
         raise InputError(f"the `{name}` network needs {network.needs}, and cannot read {layout}")
     return network.policy
 
