@@ -1,5 +1,7 @@
 """Learners as plain functions of the history, a search over every history, and models as users write them."""
 
+import functools
+
 import numpy as np
 
 
@@ -20,6 +22,22 @@ def worst_over_histories(game, predict):
         return best
 
     return value((), np.zeros(len(table), int))
+
+
+def longest_run_of_mistakes(game, predict):
+    """The most rounds in a row in which the label can contradict `predict`, rounded."""
+    table = game.hypotheses.table
+
+    def longest(history, errors):
+        runs = [0]
+        for point in range(table.shape[1]) if len(history) < game.horizon else ():
+            label = int(predict(history, point) <= 0.5)
+            after = errors + (table[:, point] != label)
+            if game.noise == "any" or after.min() <= game.noise:
+                runs.append(1 + longest((*history, (point, label)), after))
+        return max(runs)
+
+    return longest((), np.zeros(len(table), int))
 
 
 def shown_only_mistakes(predict):
@@ -97,3 +115,23 @@ class Automaton:
         for asked, label in history:
             state = self.moves[state, asked, label]
         return self.says[state, point]
+
+    def worst_case(self, game):
+        """As `worst_over_histories`, but by its states, so that the game may be long."""
+        table = game.hypotheses.table
+
+        @functools.cache
+        def value(state, errors, left):
+            if not left:
+                return -min(errors) if game.noise == "any" else 0
+            best = -np.inf
+            for point, label in np.ndindex(table.shape[1], 2):
+                after = tuple(int(count + (row[point] != label)) for count, row in zip(errors, table, strict=True))
+                if game.noise == "any" or min(after) <= game.noise:
+                    if game.noise != "any":
+                        after = tuple(min(count, game.noise + 1) for count in after)
+                    later = value(self.moves[state, point, label], after, left - 1)
+                    best = max(best, abs(self.says[state, point] - label) + later)
+            return best
+
+        return value(0, (0,) * len(table), game.horizon)

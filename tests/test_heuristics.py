@@ -1,0 +1,91 @@
+"""Each heuristic, run alone, reaches a floor that chance does not reach in as many games as the heuristic tries."""
+
+import numpy as np
+import pytest
+
+import online_games as og
+from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide, TargetGuide
+from online_games.core.match import rounds
+from online_games.experts.searches import LossGuide, beam_losses, polished_losses
+from online_games.search import cross_entropy
+from online_games.search.attempt import attempting
+from online_games.search.beam import Beam
+from online_games.search.plain_beams import plain_beams
+
+every_seed = pytest.mark.parametrize("seed", range(3))
+
+
+def by_chance(game, learner, games, seed):
+    """The best score of fair coins, or of random points with a label that contradicts wherever it may."""
+    adversary = "bernoulli" if isinstance(game, og.ExpertsGame) else "contrarian"
+    players = og.make_player(learner, game, "learner"), og.make_player(adversary, game, "adversary")
+    return sum(played.gains for played in rounds(game, *players, games, np.random.default_rng(seed))).max()
+
+
+def learner_in(game, name):
+    return og.make_player(name, game, "learner")
+
+
+def by_beam(game, learner, guide, option, width, seed):
+    """`option` is the target of a `TargetGuide`, and whether any other guide tries only mistakes."""
+    with attempting(game, learner_in(game, learner), None) as attempt:
+        made = guide(game, attempt.learner, np.random.default_rng(seed), option, game.hypotheses.n_points)
+        Beam(attempt, made, width).run("beam search")
+    return attempt.best.score
+
+
+@every_seed
+@pytest.mark.parametrize(
+    ("guide", "option", "game", "learner", "floor"),
+    [
+        (RoomGuide, True, ("conjunctions:5", 40), "consistent", 32),
+        (RoomGuide, True, ("thresholds:32", 40, "pure", 1), "mwu", 15),
+        (RoomGuide, False, ("thresholds:16", 30, "mixed", "any"), "mwu", 7.1),
+        (BalanceGuide, True, ("halfspaces:4", 100), "perceptron", 90),
+        (BalanceGuide, True, ("disjunctions:8", 60), "winnow", 24),
+        (TargetGuide, 25, ("halfspaces:3", 100), "perceptron", 34),
+    ],
+)
+def test_a_guide_beats_chance_and_a_beam_without_a_guide(guide, option, game, learner, floor, seed):
+    game, width = og.ClassificationGame(*game), 4
+    assert by_beam(game, learner, guide, option, width, seed) >= floor
+    assert by_beam(game, learner, LabelGuide, bool(option), width, seed) < floor
+    assert by_chance(game, learner, 2 * width * game.hypotheses.n_points, seed) < floor
+
+
+@every_seed
+def test_a_beam_that_breaks_ties_at_random(seed):
+    game = og.ClassificationGame("conjunctions:5", 40)
+    assert by_beam(game, "consistent", LabelGuide, True, 16, seed) >= 15 > by_chance(game, "consistent", 16 * 32, seed)
+
+
+@every_seed
+def test_the_beam_over_losses(seed):
+    game, width = og.ExpertsGame(8, 30), 4
+    _, (regret,) = beam_losses(game, learner_in(game, "adahedge"), width, seed)
+    assert regret >= 6.1 > by_chance(game, "adahedge", width * LossGuide(game, None).tries, seed)
+
+
+@every_seed
+def test_local_search_from_no_losses_at_all(seed):
+    game, steps = og.ExpertsGame(4, 30), 20
+    _, (regret,) = polished_losses(game, learner_in(game, "mwu"), np.zeros((1, 30, 4)), steps, seed)
+    assert regret >= 5.2 > by_chance(game, "mwu", 150 * steps, seed)
+
+
+@every_seed
+def test_cross_entropy(seed, monkeypatch):
+    monkeypatch.setattr(cross_entropy, "_POPULATION", 48)
+    monkeypatch.setattr(cross_entropy, "_GENERATIONS", 8)
+    game = og.ClassificationGame("real-thresholds", 20)
+    found = cross_entropy.cross_entropy(game, learner_in(game, "consistent"), None, None, seed)
+    assert found.score >= 18 > by_chance(game, "consistent", 48 * 8, seed)
+    monkeypatch.setattr(cross_entropy, "_SMOOTHING", 0)  # the same actions, drawn from laws that never move
+    assert cross_entropy.cross_entropy(game, learner_in(game, "consistent"), None, None, seed).score < 18
+
+
+@every_seed
+def test_plain_beams_on_a_score_that_no_guide_knows(seed):
+    game = og.ClassificationGame("halfspaces:3", 40).with_score(og.Regret(1))
+    found = plain_beams(game, learner_in(game, "perceptron"), 200_000, None, seed)
+    assert found.score >= 30 > by_chance(game, "perceptron", 2000, seed)
