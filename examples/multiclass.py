@@ -43,8 +43,9 @@ class Staircase(og.Game):
 
 
 def plurality(position):
-    """The commonest label among the staircases that are left; a tie goes to the lowest."""
-    return position.game.says[position.instance, position.array].sum(axis=0).argmax()
+    """The commonest label among the staircases that are left, as weights. A tie goes to the lowest."""
+    votes = position.game.says[position.instance, position.array].sum(axis=0)
+    return np.eye(len(LABELS))[votes.argmax()]
 
 
 def main():

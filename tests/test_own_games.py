@@ -10,11 +10,12 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 from pytest import approx
+from stable_baselines3 import PPO
 
 import online_games as og
 from catalogue import ROOT, python
 from multiclass import Staircase
-from online_agents import compare, make_vec_env
+from online_agents import GradeCallback, compare, load_agent, make_vec_env, train
 
 SEEDS = range(8)
 
@@ -220,3 +221,45 @@ def test_a_slip_in_the_rules_is_named(members, message):
 def test_the_example_trains_an_adversary(tmp_path):
     assert len((ROOT / "examples" / "multiclass.py").read_text().splitlines()) <= 100
     assert "PPO forces 4 mistakes" in python(ROOT / "examples" / "multiclass.py", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("role", ["learner", "adversary"])
+@pytest.mark.parametrize(
+    "game",
+    [
+        Tables(1).with_score(LateLoss()),
+        pytest.param(Staircase(3, 4, "sampled"), marks=pytest.mark.slow),
+        pytest.param(og.ExpertsGame(2, 4).with_score(og.Regret(1)), marks=pytest.mark.slow),
+        pytest.param(og.ClassificationGame("thresholds:3").with_score(LateLoss()), marks=pytest.mark.slow),
+    ],
+    ids=["tables", "staircase", "experts", "thresholds"],
+)
+def test_train_reports_the_users_own_score(game, role, tmp_path):
+    train(game, role, steps=1, out=tmp_path, budget=200_000)
+    run = train(game, role, steps=1000, out=tmp_path, budget=200_000, resume=True)
+    agent, report = load_agent(tmp_path), run.to_dict()
+    assert agent.game == game and report["command"] is None
+    if role == "learner":
+        assert run.transcript.score >= og.worst_case(game, agent).score - 1e-4
+        assert run.transcript.score == approx(og.play(game.in_expectation(), agent, run.transcript).score, abs=1e-4)
+    else:
+        assert run.score == approx(og.play(game.in_expectation(), report["opponent"], agent).score)
+
+
+def test_a_run_resumes_only_with_its_own_score(tmp_path):
+    train(Tables().with_score(og.Regret()), "adversary", steps=1, out=tmp_path)
+    with pytest.raises(og.InputError, match="cannot resume: its scoring"):
+        train(Tables(), "adversary", out=tmp_path, resume=True)
+
+
+def test_the_bounds_against_a_random_learner_are_the_scores_own():
+    game, coin = Tables(1).with_score(LateLoss()), og.simple_learner(lambda position: position.rng.integers(3))
+    report = train(game, "adversary", coin, steps=1).to_dict()
+    assert (*report["score_bounds"], report["optimum_bounds"][1]) == (-4.5, 4.5, 4.5)
+
+
+def test_the_callback_attacks_a_learner_in_a_users_game():
+    game = Staircase(3, 4)
+    model = PPO("MlpPolicy", make_vec_env("OnlineGames/Learner-v0", 2, game=game), n_steps=32, seed=0)
+    model.learn(64, callback := GradeCallback(game, refresh_opponent=True))
+    assert callback.history[-1].score == og.worst_case(game, model).score

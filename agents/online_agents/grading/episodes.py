@@ -55,10 +55,6 @@ def _draws_so_far(rng: Rng) -> tuple[object, ...]:
     return rng.bit_generator.state, generator_states()
 
 
-def _least_score(game: Game) -> float:
-    return 0.0 if game.score.name == "mistakes" else -float(game.horizon)
-
-
 def one_episode(game: Game, learner: Learner, adversary: Adversary) -> tuple[Transcript, bool]:
     """A game, and whether anything in it was drawn, from our generator or from a global one."""
     rng = np.random.default_rng(0)
@@ -74,7 +70,7 @@ def grade_adversary(game: Game, learner: Learner, adversary: Adversary, is_rando
         return replace(Grade.of(transcript, "one deterministic episode"), caveat=caveat)
     beside = {ESTIMATE: float(play_episodes(game, learner, adversary, _RANDOM_GAMES, 0, False).scores.mean())}
     method = "the range of the game's scores; the learner is random"
-    return Grade(_least_score(game), game.horizon, method, transcript, beside=beside, of_random_learner=True)
+    return Grade(*game.score.bounds(game, game.horizon), method, transcript, beside=beside, of_random_learner=True)
 
 
 def hardest_episode(game: Game, learner: Learner, adversary: Adversary, played: Episodes, seed: int) -> Transcript:
@@ -116,6 +112,7 @@ def play_episodes(
                 gains[games, round] = played.gains
     variances = np.maximum(squares - totals**2 / count, 0) / (count - 1)
     margins = stdtrit(count - 1, 0.975) * np.sqrt(variances) / math.sqrt(count)
-    most = game.horizon if game.mode == "sampled" else min(most, game.horizon)  # there it bounds only expectations
-    unseen = None if _draws_so_far(rng) == before else (_least_score(game), most)
+    least, highest = game.score.bounds(game, game.horizon)
+    most = highest if game.mode == "sampled" else min(most, highest)  # there it bounds only expectations
+    unseen = None if _draws_so_far(rng) == before else (least, most)
     return Episodes(scores, reference + totals / count, margins, gains, unseen)

@@ -16,7 +16,7 @@ from online_agents.training.learners.imitation import ImitationTraining
 from online_agents.training.learners.potential import PotentialTraining
 from online_agents.training.method import Method
 from online_agents.training.runs import Run, Session
-from online_agents.training.settings import Settings
+from online_agents.training.settings import Settings, is_standard
 from online_agents.training.sources import check_opponent_is_elsewhere
 from online_games.interface.files import PathLike
 from online_games.interface.games import ROLES, Game, InputError, one_of, require_game
@@ -32,6 +32,7 @@ METHODS: tuple[type[Method], ...] = (
     ImitationTraining,
     HardestSequenceTraining,
 )
+_FOR_ANY_GAME = (AdversaryTraining, HardestSequenceTraining)
 
 
 def train(
@@ -54,7 +55,7 @@ def train(
     """Train until the optimum or `steps` is reached, and return the best agent with its grade.
 
     Args:
-        game: The game to play.
+        game: The game to play. One with your own rules or score is trained by plain PPO.
         role: "adversary" or "learner".
         opponent: Any player. By default an adversary faces the environment's default learner, and a learner faces the
             searches that grade it.
@@ -114,11 +115,11 @@ def train_generalist_learner(
 def run_training(settings: Settings) -> Run:
     if settings.network is not None:
         one_of("network", settings.network, NETWORKS)
-    methods = METHODS
+    methods = METHODS if settings.game is None or is_standard(settings.game) else _FOR_ANY_GAME
     if settings.out is not None and settings.resume:
         with store.description(settings.out) as saved:
             name = one_of("training method", saved["regimen"], [method.name for method in METHODS])
-            methods = tuple(method for method in METHODS if method.name == name)
+            methods = tuple(method for method in methods if method.name == name)
             settings = dataclasses.replace(
                 settings,
                 steps=settings.steps or saved["most_steps"],

@@ -13,6 +13,8 @@ from online_agents.attacks.networks import attack_network
 from online_agents.grading.episodes import ESTIMATE, grade_adversary
 from online_agents.training.isolation import isolated
 from online_agents.training.learners.best_response_env import ExploringAdversary
+from online_agents.training.settings import is_standard
+from online_games.interface.envs import PooledSeat
 from online_games.interface.files import storage
 from online_games.interface.games import (
     TOLERANCE,
@@ -103,7 +105,7 @@ class GradeCallback(BaseCallback):
         self._role = seat.role
         if self.refresh_opponent and seat.role != "learner":
             raise InputError("refresh_opponent needs a learner to attack, and this model is an adversary")
-        if self.refresh_opponent and seat.settings() != self.game.settings():
+        if self.refresh_opponent and (isinstance(seat, PooledSeat) or seat.game != self.game):
             raise InputError(f"refresh_opponent needs the env to play the game that is graded, which is {self.game}")
         if self._first_opponent is None:
             self._first_opponent = seat.next_opponent
@@ -194,7 +196,7 @@ def _of_adversary(game: Game, learner: Learner, adversary: Adversary, steps: int
 
 def _adaptive_attack(game: Game, learner: Learner, budget: int) -> Adversary | None:
     """The best response from every position, if the learner has no memory and the search fits the budget."""
-    if exact_searches(game, learner) and not has_memory(game, learner):
+    if is_standard(game) and exact_searches(game, learner) and not has_memory(game, learner):
         with contextlib.suppress(BudgetExceeded):
             return ExploringAdversary(BestResponse(game, learner, budget=budget))
     return None

@@ -37,7 +37,7 @@ GENERALIST = Recipe("points", 80_000, (5e-3, 5e-4), (0.05, 0.01), observation="p
 
 @singledispatch
 def recipe_for(game: Game, role: str) -> Recipe:
-    raise NotImplementedError
+    return Recipe("mlp", 200_000, (3e-3, 1e-3))
 
 
 @recipe_for.register

@@ -149,9 +149,9 @@ class Session:
     def _resume(self, out: Path) -> None:
         agent = store.load_agent(out)
         with store.description(out) as saved:
-            for key, value in self._fields.items():
-                if key not in _MAY_DIFFER and saved[key] != value:
-                    raise InputError(f"cannot resume: its {key} is {saved[key]!r:.200}, not {value!r:.200}")
+            for key, value in ({"scoring": None} | self._fields).items():
+                if key not in _MAY_DIFFER and saved.get(key) != value:
+                    raise InputError(f"cannot resume: its {key} is {saved.get(key)!r:.200}, not {value!r:.200}")
             self._trainee.restore(store.read_tensors(out, saved["checkpoint"]), saved["steps"])
             self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
         agent.name, earlier = "agent", None

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from online_games.interface.games import Game, InputError, limits
+from online_games.interface.games import GAMES, Game, InputError, limits
 
 GENERALISTS = ("generalist", "generalist-learner")  # they draw their own games
 _LEAST_BUDGET = 1  # an attack then only plays a few games
+
+
+def is_standard(game: Game) -> bool:
+    """Whether it is a built-in game with its usual score, which the command and the specialised methods assume."""
+    return game.kind in GAMES.built_in and game.has_own_score
 
 
 @dataclass
@@ -42,6 +47,8 @@ class Settings:
 
     def command_line(self) -> str | None:
         """The command that repeats the run, if there is one. A resumed run restarts its random streams."""
+        if self.game is not None and not is_standard(self.game):
+            return None
         flags = {} if self.game is None else self.game.settings()
         if self.resume or not isinstance(self.opponent, str | None) or flags.get("hypotheses", "").startswith("table:"):
             return None

@@ -87,7 +87,7 @@ class AdversaryMethod(Method):
     def _note_randomness(self) -> None:
         if not self.optimum.of_random_learner:
             least, method = self._game.value_bounds()[0], "theorem; the learner is random"
-            self.optimum = self._attack = Grade(least, self._game.horizon, method, of_random_learner=True)
+            self.optimum = self._attack = Grade(least, self._game.score_bounds[1], method, of_random_learner=True)
 
     def _raise_bound(self, found: Transcript | None) -> None:
         """The maximum over a grid stays, since training stops at it."""
