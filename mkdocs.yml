@@ -38,6 +38,7 @@ nav:
       - games.md
       - data.md
       - environments.md
+      - own-game.md
   - Grading:
       - players.md
       - attacks.md

@@ -69,3 +69,8 @@ def test_the_api_reference_has_every_public_name():
     listed = re.findall(r"^::: (\S+)$", (ROOT / "docs" / "api.md").read_text(), re.MULTILINE)
     public = {f"{module.__name__}.{name}" for module in (og, og.envs, online_agents) for name in module.__all__}
     assert public - set(listed) == {"online_games.envs"}
+
+
+def test_the_page_on_users_games_quotes_the_example():
+    (quoted,) = blocks(ROOT / "docs" / "own-game.md", "python")
+    assert quoted in (ROOT / "examples" / "multiclass.py").read_text()

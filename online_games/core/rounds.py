@@ -28,10 +28,10 @@ class Round(NamedTuple):
 
     Attributes:
         instances: The points asked [batch], or None in the experts game.
-        predictions: The probabilities of label 1 [batch], or the weights [batch, experts].
-        outcomes: The labels [batch], or the losses [batch, experts].
-        draws: The label or the expert drawn [batch], in sampled mode.
-        overruled: Whether the class forbade the label that was offered [batch], in classification.
+        predictions: The weights [batch, actions], or in classification the probabilities of label 1 [batch].
+        outcomes: The adversary's answers [batch], or in the experts game the losses [batch, experts].
+        draws: The action drawn [batch], in sampled mode.
+        overruled: Whether the rules forbade the outcome that was offered [batch], or None in the experts game.
         gains: The increase of the score [batch].
     """
 
