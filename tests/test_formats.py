@@ -11,8 +11,10 @@ from stable_baselines3 import PPO
 import online_agents
 import online_games as og
 from catalogue import ROOT
+from multiclass import Staircase
 
 STORED = ROOT / "tests" / "golden" / "format-1"
+FORMAT_3 = STORED.with_name("format-3")
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("transcript-*.json")), ids=lambda path: path.stem)
@@ -21,8 +23,34 @@ def test_stored_transcripts_open_whole(path):
     assert loaded == stored | {"score": approx(stored["score"]), "format_version": 3, "game_kind": loaded["game_kind"]}
 
 
-def test_a_stored_run_opens_and_resumes(tmp_path):
-    run = shutil.copytree(STORED / "run", tmp_path / "run")
+@pytest.mark.parametrize(
+    ("name", "game"),
+    [
+        ("agnostic-sampled", og.ClassificationGame("intervals:4", 6, "sampled", "any")),
+        ("experts-switches", og.ExpertsGame(3, 5).with_score(og.Regret(1))),
+        ("staircase", Staircase(4, 5)),
+    ],
+)
+def test_stored_transcripts_name_their_game_and_their_score(name, game):
+    path = FORMAT_3 / f"transcript-{name}.json"
+    stored, loaded = json.loads(path.read_text()), og.Transcript.load(path)
+    assert loaded.game == game and loaded.to_dict() == stored | {"score": approx(stored["score"])}
+
+
+def test_a_comparison_keeps_its_stored_keys_and_columns(tmp_path):
+    compared = online_agents.compare(og.ClassificationGame("thresholds:3"), ["soa", "consistent"], "greedy", episodes=2)
+    stored, now = json.loads((FORMAT_3 / "comparison.json").read_text()), compared.to_dict()
+    assert stored.keys() <= now.keys() and stored["value"] == now["value"]
+    for then, player in zip(stored["players"], now["players"], strict=True):
+        assert then.keys() <= player.keys() and then["worst_case"] == player["worst_case"]
+    compared.save(tmp_path / "comparison.csv")
+    then, header = ((folder / "comparison.csv").read_text().splitlines()[0] for folder in (FORMAT_3, tmp_path))
+    assert header.startswith(then)
+
+
+@pytest.mark.parametrize("folder", [STORED, FORMAT_3], ids=lambda folder: folder.name)
+def test_a_stored_run_opens_and_resumes(folder, tmp_path):
+    run = shutil.copytree(folder / "run", tmp_path / "run")
     agent, stored = online_agents.load_agent(run), json.loads((run / "agent.json").read_text())
     # The zip holds pickles of NumPy 2, which NumPy 1 cannot read.
     for player in [agent] if np.__version__.startswith("1.") else [agent, PPO.load(run / "sb3_model.zip")]:
