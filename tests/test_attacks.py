@@ -16,7 +16,7 @@ from online_agents import compare
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.grades import Grade
 from online_games.core.numeric.theorems import fair_coins_regret
-from online_games.experts.searches import beam_losses, polished_losses
+from online_games.experts.searches import beams_and_local_search, local_search
 from online_games.search.attempt import harder
 from online_games.search.exhaustive import BestResponse
 
@@ -89,15 +89,13 @@ def test_local_search_leaves_the_grid():
     assert og.attack(game.replace(losses="binary"), learner).exact
 
 
-def test_the_beam_and_the_local_search_can_be_called_alone():
+def test_the_beams_and_the_local_search_reach_the_worst_case_of_tuned_mwu():
     game = og.ExpertsGame(3, 10)
     learner = og.make_player(TUNED, game, "learner")
-    losses, regrets = beam_losses(game, learner, width=64, seed=1, keep=3)
-    assert losses.shape == (3, 10, 3) and regrets[0] == pytest.approx(2.131224)
-    polished, higher = polished_losses(game, learner, losses, steps=5)
-    assert (higher >= regrets - 1e-12).all()
-    for sequence, regret in zip([*losses, *polished], [*regrets, *higher], strict=True):
-        assert og.play(game, learner, og.replay(sequence)).score == pytest.approx(regret)
+    on_grid = beams_and_local_search(game, learner, 1_000_000, None, on_grid=True)
+    assert on_grid.score == pytest.approx(2.131224)
+    polished = local_search(game, learner, 300_000, on_grid)
+    assert on_grid.score <= polished.score == pytest.approx(og.play(game, learner, polished.transcript).score)
 
 
 def test_a_search_past_its_budget_hands_over_its_sequence():

@@ -10,6 +10,7 @@ from online_games.classification.players.learners import Halving
 from online_games.classification.search.beams import by_pruning
 from online_games.classification.search.mistakes import mistake_graph, over_mistakes
 from online_games.classification.search.targets import by_targets
+from online_games.search.attempt import attempting
 from online_games.search.exhaustive import BestResponse
 
 SEEDS = range(12)
@@ -132,10 +133,13 @@ def test_a_conservative_network_is_graded_exactly(hypotheses):
 @pytest.mark.parametrize(("hypotheses", "positions"), [("intervals:19", 1389), ("rectangles:6", 2641)])
 def test_the_graph_of_mistakes(hypotheses, positions):
     game = og.ClassificationGame(hypotheses, 50)
-    graph = mistake_graph(game, og.make_player("conservative:halving", game, "learner"))
-    assert len(graph.positions) == positions
-    later = np.where(graph.children < 0, 0, 1 + graph.values[graph.children]).max(axis=1)
-    assert (graph.values == later).all()
+    with attempting(game, og.make_player("conservative:halving", game, "learner"), None) as attempt:
+        children, _ = mistake_graph(game, attempt)
+    assert len(children) == positions
+    longest = np.zeros(positions)
+    for _ in range(game.horizon):
+        longest = np.where(children < 0, 0, 1 + longest[children]).max(axis=1)
+    assert longest[0] == og.worst_case(game, "conservative:halving").score
 
 
 def test_a_right_answer_can_be_part_of_the_worst_case():

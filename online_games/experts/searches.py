@@ -8,11 +8,10 @@ import numpy as np
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.players import Learner
 from online_games.core.rounds import Rng
-from online_games.core.work import BYTES_PER_UNIT, UNLIMITED
+from online_games.core.work import BYTES_PER_UNIT
 from online_games.experts.rules import ExpertsGame
-from online_games.search.attempt import Attempt, attempting, round_cost, search
+from online_games.search.attempt import Attempt, round_cost, search
 from online_games.search.beam import Beam, Guide, trial_lengths
 from online_games.search.guards import no_randomness
 
@@ -28,7 +27,7 @@ _NORMAL = np.array([(1 + math.erf((step / _FINENESS - 4) / math.sqrt(2))) / 2 fo
 class LossGuide(Guide):
     """Ranks the experts by their gaps, and gives loss 1 to prefixes of that ranking, to combs and to random halves.
 
-    It also punishes the experts that the learner trusts most. A position promises E[max(Z - gaps)], for normal Z.
+    It also punishes the experts that the learner trusts most. Its heuristic is E[max(Z - gaps)], for normal Z.
     """
 
     def __init__(self, game: ExpertsGame, rng: Rng, length: int | None = None) -> None:
@@ -71,26 +70,6 @@ def _expected_maximum(gaps: Array, normal: Array) -> Array:
                 below[node] *= normal[shift + node * _STRIDE]
         means[row] = (len(below) - below.sum()) * _STRIDE / _FINENESS
     return means
-
-
-def beam_losses(game: ExpertsGame, learner: Learner, width: int, seed: int = 0, keep: int = 1) -> tuple[Array, Array]:
-    """A beam's `keep` hardest sequences [sequences, rounds, experts], hardest first, and their regrets.
-
-    The learner is one that `make_player` has made. The width sets the work, and no budget applies.
-    """
-    with attempting(game, learner, UNLIMITED) as attempt:
-        found = Beam(attempt, LossGuide(game, np.random.default_rng(seed)), width).run(None, keep)
-    return found.outcomes, found.scores
-
-
-def polished_losses(
-    game: ExpertsGame, learner: Learner, losses: Array, steps: int, seed: int = 0
-) -> tuple[Array, Array]:
-    """Each of these sequences [sequences, rounds, experts] after `steps` steps of local search, and their regrets."""
-    rng = np.random.default_rng(seed)
-    with attempting(game, learner, UNLIMITED) as attempt:
-        polished, regrets = zip(*(_polished(game, attempt, start, steps, rng) for start in losses), strict=True)
-    return np.array(polished), np.array(regrets)
 
 
 @search

@@ -4,19 +4,15 @@ A round that such a learner gets right leaves it as it was, and only narrows the
 therefore as hard without those rounds, and the worst case is the longest run of mistakes, up to the horizon.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from online_games.classification.labels import contradiction
 from online_games.classification.rules import FiniteGame
-from online_games.core.errors import InputError
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
-from online_games.core.rounds import Memory
 from online_games.core.scores import Mistakes
-from online_games.search.attempt import Attempt, attempting, search
+from online_games.search.attempt import Attempt, search
 from online_games.search.moves import branches, every_instance
 from online_games.search.nodes import Nodes
 from online_games.search.paths import follow, unlimited_values
@@ -25,38 +21,19 @@ _PAIRS_AT_ONCE = 2**18
 _PREPAID = 9  # the graph is charged for its memory, which leaves time for a small network's answers
 
 
-@dataclass(frozen=True)
-class MistakeGraph:
-    """Every position that mistakes alone can reach within the horizon. Node 0 is the start."""
-
-    positions: Array  # [nodes, ...] as in a State; in the realizable game, version spaces as bitsets
-    memory: Memory  # the learner's, with a row for each node
-    depths: Array  # [nodes] the fewest mistakes that reach each node
-    children: Array  # [nodes, points] where a mistake on the point leads, or -1 if none can be forced there
-    labels: Array  # [nodes, points] the label that forces it
-    values: Array  # [nodes] how many more mistakes can be forced, up to horizon - depth
-
-
 def mistakes_suffice(game: FiniteGame, learner: Learner) -> bool:
     return game.score == Mistakes() and learner.is_conservative and game.mode == "pure" and not game.is_agnostic
-
-
-def mistake_graph(game: FiniteGame, learner: Learner, budget: int | None = None) -> MistakeGraph:
-    """The graph of a conservative learner that `make_player` has made. May raise BudgetExceeded."""
-    if not mistakes_suffice(game, learner):
-        raise InputError("the search over mistakes needs a conservative learner, pure mode and a limit on the noise")
-    with attempting(game, learner, budget) as attempt:
-        return _explore(game, attempt)
 
 
 @search
 def over_mistakes(game: FiniteGame, attempt: Attempt) -> None:
     if not mistakes_suffice(game, attempt.learner):
         return
-    graph = _explore(game, attempt)
-    gains = np.broadcast_to(1.0, graph.children.shape)
-    nodes, points = follow(graph.children, gains, unlimited_values(graph.children, gains), game.horizon)
-    attempt.prove(points, graph.labels[nodes, points].astype(np.int64), graph.values[0], "search over mistakes")
+    children, labels = mistake_graph(game, attempt)
+    gains = np.broadcast_to(1.0, children.shape)
+    values = unlimited_values(children, gains)
+    nodes, points = follow(children, gains, values, game.horizon)
+    attempt.prove(points, labels[nodes, points].astype(np.int64), min(values[0], game.horizon), "search over mistakes")
 
 
 def contradict(asked: Match) -> Array:
@@ -64,7 +41,8 @@ def contradict(asked: Match) -> Array:
     return contradiction(asked.predictions)[:, None]
 
 
-def _explore(game: FiniteGame, attempt: Attempt) -> MistakeGraph:
+def mistake_graph(game: FiniteGame, attempt: Attempt) -> tuple[Array, Array]:
+    """[nodes, points]: where a mistake leads, or -1 if none can be forced; and its label. Node 0 is the start."""
     n_points = game.hypotheses.n_points
     attempt.prepay(_PREPAID)
     nodes = Nodes(attempt, True, children=np.full((1, n_points), -1, np.int32), labels=np.zeros((1, n_points), bool))
@@ -78,8 +56,4 @@ def _explore(game: FiniteGame, attempt: Attempt) -> MistakeGraph:
                 nodes.columns["children"][first + parents, played.instances] = children
                 nodes.columns["labels"][first + parents, played.instances] = played.outcomes
         ends.append(len(nodes))
-    children, labels = (nodes.columns[name][: len(nodes)] for name in ("children", "labels"))
-    depths = np.arange(len(ends) - 1).repeat(np.diff(ends))
-    values = np.minimum(unlimited_values(children, np.broadcast_to(1.0, children.shape)), game.horizon - depths)
-    everything = nodes.match(np.arange(len(nodes)))
-    return MistakeGraph(everything.state.position, everything.learner_memory, depths, children, labels, values)
+    return nodes.columns["children"][: len(nodes)], nodes.columns["labels"][: len(nodes)]
