@@ -9,7 +9,6 @@ from stable_baselines3 import PPO
 
 import online_agents
 import online_games as og
-from online_games.core.baselines.mixture import LearnerMixture
 
 ADVERSARY, LEARNER = "OnlineGames/ClassificationAdversary-v0", "OnlineGames/ClassificationLearner-v0"
 SETTINGS = {"hypotheses": "intervals:4", "horizon": 9}
@@ -90,12 +89,18 @@ def test_the_blocks_match_the_history(opponent, rules):
             errors += table[:, point] != info["label"]
 
 
-def mixture():
-    game = og.ClassificationGame(**SETTINGS)
-    return LearnerMixture([og.make_player(each, game, "learner") for each in (LastLabel(), "halving")])
+class MemoryWithoutRows(og.Learner):
+    def start(self, game, size, rng):
+        return {"last": np.zeros(size)}
+
+    def act(self, game, state, instances, memory, rng):
+        return memory["last"], memory
+
+    def remember(self, game, state, played, memory):
+        return {"last": played.outcomes}
 
 
-@pytest.mark.parametrize(("opponent", "is_random"), [(coin, True), (CoinInMemory, True), (mixture, False)])
+@pytest.mark.parametrize(("opponent", "is_random"), [(coin, True), (CoinInMemory, True), (MemoryWithoutRows, False)])
 def test_asking_leaves_the_draws_alone_and_gives_none_away(opponent, is_random):
     env, basic = (
         gymnasium.make_vec(ADVERSARY, 64, **SETTINGS, opponent=opponent(), observation=name)

@@ -10,7 +10,7 @@ from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.baselines.mixture import Mixture
+from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
@@ -57,7 +57,7 @@ class Seat(Scoreboard, ABC):
         if state is not None:
             self.size = len(state.position)
         self.opponent = self.next_opponent
-        if self.size == 1 and isinstance(self.opponent, Mixture):
+        if self.size == 1 and isinstance(self.opponent, AdversaryMixture):
             self.opponent = self.opponent.draw_member(rng)
         match = self._new_match(self.opponent, rng)
         match.state = state or match.state

@@ -1,4 +1,4 @@
-"""Players that draw one of several others for each game."""
+"""An adversary that draws one of several others for each game."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.sampling import random_indices
-from online_games.core.players import Adversary, Learner, Player, why_unfit
+from online_games.core.players import Adversary, Player, why_unfit
 from online_games.core.rounds import Instances, Rng, Round, State
 
 
@@ -36,7 +36,7 @@ class _Split(NamedTuple):
         return np.concatenate(parts).take(self.inverse, axis=0)
 
 
-class Mixture(Player[Game, _Split]):
+class AdversaryMixture(Adversary[Game, _Split], built_in=True):
     """Draws one of its members, evenly, for each game."""
 
     def __init__(self, members: Sequence[Player]) -> None:
@@ -74,8 +74,6 @@ class Mixture(Player[Game, _Split]):
             *memory[:4], [member.remember(game, at, Round(*fields), own) for member, at, own, *fields in each]
         )
 
-
-class AdversaryMixture(Mixture, Adversary[Game, _Split], built_in=True):
     def ask(self, game: Game, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
         if not game.asks_questions:
             return None, memory
@@ -91,10 +89,3 @@ class AdversaryMixture(Mixture, Adversary[Game, _Split], built_in=True):
         return memory.gathered(
             [member.answer(game, at, asked, said, own, rng) for member, at, asked, said, own in each]
         )
-
-
-class LearnerMixture(Mixture, Learner[Game, _Split], built_in=True):
-    def act(self, game: Game, state: State, instances: Instances, memory: _Split, rng: Rng) -> tuple[Array, _Split]:
-        each = zip(memory.members, memory.states(state), memory.parts(instances), memory.memories, strict=True)
-        parts, memories = zip(*[member.act(game, at, asked, own, rng) for member, at, asked, own in each], strict=True)
-        return memory.gathered(parts), _Split(*memory[:4], memories)
