@@ -19,7 +19,6 @@ from online_games.hypotheses.families import FAMILIES
 from online_games.hypotheses.features import Features, natural_features
 
 INLINE_PREFIX = "table:"
-_FORMAT_2_FAMILIES = ("disjunctions",)
 
 
 class SolverCache(dict[Any, Any]):

@@ -8,6 +8,7 @@ import functools
 
 import numpy as np
 
+from online_games.classification.observations.votes import FiniteObserver
 from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core import limits
 from online_games.core.errors import InputError
@@ -29,7 +30,7 @@ def history_size(n_slots: int, n_features: int) -> int:
     return size
 
 
-class HistoryObserver(Observer[FiniteGame, Array]):
+class HistoryObserver(FiniteObserver):
     """A finite class. Each feature is scaled so that it runs from 0 to 1 over the points.
 
     The order of the examples says nothing about the target, so they are sorted: mistakes first, then by point and
@@ -82,10 +83,6 @@ class HistoryObserver(Observer[FiniteGame, Array]):
                 position[used] = self.game.positions.record(position[used], points, labels)[0]
         return State(round, position), self._points(observations[:, -CLOCK - self.items : -CLOCK])
 
-    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
-        position, labels, _ = self.game.positions.record(before.position, instances, np.zeros(len(instances), np.int64))
-        return labels | (position != after.position).any(axis=1)
-
     def places_in(self, wide: "HistoryObserver") -> Array | None:
         if self.n_slots > wide.n_slots or self.items > wide.items:
             return None
@@ -133,9 +130,6 @@ class RealHistoryObserver(Observer[RealGame, Array]):
 
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         raise InputError("a baseline needs exact points, which this history rounds; use the basic observation")
-
-    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
-        raise NotImplementedError  # only what `read` returns is ever passed
 
 
 def _erred(played: Round) -> Array:

@@ -73,9 +73,6 @@ class SideObserver(Observer[FiniteGame, Array]):
     def read(self, observations: Array, round: int) -> tuple[State, Pending]:
         raise InputError('a baseline cannot read the version space from observation="sides"; use the basic observation')
 
-    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
-        raise NotImplementedError  # only what `read` returns is ever passed
-
 
 def split(spaces: Array, columns: Array) -> Array:
     """[2·batch, words]: the side of each version space that labels its point 0, followed by the other."""

@@ -10,15 +10,17 @@ from online_games.core.spaces.observations import CLOCK, Observer, Pending
 _NO_POINTS = np.zeros(0, np.int64)
 
 
-class _TableObserver(Observer[FiniteGame, Array]):
+class FiniteObserver(Observer[FiniteGame, Array]):
+    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
+        position, labels, _ = self.game.positions.record(before.position, instances, np.zeros(len(instances), np.int64))
+        return labels | (position != after.position).any(axis=1)
+
+
+class _TableObserver(FiniteObserver):
     def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
         self.items = game.hypotheses.n_points
         self.blocks = (self.items,) * (1 + shows_pending)
-
-    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
-        position, labels, _ = self.game.positions.record(before.position, instances, np.zeros(len(instances), np.int64))
-        return labels | (position != after.position).any(axis=1)
 
     def _asked(self, observations: Array) -> Pending:
         n = self.game.hypotheses.n_points
