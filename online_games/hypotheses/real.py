@@ -93,3 +93,7 @@ def exact_text(number: Fraction) -> str:
     # Python refuses to print or parse very long integers in decimal.
     write = hex if max(number.numerator.bit_length(), number.denominator.bit_length()) > 4096 else str
     return f"{write(number.numerator)}/{write(number.denominator)}"
+
+
+def exact_texts(point: RealPoint) -> list[str]:
+    return [exact_text(x) for x in coordinates(point)]

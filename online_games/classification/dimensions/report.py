@@ -15,7 +15,7 @@ from online_games.classification.players.trees import BisectionTree, StrategyTre
 from online_games.core.errors import BudgetExceeded
 from online_games.display.text import printable
 from online_games.hypotheses import FiniteClass, HypothesisClass
-from online_games.hypotheses.real import Point, coordinates, exact_text
+from online_games.hypotheses.real import Point, exact_texts
 
 _REAL_TREE_DEPTH = 4
 
@@ -62,4 +62,4 @@ class DimensionReport:
 
 
 def _plain(point: Point) -> int | list[str]:
-    return point if isinstance(point, int) else [exact_text(x) for x in coordinates(point)]
+    return point if isinstance(point, int) else exact_texts(point)

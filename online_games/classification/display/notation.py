@@ -12,7 +12,7 @@ from online_games.core.replays import final_state
 from online_games.core.rounds import Round, State
 from online_games.display.text import printable
 from online_games.hypotheses.line import LineClass
-from online_games.hypotheses.real import coordinates, exact_text
+from online_games.hypotheses.real import exact_texts
 
 _MOST_NAMES = 5
 C = TypeVar("C", bound=ClassificationGame)
@@ -27,9 +27,6 @@ class _ExampleNotation(Notation[C]):
         predictions = rounds.predictions.astype(np.int64) if self.game.mode == "pure" else rounds.predictions
         return {"instances": rounds.instances, "predictions": predictions, "labels": rounds.outcomes}
 
-    def frame_columns(self, rounds: Round) -> dict[str, Array]:
-        return {name.removesuffix("s"): moves for name, moves in self.arrays(rounds).items()}
-
     def info_fields(self) -> list[InfoField]:
         answers = InfoField("prediction", "predictions"), InfoField("label", "outcomes")
         return [self.instance_field, *answers, InfoField("overruled", "overruled")]
@@ -39,13 +36,11 @@ class _ExampleNotation(Notation[C]):
         return Round(none, none.astype(float), none, none, np.zeros(size, bool), np.zeros(size))
 
     def text_columns(self, rounds: Round, shown: Sequence[int]) -> dict[str, list[str]]:
-        rows = list(shown)
+        points, predictions, labels = (moves[list(shown)] for moves in self.arrays(rounds).values())
         return {
-            "point": [
-                printable(self.game.hypotheses.point_name(point)) for point in self.arrays(rounds)["instances"][rows]
-            ],
-            "prediction": [f"{prediction:.3g}" for prediction in self.arrays(rounds)["predictions"][rows]],
-            "label": [str(label) for label in self.arrays(rounds)["labels"][rows]],
+            "point": [printable(self.game.hypotheses.point_name(point)) for point in points],
+            "prediction": [f"{prediction:.3g}" for prediction in predictions],
+            "label": [str(label) for label in labels],
         }
 
 
@@ -56,11 +51,7 @@ class FiniteNotation(_ExampleNotation[FiniteGame]):
         return named | super().frame_columns(rounds)
 
     def witness(self, rounds: Round) -> int:
-        hypotheses, points, labels = (
-            self.game.hypotheses,
-            self.arrays(rounds)["instances"],
-            self.arrays(rounds)["labels"],
-        )
+        hypotheses, points, labels = self.game.hypotheses, self.arrays(rounds)["instances"], rounds.outcomes
         ones, zeros = (np.bincount(points[labels == label], minlength=hypotheses.n_points) for label in (1, 0))
         return int(np.einsum("hx,x->h", hypotheses.table, zeros - ones).argmin())
 
@@ -99,22 +90,13 @@ class RealNotation(_ExampleNotation[RealGame]):
     instance_field = InfoField("instance", "instances", _floats, _first_point)
 
     def stored(self, rounds: Round) -> dict[str, Any]:
-        points = [[exact_text(x) for x in coordinates(point)] for point in self.arrays(rounds)["instances"]]
-        witness = {
-            name: [exact_text(x) for x in coordinates(part)] for name, part in vars(self.witness(rounds)).items()
-        }
-        answers = {
-            "predictions": self.arrays(rounds)["predictions"].tolist(),
-            "labels": self.arrays(rounds)["labels"].tolist(),
-        }
-        return {"instances": points, "witness": witness, **answers}
+        points = [exact_texts(point) for point in self.arrays(rounds)["instances"]]
+        witness = {name: exact_texts(part) for name, part in vars(self.witness(rounds)).items()}
+        return super().stored(rounds) | {"instances": points, "witness": witness}
 
     def witness(self, rounds: Round) -> object:
         witness = final_state(self.game, rounds).position[0].witness
-        if any(
-            witness(point) != label
-            for point, label in zip(self.arrays(rounds)["instances"], self.arrays(rounds)["labels"], strict=True)
-        ):
+        if list(map(witness, self.arrays(rounds)["instances"])) != rounds.outcomes.tolist():
             raise ArithmeticError("the witness disagrees with a label; this is a bug in online-games")
         return witness
 
