@@ -58,21 +58,11 @@ def conjunctions(bits: int) -> Array:
 
 def disjunctions(bits: int) -> Array:
     """The monotone disjunctions: row r is 1 at the points that share a set bit with r, so row 0 is the empty one."""
-    capped = min(whole_number("bits", bits), _PAST_ANY_LIMIT)
-    _check_size(2**capped, 2**capped)
-    table = np.zeros((1, 1), bool)
-    for _ in range(bits):
-        table = np.block([[table, table], [table, np.ones_like(table)]])
-    return table
+    return _by_shared_bits(bits, np.logical_or)
 
 
 def parities(bits: int) -> Array:
-    capped = min(whole_number("bits", bits), _PAST_ANY_LIMIT)
-    _check_size(2**capped, 2**capped)
-    table = np.zeros((1, 1), bool)
-    for _ in range(bits):
-        table = np.block([[table, table], [table, ~table]])
-    return table
+    return _by_shared_bits(bits, np.logical_xor)
 
 
 def rectangles(width: int, height: int | None = None) -> Array:
@@ -115,6 +105,16 @@ def _subsets(n: int, sizes: range, points: int) -> Array:
         blocks.append(np.zeros((len(members), n), bool))
         np.put_along_axis(blocks[-1], members, True, axis=1)
     return np.concatenate(blocks)
+
+
+def _by_shared_bits(bits: int, combine: np.ufunc) -> Array:
+    """Row r combines, at point x, a True for each bit that r and x share."""
+    capped = min(whole_number("bits", bits), _PAST_ANY_LIMIT)
+    _check_size(2**capped, 2**capped)
+    table = np.zeros((1, 1), bool)
+    for _ in range(bits):
+        table = np.block([[table, table], [table, combine(table, True)]])
+    return table
 
 
 def _cube(bits: int) -> Array:
