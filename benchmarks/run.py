@@ -8,6 +8,7 @@ import opponent_speed
 import prediction_speed
 import search_reach
 import searches
+import simd_gain
 import solver_speed
 import table_memory
 
@@ -23,6 +24,7 @@ TABLES = {
         env_speed.imports,
         solver_speed.littlestone,
         solver_speed.worst_cases,
+        simd_gain.simd_gain,
         searches.searches,
         prediction_speed.predictions,
         search_reach.exact_searches,

@@ -1,7 +1,7 @@
 """Counting votes on a block of points at once, in hand-written LLVM vector code.
 
 The compiler vectorises only long loops, and passes their sums through memory. These keep a block's sums in registers.
-Each says how much longer the plain Numba loops of benchmarks/simd_gain.py take.
+`python benchmarks/run.py simd_gain` times each against a plain Numba loop.
 
 An array is followed by the flat index at which to start in it. A whole block is always written, so leave room for one.
 """
@@ -88,20 +88,20 @@ def _votes(builder: Any, *words: Any) -> Any:
 
 @_vector_code
 def write_votes(builder: Any, out: Any, at: Any, *words: Any) -> None:
-    """int32: how many of the version space label each point 1. GAIN_V"""
+    """int32: how many of the version space label each point 1."""
     _store(builder, out, at, _votes(builder, *words))
 
 
 @_vector_code
 def write_shares(builder: Any, out: Any, at: Any, size: Any, *words: Any) -> None:
-    """float32: those votes over `size`. GAIN_S"""
+    """float32: those votes over `size`."""
     sizes = _repeated(builder, size)
     _store(builder, out, at, builder.fdiv(builder.sitofp(_votes(builder, *words), sizes.type), sizes))
 
 
 @_vector_code
 def write_masks(builder: Any, out: Any, at: Any, *words: Any) -> None:
-    """Two int8 for each point: whether it is in dispute, and 1. GAIN_M"""
+    """Two int8 for each point: whether it is in dispute, and 1."""
     ones = _over_words(builder, builder.or_, builder.and_, *words)
     zeros = _over_words(builder, builder.or_, lambda members, ones: builder.and_(members, builder.not_(ones)), *words)
     disputed = builder.and_(*(builder.icmp_unsigned("!=", side, side.type(None)) for side in (zeros, ones)))
@@ -109,7 +109,7 @@ def write_masks(builder: Any, out: Any, at: Any, *words: Any) -> None:
     _store(builder, out, at, builder.or_(builder.zext(disputed, pairs), pairs([0x100] * BLOCK)))
 
 
-# For the Littlestone solver. GAIN_L
+# For the Littlestone solver.
 
 
 def _listed_row(builder: Any, kind: Any, table: Any, point: Any, width: Any, rows: Any, entry: Any) -> Any:
