@@ -6,7 +6,8 @@ import pytest
 import online_games as og
 from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide, TargetGuide
 from online_games.core.match import rounds
-from online_games.experts.searches import LossGuide, beam_losses, polished_losses
+from online_games.core.work import UNLIMITED
+from online_games.experts.searches import LossGuide, _polished
 from online_games.search import cross_entropy
 from online_games.search.attempt import attempting
 from online_games.search.beam import Beam
@@ -62,14 +63,18 @@ def test_a_beam_that_breaks_ties_at_random(seed):
 @every_seed
 def test_the_beam_over_losses(seed):
     game, width = og.ExpertsGame(8, 30), 4
-    _, (regret,) = beam_losses(game, learner_in(game, "adahedge"), width, seed)
-    assert regret >= 6.1 > by_chance(game, "adahedge", width * LossGuide(game, None).tries, seed)
+    guide = LossGuide(game, np.random.default_rng(seed))
+    with attempting(game, learner_in(game, "adahedge"), None) as attempt:
+        Beam(attempt, guide, width).run("beam search")
+    assert attempt.best.score >= 6.1 > by_chance(game, "adahedge", width * guide.tries, seed)
 
 
 @every_seed
 def test_local_search_from_no_losses_at_all(seed):
     game, steps = og.ExpertsGame(4, 30), 20
-    _, (regret,) = polished_losses(game, learner_in(game, "mwu"), np.zeros((1, 30, 4)), steps, seed)
+    with attempting(game, learner_in(game, "mwu"), UNLIMITED) as attempt:
+        losses, _ = _polished(game, attempt, np.zeros((30, 4)), steps, np.random.default_rng(seed))
+    regret = og.play(game, "mwu", og.replay(losses)).score
     assert regret >= 5.2 > by_chance(game, "mwu", 150 * steps, seed)
 
 
