@@ -78,3 +78,14 @@ def listed(array: Array | None, size: int) -> list[Any]:
     if array is None:
         return [None] * size
     return array.tolist() if array.ndim == 1 else list(map(tuple, array.tolist()))
+
+
+def other_labels(labels: list[Any]) -> str:
+    return f"it was fitted on the labels {labels[:5]}, and the game's are 0 and 1"
+
+
+def other_features(names: list[Any], game: Game) -> str:
+    return (
+        f"it was fitted on the features {names[:8]}, and the points have {list(game.feature_names[:8])}. Give the "
+        "class features of those names, as in `hypothesis_class(..., features=frame)`"
+    )
