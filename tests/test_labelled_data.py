@@ -284,7 +284,14 @@ def test_stored_data_is_the_same_data(saved, tmp_path):
         data = labelled_data(source)
         data.save_rows(original := tmp_path / f"{number}.csv", [2, 0, 1])
         stored = LabelledData.from_dict(json.loads(json.dumps(data.to_dict(), allow_nan=False)))
-        for other in (stored, pickle.loads(pickle.dumps(data)), copy.deepcopy(data)):
+        assert (stored, stored.rows, stored.classes, stored.to_dict()) == (
+            data,
+            data.rows,
+            data.classes,
+            data.to_dict(),
+        )
+        assert not stored.labels.flags.writeable
+        for other in (pickle.loads(pickle.dumps(data)), copy.deepcopy(data)):
             assert (other, other.rows, str(other), other.to_dict()) == (data, data.rows, str(data), data.to_dict())
             other.save_rows(tmp_path / "other.csv", [2, 0, 1], overwrite=True)
             assert (tmp_path / "other.csv").read_bytes() == original.read_bytes()
@@ -297,6 +304,11 @@ def test_stored_data_is_the_same_data(saved, tmp_path):
         fields["columns"][0][field] = damage
         with pytest.raises(og.InputError, match="damaged"):
             LabelledData.from_dict(fields)
+
+
+def test_an_ignored_column_is_not_stored():
+    frame = pd.DataFrame({"patient": ["secret-1", "secret-2"], "size": [1.0, 2.0], "kind": ["a", "b"]})
+    assert "secret" not in json.dumps(labelled_data(frame, ignore=["patient"]).to_dict())
 
 
 def test_the_digest_follows_the_content():

@@ -4,7 +4,7 @@ import csv
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -91,6 +91,11 @@ class LabelledData:
         rows = zip(*(column.plain() for column in self._features), strict=True)
         return [{n: v for n, v in zip(self.feature_names, row, strict=True) if v is not None} for row in rows]
 
+    @property
+    def feature_columns(self) -> list[Array]:
+        """Each feature's values: float64 with NaN where one is missing, or else text with None."""
+        return [column.values for column in self._features]
+
     def matrix(self) -> Array:
         """A new float64 array [rows, features], with NaN where a value is missing. No feature may hold text."""
         for column in self._features:
@@ -100,7 +105,14 @@ class LabelledData:
                     f"{self.name}: column {column.name!r} holds text, such as {example[:40]!r}, where numbers are "
                     f"needed. Encode it as numbers, or add {list(self.text_columns)} to `ignore` (--ignore)"
                 )
-        return np.column_stack([column.values for column in self._features])
+        return np.column_stack(self.feature_columns)
+
+    def with_zeros_in(self, names: Collection[str]) -> "LabelledData":
+        zeros = np.zeros(len(self))
+        columns = [
+            Column(c.name, c.role, zeros) if c.name in names and c.role == "feature" else c for c in self._columns
+        ]
+        return LabelledData(self.name, columns, self._has_header)
 
     @cached_property
     def digest(self) -> str:
@@ -131,16 +143,9 @@ class LabelledData:
         write_whole(path, text.getvalue().encode())
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, from which `from_dict` makes the same data."""
-        columns = [
-            {
-                "name": c.name,
-                "role": c.role,
-                "values": c.plain(),
-                "written": None if c.written is None else [*c.written],
-            }
-            for c in self._columns
-        ]
+        """The features and the labels as JSON values, for `from_dict`. Ignored columns may be private, and stay out."""
+        used = (column for column in self._columns if column.role != "unused")
+        columns = [{"name": column.name, "role": column.role, "values": column.plain()} for column in used]
         return {"name": self.name, "header": self._has_header, "columns": columns}
 
     @classmethod
@@ -195,16 +200,16 @@ class LabelledData:
 
 
 def _stored_column(fields: dict[str, Any], rows: int) -> Column:
-    role, values, written = fields["role"], fields["values"], fields["written"]
+    role, values = fields["role"], fields["values"]
     kinds = set(map(type, values))
     fitting: list[set[type]] = [{str, type(None)}] if role != "label" else [{str}, {bool}, {int, float}]
     is_numbers = role == "feature" and kinds <= {int, float, type(None)}
-    if role not in ("feature", "label", "unused") or not (is_numbers or any(kinds <= fit for fit in fitting)):
+    if role not in ("feature", "label") or not (is_numbers or any(kinds <= fit for fit in fitting)):
         raise ValueError(f"column {fields['name']!r} has values that do not fit its role")
-    if len(values) != rows or (written is not None and (len(written) != rows or set(map(type, written)) != {str})):
+    if len(values) != rows:
         raise ValueError(f"column {fields['name']!r} does not have a cell for each row")
     array = np.array(values, float) if is_numbers else objects(values)
-    return Column(str(fields["name"]), role, array, None if written is None else objects(written))
+    return Column(str(fields["name"]), role, array)
 
 
 def _listed(items: Sequence[str]) -> str:
