@@ -52,7 +52,7 @@ def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
             return
     if not game.can_idle:
         return
-    with apart(attempt.work.budget) as work:
+    with apart(attempt.work.budget, is_timed=True) as work:
         path = graph.best_path(work)
     if graph.is_closed and path.is_best:
         attempt.prove(*graph.moves.sequence(path.moves), path.gain, _METHOD, graph.moves.grid)
