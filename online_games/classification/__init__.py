@@ -28,7 +28,7 @@ from online_games.core.spaces.padding import widened
 from online_games.core.spaces.turns import adversary_turns
 from online_games.search.cross_entropy import cross_entropy
 from online_games.search.plain_beams import plain_beams
-from online_games.search.plans import exact_searches, inexact_searches
+from online_games.search.plans import exact_searches, greedy_searches, inexact_searches
 from online_games.search.values import position_values, solve
 
 notation_of.register(FiniteGame, FiniteNotation)
@@ -60,6 +60,7 @@ position_values.register(
     FiniteGame,
     lambda game, state, _, budget: finite_position_values(game, state, budget) if game.has_own_score else None,
 )
+greedy_searches.register(RealGame, lambda game, seed: [])
 exact_searches.register(FiniteGame, shortcuts)
 exact_searches.register(RealGame, lambda game, learner: [])
 inexact_searches.register(

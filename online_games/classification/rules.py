@@ -96,6 +96,9 @@ class ClassificationGame(Game[Array]):
     def first_action(self) -> Array:
         return np.zeros(1)
 
+    def action_weights(self, predictions: Array) -> Array:
+        return np.column_stack([1 - predictions, predictions])
+
     def draw(self, predictions: Array, rng: Rng) -> Array:
         return (rng.random(len(predictions)) < predictions).astype(np.int64)
 

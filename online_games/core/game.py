@@ -59,6 +59,7 @@ class Game(Rules, Generic[Asked]):
     is_real: ClassVar[bool] = False
     asks_questions: ClassVar[bool] = True
     has_fractional_outcomes = False
+    is_played_whole = False  # True if a shorter sequence is no answer, so that one game is played whatever it costs
     step_score: Score = Rules.score  # the score that `step` computes, and that theorems and solvers are about
     given_score: Score | None = None
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
@@ -138,6 +139,10 @@ class Game(Rules, Generic[Asked]):
     def first_action(self) -> Array:
         """Action 0, as the predictions of a batch of one."""
         return self.one_hot(np.zeros(1, np.int64))
+
+    def action_weights(self, predictions: Array) -> Array:
+        """[batch, n_actions], for a game that holds its predictions in a shorter form."""
+        return predictions
 
     def draw(self, predictions: Array, rng: Rng) -> Array:
         totals = predictions.cumsum(axis=1)

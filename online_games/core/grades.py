@@ -22,6 +22,8 @@ class Grade:
         transcript: The hardest game found, if the number is a learner's worst case or an adversary's score.
         capped: Whether the number equals the horizon, so that a longer game might give more.
         caveat: Why the learner that was played may differ from yours. A grade with a caveat is never exact.
+        random_scores: The scores of the games of random play that an attack began with.
+        interrupted: Whether Ctrl-C ended the attack.
     """
 
     lower: float
@@ -33,6 +35,8 @@ class Grade:
     of_random_learner: bool = False  # no one sequence proves anything about its expected score
     capped: bool = False
     caveat: str | None = None
+    random_scores: tuple[float, ...] = ()
+    interrupted: bool = False
 
     def __post_init__(self) -> None:
         if self.transcript is not None:
@@ -52,6 +56,11 @@ class Grade:
     def exact(self) -> bool:
         """Whether the bounds meet, up to floating-point rounding."""
         return bool(self.upper - self.lower <= TOLERANCE) and not (self.caveat or self.of_random_learner)
+
+    @property
+    def baseline(self) -> float | None:
+        """The mean score of random play, which is an estimate from `random_scores`."""
+        return sum(self.random_scores) / len(self.random_scores) if self.random_scores else None
 
     @property
     def number(self) -> float | None:
@@ -82,11 +91,14 @@ class Grade:
         return row
 
     def _repr_html_(self) -> str:
-        summary = html_table("", ["score", "method"], [[self, self.method]])
+        cells = {"score": self, "method": self.method}
+        cells |= {} if self.baseline is None else {"mean of random play": f"{self.baseline:.4g}"}
+        summary = html_table("", list(cells), [list(cells.values())])
         return summary if self.transcript is None else summary + self.transcript._repr_html_()
 
     def __repr__(self) -> str:
-        return f"<Grade {self}, by {self.method}>"
+        baseline = "" if self.baseline is None else f"; random play gives about {self.baseline:.4g}"
+        return f"<Grade {self}, by {self.method}{baseline}>"
 
     def __str__(self) -> str:
         if self.exact:

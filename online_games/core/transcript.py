@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -39,12 +39,15 @@ class Transcript:
         game: The game that was played.
         learner: The learner's name.
         adversary: The adversary's name.
+        shuffles: For an order that was searched for, the least, mean and greatest score after each round [3, rounds]
+            when the same learner met shuffled rows. Otherwise None.
     """
 
     game: Game
     rounds: Round  # the batch axis runs over time
     learner: str = ""
     adversary: str = ""
+    shuffles: Array | None = None
 
     @classmethod
     def of(cls, game: Game, rounds: Iterable[Round], learner: str = "", adversary: str = "") -> "Transcript":
@@ -110,6 +113,8 @@ class Transcript:
         fields |= {"score": self.score, **notation_of(self.game).stored(self.rounds)}
         if self.draws is not None:
             fields["draws"] = self.draws.tolist()
+        if self.shuffles is not None:
+            fields["shuffles"] = self.shuffles.tolist()
         return storage.stamped("transcript", FORMAT_VERSION, fields)
 
     def to_frame(self) -> "pandas.DataFrame":
@@ -147,7 +152,9 @@ class Transcript:
             transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
             if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):
                 raise InputError("its moves do not match its game and its score")
-            return transcript
+            if "shuffles" not in fields:
+                return transcript
+            return replace(transcript, shuffles=np.array(fields["shuffles"], float).reshape(3, length))
 
     def _moves(self, name: str) -> Array:
         arrays = notation_of(self.game).arrays(self.rounds)

@@ -14,9 +14,9 @@ from online_games.experts.observations import GapObserver
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
 from online_games.experts.players.replay import LossReplay
 from online_games.experts.rules import ExpertsGame
-from online_games.experts.searches import beams_and_local_search, local_search
+from online_games.experts.searches import beams_and_local_search, greedy_losses, local_search
 from online_games.experts.values import regret_table, regrets_to_come
-from online_games.search.plans import inexact_searches, local_searches
+from online_games.search.plans import greedy_searches, inexact_searches, local_searches
 from online_games.search.values import position_values, solve
 
 notation_of.register(ExpertsGame, ExpertsNotation)
@@ -33,6 +33,7 @@ solve.register(ExpertsGame, lambda game, budget: (float(regret_table(game, 1, bu
 position_values.register(
     ExpertsGame, lambda game, state, levels, budget: regrets_to_come(game, state, levels - 1, budget)
 )
+greedy_searches.register(ExpertsGame, lambda game, seed: [partial(greedy_losses, seed=seed)])
 inexact_searches.register(
     ExpertsGame, lambda game, seed, on_grid: [partial(beams_and_local_search, seed=seed, on_grid=on_grid)]
 )

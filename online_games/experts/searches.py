@@ -73,6 +73,12 @@ def _expected_maximum(gaps: Array, normal: Array) -> Array:
 
 
 @search
+def greedy_losses(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
+    for length in (*trial_lengths(game), None):
+        Beam(attempt, LossGuide(game, np.random.default_rng(seed), length), 1).run("greedy play")
+
+
+@search
 def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, on_grid: bool = False) -> None:
     """Ever wider beams, each followed by local search from the hardest sequence so far."""
     rng, losses, regret = np.random.default_rng(seed), np.zeros(0), -np.inf

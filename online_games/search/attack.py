@@ -8,9 +8,8 @@ from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
 from online_games.core.game import Game
 from online_games.core.grades import ROUNDING, Grade
 from online_games.core.players import Adversary, Learner
-from online_games.search.attempt import LEAST_FOR_ONE_GAME, harder
+from online_games.search.attempt import LEAST_FOR_ONE_GAME, kept_at_interrupt
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
-from online_games.search.plans import exact_searches
 from online_games.search.stages import Attack, fails_again
 from online_games.search.values import game_value
 
@@ -19,14 +18,17 @@ def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: in
     """What `worst_case` returns, for a learner that `make_player` has made."""
 
     def steps(attack: Attack) -> Grade:
-        if not exact_searches(game, attack.learner):
+        if game.is_real:
             raise InputError(
                 f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
             )
+        if game.is_played_whole:
+            attack.play_at_random()
         attack.solve(loss_levels)
         if attack.is_solved:
             return attack.result()
-        attack.play(())
+        attack.play_scripts()
+        attack.play_greedily()
         attack.explore(1 / 8, on_grid=True)
         best = attack.result()
         if attack.is_solved:
@@ -41,25 +43,38 @@ def attack_learner(
     game: Game,
     learner: Learner,
     budget: int | None = None,
-    best: Grade | None = None,
     *,
     seed: int = 0,
-    attackers: Sequence[Adversary] = (),
+    start: Adversary | None = None,
+    jobs: int = 1,
 ) -> Grade:
-    """What `attack` returns, or `best` if that is harder. The `attackers` each play one game too."""
+    """What `attack` returns. The cheap stages come first, and each stage has a share of the seconds, if any are set."""
+
+    def stages(attack: Attack) -> None:
+        share = attack.timer.share
+        if start is not None:
+            attack.start_from(start)
+        for stage in (attack.try_to_break, attack.play_at_random, lambda: attack.play_scripts(costly=False)):
+            with share(1 / 10):
+                stage()
+        with share(1 if game.is_played_whole else 1 / 2):
+            attack.play_greedily()
+        with share(1 / 3 if attack.can_improve else 1 / 2), contextlib.suppress(UnsearchableMemory):
+            attack.solve()
+        with share(1 / 8):
+            attack.polish()
+            attack.play_scripts(cheap=False)
+        _search_on(attack)
 
     def steps(attack: Attack) -> Grade:
-        attack.best = attack.best if best is None else harder(best, attack.best)
-        attack.try_to_break()
-        with contextlib.suppress(UnsearchableMemory):
-            attack.solve()
-        attack.polish()
-        attack.play(attackers)
-        attack.explore(1 / 2)
+        with kept_at_interrupt():
+            stages(attack)
+        if attack.timer.is_interrupted and attack.best.transcript is None:
+            raise KeyboardInterrupt
         return attack.result()
 
     try:
-        return _carefully(steps, game, learner, budget, seed)
+        return _carefully(steps, game, learner, budget, seed, jobs)
     except SecretRandomness:
         return _of_random_learner(game, budget)
 
@@ -80,17 +95,23 @@ def grade_learner(
 
     def steps(attack: Attack) -> Grade:
         if not search:
+            attack.play_scripts()
             attack.play(attackers)
             return attack.with_theorems()
         attack.try_to_break()
+        if game.is_played_whole:
+            attack.play_at_random()
         with contextlib.suppress(UnsearchableMemory):
             attack.solve(loss_levels)
         if (on_grid := attack.best).on_grid:
-            attack.play(attackers, scripts=False)  # they may use losses off the grid
+            attack.play(attackers)  # they may use losses off the grid
             attack.best = attack.best if attack.best.lower > on_grid.lower + ROUNDING else on_grid
             return attack.result()
+        attack.play_scripts()
         attack.play(attackers)
-        attack.explore(1 / 2)
+        if attack.can_improve:
+            attack.play_greedily()
+        _search_on(attack)
         return attack.with_theorems()
 
     try:
@@ -104,17 +125,23 @@ def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary],
     return grade_learner(game, learner, budget=budget, attackers=attackers, search=False)
 
 
+def _search_on(attack: Attack) -> None:
+    with attack.timer.share(1 / 8 if attack.can_improve else 1):
+        attack.explore(1 / 2)
+    attack.improve(1)
+
+
 def _carefully(
-    steps: Callable[[Attack], Grade], game: Game, learner: Learner, budget: int | None, seed: int = 0
+    steps: Callable[[Attack], Grade], game: Game, learner: Learner, budget: int | None, seed: int = 0, jobs: int = 1
 ) -> Grade:
     """Starts again in a slower way if what a search saw does not happen in a plain loop."""
     try:
-        return steps(Attack(game, learner, budget, seed))
+        return steps(Attack(game, learner, budget, seed, jobs))
     except (SecretRandomness, LearnerFailed) as error:
         careful = learner.more_carefully()
         if careful is None or (isinstance(error, LearnerFailed) and fails_again(game, learner, error)):
             raise
-    return _carefully(steps, game, careful, budget, seed)
+    return _carefully(steps, game, careful, budget, seed, jobs)
 
 
 def _of_random_learner(game: Game, budget: int | None) -> Grade:

@@ -18,8 +18,9 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
 from online_games.core.randomness import DrawWatch, watching_draws
 from online_games.core.rounds import Instances, Round
+from online_games.core.timing import current_timer
 from online_games.core.transcript import Transcript
-from online_games.core.work import BYTES_PER_UNIT, Work, apart, working
+from online_games.core.work import BYTES_PER_UNIT, UNLIMITED, Work, apart, working
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, no_randomness
 
 Options = ParamSpec("Options")
@@ -56,6 +57,13 @@ class Attempt:
         if self.best.transcript is None or score > self.best.lower + 1e-12:
             self._replay(instances, outcomes, score, method, method)
 
+    def try_sequence(self, instances: Instances, outcomes: Array, guess: float, method: str) -> float:
+        """Plays and offers a sequence that a probe has suggested, and returns its true score."""
+        transcript = self._played_apart(instances, outcomes, method, method)
+        if abs(transcript.score - guess) > _tolerance(transcript):  # the questions changed the probe, or it is random
+            self._replay(instances, outcomes, transcript.score, method, method)
+        return transcript.score
+
     def prove(self, instances: Instances, outcomes: Array, score: float, method: str, grid: str | None = None) -> None:
         """Ends a search which showed that no sequence, or none on the `grid`, scores more than this one."""
         transcript = self._replay(instances, outcomes, score, method, "best response")
@@ -67,6 +75,12 @@ class Attempt:
             self.best = harder(Grade.of(transcript, method), self.best)
 
     def _replay(self, instances: Instances, outcomes: Array, score: float, method: str, name: str) -> Transcript:
+        transcript = self._played_apart(instances, outcomes, method, name)
+        if abs(transcript.score - score) > _tolerance(transcript):
+            raise SecretRandomness(self.learner)
+        return transcript
+
+    def _played_apart(self, instances: Instances, outcomes: Array, method: str, name: str) -> Transcript:
         """It has a budget of its own, so that a search which has spent all that it had does not lose its sequence."""
         if not len(outcomes):  # no move gains anything, so any will do
             instances, outcomes = self.game.degenerate_sequences()
@@ -74,11 +88,8 @@ class Attempt:
             outcomes = self.game.idle_outcomes(self.game.start(), instances, outcomes[0, :1])
         sequence = Replay[Game](instances, outcomes)
         sequence.spec = name
-        with apart(max(self.work.budget, LEAST_FOR_ONE_GAME)) as work:
-            transcript = self._play(sequence, method, 0, len(outcomes), work)
-        if abs(transcript.score - score) > _tolerance(transcript):
-            raise SecretRandomness(self.learner)
-        return transcript
+        with apart(UNLIMITED if self.game.is_played_whole else max(self.work.budget, LEAST_FOR_ONE_GAME)) as work:
+            return self._play(sequence, method, 0, len(outcomes), work)
 
     def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Work) -> Transcript:
         game, learner = self.game, GuardedCalls(self.learner.for_one_game(), self.game, work)
@@ -100,6 +111,8 @@ class Attempt:
             raise SecretRandomness(self.learner)
         if game.can_idle or count == game.horizon:
             self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
+            if (timer := current_timer()) is not None:
+                timer.show_best(self.best.lower)
         if count < (length or game.horizon):
             raise OutOfWork
         return transcript
@@ -139,8 +152,13 @@ def harder(first: Grade, second: Grade) -> Grade:
     upper = min(first.upper, second.upper)
     if winner.transcript is not None and winner.lower > upper + _tolerance(winner.transcript):
         upper = winner.transcript.game.score_bounds[1]  # a game has refuted the bound, so the trivial one is left
-    beside, caveat = {**first.beside, **second.beside}, first.caveat or second.caveat
-    return dataclasses.replace(winner, upper=max(winner.lower, upper), beside=beside, caveat=caveat)
+    return dataclasses.replace(
+        winner,
+        upper=max(winner.lower, upper),
+        beside={**first.beside, **second.beside},
+        caveat=first.caveat or second.caveat,
+        random_scores=first.random_scores or second.random_scores,
+    )
 
 
 @contextlib.contextmanager
@@ -157,6 +175,17 @@ def attempting(game: Game, learner: Learner, budget: int | None, best: Grade | N
         yield attempt
 
 
+@contextlib.contextmanager
+def kept_at_interrupt() -> Iterator[None]:
+    """In an attack that the user called, Ctrl-C ends this step and all later ones, and loses nothing that was found."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if (timer := current_timer()) is None:
+            raise
+        timer.is_interrupted = True
+
+
 def search(
     run: Callable[Concatenate[G, Attempt, Options], None],
 ) -> Callable[Concatenate[G, Learner, int | None, Grade | None, Options], Grade]:
@@ -168,7 +197,8 @@ def search(
     ) -> Grade:
         with contextlib.suppress(BudgetExceeded), attempting(game, learner, budget, best) as attempt:
             if not (attempt.best.exact and attempt.best.transcript is not None):
-                run(cast(G, attempt.game), attempt, *args, **kw)
+                with kept_at_interrupt():
+                    run(cast(G, attempt.game), attempt, *args, **kw)
         return attempt.best
 
     return budgeted

@@ -36,6 +36,10 @@ class Guide(ABC):
         """The points to ask in this round."""
         return None
 
+    def questions(self, match: Match) -> tuple[Array, Instances]:
+        """The rows of the match, and the point to ask in each. By default, each of `instances` in each game."""
+        return every_instance(match, self.instances())
+
     @abstractmethod
     def answers(self, asked: Match) -> Array:
         """The outcomes [batch, tries, ...] to try against the learner's predictions."""
@@ -143,7 +147,7 @@ class Beam:
     def _next_level(self, match: Match, scores: Array, notes: Array) -> _Candidates | None:
         guide, pool, pooled = self._guide, [], 0
         room = max(2 * self._width, _POOL_BYTES // (row_bytes(match) + notes[0].nbytes + 32))
-        rows, instances = every_instance(match, guide.instances())
+        rows, instances = guide.questions(match)
         for parents, played, after in branches(match, rows, instances, guide.answers, guide.tries, self._attempt.work):
             asked = np.zeros((len(parents), 0)) if played.instances is None else played.instances
             reached, noted = scores[parents] + played.gains, guide.noted(notes[parents], played)

@@ -38,6 +38,11 @@ class PlainGuide(Guide):
 
 
 @search
+def plain_greedy(game: Game, attempt: Attempt, seed: int = 0) -> None:
+    Beam(attempt, PlainGuide(game, np.random.default_rng(seed), 1), 1).run("greedy play")
+
+
+@search
 def plain_beams(game: Game, attempt: Attempt, seed: int = 0) -> None:
     rng = np.random.default_rng(seed)
     for width in (4**power for power in itertools.count()):

@@ -6,7 +6,14 @@ from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.search.attempt import Search
 from online_games.search.exhaustive import exhaustive
-from online_games.search.plain_beams import plain_beams
+from online_games.search.improvers import Improver
+from online_games.search.plain_beams import plain_beams, plain_greedy
+
+
+@singledispatch
+def greedy_searches(game: Game, seed: int) -> list[Search]:
+    """Those that make one pass, and take the move that looks best in each round."""
+    return [partial(plain_greedy, seed=seed)]
 
 
 @singledispatch
@@ -25,3 +32,9 @@ def inexact_searches(game: Game, seed: int, on_grid: bool) -> list[Search]:
 def local_searches(game: Game, seed: int) -> list[Search]:
     """Those that improve the best sequence so far."""
     return []
+
+
+@singledispatch
+def improver_for(game: Game, learner: Learner) -> Improver | None:
+    """The search that gets whatever time is left, if there is one that suits the score and the learner."""
+    return None

@@ -20,6 +20,7 @@ class Baselines:
     adviser: str  # gives hints to a person
     solved_when_made: tuple[str, ...] = ()  # these always fit, and are not made just to find that out
     only_on_request: tuple[str, ...] = ("minimax", "mixture")  # too slow or too alike to be tried unasked
+    random: str = "random"  # the adversary whose mean score is an attack's baseline
 
     def make(self, spec: str) -> Player:
         name, options = split_spec(spec)

@@ -29,4 +29,4 @@ def experts_adversaries(game: ExpertsGame) -> Baselines:
         "mixture": adversaries.ScriptedMixture,
         "minimax": adversaries.Cover if game.mode == "pure" else minimax.MinimaxLossMaker,
     }
-    return Baselines(game, makers, "mixture", adviser="minimax")
+    return Baselines(game, makers, "mixture", adviser="minimax", random="bernoulli")

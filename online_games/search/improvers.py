@@ -1,0 +1,45 @@
+"""Searches that can always go on, in short steps."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from online_games.core.game import Game
+from online_games.core.rounds import Rng
+from online_games.core.transcript import Transcript
+from online_games.search.attempt import Attempt, search
+
+
+class Improver(ABC):
+    """Between any two steps it can be paused, pickled and sent to another process.
+
+    A step that the budget cuts short must leave it as it was. It is then taken again with the same random numbers, so
+    the steps are the same whatever the budget.
+    """
+
+    is_greedy = False  # whether the next step is one of the cheap passes that come before any costly search
+    is_done = False
+    # `improve` keeps these.
+    seed: tuple[int, ...] = (0,)
+    steps, spent, was_cut_short = 0, 0.0, False
+
+    @abstractmethod
+    def step(self, attempt: Attempt, rng: Rng) -> None:
+        """Charges `attempt.work`, and offers any sequence that beats its earlier ones."""
+
+    @abstractmethod
+    def go_on_from(self, transcript: Transcript) -> None:
+        """Takes in a sequence that the user or another job has found."""
+
+
+@search
+def improve(game: Game, attempt: Attempt, improver: Improver, only_greedy: bool = False, leg: float = math.inf) -> None:
+    """It starts no step once it has spent `leg`."""
+    work = attempt.work
+    while not (improver.is_done or attempt.best.exact or work.spent >= leg or (only_greedy and not improver.is_greedy)):
+        before, improver.was_cut_short = work.spent, True
+        work.spend(1)
+        improver.step(attempt, np.random.default_rng([*improver.seed, improver.steps]))
+        improver.steps, improver.spent = improver.steps + 1, improver.spent + work.spent - before
+        improver.was_cut_short = False

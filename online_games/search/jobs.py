@@ -1,0 +1,48 @@
+"""Searches in other processes. Only their sequences come back, and each counts once it has been played in this one."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from online_games.core.errors import LearnerFailed
+from online_games.core.game import Game
+from online_games.core.grades import Grade
+from online_games.core.players import Learner
+from online_games.core.timing import Timer, timing
+from online_games.core.transcript import Transcript
+from online_games.search.attempt import Search
+from online_games.search.guards import SecretRandomness
+
+
+class Job(NamedTuple):
+    search: Search
+    budget: float
+    options: tuple[Any, ...] = ()
+
+
+class Finding(NamedTuple):
+    options: tuple[Any, ...]  # as the search left them
+    sequence: Transcript | None  # the hardest, or the one that broke the learner
+    method: str = ""
+    has_failed: bool = False  # the learner broke, or did not repeat itself
+
+
+def run_jobs(game: Game, learner: Learner, nothing: Grade, jobs: Sequence[Job], timer: Timer) -> list[Finding]:
+    """One process for each job, in joblib's present backend."""
+    import joblib
+
+    seconds = timer.seconds and max(timer.seconds_left, 1e-3)
+    calls = (joblib.delayed(_run)(game, learner, nothing, job, seconds) for job in jobs)
+    return list(joblib.Parallel(len(jobs), batch_size=1)(calls))
+
+
+def _run(game: Game, learner: Learner, nothing: Grade, job: Job, seconds: float | None) -> Finding:
+    try:
+        with timing(Timer(seconds)) as timer:
+            found = job.search(game, learner, max(1, round(job.budget)), nothing, *job.options)
+    except LearnerFailed as failure:
+        return Finding(job.options, failure.transcript, has_failed=True)
+    except SecretRandomness:
+        return Finding(job.options, None, has_failed=True)
+    if timer.is_interrupted:
+        raise KeyboardInterrupt
+    return Finding(job.options, found.transcript, found.method)
