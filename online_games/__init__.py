@@ -13,6 +13,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 GAMES.built_in["classification"] = "online_games.classification.rules:ClassificationGame"
 GAMES.built_in["experts"] = "online_games.experts.rules:ExpertsGame"
+GAMES.built_in["order"] = "online_games.orders.rules:OrderGame"
 
 for _name in (
     "Learner",
@@ -21,6 +22,8 @@ for _name in (
     "ClassificationAdversary",
     "ExpertsLearner",
     "ExpertsAdversary",
+    "OrderLearner",
+    "OrderAdversary",
 ):
     gymnasium.register(
         f"OnlineGames/{_name}-v0",

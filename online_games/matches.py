@@ -1,14 +1,19 @@
 """Playing one game, and finding a learner's worst."""
 
+import os
 from typing import Any
 
 import numpy as np
 
 from online_games.adapters.players import make_player
+from online_games.core.baselines.replay import Replay
 from online_games.core.game import Game
 from online_games.core.grades import Grade
 from online_games.core.match import record
+from online_games.core.players import Adversary
+from online_games.core.timing import Timer, timing
 from online_games.core.transcript import Transcript
+from online_games.orders.rules import OrderGame
 from online_games.search.attack import attack_learner, worst_case_of
 
 
@@ -31,11 +36,42 @@ def worst_case(game: Game, learner: Any, loss_levels: int = 2, *, budget: int | 
     return worst_case_of(game, make_player(learner, game, "learner"), loss_levels, budget)
 
 
-def attack(game: Game, learner: Any, budget: int | None = None, seed: int = 0) -> Grade:
-    """The hardest sequence that can be found for the learner, and a proved upper bound. It always returns.
+def attack(
+    game: Game,
+    learner: Any,
+    budget: int | None = None,
+    seed: int = 0,
+    *,
+    seconds: float | None = None,
+    jobs: int = 1,
+    start: Any = None,
+) -> Grade:
+    """The hardest sequence that can be found for the learner, and a proved upper bound.
 
-    It tries the exact searches, the scripted adversaries, beams and local search. The result has `score`, `upper`,
-    `exact`, `transcript` and `method`. With the same seed, a larger work `budget` never gives a lower score. There is
-    no transcript if the learner is found to be random, or if one game would not fit in the budget.
+    Random play, the scripted adversaries and greedy rules come first, then the exact searches, and then those that
+    improve on what was found. The result has `score`, `upper`, `exact`, `transcript`, `method` and `baseline`. There is
+    no transcript if the learner is found to be random, or if one game would not fit in the budget. Ctrl-C ends the
+    attack, and returns the best so far.
+
+    Args:
+        budget: Counted work. With the same seed the result is the same, and a larger budget never lowers it.
+        seconds: A limit by the clock, under which results vary from run to run. With both, the first to end counts.
+        jobs: The number of joblib's processes that search at once, each with the whole budget.
+        start: A sequence to go on from: a grade, a transcript, the path of a saved one, or row numbers for an order.
+            Any other adversary plays one game. The result is never below it.
     """
-    return attack_learner(game, make_player(learner, game, "learner"), budget, seed=seed)
+    with timing(Timer(seconds, "Attacking")):
+        player = make_player(learner, game, "learner")
+        first = None if start is None else _as_adversary(start, game)
+        return attack_learner(game, player, budget, seed=seed, start=first, jobs=jobs)
+
+
+def _as_adversary(start: Any, game: Game) -> Adversary:
+    if isinstance(start, Grade):
+        start = start.transcript
+    elif isinstance(start, os.PathLike) or (isinstance(start, str) and start.lower().endswith(".json")):
+        start = Transcript.load(str(start).removeprefix("replay:"))
+    elif isinstance(game, OrderGame) and np.ndim(start) == 1 and not isinstance(start, Transcript):
+        rows = game.checked_instances(start, len(start))
+        start = Replay[Game](rows, game.data.labels[rows])
+    return make_player(start, game, "adversary")

@@ -12,7 +12,7 @@ import pytest
 import online_games as og
 
 ROOT = Path(__file__).parent.parent
-IDS = [name for name in gymnasium.registry if name.startswith("OnlineGames/")]
+IDS = [name for name in gymnasium.registry if name.startswith("OnlineGames/") and "Order" not in name]
 MODES = ("pure", "mixed", "sampled")
 GAMES = [
     *({"hypotheses": "intervals:4", "horizon": 5, "mode": m, "noise": k} for m in MODES for k in (0, 1, "any")),

@@ -302,3 +302,23 @@ def test_a_model_fitted_on_the_same_names_plays():
 def test_a_nan_in_the_first_round_is_a_failure_too():
     with pytest.raises(og.LearnerFailed, match="round 1"):
         og.attack(og.ExpertsGame(2, 3), lambda seen: np.full((len(seen), 2), np.nan))
+
+
+class Spare:
+    """It holds an unseeded generator, and draws from it once it has seen `patience` examples."""
+
+    def __init__(self, patience):
+        self.rng, self.seen, self.last, self.patience = random.Random(), 0, False, patience
+
+    def predict_one(self, x):
+        return self.rng.random() < 1e-9 if self.seen >= self.patience else self.last
+
+    def learn_one(self, x, y):
+        self.seen, self.last = self.seen + 1, y
+
+
+def test_an_unseeded_generator_spoils_a_grade_only_if_it_is_used():
+    game = og.ClassificationGame("thresholds:2", horizon=20)
+    assert og.worst_case(game.replace(horizon=3), naive_bayes.GaussianNB()).exact
+    assert og.attack(game, lambda: Spare(99)).exact
+    assert not og.attack(game, lambda: Spare(18), budget=200_000).exact

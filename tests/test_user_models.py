@@ -202,7 +202,7 @@ def test_threads_share_one_model():
         (lambda: og.stateful_learner(np.zeros(3), lambda w, x: w @ x > 0, lambda w, x, y: w + 1), "in place"),
         (lambda: og.stateful_learner(0, lambda count, x: count % 2, lambda count, x, y: count + 1), "in place"),
         (lambda: Perceptron().fit(np.eye(3), [-1, 1, 1]), r"fitted on the labels \[-1, 1\]"),
-        (lambda: Perceptron().fit(np.eye(2), [0, 1]), "fitted on 2 features, and the points have 3"),
+        (lambda: Perceptron().fit(np.eye(2), [0, 1]), "fitted on 2 features, and the game has 3"),
         (lambda: ensemble.BaggingClassifier, "needs arguments"),
         (lambda: "python:learner_rules", "python:module:name"),
         (lambda: "python:no_such_module:learner", "no_such_module"),

@@ -70,7 +70,7 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return TreeAdversary(game, player) if isinstance(player, StrategyTree) else Bisection()
     if isinstance(player, Transcript):
         return replay_of(player)
-    if (calls := estimator_calls(player)) is not None:  # first, since scikit-learn's models have `predict` too
+    if (calls := estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
         return ModelLearner(ModelSource(player, make), calls)
     if hasattr(player, "predict") or callable(player):
         return policy_player(player, game, role)

@@ -12,6 +12,8 @@ import numpy as np
 
 from online_games.core.reachable import reachable
 
+_FRESH_PLACE = 624  # where the Mersenne Twister stands in its state after seeding
+
 
 def generator_states() -> tuple[Any, ...]:
     """Two results are equal only if nothing drew from the generators of Python, NumPy or torch in between."""
@@ -30,6 +32,11 @@ def generator_state(item: object) -> object | None:
         return pickle.dumps(item)
     torch = sys.modules.get("torch")
     return item.get_state().numpy().tobytes() if torch and isinstance(item, torch.Generator) else None
+
+
+def is_idle(item: object) -> bool:
+    """Whether it is a Python generator that has not been drawn from. River's `Gaussian` holds an unseeded one."""
+    return type(item) is random.Random and item.getstate()[1][-1] == _FRESH_PLACE
 
 
 class DrawWatch:

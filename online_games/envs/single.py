@@ -160,3 +160,11 @@ class ExpertsLearnerEnv(SeatEnv):
 
 class ExpertsAdversaryEnv(SeatEnv):
     kind, role = "experts", "adversary"
+
+
+class OrderLearnerEnv(SeatEnv):
+    kind, role = "order", "learner"
+
+
+class OrderAdversaryEnv(SeatEnv):
+    kind, role = "order", "adversary"

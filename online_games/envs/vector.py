@@ -160,3 +160,11 @@ class ExpertsLearnerVectorEnv(SeatVectorEnv):
 
 class ExpertsAdversaryVectorEnv(SeatVectorEnv):
     kind, role = "experts", "adversary"
+
+
+class OrderLearnerVectorEnv(SeatVectorEnv):
+    kind, role = "order", "learner"
+
+
+class OrderAdversaryVectorEnv(SeatVectorEnv):
+    kind, role = "order", "adversary"

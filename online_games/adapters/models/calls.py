@@ -4,6 +4,7 @@ import contextlib
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,10 @@ import numpy as np
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.randomness import unwatched
+from online_games.orders.rules import OrderGame
+
+_ROWS_TRIED = 12
 
 
 class ModelCalls(ABC):
@@ -28,6 +33,18 @@ class ModelCalls(ABC):
     def update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any:
         """Returns what the model's own call returned."""
 
+    def leanings(self, game: Game, model: Any, instances: list[Any]) -> Array:
+        """[instances, actions]: its probabilities if it has any, and otherwise its predictions."""
+        predictions = [self.predict(game, model, instance) for instance in instances]
+        return game.action_weights(game.checked_predictions(predictions, len(instances)))
+
+    def leanings_at_once(self, game: Game, model: Any, instances: Array) -> Array | None:
+        """The same in one call, or None if that would be no quicker. The caller checks it against `leanings`."""
+        return None
+
+    def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
+        return count * self.predict_cost
+
 
 class FunctionCalls(ModelCalls):
     def __init__(self, model: Any, predict: Callable[..., Any], update: Callable[..., Any]) -> None:
@@ -41,7 +58,7 @@ class FunctionCalls(ModelCalls):
         for name, function, arguments in (("predict", self._predict, shown), ("update", self._update, (*shown, "y"))):
             if not _takes(function, len(arguments)):
                 return f"its `{name}` cannot be called as {name}({', '.join(arguments)})"
-        return None
+        return why_not_these_columns(self, game, fresh)
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
         prediction = self._predict(model, *self._shown(game, instance))
@@ -80,12 +97,44 @@ def listed(array: Array | None, size: int) -> list[Any]:
     return array.tolist() if array.ndim == 1 else list(map(tuple, array.tolist()))
 
 
-def other_labels(labels: list[Any]) -> str:
-    return f"it was fitted on the labels {labels[:5]}, and the game's are 0 and 1"
+def other_labels(labels: list[Any], game: Game) -> str:
+    own = list(game.data.classes[:5]) if isinstance(game, OrderGame) else "0 and 1"
+    return f"it was fitted on the labels {labels[:5]}, and the game's are {own}"
 
 
 def other_features(names: list[Any], game: Game) -> str:
+    if isinstance(game, OrderGame):
+        return f"it was fitted on the features {names[:8]}, and the data has {list(game.feature_names[:8])}"
     return (
         f"it was fitted on the features {names[:8]}, and the points have {list(game.feature_names[:8])}. Give the "
         "class features of those names, as in `hypothesis_class(..., features=frame)`"
+    )
+
+
+def why_not_these_columns(calls: ModelCalls, game: Game, fresh: Callable[[], Any]) -> str | None:
+    """Names a column of text or of missing values that breaks the model, if it works with zeros in their place."""
+    if not isinstance(game, OrderGame) or not (odd := [*game.data.text_columns, *game.data.missing_columns]):
+        return None
+    rows = game.data.rows
+    gaps = [next(n for n, row in enumerate(rows) if name not in row) for name in game.data.missing_columns]
+    spread = np.linspace(0, len(rows) - 1, _ROWS_TRIED).astype(int).tolist()
+
+    def error_with(kept: list[str]) -> Exception | None:
+        variant, model = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept))), fresh()
+        try:
+            for row in (*spread, *gaps, spread[0]):
+                variant.checked_predictions([calls.predict(variant, model, row)], 1)
+                calls.update(variant, model, row, int(game.data.labels[row]))
+        except Exception as error:
+            return error
+        return None
+
+    with unwatched():
+        if error_with(odd) is None or error_with([]) is not None:  # any other failure is reported with its sequence
+            return None
+        name, error = next((name, error) for n, name in enumerate(odd) if (error := error_with(odd[: n + 1])))
+    problem, remedy = ("text", "Encode it") if name in game.data.text_columns else ("missing values", "Fill them in")
+    return (
+        f"column {name!r} has {problem}, which it does not take ({type(error).__name__}: {shorten(str(error), 80)}). "
+        f"{remedy}, or add the column to `ignore` (--ignore)"
     )

@@ -11,19 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.randomness import generator_state
+from online_games.core.randomness import generator_state, is_idle
 from online_games.core.reachable import PLAIN, is_users, package_of, parts, reachable, variables_of
 
 _CODE = (type, types.ModuleType, types.FunctionType, types.MethodType)
 _NOT_DATA = ("io", "_io", "logging", "threading", "tempfile")
 
 
-def lost(model: Any, twin: Any, with_integers: bool = True) -> str | None:
+def lost(model: Any, twin: Any, with_integers: bool = True, with_idle_generators: bool = True) -> str | None:
     """Where the model holds data that its twin lacks or holds otherwise, as in `.weights[0]`; or None."""
     stack, seen = [("", model, twin)], {}
     while stack:
         path, own, other = stack.pop()
         if own is other or isinstance(own, _CODE) or package_of(type(own)) in _NOT_DATA:
+            continue
+        if not with_idle_generators and is_idle(own):
             continue
         if (data := _data(own)) is not None:
             if data != _data(other) and (with_integers or not isinstance(own, int)):

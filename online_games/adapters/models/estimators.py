@@ -3,17 +3,19 @@
 from typing import Any
 
 from online_games.adapters.models.calls import ModelCalls
-from online_games.adapters.models.river import RiverCalls
-from online_games.adapters.models.scikit import ScikitCalls
+from online_games.adapters.models.river import RiverCalls, RiverRowCalls
+from online_games.adapters.models.scikit import ScikitCalls, ScikitRowCalls
 from online_games.core.errors import InputError
+from online_games.core.game import Game
+from online_games.orders.rules import OrderGame
 
 
-def estimator_calls(model: Any) -> ModelCalls | None:
+def estimator_calls(model: Any, game: Game) -> ModelCalls | None:
     """For a model of either kind, and None for any other object."""
     if hasattr(model, "predict_one") and hasattr(model, "learn_one"):
-        return RiverCalls()
+        return RiverRowCalls(model, game) if isinstance(game, OrderGame) else RiverCalls()
     if hasattr(model, "predict") and hasattr(model, "partial_fit"):
-        return ScikitCalls(model)
+        return ScikitRowCalls(model) if isinstance(game, OrderGame) else ScikitCalls(model)
     if hasattr(model, "predict") and hasattr(model, "fit") and hasattr(model, "get_params"):
         raise InputError(
             f"{type(model).__name__} has no `partial_fit`, so it cannot learn one example at a time. Use an estimator "

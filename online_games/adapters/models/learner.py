@@ -11,14 +11,20 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.adapters.models.calls import FunctionCalls, ModelCalls, listed, unbound
-from online_games.adapters.models.states import Copies, Event, LossyCopy, ModelSource, Replays, is_maker
+from online_games.adapters.models.probe import ModelProbe
+from online_games.adapters.models.snapshots import LossyCopy
+from online_games.adapters.models.states import Copies, Event, ModelSource, Replays, is_maker
 from online_games.adapters.models.trial import Findings, examine
+from online_games.classification.rules import ClassificationGame
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner
+from online_games.core.probes import Probe, probe_of
 from online_games.core.randomness import generator_states
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
+from online_games.core.scores import Mistakes
 from online_games.core.work import charge
+from online_games.orders.rules import OrderGame
 from online_games.search.guards import SecretRandomness
 
 _ANSWER_BYTES = 2**26  # kept outside a search, where no budget bounds them; a full store is emptied
@@ -60,6 +66,8 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         answers = self._answers_in(game)
         if answers.is_random and self._is_searched:
             raise SecretRandomness(self)
+        if isinstance(answers.states, Replays):
+            answers.states.make_room(size)
         return (objects(answers.states.first() if answers.is_random else answers.first for _ in range(size)),)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
@@ -84,7 +92,12 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         return None if self._is_replayed else self._with(_is_replayed=True)
 
     def caveat(self, game: Game) -> str | None:
-        return self._findings_in(game).caveat
+        findings = self._findings_in(game)
+        return None if self._shows_any_draw(findings) else findings.caveat
+
+    def _shows_any_draw(self, findings: Findings) -> bool:
+        """Whether its copies hold stand-ins for its unseeded generators, which end the search if they are used."""
+        return findings.has_idle_generators and self._is_searched and not (self._is_replayed or self._is_trusted)
 
     def taken_at_its_word(self) -> Self | None:
         """Its claims are its `key`, and that what its pickles leave out does not matter."""
@@ -93,6 +106,13 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         if (self._key or is_doubted) and all(findings.copies_agree for findings in found):
             return self._with(_is_trusted=True, _is_replayed=False)
         return None
+
+    def probe(self, game: Game) -> Probe:
+        found = self._findings_in(game)
+        counts_wrong_labels = isinstance(game, ClassificationGame | OrderGame) and game.score == Mistakes()
+        if found.shares_state or found.learns_from_questions or not counts_wrong_labels:
+            return Probe(copy.copy(self), game)
+        return ModelProbe(self._source.fresh(), self._calls, game, found.size)
 
     def _with(self, **changes: bool) -> Self:
         other = copy.copy(self)
@@ -114,8 +134,14 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             findings, source = self._findings_in(game), self._source
             # Only a search can start again if a pickle turns out to lose something.
             are_safe = findings.copies_are_whole and (self._is_searched or not source.snapshots.has_met_hooks)
+            are_safe &= self._is_searched or not isinstance(game, OrderGame)  # no state of an order comes twice
             states: Copies | Replays = (
-                Copies(source, self._key if self._is_trusted else None, self._is_searched and not self._is_trusted)
+                Copies(
+                    source,
+                    self._key if self._is_trusted else None,
+                    self._is_searched and not self._is_trusted,
+                    self._shows_any_draw(findings),
+                )
                 if not self._is_replayed and (are_safe or (self._is_trusted and findings.copies_agree))
                 else Replays(source, findings.shares_state)
             )
@@ -174,13 +200,17 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         self.users_code = (self._source.fresh(), *self.users_code)
 
 
+probe_of.register(ModelLearner, ModelLearner.probe)
+
+
 def stateful_learner(
     model: Any, predict: Callable[..., Any], update: Callable[..., Any], key: Callable[[Any], Any] | None = None
 ) -> Learner:
     """A learner from any mutable model. The functions are given fresh models or copies, never the model itself.
 
-    In classification, `x` is the point's features as a float array, and `y` is 0 or 1. In the experts game there is no
-    `x`, and `y` is the array of the experts' losses.
+    In classification, `x` is the point's features as a float array, and `y` is 0 or 1. On labelled data, `y` and a
+    prediction are positions in `data.classes`, and None is no answer. In the experts game there is no `x`, and `y` is
+    the array of the experts' losses.
 
     Args:
         model: The state before the first round, which must survive pickling; or a class or a function of no arguments

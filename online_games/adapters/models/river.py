@@ -5,24 +5,28 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from online_games.adapters.models.calls import ModelCalls, other_features, other_labels
+import numpy as np
+
+from online_games.adapters.models.calls import ModelCalls, other_features, other_labels, why_not_these_columns
 from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
+from online_games.core.io.frames import data_frame
+from online_games.core.numeric.arrays import Array
 from online_games.core.reachable import PLAIN, is_mapping, package_of, parts
+from online_games.orders.rules import OrderGame
+
+_FEWEST_AT_ONCE = 48  # a call for many rows costs about as much as this many calls for one
 
 
 class RiverCalls(ModelCalls):
-    """Features are a dict by name, and a model that has no answer yet predicts 0."""
+    """Features are a dict by name, labels are bools, and a model that has no answer yet predicts 0."""
 
-    game_type = ClassificationGame
+    game_type: type[Game] = ClassificationGame
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
-        model, labels = fresh(), []
-        with contextlib.suppress(Exception):  # the game will report a failure, with its sequence
-            labels = list(model.predict_proba_one(dict.fromkeys(game.feature_names, 0.0)))
-        if not set(labels) <= {0, 1}:
-            return other_labels(labels)
+        if not set(known := self._known_labels(game, fresh())) <= set(self._labels(game)):
+            return other_labels(known, game)
         if names := _foreign_features(fresh(), game.feature_names):
             return other_features(names, game)
         return None
@@ -31,18 +35,91 @@ class RiverCalls(ModelCalls):
         features = self._features(game, instance)
         if game.mode != "pure" and hasattr(model, "predict_proba_one"):
             with contextlib.suppress(NotImplementedError):  # as River's base class says that there are none
-                chance = (model.predict_proba_one(features) or {}).get(True, 0)
-                return 1 if 1 < chance < 1 + 1e-9 else chance  # a sum of votes may round up
-        prediction = model.predict_one(features)
-        if isinstance(prediction, str):
-            raise Refusal(f"{type(model).__name__} cannot play: {other_labels([prediction])}")
-        return 0 if prediction is None else prediction
+                return self._from_chances(game, model.predict_proba_one(features) or {})
+        return self._from_label(game, model, model.predict_one(features))
 
     def update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any:
-        return model.learn_one(self._features(game, instance), bool(outcome))
+        return model.learn_one(self._features(game, instance), self._labels(game)[outcome])
 
-    def _features(self, game: Game, instance: Any) -> dict[str, float]:
+    def leanings(self, game: Game, model: Any, instances: list[Any]) -> Array:
+        if hasattr(model, "predict_proba_one"):
+            with contextlib.suppress(NotImplementedError):
+                answers = [model.predict_proba_one(self._features(game, each)) or {} for each in instances]
+                return np.array([[answer.get(label, 0) for answer in answers] for label in self._labels(game)], float).T
+        return super().leanings(game, model, instances)
+
+    def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
+        each = 8 + len(game.feature_names)
+        return _FEWEST_AT_ONCE * each if at_once else count * each
+
+    def _from_chances(self, game: Game, chances: dict[Any, float]) -> Any:
+        chance = chances.get(True, 0)
+        return 1 if 1 < chance < 1 + 1e-9 else chance  # a sum of votes may round up
+
+    def _from_label(self, game: Game, model: Any, label: Any) -> Any:
+        if isinstance(label, str):
+            raise Refusal(f"{type(model).__name__} cannot play: {other_labels([label], game)}")
+        return 0 if label is None else label
+
+    def _labels(self, game: Game) -> tuple[Any, ...]:
+        """What the model calls each outcome."""
+        return False, True
+
+    def _known_labels(self, game: Game, model: Any) -> list[Any]:
+        with contextlib.suppress(Exception):  # the game will report a failure, with its sequence
+            return list(model.predict_proba_one(dict.fromkeys(game.feature_names, 0.0)))
+        return []
+
+    def _features(self, game: Any, instance: Any) -> dict[str, Any]:
         return dict(zip(game.feature_names, game.features(instance).tolist(), strict=True))
+
+
+class RiverRowCalls(RiverCalls):
+    """A missing value is left out of the dict. Two classes are False and True, unless the model knows them by name."""
+
+    game_type = OrderGame
+
+    def __init__(self, model: Any, game: OrderGame) -> None:
+        known = self._known_labels(game, model)
+        self._has_own_labels = any(not isinstance(label, bool | np.bool_) for label in known) and set(known) <= set(
+            game.data.classes
+        )
+
+    def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
+        if game.n_outcomes > 2 and [*map(type, self._known_labels(game, fresh()))] == [bool, bool]:
+            return f"it knows two classes, and the data has {game.n_outcomes}; wrap it in `OneVsRestClassifier`"
+        return super().why_unfit(game, fresh) or why_not_these_columns(self, game, fresh)
+
+    def leanings_at_once(self, game: Any, model: Any, instances: Array) -> Array | None:
+        is_numeric = not (game.data.text_columns or game.data.missing_columns)
+        if len(instances) <= _FEWEST_AT_ONCE or not is_numeric or not hasattr(model, "predict_proba_many"):
+            return None
+        answers = model.predict_proba_many(data_frame(game.matrix[instances], game.feature_names))
+        places = list(map(list(answers.columns).index, self._labels(game)))
+        return np.asarray(answers.to_numpy(float)[:, places])
+
+    def _from_chances(self, game: Game, chances: dict[Any, float]) -> Any:
+        return [min(chances.get(label, 0), 1) for label in self._labels(game)] if any(chances.values()) else None
+
+    def _from_label(self, game: Game, model: Any, label: Any) -> Any:
+        if label is not None and label not in self._labels(game):
+            raise Refusal(f"{type(model).__name__} cannot play: {other_labels([label], game)}")
+        if label is None:
+            return None
+        action = self._labels(game).index(label)
+        return action if game.mode == "pure" else np.eye(game.n_actions)[action].tolist()
+
+    def _labels(self, game: Any) -> tuple[Any, ...]:
+        classes: tuple[Any, ...] = game.data.classes
+        return (False, True) if len(classes) == 2 and not self._has_own_labels else classes
+
+    def _known_labels(self, game: Game, model: Any) -> list[Any]:
+        with contextlib.suppress(Exception):
+            return list(model.predict_proba_one(self._features(game, 0)))
+        return []
+
+    def _features(self, game: Any, instance: Any) -> dict[str, Any]:
+        return dict(game.data.rows[instance])
 
 
 def _foreign_features(model: Any, names: tuple[str, ...]) -> list[Any]:

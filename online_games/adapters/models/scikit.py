@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from online_games.adapters.models.calls import ModelCalls, other_features, other_labels
+from online_games.adapters.models.calls import ModelCalls, other_features, other_labels, why_not_these_columns
 from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.frames import data_frame
+from online_games.core.numeric.arrays import Array
+from online_games.orders.rules import OrderGame
 
 
 class ScikitCalls(ModelCalls):
     """Features are one row, since a tie may round another way in a batch. An unfitted model predicts 0."""
 
-    game_type = ClassificationGame
+    game_type: type[Game] = ClassificationGame
+    _no_answer: int | None = 0
     predict_cost, update_cost = 300.0, 1200.0  # scikit-learn checks its input at length
 
     def __init__(self, model: Any) -> None:
@@ -30,38 +33,95 @@ class ScikitCalls(ModelCalls):
         self._dtype = np.float32 if first and getattr(first[0], "dtype", None) == np.float32 else np.float64
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
-        if self._takes_classes and self._classes not in ([], [None], [0, 1]):
-            return other_labels(self._classes)
+        if self._takes_classes and self._classes not in ([], [None]) and set(self._classes) != set(self._labels(game)):
+            return other_labels(self._classes, game)
         if self._columns and set(self._columns) != set(game.feature_names):
             return other_features(self._columns, game)
         if self._n_features not in (None, len(game.feature_names)):
-            return f"it was fitted on {self._n_features} features, and the points have {len(game.feature_names)}"
-        return None
+            return f"it was fitted on {self._n_features} features, and the game has {len(game.feature_names)}"
+        return why_not_these_columns(self, game, fresh)
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
-        row, not_fitted = (
-            self._row(game, instance),
-            getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", ()),
-        )
+        row = self._rows(game, [instance])
         try:
             if game.mode != "pure" and hasattr(model, "predict_proba"):
-                return np.ravel(model.predict_proba(row))[-1]
+                return self._from_chances(game, model, model.predict_proba(row))
             predictions = np.ravel(model.predict(row))
-        except not_fitted:
-            return 0
+        except _not_fitted():
+            return self._no_answer
         if len(predictions) != 1:
             raise InputError(f"{type(model).__name__}.predict must give one prediction for each row of its argument")
-        return predictions[0]
+        return self._from_label(game, predictions[0])
 
     def update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any:
-        labels = np.array(self._classes if self._classes == [0, 1] else [0, 1])  # a fitted model's may be bools
-        return model.partial_fit(
-            self._row(game, instance), labels[[outcome]], **{"classes": labels} if self._takes_classes else {}
-        )
+        labels = np.array(self._labels(game))
+        options = {"classes": np.unique(labels)} if self._takes_classes else {}
+        return model.partial_fit(self._rows(game, [instance]), labels[[outcome]], **options)
 
-    def _row(self, game: Game, instance: Any) -> Any:
-        row = game.features(instance)[None].astype(self._dtype)
+    def leanings(self, game: Game, model: Any, instances: list[Any]) -> Array:
+        return np.concatenate([self.leanings_at_once(game, model, np.array([each])) for each in instances])
+
+    def leanings_at_once(self, game: Game, model: Any, instances: Array) -> Array:
+        rows, labels = self._rows(game, instances.tolist()), self._labels(game)
+        try:
+            if hasattr(model, "decision_function"):
+                totals = np.reshape(model.decision_function(rows), (len(instances), -1))
+                totals = np.hstack([0 * totals, totals]) if totals.shape[1] == 1 else totals
+                # Unlike a softmax, this keeps large totals apart.
+                return self._by_outcome(game, model, 1 / (1 + totals.max(axis=1, keepdims=True) - totals), True)
+            if hasattr(model, "predict_proba"):
+                return self._by_outcome(game, model, model.predict_proba(rows))
+            return np.asarray(np.ravel(model.predict(rows))[:, None] == np.array(labels), float)
+        except _not_fitted():
+            return game.action_weights(game.checked_predictions([self._no_answer], 1)).repeat(len(instances), axis=0)
+
+    def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
+        return self.predict_cost + count * (1 + len(game.feature_names) / 50) if at_once else count * self.predict_cost
+
+    def _by_outcome(self, game: Game, model: Any, weights: Array, to_normalise: bool = False) -> Array:
+        """The model's columns, which follow its `classes_`, in the order of the game's outcomes."""
+        labels = self._labels(game)
+        classes = np.ravel(getattr(model, "classes_", sorted(labels))).tolist()
+        weights = np.asarray(weights, float)[:, list(map(classes.index, labels))]
+        return weights / weights.sum(axis=1, keepdims=True) if to_normalise else weights
+
+    def _from_chances(self, game: Game, model: Any, chances: Any) -> Any:
+        return np.ravel(chances)[-1]
+
+    def _from_label(self, game: Game, label: Any) -> Any:
+        return label
+
+    def _labels(self, game: Any) -> list[Any]:
+        """What the model calls each outcome. A fitted model's may be bools."""
+        return list(self._classes) if self._classes == [0, 1] else [0, 1]
+
+    def _rows(self, game: Game, instances: list[Any]) -> Any:
+        rows = np.array([game.features(each) for each in instances])
+        rows = rows if rows.dtype == object else rows.astype(self._dtype)
         if not self._columns:
-            return row
-        columns = {name: row[:, game.feature_names.index(name)] for name in self._columns}
-        return data_frame(columns)
+            return rows
+        return data_frame({name: rows[:, game.feature_names.index(name)] for name in self._columns}).infer_objects()
+
+
+class ScikitRowCalls(ScikitCalls):
+    """Labels are the user's own. Fractions, which scikit-learn takes for no class, are numbered from 0."""
+
+    game_type = OrderGame
+    _no_answer = None
+
+    def _from_chances(self, game: Game, model: Any, chances: Any) -> Any:
+        return self._by_outcome(game, model, chances)[0]
+
+    def _from_label(self, game: Game, label: Any) -> Any:
+        action = self._labels(game).index(label)
+        return action if game.mode == "pure" else np.eye(game.n_actions)[action]
+
+    def _labels(self, game: Any) -> list[Any]:
+        classes = list(game.data.classes)
+        if any(isinstance(label, float) and label % 1 for label in classes):
+            return list(range(len(classes)))
+        return classes
+
+
+def _not_fitted() -> Any:
+    return getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", ())

@@ -14,12 +14,33 @@ import numpy as np
 
 from online_games.core.errors import Refusal
 from online_games.core.numeric.arrays import Array
+from online_games.core.randomness import is_idle
 from online_games.core.reachable import is_users
 
 _lock = threading.Lock()
 _PICKLING_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
 _GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 PASS_A_MAKER = "Pass a class or a function that makes a fresh model, which then needs no copies"
+
+
+class LossyCopy(Exception):
+    """Its argument says what the copy lacks."""
+
+
+class _NoDraws(random.Random):
+    """Stands in a copy for a generator that the model had never drawn from."""
+
+    def __init__(self) -> None:
+        self.gauss_next = None
+
+    def random(self) -> float:
+        raise LossyCopy("a generator")
+
+    def getrandbits(self, k: int) -> int:
+        raise LossyCopy("a generator")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _NoDraws, ()
 
 
 class Snapshots:
@@ -33,10 +54,13 @@ class Snapshots:
         self._numbers = {id(item): number for number, item in enumerate(self._shared)}
         self.has_met_hooks = False  # whether a user's class has chosen for itself what a pickle keeps
 
-    def of(self, model: Any) -> bytes:
+    def of(self, model: Any, without_generators: bool = False) -> bytes:
+        """With `without_generators`, a model that has drawn from one raises LossyCopy, as does a copy that draws."""
         file = io.BytesIO()
         try:
-            _Pickler(file, self).dump(model)
+            _Pickler(file, self, without_generators).dump(model)
+        except LossyCopy:
+            raise
         except Exception as error:
             raise Refusal(
                 f"a model is copied by pickling it, and {type(model).__name__} cannot be: {error}. {PASS_A_MAKER}"
@@ -69,9 +93,9 @@ def _shared_item(number: int) -> Any:
 
 
 class _Pickler(cloudpickle.Pickler):
-    def __init__(self, file: io.BytesIO, snapshots: Snapshots) -> None:
+    def __init__(self, file: io.BytesIO, snapshots: Snapshots, without_generators: bool) -> None:
         super().__init__(file, protocol=4)
-        self._snapshots = snapshots
+        self._snapshots, self._without_generators = snapshots, without_generators
         self._storages: dict[int, Array] = {}
 
     def reducer_override(self, item: Any) -> Any:
@@ -83,6 +107,10 @@ class _Pickler(cloudpickle.Pickler):
             return super().reducer_override(item)
         if isinstance(item, type | types.ModuleType | types.FunctionType) or id(item) in map(id, _GLOBAL_GENERATORS):
             return _shared_item, (self._snapshots.number(item),)
+        if self._without_generators and kind is random.Random:
+            if not is_idle(item):
+                raise LossyCopy("a generator")
+            return _NoDraws, ()
         if kind is np.ndarray:
             return _reduced_view(item)
         if torch and kind in (torch.Tensor, torch.nn.Parameter):

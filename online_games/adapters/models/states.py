@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from online_games.adapters.models.contents import lost
-from online_games.adapters.models.snapshots import PASS_A_MAKER, Snapshots
+from online_games.adapters.models.snapshots import PASS_A_MAKER, LossyCopy, Snapshots
 from online_games.core.errors import Refusal
 from online_games.core.randomness import unwatched
 from online_games.core.work import BYTES_PER_UNIT, charge
@@ -52,14 +52,13 @@ class ModelSource:
             return self.make()
 
 
-class LossyCopy(Exception):
-    """Its argument says what the copy lacks."""
-
-
 class Copies:
     """A state is a pickle, so that equal states merge. With a `key`, so do those that have equal keys."""
 
-    def __init__(self, source: ModelSource, key: Callable[[Any], Any] | None, is_checked: bool) -> None:
+    def __init__(
+        self, source: ModelSource, key: Callable[[Any], Any] | None, is_checked: bool, without_generators: bool
+    ) -> None:
+        self._without_generators = without_generators
         self._source, self._snapshots, self._key, self._is_checked = source, source.snapshots, key, is_checked
         self._states: dict[Hashable, bytes] = {}  # the one object that stands for each state
 
@@ -72,11 +71,11 @@ class Copies:
         return self._snapshots.model(state)
 
     def keep(self, model: Any, before: bytes, event: Event) -> bytes:
-        snapshot = self._snapshots.of(model)
+        snapshot = self._snapshots.of(model, self._without_generators)
         if (
             self._is_checked
             and self._snapshots.has_met_hooks
-            and (part := lost(model, self._snapshots.model(snapshot)))
+            and (part := lost(model, self._snapshots.model(snapshot), True, not self._without_generators))
         ):
             raise LossyCopy(part)
         state = self._states.setdefault(snapshot if self._key is None else _hashable(self._key(model)), snapshot)
@@ -130,6 +129,9 @@ class Replays:
     def __init__(self, source: ModelSource, one_at_a_time: bool) -> None:
         self._source, self._room = source, 1 if one_at_a_time else _MOST_LIVE_MODELS
         self._live = _only_model if one_at_a_time else {}
+
+    def make_room(self, n_games: int) -> None:
+        self._room = 1 if self._live is _only_model else max(self._room, n_games)
 
     def first(self) -> bytes:
         return History(os.urandom(16))  # a name that no other game's model has

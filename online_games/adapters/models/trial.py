@@ -1,5 +1,6 @@
 """A short game that shows whether fresh models are independent, and whether copies learn as the model does."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from online_games.adapters.models.calls import ModelCalls, listed
 from online_games.adapters.models.contents import OutsideVariables, lost
+from online_games.adapters.models.snapshots import LossyCopy
 from online_games.adapters.models.states import ModelSource
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.errors import Refusal
@@ -25,6 +27,9 @@ class Findings(NamedTuple):
     copies_are_whole: bool = False  # and they lost none of its data
     shares_state: bool = False  # making a model spoils the earlier ones
     caveat: str | None = None
+    learns_from_questions: bool = False  # a question that it is not taught the answer to changes what it predicts
+    size: int = 0  # the bytes of its pickle, from which the cost of a call is guessed
+    has_idle_generators: bool = False  # the caveat is only about generators that it never drew from
 
 
 def examine(source: ModelSource, calls: ModelCalls, game: Game, users_code: tuple[object, ...]) -> Findings:
@@ -43,7 +48,7 @@ class _Trial:
         self._source, self._calls, self._game = source, calls, game
         self._examples: list[tuple[Any, Any]] = []
         self._returned: list[Any] = []  # by the updates
-        self._is_whole = True
+        self._is_whole, self._size = True, 0
         instances = game.degenerate_sequences()[0]
         self._questions = (
             [None] if instances is None else list(dict.fromkeys(instances.T.ravel().tolist()))[:_MOST_QUESTIONS]
@@ -73,13 +78,18 @@ class _Trial:
         copies_agree = self._repeat(fresh(), self._copied) == said
         part = lost(first, second, with_integers=False)  # an integer may be an address
         caveat = part and f"two fresh models that were taught alike differ in `{part}`"
-        return Findings(False, copies_agree, copies_agree and self._is_whole, False, caveat)
+        is_changed = self._repeat(fresh(), self._questioned) != said
+        is_whole, is_idle = copies_agree and self._is_whole, False
+        if part and is_whole and not lost(first, second, with_integers=False, with_idle_generators=False):
+            with contextlib.suppress(LossyCopy):
+                self._size, is_idle = len(self._source.snapshots.of(first, without_generators=True)), True
+        return Findings(False, copies_agree, is_whole, False, caveat, is_changed, self._size, is_idle)
 
     def _play(self, model: Any) -> list[Any]:
         """The model's predictions in a game against a contrarian, and then its answers to some fixed questions."""
         game, rng, said = self._game, np.random.default_rng(0), []
         scripts = baselines_of(game, "adversary")
-        adversary = cast(Adversary, scripts.make("contrarian" if "contrarian" in scripts.makers else "bernoulli"))
+        adversary = cast(Adversary, scripts.make("contrarian" if "contrarian" in scripts.makers else scripts.random))
         match = Match.start(game, 1, None, adversary, rng)
         try:
             while match.state.round < min(game.horizon, _MOST_ROUNDS):
@@ -99,13 +109,13 @@ class _Trial:
             return self._repeat(self._source.fresh())
         return said + self._answers(model)
 
-    def _repeat(self, model: Any, copied: Callable[[Any], Any] = lambda model: model) -> list[Any]:
+    def _repeat(self, model: Any, between: Callable[[Any], Any] = lambda model: model) -> list[Any]:
         said = []
         try:
             for instance, outcome in self._examples:
-                said.append(self._predict(model := copied(model), instance))
-                self._calls.update(self._game, model := copied(model), instance, outcome)
-            return said + self._answers(copied(model))
+                said.append(self._predict(model := between(model), instance))
+                self._calls.update(self._game, model := between(model), instance, outcome)
+            return said + self._answers(between(model))
         except Exception:
             return [*said, None]
 
@@ -120,9 +130,13 @@ class _Trial:
         return None if (prediction != prediction).any() else prediction.tolist()  # NaN would differ from itself
 
     def _copied(self, model: Any) -> Any:
-        twin = self._source.snapshots.model(self._source.snapshots.of(model))
-        self._is_whole = self._is_whole and not lost(model, twin)
+        twin = self._source.snapshots.model(snapshot := self._source.snapshots.of(model))
+        self._is_whole, self._size = self._is_whole and not lost(model, twin), len(snapshot)
         return twin
+
+    def _questioned(self, model: Any) -> Any:
+        self._predict(model, self._questions[-1])
+        return model
 
     def _expect_learning_in_place(self, taught: Any, is_still: bool) -> None:
         """A model that is only returned would be dropped, and we would grade a learner that never learns."""

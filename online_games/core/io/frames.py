@@ -1,7 +1,7 @@
 """Results as tables: pandas DataFrames, and HTML for notebooks."""
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from online_games.core.errors import require_extra
@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     import pandas
 
 
-def data_frame(table: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> "pandas.DataFrame":
-    """From columns, or from rows."""
+def data_frame(table: Any, columns: Sequence[str] | None = None) -> "pandas.DataFrame":
+    """From columns by name, from rows by name, or from an array and the names of its `columns`."""
     require_extra("pandas", "pandas")
     import pandas
 
-    return pandas.DataFrame(table)
+    return pandas.DataFrame(table, columns=columns)
 
 
 def html_table(caption: str, header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:

@@ -1,0 +1,68 @@
+"""A twin of a learner, which plays one game and may be questioned between its rounds.
+
+Nothing that a twin says is proof. A sequence that it suggests counts only when the learner itself has played it.
+"""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
+from online_games.core.game import Game
+from online_games.core.match import Match, has_rows
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Learner
+from online_games.core.rounds import State
+from online_games.core.work import charge
+
+_ROUND_COST = 40
+
+
+class Probe:
+    """It asks the learner as the game does. It suits any learner whose `act` leaves its memory as it was."""
+
+    def __init__(self, learner: Learner, game: Game) -> None:
+        self._game, self._learner, self._rng = game, learner, np.random.default_rng(0)
+        self._cost = learner.search_cost(game)
+        self._match = Match.start(game, 1, learner, None, self._rng)
+
+    def look(self, instances: Array) -> Array:
+        """[instances, actions]: how it now leans at each. These are probabilities, or one-hot for a bare choice.
+
+        An instance that breaks it gets NaN.
+        """
+        try:
+            return self._look(instances)
+        except (OutOfWork, BudgetExceeded, Refusal):
+            raise
+        except Exception:
+            if len(instances) == 1:
+                return np.full((1, self._game.n_actions), np.nan)
+        return np.concatenate([self.look(half) for half in np.array_split(instances, 2)])
+
+    def _look(self, instances: Array) -> Array:
+        game, (round, position), memory = self._game, self._match.state, self._match.learner_memory
+        size, learner, rng = len(instances), self._learner, self._rng
+        charge(self._cost.of(size) + size * game.n_actions / 50)
+        if has_rows(memory, 1):
+            shared = np.broadcast_to(position, (size, *position.shape[1:]))
+            state = State(round, shared.copy() if learner.reads_position else shared)
+            predictions = learner.act(game, state, instances, tuple(part.repeat(size, 0) for part in memory), rng)[0]
+        else:
+            each = (learner.act(game, self._match.state, one, memory, rng)[0] for one in instances[:, None])
+            predictions = np.concatenate(list(each))
+        return game.action_weights(predictions)
+
+    def step(self, instance: Any, outcome: Any) -> float:
+        """Plays a legal round, and returns what it adds to the score."""
+        charge(_ROUND_COST + self._cost.of(1))
+        self._match.ask(np.array([instance], np.int64))
+        self._match.play_on(self._rng)
+        return float(self._match.answer(np.array([outcome], np.int64), None).gains[0])
+
+
+@singledispatch
+def probe_of(learner: Learner, game: Game) -> Probe:
+    """A twin before its first round, in a game whose instances and outcomes are numbered."""
+    return Probe(learner, game)

@@ -1,0 +1,36 @@
+"""Orders of labelled data. Importing it registers the parts in which it differs from a plain game."""
+
+from functools import partial
+
+from online_games.core.baselines.catalogue import Baselines, baselines_of
+from online_games.core.notation import notation_of
+from online_games.core.spaces.actions import adversary_actions
+from online_games.core.spaces.observations import observers_of
+from online_games.orders.adversaries import ByClass, FileOrder, Greedy, Shuffle
+from online_games.orders.learners import Majority, MulticlassPerceptron
+from online_games.orders.notation import OrderNotation
+from online_games.orders.rules import OrderGame
+from online_games.orders.search.exact import all_orders, has_few_orders
+from online_games.orders.search.tuning import TunedRule
+from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver
+from online_games.search.plans import exact_searches, greedy_searches, improver_for, inexact_searches
+
+
+@baselines_of.register
+def _baselines(game: OrderGame, role: str) -> Baselines:
+    if role == "learner":
+        return Baselines(game, {"perceptron": MulticlassPerceptron, "majority": Majority}, "perceptron", "perceptron")
+    makers = {"file-order": FileOrder, "random": Shuffle, "by-class": ByClass, "greedy": Greedy}
+    return Baselines(game, makers, "random", adviser="random", only_on_request=("greedy",))
+
+
+notation_of.register(OrderGame, OrderNotation)
+observers_of.register(
+    OrderGame, lambda game, role: {"basic": partial(RowObserver if role == "learner" else SlotObserver, game)}
+)
+adversary_actions.register(OrderGame, SlotActions)
+
+exact_searches.register(OrderGame, lambda game, learner: [all_orders] if has_few_orders(game) else [])
+improver_for.register(OrderGame, lambda game, learner: TunedRule(game))
+greedy_searches.register(OrderGame, lambda game, seed: [])  # the improver's first steps are the greedy passes
+inexact_searches.register(OrderGame, lambda game, seed, on_grid: [])

@@ -1,0 +1,57 @@
+"""Rounds of an order as files, frames and text. What people read has the labels as they wrote them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from online_games.core.notation import Notation, numbers_text
+from online_games.core.numeric.arrays import Array, objects
+from online_games.core.rounds import Round, State
+from online_games.orders.rules import EMPTY, OrderGame
+
+_MOST_ROWS_LISTED = 20
+
+
+class OrderNotation(Notation[OrderGame]):
+    outcome_key = "labels"
+
+    def arrays(self, rounds: Round) -> dict[str, Any]:
+        """In pure mode, a prediction of -1 is no answer."""
+        arrays = super().arrays(rounds)
+        if self.game.mode == "pure":
+            arrays["predictions"] = np.where(rounds.predictions.any(axis=1), arrays["predictions"], -1)
+        return arrays
+
+    def stored(self, rounds: Round) -> dict[str, Any]:
+        stored = super().stored(rounds)
+        answers = zip(stored["predictions"], map(any, rounds.predictions), strict=True)
+        return stored | {"predictions": [prediction if is_given else None for prediction, is_given in answers]}
+
+    def frame_columns(self, rounds: Round) -> dict[str, Array]:
+        data, rows = self.game.data, rounds.instances
+        columns = {"instance": np.asarray(rows), "prediction": self._predicted(rounds)}
+        columns["label"] = objects(data.classes)[rounds.outcomes]
+        if self.game.mode != "pure":
+            columns |= {f"p({label})": rounds.predictions[:, k] for k, label in enumerate(data.classes)}
+        named = zip(data.feature_names, data.feature_columns, strict=True)
+        return columns | {f"x:{name}": values[rows] for name, values in named}
+
+    def text_columns(self, rounds: Round, shown: Sequence[int]) -> dict[str, list[str]]:
+        rounds = rounds.take(np.array(shown))
+        if self.game.mode == "pure":
+            predictions = ["(none)" if label is None else str(label) for label in self._predicted(rounds)]
+        else:
+            predictions = list(map(numbers_text, rounds.predictions))
+        labels = [str(self.game.data.classes[label]) for label in rounds.outcomes]
+        return {"row": list(map(str, np.asarray(rounds.instances))), "prediction": predictions, "label": labels}
+
+    def position_text(self, state: State) -> str:
+        rows = sorted(set(self.game.on_offer(state.position)[0].tolist()) - {EMPTY})
+        more = " …" if len(rows) > _MOST_ROWS_LISTED else ""
+        return f"rows on offer: {' '.join(map(str, rows[:_MOST_ROWS_LISTED])) or 'none'}{more}"
+
+    def _predicted(self, rounds: Round) -> Array:
+        """The likeliest class, or None for no answer."""
+        chosen = np.where(rounds.predictions.any(axis=1), rounds.predictions.argmax(axis=1), -1)
+        return np.asarray(objects([*self.game.data.classes, None])[chosen])

@@ -1,0 +1,79 @@
+"""One pass over the rows: in each round a probe is asked about some of those on offer, and a rule shows one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
+from online_games.core.probes import probe_of
+from online_games.core.rounds import Rng
+from online_games.orders.margins import margins
+from online_games.orders.rules import OrderGame
+from online_games.search.attempt import Attempt
+
+_ROUND_COST, _ROW_COST = 25, 0.15
+NO_ROWS = np.zeros(0, np.int64)
+
+
+class Look(NamedTuple):
+    rows: Array
+    margins: Array
+    left: Array  # [classes] the number of rows that have not been shown
+    shown: Array  # [classes]
+    last: int  # the label shown last, or -1
+
+
+Rule = Callable[[Look], Array]  # a worth for each row; the first of the highest is shown
+
+
+class Order(NamedTuple):
+    rows: Array
+    score: float  # as the probe played it
+
+
+def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng, opening: Array = NO_ROWS) -> Order:
+    """After the `opening`, it looks at `looks` rows a round: the better half of the last look, and random ones."""
+    probe, labels, work = probe_of(attempt.learner, game), game.data.labels, attempt.work
+    order, score = np.append(opening, np.zeros(game.horizon - len(opening), np.int64)), 0.0
+    unshown = np.setdiff1d(np.arange(game.horizon), opening)
+    offered, entering = unshown[: game.n_slots].copy(), iter(unshown[game.n_slots :].tolist())
+    if looks < len(offered):
+        rng.shuffle(offered)
+    left, shown, label = np.bincount(labels, minlength=game.n_outcomes), np.zeros(game.n_outcomes, np.int64), -1
+    for round in range(game.horizon):
+        if round >= len(opening):
+            rows = offered[:looks]
+            work.spend(_ROUND_COST + _ROW_COST * len(rows))
+            worths = rule(Look(rows, margins(probe.look(rows), labels[rows]), left, shown, label))
+            order[round] = rows[worths.argmax()]
+            offered = offered[: _next_offer(offered, worths, next(entering, -1), rng.random(len(rows) // 2 + 1))]
+        label = int(labels[order[round]])
+        left[label], shown[label] = left[label] - 1, shown[label] + 1
+        try:
+            score += probe.step(int(order[round]), label)
+        except (OutOfWork, BudgetExceeded, Refusal):
+            raise
+        except Exception:  # a plain loop will raise LearnerFailed, unless the questions were what broke the probe
+            attempt.try_sequence(order[: round + 1], labels[order[: round + 1]], score, "")
+            return Order(order, -np.inf)
+    return Order(order, score)
+
+
+@compiled
+def _next_offer(offered: Array, worths: Array, entering: int, chances: Array) -> int:
+    """Takes out the best row, lets another enter unless it is -1, and returns how many are now on offer."""
+    size, looks, best = len(offered), len(worths), worths.argmax()
+    if looks == size:  # the rows stay in the order of the file, which breaks ties
+        offered[best:-1] = offered[best + 1 :].copy()
+    else:
+        offered[:looks] = offered[:looks][np.argsort(-worths, kind="mergesort")]
+        offered[0] = offered[-1]
+    offered[-1] = entering
+    size -= entering < 0
+    for number in range(1, len(chances) if looks < size else 0):
+        here, there = looks - number, looks + int(chances[number] * (size - looks))
+        offered[here], offered[there] = offered[there], offered[here]
+    return size
