@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import online_games as og
+from online_agents import load_agent
+from online_agents.attacks.gradient_ascent import ascend, random_starts, regrets_of
+from online_agents.attacks.potential_search import guided_beam, tensor
 from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide, TargetGuide
 from online_games.core.match import rounds
 from online_games.core.work import UNLIMITED
@@ -94,3 +97,23 @@ def test_plain_beams_on_a_score_that_no_guide_knows(seed):
     game = og.ClassificationGame("halfspaces:3", 40).with_score(og.Regret(1))
     found = plain_beams(game, learner_in(game, "perceptron"), 200_000, None, seed)
     assert found.score >= 30 > by_chance(game, "perceptron", 2000, seed)
+
+
+@every_seed
+def test_the_beam_that_a_networks_potential_guides(seed):
+    game, name = og.ExpertsGame(8, 30), "many-experts-learner"
+    (losses,) = guided_beam(load_agent(name).layers[1], 8, 30, width=4, keep=1, rng=np.random.default_rng(seed))
+    regret = og.play(game, f"trained:{name}", og.replay(losses)).score
+    assert regret >= 4.5 > by_chance(game, f"trained:{name}", 4 * 2**8, seed)
+
+
+@every_seed
+def test_gradient_ascent(seed):
+    def weigh(gaps, left):
+        return (-2 * gaps).softmax(dim=1)
+
+    game, learner, rng, count, steps = og.ExpertsGame(4, 30), "mwu:learning_rate=2", np.random.default_rng(seed), 16, 60
+    losses, regrets = ascend(weigh, random_starts(count, 30, 4, rng), steps, 0.1)
+    regret = og.play(game, learner, og.replay(losses[regrets.argmax()])).score
+    assert regret >= 6.5 > by_chance(game, learner, count * steps, seed)
+    assert regrets_of(weigh, tensor(random_starts(count * steps, 30, 4, rng))).max() < 6.5
