@@ -101,6 +101,7 @@ def test_another_method_of_the_same_name_is_refused_on_any_task(tmp_path):
     assert raw_score(closing_over("halving"), tmp_path) == 6
 
 
+@pytest.mark.slow
 def test_a_method_resumes_in_a_new_process_with_other_comments(tmp_path, monkeypatch):
     program = """
 import functools, logging, threading

@@ -165,6 +165,7 @@ def test_ctrl_c_stops_a_long_solve(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_training_and_keeps_the_agent(tmp_path):
     assert "--resume" in interrupted("train adversary --experts 4 --out run", "kept", tmp_path)
     assert load_agent(tmp_path / "run").role == "adversary"
@@ -188,6 +189,7 @@ def test_a_replays_spec_keeps_the_flags_for_reading_it(tmp_path):
     assert og.play(game, "mwu", player.spec).losses.tolist() == [[0, 1], [1, 0], [0, 0]]
 
 
+@pytest.mark.slow
 def test_no_progress_bar_reaches_a_pipe(tmp_path):
     done = python("-m", "online_agents", "train", "adversary", "--experts", "2", "--steps", "2000", cwd=tmp_path)
     assert "Saved" in done.stdout and done.stderr == ""

@@ -101,7 +101,10 @@ def test_one_opponent_object_plays_as_separate_ones(role, opponent):
     assert_vector_envs_agree(make(opponent=shared), make(opponent=opponent), steps=30)
 
 
-@pytest.fixture(params=[*IDS, "trained"])
+# Each worker takes seconds to start, so the quick tests start workers for one id.
+@pytest.fixture(
+    params=[name if name == LABELLER else pytest.param(name, marks=pytest.mark.slow) for name in [*IDS, "trained"]]
+)
 def make_env(request):
     if request.param != "trained":
         return functools.partial(gymnasium.make, f"online_games:{request.param}")
