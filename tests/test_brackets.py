@@ -52,6 +52,32 @@ def test_a_random_learner_lies_between_the_games_value_and_the_horizon(grader):
     assert (found.lower, found.upper, found.exact, found.transcript) == (3, 5, False, None)
 
 
+def test_a_random_learner_is_not_exact_even_where_its_bounds_meet():
+    found = og.attack(og.ClassificationGame("thresholds:7", 3), og.simple_learner(lambda _: random.getrandbits(1)))
+    assert (found.lower, found.upper, found.exact) == (3, 3, False)
+
+
+class Refunded(og.Score):
+    """Each round gains 1, and the last takes it all back."""
+
+    def update(self, game, state, played, memory):
+        return np.full(len(played.outcomes), 1.0 - game.horizon * (state.round == game.horizon - 1)), memory
+
+    def bounds(self, game, rounds):
+        return -game.horizon, rounds
+
+
+def test_only_a_whole_game_counts_if_later_rounds_can_lower_the_score():
+    game = og.ClassificationGame([[0, 0]], 300).with_score(Refunded())
+    adversary = og.make_player("random", game, "adversary")
+    with pytest.raises(og.BudgetExceeded), attempting(game, learner_in(game, OnesFrom(0)), 1000) as attempt:
+        attempt.play(adversary, "cut short")
+    assert attempt.best.transcript is None
+    with attempting(game, learner_in(game, OnesFrom(0)), None) as attempt:
+        attempt.play(adversary, "whole")
+    assert (attempt.best.lower, len(attempt.best.transcript)) == (0, 300)
+
+
 # Losses off the grid
 
 
@@ -75,14 +101,27 @@ def test_an_attacker_that_beats_the_grid_takes_away_its_number(first_loss, score
     assert (found.number, found.upper, found.exact) == (number, 4, False)
 
 
+def test_an_attacker_that_beats_the_grid_by_rounding_leaves_its_number():
+    game = og.ExpertsGame(2, 4)
+    learner = learner_in(game, "mwu:learning_rate=5")
+    on_grid = og.worst_case(game, learner)
+    nudged = (np.clip(on_grid.transcript.losses + 1e-8 * way.reshape(4, 2), 0, 1) for way in [*np.eye(8), *-np.eye(8)])
+    attacker = max(map(og.replay, nudged), key=lambda replay: og.play(game, learner, replay).score)
+    assert 1e-10 < og.play(game, learner, attacker).score - on_grid.score < 1e-7
+    found = grade_learner(game, learner, attackers=[og.make_player(attacker, game, "adversary")])
+    assert found.on_grid and found.number == on_grid.score
+
+
 # Theorems
 
 
 def test_the_games_value_raises_a_lower_bound_and_never_lowers_one():
     game = og.ExpertsGame(3, 6)
     floor = game.value_bounds()[0]
-    found = attack_by_play(game, learner_in(game, "ftl"), ())
-    assert found.score == found.transcript.score > floor and found.method != "theorem"
+    for learner in ("ftl", "mwu:learning_rate=3"):
+        found = attack_by_play(game, learner_in(game, learner), ())
+        assert found.score == found.transcript.score > floor and found.method != "theorem"
+    assert not found.exact
 
     game = og.ExpertsGame(3, 10**6)
     found = grade_learner(game, learner_in(game, "mwu"), budget=1, search=False)
@@ -106,6 +145,14 @@ def test_a_proof_takes_the_score_of_its_replay_where_they_differ_by_rounding(cla
     with attempting(game, learner_in(game, OnesFrom(397)), None) as attempt:
         attempt.prove(np.zeros(400, int), np.zeros(400, int), claimed, "by hand")
     assert (attempt.best.lower, attempt.best.upper) == (3, 3)
+
+
+def test_a_proof_is_refused_if_an_earlier_game_scored_one_more():
+    game = og.ClassificationGame([[0, 1]], 3)
+    with attempting(game, learner_in(game, OnesFrom(0)), None) as attempt:
+        attempt.offer_sequence(np.array([0, 0, 1]), np.array([0, 0, 1]), 2, "by hand")
+        with pytest.raises(SecretRandomness):
+            attempt.prove(np.array([0, 1, 1]), np.array([0, 1, 1]), 1, "by hand")
 
 
 class FalselyTimeless(OnesFrom, built_in=True):
@@ -138,3 +185,26 @@ def test_a_false_claim_that_promises_more_than_the_replay_gives_solves_nothing()
     with pytest.raises(og.BudgetExceeded) as stop:
         og.worst_case(og.ClassificationGame([[0, 0]], 200), OnesOnlyAtFirst(), budget=10_000)
     assert (stop.value.lower, stop.value.upper) == (1, 200)
+
+
+class WrongOnce(og.Learner):
+    """Says 1 until it has seen a label. Its claim to ignore the round is true."""
+
+    ignores_round = True
+
+    def start(self, game, size, rng):
+        return (np.ones(size),)
+
+    def act(self, game, state, instances, memory, rng):
+        return memory[0], memory
+
+    def remember(self, game, state, played, memory):
+        return (np.zeros_like(memory[0]),)
+
+
+def test_a_true_claim_gives_the_worst_case_as_a_lower_bound_if_its_search_ends():
+    game = og.ClassificationGame([[0, 0]], 200)
+    found = og.worst_case(game, WrongOnce(), budget=10_000)
+    assert (found.score, found.upper, found.exact) == (1, 200, False)
+    with pytest.raises(og.BudgetExceeded):
+        og.worst_case(game, WrongOnce(), budget=1)

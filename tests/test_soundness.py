@@ -8,7 +8,11 @@ import pytest
 import learner_rules as rules
 import naive
 import online_games as og
+from online_games.classification.search.beams import RoomGuide, by_pruning
+from online_games.classification.search.mistakes import over_mistakes
+from online_games.classification.search.targets import by_targets
 from online_games.core.grades import Grade
+from online_games.core.match import Match
 from online_games.search.attack import attack_by_play, grade_learner
 from online_games.search.attempt import harder
 from online_games.search.exhaustive import exhaustive
@@ -90,6 +94,24 @@ def test_mistakes_suffice_for_a_conservative_learner_in_pure_mode(seed):
     assert_exact(game, learner, rules.worst_over_histories(game, rule), OVER_MISTAKES)
 
 
+@pytest.mark.parametrize("horizon", [3, 30])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_run_of_mistakes_may_end_before_the_horizon(seed, horizon):
+    game = og.ClassificationGame(og.hypothesis_class(seeded_game(seed).hypotheses.table), horizon)
+    truth = rules.longest_run_of_mistakes(game, rules.perceptron(game.hypotheses.features))
+    assert truth < 30
+    found = over_mistakes(game, og.make_player("perceptron", game, "learner"), None, None)
+    assert (found.score, found.upper) == (truth, truth)
+
+
+@pytest.mark.parametrize("shortcut", [over_mistakes, by_targets, by_pruning])
+@pytest.mark.parametrize("learner", ["perceptron", "conservative:halving"])
+def test_a_shortcut_for_mistakes_says_nothing_of_another_score(shortcut, learner):
+    game = og.ClassificationGame("thresholds:3", 4).with_score(og.Regret(1))
+    found = shortcut(game, og.make_player(learner, game, "learner"), None, None)
+    assert (found.transcript, found.upper) == (None, 4)
+
+
 # One target at a time
 
 
@@ -160,6 +182,17 @@ def test_pruning_keeps_right_answers_and_is_not_used_for_regret(seed, mode, nois
     machine = Bounded(seed, game)
     method = EXHAUSTIVE if noise == "any" else PRUNED
     assert_exact(game, machine, rules.worst_over_histories(game, machine.after), method)
+
+
+def test_pruning_allows_a_mistake_in_every_round_that_is_left():
+    game = seeded_game(0, 9, rows=2, points=2)
+    machine, rng = Bounded(0, game), np.random.default_rng(0)
+    guide, match = RoomGuide(game, machine, rng, False, 2), Match.start(game, 1, machine, None, rng)
+    for left in range(9, 0, -1):
+        assert guide.ceiling(match).tolist() == [left]
+        match.ask(np.zeros(1, int))
+        match.play_on(rng)
+        match.answer(game.hypotheses.table[0, :1].astype(int), None)
 
 
 @pytest.mark.parametrize("mode", ["pure", "mixed"])
