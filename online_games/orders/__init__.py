@@ -11,6 +11,7 @@ from online_games.orders.learners import Majority, MulticlassPerceptron
 from online_games.orders.notation import OrderNotation
 from online_games.orders.rules import OrderGame
 from online_games.orders.search.exact import all_orders, has_few_orders
+from online_games.orders.search.greedy import greedy_orders
 from online_games.orders.search.tuning import TunedRule
 from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver
 from online_games.search.plans import exact_searches, greedy_searches, improver_for, inexact_searches
@@ -32,5 +33,5 @@ adversary_actions.register(OrderGame, SlotActions)
 
 exact_searches.register(OrderGame, lambda game, learner: [all_orders] if has_few_orders(game) else [])
 improver_for.register(OrderGame, lambda game, learner: TunedRule(game))
-greedy_searches.register(OrderGame, lambda game, seed: [])  # the improver's first steps are the greedy passes
+greedy_searches.register(OrderGame, lambda game, seed: [partial(greedy_orders, seed=seed)])
 inexact_searches.register(OrderGame, lambda game, seed, on_grid: [])

@@ -136,7 +136,7 @@ class Attack:
         for run in greedy_searches(self.game, self._seed):
             with contextlib.suppress(UnsearchableMemory):
                 if not self._is_exact:
-                    self._run(run, max(self.budget, _QUICK_BUDGET))
+                    self._run(run, max(budget if self.game.is_played_whole else self.budget, _QUICK_BUDGET))
 
     def explore(self, share: float, on_grid: bool = False) -> None:
         if self._jobs > 1 and not (on_grid or self.can_improve):

@@ -34,6 +34,11 @@ class Order(NamedTuple):
     score: float  # as the probe played it
 
 
+def ladder(game: OrderGame, fewest: int) -> list[int]:
+    """Numbers of rows to look at in each round, up to all that are on offer."""
+    return [*(looks for power in range(12) if 2 * (looks := fewest * 4**power) <= game.n_slots), game.n_slots]
+
+
 def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng, opening: Array = NO_ROWS) -> Order:
     """After the `opening`, it looks at `looks` rows a round: the better half of the last look, and random ones."""
     probe, labels, work = probe_of(attempt.learner, game), game.data.labels, attempt.work

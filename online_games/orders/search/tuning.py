@@ -1,83 +1,87 @@
-"""Greedy orders, and then a rule that is tuned on the learner itself."""
+"""A rule that weighs each row's traits, and whose weights are tuned on the learner itself.
+
+Each step changes some weights at random, makes a pass, and keeps the change if it does no worse. The passes look at few
+rows while the weights are rough, and at more as the work that has been spent grows.
+"""
+
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Rng
 from online_games.core.transcript import Transcript
-from online_games.orders.margins import GREEDY_RULES
 from online_games.orders.rules import OrderGame
-from online_games.orders.search.passes import NO_ROWS, Look, Order, Rule, one_pass
+from online_games.orders.search.passes import NO_ROWS, Look, Order, ladder, one_pass
 from online_games.orders.search.traits import TRAITS, fixed_traits, traits
 from online_games.search.attempt import Attempt
 from online_games.search.improvers import Improver
 
-_LOOKS = 64  # rows looked at in each round while the rule is tuned
-_WARM_UP, _SUFFIX_SHARE = 20, 0.5
-_STEP, _MEAN_CHANGES = 0.3, 2
+_FEWEST_LOOKS = 32
+_PASSES_PER_RUNG, _CHEAP_PASS = 24, 60_000  # where a pass costs less than this, the next rung begins at once
+_STEP, _MEAN_CHANGES = 0.35, 9
+_ENDINGS_SHARE = 0.3  # of the steps, once the best order is not the present rule's or the rule has stalled
+_STALLED, _GIVE_UP = 60, 40  # steps without a gain; the second is for each row of the data
 
 
-def _greedy_weights() -> Array:
-    """[rules, right or wrong, TRAITS]: the weights that make the choices of each greedy rule."""
-    weights = np.zeros((len(GREEDY_RULES), 2, len(TRAITS)))
-    weights[:, 1, 0], weights[:, 1, 1], weights[:, 0, 1] = (1, 1, 0), -1, (1, -1, -1)
-    weights[0, 0, 0] = -1
+def _greedy_weights(when_right: float) -> Array:
+    """[right or wrong, TRAITS]: the narrowest mistake, or else the surest row (1) or the least sure (-1)."""
+    weights = np.zeros((2, len(TRAITS)))
+    weights[:, :2] = [-max(when_right, 0), when_right], [1, -1]
     return weights
+
+
+class _Rule(NamedTuple):
+    weights: Array
+    score: float = -np.inf
 
 
 class TunedRule(Improver):
     def __init__(self, game: OrderGame) -> None:
-        self._game, self._fixed = game, fixed_traits(game)
-        ladder = [looks for power in range(10) if 2 * (looks := 8 * 4**power) <= game.n_slots]
-        self._plan = [(0, looks) for looks in ladder] + [(rule, game.n_slots) for rule in range(len(GREEDY_RULES))]
-        self._best = Order(NO_ROWS, -np.inf)
-        self._weights, self._score = _greedy_weights()[0], -np.inf
-        self._late = self._weights
-
-    @property
-    def is_greedy(self) -> bool:  # type: ignore[override]
-        return self.steps < len(self._plan)
+        self._game, self._rungs = game, ladder(game, _FEWEST_LOOKS)
+        self._fixed: Array | None = None
+        self._best, self._rule = Order(NO_ROWS, -np.inf), _Rule(_greedy_weights(1))
+        self._untried = [_greedy_weights(1), _greedy_weights(-1)]
+        self._passes = self._since_gain = 0
 
     def step(self, attempt: Attempt, rng: Rng) -> None:
-        game = self._game
-        if self.is_greedy:
-            number, looks = self._plan[self.steps]
-            order = one_pass(game, attempt, lambda look: GREEDY_RULES[number](look.margins), looks, rng)
-            if order.score > self._best.score:
-                self._weights = self._late = _greedy_weights()[number]
-            self._offer(attempt, order, "a greedy rule")
-            return
-        is_suffix = self.steps > _WARM_UP and rng.random() < _SUFFIX_SHARE
-        weights = (self._late if is_suffix and rng.random() < 0.5 else self._weights).copy()
-        if self._score > -np.inf:
-            changed = rng.choice(weights.size, min(weights.size, rng.geometric(1 / _MEAN_CHANGES)), replace=False)
-            weights.flat[changed] += _STEP * np.exp(rng.normal()) * rng.normal(size=len(changed))
-        opening = self._best.rows[: rng.integers(game.horizon)] if is_suffix else NO_ROWS
-        looks = _LOOKS
-        order = one_pass(
-            game, attempt, self._rule(weights), looks, np.random.default_rng(0) if not is_suffix else rng, opening
-        )
-        if not is_suffix and order.score >= self._score:
-            self._weights, self._score = weights, order.score
-        if order.score >= self._best.score:
-            self._late = weights
-        self._offer(attempt, order, "a tuned rule")
+        game, spent = self._game, attempt.work.spent
+        self._fixed = fixed_traits(game) if self._fixed is None else self._fixed
+        weights = self._untried[0] if self._untried else _changed(self._rule.weights, rng)
+        is_behind = self._rule.score < self._best.score or self._since_gain > _STALLED
+        is_ending = is_behind and not self._untried and len(self._rungs) == 1 and rng.random() < _ENDINGS_SHARE
+        opening = self._best.rows[: rng.integers(game.horizon)] if is_ending else NO_ROWS
+        rule = partial(_worths, weights, game.data.labels, self._fixed)
+        order = one_pass(game, attempt, rule, self._rungs[0], np.random.default_rng(self.seed[0]), opening)
+        if order.score > self._best.score:
+            attempt.try_sequence(order.rows, game.data.labels[order.rows], order.score, "a tuned rule")
+
+        self._since_gain = 0 if order.score > self._best.score else self._since_gain + 1
+        self._best = max(order, self._best, key=lambda order: order.score)
+        self.is_done = self._since_gain > _GIVE_UP * game.horizon
+        if not is_ending and order.score >= self._rule.score:
+            self._rule = _Rule(weights, order.score)
+        self._untried, self._passes = self._untried[1:], self._passes + 1
+        is_cheap = attempt.work.spent - spent < _CHEAP_PASS and not self._untried
+        if len(self._rungs) > 1 and (self._passes >= _PASSES_PER_RUNG or is_cheap):
+            # Weights that were tuned on fewer rows may do worse than greedy on more.
+            self._untried = [self._rule.weights, _greedy_weights(1)]
+            self._rungs, self._rule, self._passes = self._rungs[1:], _Rule(self._rule.weights), 0
 
     def go_on_from(self, transcript: Transcript) -> None:
         if transcript.score > self._best.score:
             self._best = Order(transcript.instances, transcript.score)
 
-    def _rule(self, weights: Array) -> Rule:
-        labels, fixed = self._game.data.labels, self._fixed
 
-        def worths(look: Look) -> Array:
-            both = traits(look.margins, labels[look.rows], fixed[look.rows], *look[2:]) @ weights.T
-            return np.where(look.margins <= 0, both[:, 1], both[:, 0])
+def _changed(weights: Array, rng: Rng) -> Array:
+    changed = rng.permutation(weights.size)[: rng.geometric(1 / _MEAN_CHANGES)]
+    weights = weights.copy()
+    weights.flat[changed] += _STEP * rng.lognormal() * rng.normal(size=len(changed))
+    return weights
 
-        return worths
 
-    def _offer(self, attempt: Attempt, order: Order, method: str) -> None:
-        if order.score > self._best.score:
-            attempt.try_sequence(order.rows, self._game.data.labels[order.rows], order.score, method)
-        if order.score >= self._best.score:
-            self._best = order
+def _worths(weights: Array, labels: Array, fixed: Array, look: Look) -> Array:
+    described = traits(look.margins, labels[look.rows], fixed[look.rows], look.left, look.shown, look.last)
+    if_right, if_wrong = weights @ described.T
+    return np.where(look.margins <= 0, if_wrong, if_right)

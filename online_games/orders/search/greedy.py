@@ -1,0 +1,42 @@
+"""Greedy orders. A pass that looks at all rows takes time in their number squared, so cheaper ones come first."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from online_games.core.numeric.arrays import Array
+from online_games.core.timing import current_timer
+from online_games.orders.margins import GREEDY_RULES
+from online_games.orders.rules import OrderGame
+from online_games.orders.search.passes import Look, ladder, one_pass
+from online_games.search.attempt import Attempt, search
+
+_FEWEST_LOOKS = 8
+
+
+@search
+def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
+    """The first rule with ever more rows looked at, and then each rule with all."""
+    plan = [(GREEDY_RULES[0], looks) for looks in ladder(game, _FEWEST_LOOKS)]
+    plan += [(rule, game.n_slots) for rule in GREEDY_RULES[1:]]
+    work, timer, best = attempt.work, current_timer(), -np.inf
+    units = seconds = last_looks = 0.0
+    for rule, looks in plan:
+        # A pass that cannot end would take time from the tuning. The guess is low, so that any that fits is tried.
+        growth = max(0.8, looks / last_looks / 3) if last_looks > _FEWEST_LOOKS else 0
+        work.expect(growth * units)
+        if timer is not None and timer.seconds_left < growth * seconds:
+            return
+        spent, began = work.spent, time.monotonic()
+        order = one_pass(game, attempt, partial(_by_margin, rule), looks, np.random.default_rng(seed))
+        units, seconds, last_looks = work.spent - spent, time.monotonic() - began, looks
+        if order.score > best:
+            best = attempt.try_sequence(order.rows, game.data.labels[order.rows], order.score, "a greedy rule")
+        if attempt.best.exact:
+            return
+
+
+def _by_margin(rule: Callable[[Array], Array], look: Look) -> Array:
+    return rule(look.margins)
