@@ -18,10 +18,10 @@ from .core.errors import LearnerFailed as LearnerFailed
 from .core.game import Game as Game
 from .core.players import Adversary as Adversary
 from .core.players import Learner as Learner
+from .core.records.transcript import Transcript as Transcript
 from .core.scores import Mistakes as Mistakes
 from .core.scores import Regret as Regret
 from .core.scores import Score as Score
-from .core.transcript import Transcript as Transcript
 from .drawing import draw as draw
 from .experts.rules import ExpertsGame as ExpertsGame
 from .hypotheses import hypothesis_class as hypothesis_class

@@ -12,7 +12,7 @@ from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.storage import PathLike
-from online_games.core.transcript import Transcript
+from online_games.core.records.transcript import Transcript
 from online_games.display.panels import SIZE, paint_score, titled_grid
 from online_games.display.style import save_figure, styled
 from online_games.experts.pictures import paint_experts_game

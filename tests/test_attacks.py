@@ -14,8 +14,8 @@ import online_games as og
 from catalogue import ROOT, every_game, game_of, python
 from online_agents import compare
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.grades import Grade
 from online_games.core.numeric.theorems import fair_coins_regret
+from online_games.core.records.grades import Grade
 from online_games.experts.searches import beams_and_local_search, local_search
 from online_games.search.attempt import harder
 from online_games.search.exhaustive import BestResponse

@@ -20,7 +20,7 @@ from online_agents.attacks.potential_search import guided_beam, hardest_losses, 
 from online_agents.attacks.torch_learners import weigher_of
 from online_agents.networks.potential import Potential
 from online_agents.training.learners.potential_fit import Pool, PotentialFit
-from online_games.core.grades import Grade
+from online_games.core.records.grades import Grade
 
 GAME = og.ExpertsGame(3, 6)
 

@@ -19,7 +19,7 @@ from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
 from online_games.core.players import ROLES, Adversary, Learner, Player, why_unfit
-from online_games.core.transcript import Transcript
+from online_games.core.records.transcript import Transcript
 
 
 @overload

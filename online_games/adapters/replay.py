@@ -11,7 +11,7 @@ from online_games.classification.players.replay import ExampleReplay
 from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.errors import InputError, unknown
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.transcript import Transcript
+from online_games.core.records.transcript import Transcript
 from online_games.experts.players.replay import LossReplay
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import exact

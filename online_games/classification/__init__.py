@@ -21,7 +21,7 @@ from online_games.classification.search.shortcuts import shortcuts
 from online_games.classification.values import finite_position_values, finite_value
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_in
-from online_games.core.notation import notation_of
+from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions, learner_actions
 from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.padding import widened

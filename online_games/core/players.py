@@ -11,8 +11,8 @@ from typing_extensions import Self, TypeVar
 
 from online_games.core.checks import one_of
 from online_games.core.game import Asked, G, Game
-from online_games.core.grades import Grade
 from online_games.core.numeric.arrays import Array
+from online_games.core.records.grades import Grade
 from online_games.core.rounds import Memory, Rng, Round, State
 
 ROLES = ("learner", "adversary")

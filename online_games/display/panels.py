@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
-from online_games.core.transcript import Transcript, score_text
+from online_games.core.records.transcript import Transcript, score_text
 from online_games.display.style import GREY, RED, short
 
 SIZE = (9.6, 4.8)  # inches at 100 dpi: video codecs want even sides

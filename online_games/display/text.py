@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterable
 
 from online_games.core.game import Game
-from online_games.core.notation import notation_of
-from online_games.core.replays import final_state
-from online_games.core.transcript import Transcript, text_columns
+from online_games.core.records.notation import notation_of
+from online_games.core.records.replays import final_state
+from online_games.core.records.transcript import Transcript, text_columns
 
 
 def printable(text: object) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 from online_games.core.checks import one_of
 from online_games.core.game import Game
 from online_games.core.match import Match
-from online_games.core.notation import InfoField, notation_of
 from online_games.core.numeric.arrays import Array
+from online_games.core.records.notation import InfoField, notation_of
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round, State
-from online_games.core.transcript import Transcript
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 2

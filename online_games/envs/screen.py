@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
-from online_games.core.transcript import Transcript
+from online_games.core.records.transcript import Transcript
 from online_games.display.panels import SIZE
 from online_games.display.style import styled
 from online_games.drawing import paint

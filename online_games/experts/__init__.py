@@ -4,7 +4,7 @@ from functools import partial
 
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_in
-from online_games.core.notation import notation_of
+from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.turns import adversary_turns

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from online_games.core.notation import InfoField, Notation, first_row, numbers_text
 from online_games.core.numeric.arrays import Array
+from online_games.core.records.notation import InfoField, Notation, first_row, numbers_text
 from online_games.core.rounds import Round, State
 from online_games.experts.rules import ExpertsGame
 

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from online_games.core.transcript import Transcript
+from online_games.core.records.transcript import Transcript
 from online_games.display.panels import MOST_COLUMNS, MOST_ROWS, by_round, mwu_bound, paint_score, thinned, titled_grid
 from online_games.experts.rules import ExpertsGame
 

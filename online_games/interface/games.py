@@ -7,15 +7,15 @@ from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.checks import one_of
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, MissingExtra, require_extra, unknown
 from online_games.core.game import Asked, G, Game, require_game
-from online_games.core.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.match import Match, has_rows, record, rounds
-from online_games.core.notation import notation_of, numbers_text
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import ROLES, Adversary, Cost, Learner, Player, other_role, take
 from online_games.core.randomness import generator_states
+from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
+from online_games.core.records.notation import notation_of, numbers_text
+from online_games.core.records.stored_games import game_fields, stored_game
+from online_games.core.records.transcript import Transcript, score_text, steps
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-from online_games.core.stored_games import game_fields, stored_game
-from online_games.core.transcript import Transcript, score_text, steps
 from online_games.core.work import charge, working

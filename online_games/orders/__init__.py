@@ -3,7 +3,7 @@
 from functools import partial
 
 from online_games.core.baselines.catalogue import Baselines, baselines_of
-from online_games.core.notation import notation_of
+from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import observers_of
 from online_games.orders.adversaries import ByClass, FileOrder, Greedy, Shuffle

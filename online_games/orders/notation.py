@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.notation import Notation, numbers_text
 from online_games.core.numeric.arrays import Array, objects
+from online_games.core.records.notation import Notation, numbers_text
 from online_games.core.rounds import Round, State
 from online_games.orders.rules import EMPTY, OrderGame
 

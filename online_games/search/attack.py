@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from online_games.core import limits
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
 from online_games.core.game import Game
-from online_games.core.grades import ROUNDING, Grade
 from online_games.core.players import Adversary, Learner
+from online_games.core.records.grades import ROUNDING, Grade
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, kept_at_interrupt
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
 from online_games.search.stages import Attack, fails_again

@@ -12,14 +12,14 @@ import numpy as np
 from online_games.core.baselines.replay import Replay
 from online_games.core.errors import BudgetExceeded, OutOfWork
 from online_games.core.game import G, Game, require_known_rules
-from online_games.core.grades import Grade
 from online_games.core.match import Match, rounds
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
 from online_games.core.randomness import DrawWatch, watching_draws
+from online_games.core.records.grades import Grade
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Round
 from online_games.core.timing import current_timer
-from online_games.core.transcript import Transcript
 from online_games.core.work import BYTES_PER_UNIT, UNLIMITED, Work, apart, working
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, no_randomness
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
-from online_games.core.grades import TOLERANCE
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex
+from online_games.core.records.grades import TOLERANCE
 from online_games.core.rounds import Instances, Round
 from online_games.core.work import BYTES_PER_UNIT
 from online_games.search.attempt import Attempt

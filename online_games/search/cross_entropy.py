@@ -4,9 +4,9 @@ import numpy as np
 
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round
 from online_games.core.spaces.actions import adversary_actions
-from online_games.core.transcript import Transcript
 from online_games.search.attempt import Attempt, round_cost, search
 
 _POPULATION, _ELITE_SHARE, _GENERATIONS, _SMOOTHING = 256, 0.1, 40, 0.5

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from online_games.core.game import Game
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
-from online_games.core.transcript import Transcript
 from online_games.search.attempt import Attempt, search
 
 

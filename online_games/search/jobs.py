@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
-from online_games.core.grades import Grade
 from online_games.core.players import Learner
+from online_games.core.records.grades import Grade
+from online_games.core.records.transcript import Transcript
 from online_games.core.timing import Timer, timing
-from online_games.core.transcript import Transcript
 from online_games.search.attempt import Search
 from online_games.search.guards import SecretRandomness
 

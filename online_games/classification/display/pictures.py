@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from online_games.classification.display.notation import survivors
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.numeric import theorems
-from online_games.core.replays import final_state
-from online_games.core.transcript import Transcript, steps
+from online_games.core.records.replays import final_state
+from online_games.core.records.transcript import Transcript, steps
 from online_games.display.panels import MOST_COLUMNS, MOST_ROWS, by_round, mwu_bound, paint_score, thinned, titled_grid
 from online_games.display.style import BLUE, GREEN, GREY, ORANGE, RED, short
 from online_games.hypotheses.line import LineClass

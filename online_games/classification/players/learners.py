@@ -10,12 +10,12 @@ from online_games.classification.players.adversaries import deepest_tree
 from online_games.classification.players.roles import FiniteLearner, why_not_realizable
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import BudgetExceeded
-from online_games.core.grades import Grade
 from online_games.core.limits import DEFAULT_BUDGET, whole_number
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, unpack
 from online_games.core.numeric.bitsets import sizes
 from online_games.core.players import Cost
+from online_games.core.records.grades import Grade
 from online_games.core.rounds import Memory, Rng, State
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, attempting
 from online_games.search.values import game_value

@@ -4,8 +4,8 @@ from online_games.classification.rules import FiniteGame
 from online_games.classification.search.beams import by_pruning, can_prune
 from online_games.classification.search.mistakes import mistakes_suffice, over_mistakes
 from online_games.classification.search.targets import by_targets, targets_suffice
-from online_games.core.grades import Grade
 from online_games.core.players import Learner
+from online_games.core.records.grades import Grade
 from online_games.search.attempt import Search
 from online_games.search.exhaustive import exhaustive
 

@@ -9,8 +9,8 @@ import numpy as np
 from online_games.core.game import G, Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Memory, Rng, State
-from online_games.core.transcript import Transcript
 
 Locate = Callable[[int, int, str], Exception]  # (row, column, problem) → an error that points at a user's cell
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.numeric.arrays import Array
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
-from online_games.core.transcript import Transcript
 from online_games.orders.rules import OrderGame
 from online_games.orders.search.passes import NO_ROWS, Look, Order, ladder, one_pass
 from online_games.orders.search.traits import TRAITS, fixed_traits, traits

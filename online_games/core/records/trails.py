@@ -7,9 +7,9 @@ import numpy as np
 
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.replays import replayed_rounds
+from online_games.core.records.replays import replayed_rounds
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round
-from online_games.core.transcript import Transcript
 
 Trail = tuple[Any, ...] | None  # the earlier trail, and then the last round's instance, prediction and outcome
 _MOST_ROUNDS = 2**22  # of all the games of a batch

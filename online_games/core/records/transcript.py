@@ -15,11 +15,11 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game, require_known_rules
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table
-from online_games.core.notation import notation_of
 from online_games.core.numeric.arrays import Array
-from online_games.core.replays import replayed_rounds
+from online_games.core.records.notation import notation_of
+from online_games.core.records.replays import replayed_rounds
+from online_games.core.records.stored_games import game_fields, stored_game
 from online_games.core.rounds import Round, State
-from online_games.core.stored_games import game_fields, stored_game
 
 if TYPE_CHECKING:
     import pandas
