@@ -7,12 +7,12 @@ import numpy as np
 
 from online_games.adapters.players import make_player
 from online_games.core.baselines.replay import Replay
+from online_games.core.budget.timing import Timer, timing
 from online_games.core.game import Game
 from online_games.core.match import record
 from online_games.core.players import Adversary
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.core.timing import Timer, timing
 from online_games.orders.rules import OrderGame
 from online_games.search.attack import attack_learner, worst_case_of
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import online_games as og
+from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.numeric.index import RowIndex
-from online_games.core.work import UNLIMITED, apart
 from online_games.search.attempt import attempting
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, UnsearchableMemory
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.rules import ClassificationGame
+from online_games.core.budget.work import BYTES_PER_UNIT, charge
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner, take, why_unfit
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-from online_games.core.work import BYTES_PER_UNIT, charge
 from online_games.search.guards import UnsearchableMemory, memory_problem
 
 _NO_MEMORY = b""

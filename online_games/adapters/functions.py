@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from online_games.adapters.checked import CheckedAdversary, CheckedLearner
+from online_games.core.budget.work import charge
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Player
 from online_games.core.records.notation import notation_of
 from online_games.core.rounds import Instances, Memory, Rng, State
-from online_games.core.work import charge
 from online_games.hypotheses.real import Point
 
 

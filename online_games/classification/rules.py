@@ -19,6 +19,7 @@ from online_games.classification.positions.error_counts import (
     VersionSpaces,
 )
 from online_games.core import limits
+from online_games.core.budget.work import Work
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game
@@ -26,7 +27,6 @@ from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.rounds import Rng, Round, State
 from online_games.core.scores import Mistakes, Regret
-from online_games.core.work import Work
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import coordinates
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.core.baselines.plain import FirstAction
+from online_games.core.budget.work import Work
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Moves
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
-from online_games.core.work import Work
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.graph import PositionGraph
 from online_games.search.values import Solutions

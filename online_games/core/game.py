@@ -10,6 +10,7 @@ import numpy as np
 from typing_extensions import Self, TypeVar
 
 from online_games.core import limits
+from online_games.core.budget.work import Work
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
 from online_games.core.numeric.arrays import Array
@@ -19,7 +20,6 @@ from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.rules import Rules
 from online_games.core.scores import Mistakes, Score
-from online_games.core.work import Work
 
 MODES = ("pure", "mixed", "sampled")
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # an array, or None in a game that asks no questions

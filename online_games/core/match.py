@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
@@ -14,7 +15,6 @@ from online_games.core.records import trails
 from online_games.core.records.notation import notation_of
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-from online_games.core.work import UNLIMITED, apart
 
 ASK, PREDICT, ANSWER = range(3)
 

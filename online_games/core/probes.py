@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from online_games.core.budget.work import charge
 from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match, has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.rounds import State
-from online_games.core.work import charge
 
 _ROUND_COST = 40
 

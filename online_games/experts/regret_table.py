@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
+from online_games.core.budget.work import Work
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
-from online_games.core.work import Work
 from online_games.experts.rules import ExpertsGame, loss_grid
 from online_games.search.moves import outcomes_after
 

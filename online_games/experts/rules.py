@@ -10,6 +10,7 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.core import limits
+from online_games.core.budget.work import Work
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.game import MODES, Game, Moves
 from online_games.core.numeric import theorems
@@ -17,7 +18,6 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Round, State
 from online_games.core.scores import Mistakes, Regret
-from online_games.core.work import Work
 
 
 class ExpertsGame(Game[None]):

@@ -5,11 +5,11 @@ import math
 
 import numpy as np
 
+from online_games.core.budget.work import BYTES_PER_UNIT
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.rounds import Rng
-from online_games.core.work import BYTES_PER_UNIT
 from online_games.experts.rules import ExpertsGame
 from online_games.search.attempt import Attempt, round_cost, search
 from online_games.search.beam import Beam, Guide, trial_lengths

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from online_games.core.budget.work import Work, working
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.index import RowIndex
 from online_games.core.numeric.simd import SOLVER_BLOCK
-from online_games.core.work import Work, working
 from online_games.hypotheses import FiniteClass, shattering, sides
 from online_games.hypotheses.sides import LEAST, MOST
 

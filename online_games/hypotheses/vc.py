@@ -1,6 +1,6 @@
 """A largest shattered set of a table."""
 
-from online_games.core.work import Work, working
+from online_games.core.budget.work import Work, working
 from online_games.hypotheses import FiniteClass
 
 

@@ -4,6 +4,7 @@ from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.baselines.replay import Replay, replay_of
+from online_games.core.budget.work import charge, working
 from online_games.core.checks import one_of
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, MissingExtra, require_extra, unknown
 from online_games.core.game import Asked, G, Game, require_game
@@ -18,4 +19,3 @@ from online_games.core.records.stored_games import game_fields, stored_game
 from online_games.core.records.transcript import Transcript, score_text, steps
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-from online_games.core.work import charge, working

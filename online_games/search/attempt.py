@@ -10,6 +10,8 @@ from typing import Concatenate, ParamSpec, cast
 import numpy as np
 
 from online_games.core.baselines.replay import Replay
+from online_games.core.budget.timing import current_timer
+from online_games.core.budget.work import BYTES_PER_UNIT, UNLIMITED, Work, apart, working
 from online_games.core.errors import BudgetExceeded, OutOfWork
 from online_games.core.game import G, Game, require_known_rules
 from online_games.core.match import Match, rounds
@@ -19,8 +21,6 @@ from online_games.core.randomness import DrawWatch, watching_draws
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Round
-from online_games.core.timing import current_timer
-from online_games.core.work import BYTES_PER_UNIT, UNLIMITED, Work, apart, working
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, no_randomness
 
 Options = ParamSpec("Options")

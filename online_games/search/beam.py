@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from online_games.core.budget.work import BYTES_PER_UNIT
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import Match
@@ -12,7 +13,6 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex
 from online_games.core.records.grades import TOLERANCE
 from online_games.core.rounds import Instances, Round
-from online_games.core.work import BYTES_PER_UNIT
 from online_games.search.attempt import Attempt
 from online_games.search.guards import check_memory
 from online_games.search.moves import branches, every_instance, joined, row_bytes

@@ -5,11 +5,11 @@ import contextlib
 import numpy as np
 
 from online_games.core import limits
+from online_games.core.budget.work import UNLIMITED, Work, apart, working
 from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
-from online_games.core.work import UNLIMITED, Work, apart, working
 from online_games.search.attempt import Attempt, attempting, nothing_known, search
 from online_games.search.graph import PositionGraph
 from online_games.search.guards import GuardedCalls

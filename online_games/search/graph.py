@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from online_games.core.budget.work import BYTES_PER_UNIT, Work
 from online_games.core.game import Moves
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
 from online_games.core.rounds import State
-from online_games.core.work import BYTES_PER_UNIT, Work
 from online_games.search.guards import Keys, check_memory, no_randomness
 from online_games.search.moves import expand, expect_room
 from online_games.search.paths import Path, best_path

@@ -4,6 +4,7 @@ from typing import NoReturn, cast
 
 import numpy as np
 
+from online_games.core.budget.work import Work
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match
@@ -11,7 +12,6 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-from online_games.core.work import Work
 
 _MOST_REPEATS, _REPEATS_COST = 64, 200  # how many rows are asked twice in one check, and at what cost
 _FIRST_CALLS, _FIRST_CALLS_COST = 32, 20_000  # how many of a search's first calls are all checked, and at what cost

@@ -3,10 +3,10 @@
 import numpy as np
 
 from online_games.core.baselines.plain import FirstAction
+from online_games.core.budget.work import Work, working
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.scores import Mistakes, Regret
-from online_games.core.work import Work, working
 from online_games.search.graph import PositionGraph
 
 _PROGRAM_COST = 3000

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.core.timing import Timer, timing
 from online_games.search.attempt import Search
 from online_games.search.guards import SecretRandomness
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from online_games.core.budget.work import BYTES_PER_UNIT, Work
 from online_games.core.game import Game, Moves
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Instances, Round, State
-from online_games.core.work import BYTES_PER_UNIT, Work
 from online_games.search.guards import check_memory, no_randomness
 
 # Given games in which the learner has just predicted, the outcomes to try in each: [batch, tries, ...].

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from online_games.core.budget.work import BYTES_PER_UNIT
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex
 from online_games.core.players import take
-from online_games.core.work import BYTES_PER_UNIT
 from online_games.search.attempt import Attempt
 
 

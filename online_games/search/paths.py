@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from online_games.core.budget.work import BYTES_PER_UNIT, Work
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.work import BYTES_PER_UNIT, Work
 
 _EDGES_PER_UNIT = 100
 

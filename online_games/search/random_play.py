@@ -6,13 +6,13 @@ from typing import cast
 import numpy as np
 
 from online_games.core.baselines.catalogue import baselines_of
+from online_games.core.budget.work import BYTES_PER_UNIT
 from online_games.core.game import Game
 from online_games.core.match import has_rows, rounds
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round
-from online_games.core.work import BYTES_PER_UNIT
 from online_games.search.attempt import Attempt, round_cost, search
 from online_games.search.guards import GuardedCalls
 

@@ -15,6 +15,8 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_of
+from online_games.core.budget.timing import Timer, current_timer
+from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
 from online_games.core.match import record
@@ -23,8 +25,6 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.randomness import unwatched
 from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.records.transcript import Transcript
-from online_games.core.timing import Timer, current_timer
-from online_games.core.work import UNLIMITED, apart
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, Search, harder, nothing_known, round_cost, search
 from online_games.search.degenerate import degenerate
 from online_games.search.exhaustive import check_loss_levels, exhaustive

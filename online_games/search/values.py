@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable
 from functools import singledispatch
 from typing import Generic, TypeVar
 
+from online_games.core.budget.work import Work, working
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game, require_known_rules
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.rounds import State
-from online_games.core.work import Work, working
 from online_games.search.induction import backward_induction
 
 _MOST_SOLUTIONS = 4

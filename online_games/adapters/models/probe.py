@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from online_games.adapters.models.calls import ModelCalls
+from online_games.core.budget.work import charge
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.probes import Probe
-from online_games.core.work import charge
 
 _BYTES_PER_UNIT = 2000  # a model with a pickle this much larger is charged one plain call more
 

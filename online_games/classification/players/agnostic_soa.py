@@ -9,12 +9,12 @@ from online_games.classification.players.roles import (
     FiniteLearner,
 )
 from online_games.classification.rules import FiniteGame
+from online_games.core.budget.work import BYTES_PER_UNIT, charge
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Cost, why_not_randomized
 from online_games.core.rounds import Memory, Rng, Round, State
-from online_games.core.work import BYTES_PER_UNIT, charge
 from online_games.hypotheses.littlestone import littlestone_solver
 
 

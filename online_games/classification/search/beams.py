@@ -9,13 +9,13 @@ import numpy as np
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.mistakes import contradict, mistakes_suffice
 from online_games.classification.search.targets import targets_suffice
+from online_games.core.budget.work import charge
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.bitsets import sizes
 from online_games.core.players import Learner
 from online_games.core.rounds import Rng, Round
 from online_games.core.scores import Mistakes
-from online_games.core.work import charge
 from online_games.search.attempt import Attempt, search
 from online_games.search.beam import Beam, Guide, Sequences, trial_lengths
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from online_games.core import limits
+from online_games.core.budget.work import charge
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import why_not_randomized
 from online_games.core.rounds import Memory, Rng, Round, State
-from online_games.core.work import charge
 from online_games.experts.players.roles import ExpertsAdversary, ExpertsLearner
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.values import regret_table

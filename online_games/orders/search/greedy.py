@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from online_games.core.budget.timing import current_timer
 from online_games.core.numeric.arrays import Array
-from online_games.core.timing import current_timer
 from online_games.orders.margins import GREEDY_RULES
 from online_games.orders.rules import OrderGame
 from online_games.orders.search.passes import Look, ladder, one_pass

@@ -7,9 +7,9 @@ from contextvars import ContextVar
 from typing import Any
 
 from online_games.core import limits
+from online_games.core.budget.timing import current_timer
 from online_games.core.errors import BudgetExceeded, OutOfWork
 from online_games.core.io.progress import progress_bar
-from online_games.core.timing import current_timer
 
 _QUIET_SECONDS = 2
 BYTES_PER_UNIT = 32

@@ -1,0 +1,1 @@
+"""What limits a search: counted work, and the clock."""
