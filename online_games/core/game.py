@@ -13,9 +13,9 @@ from online_games.core import limits
 from online_games.core.budget.work import Work
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
+from online_games.core.inspection.reachable import package_of
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.reachable import package_of
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.rules import Rules

@@ -14,10 +14,10 @@ from online_games.core.budget.timing import current_timer
 from online_games.core.budget.work import BYTES_PER_UNIT, UNLIMITED, Work, apart, working
 from online_games.core.errors import BudgetExceeded, OutOfWork
 from online_games.core.game import G, Game, require_known_rules
+from online_games.core.inspection.randomness import DrawWatch, watching_draws
 from online_games.core.match import Match, rounds
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
-from online_games.core.randomness import DrawWatch, watching_draws
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Round

@@ -19,10 +19,10 @@ from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
+from online_games.core.inspection.randomness import unwatched
 from online_games.core.match import record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
-from online_games.core.randomness import unwatched
 from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, Search, harder, nothing_known, round_cost, search

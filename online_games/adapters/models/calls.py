@@ -11,8 +11,8 @@ import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.core.game import Game
+from online_games.core.inspection.randomness import unwatched
 from online_games.core.numeric.arrays import Array
-from online_games.core.randomness import unwatched
 from online_games.orders.rules import OrderGame
 
 _ROWS_TRIED = 12

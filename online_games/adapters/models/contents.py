@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.randomness import generator_state, is_idle
-from online_games.core.reachable import PLAIN, is_users, package_of, parts, reachable, variables_of
+from online_games.core.inspection.randomness import generator_state, is_idle
+from online_games.core.inspection.reachable import PLAIN, is_users, package_of, parts, reachable, variables_of
 
 _CODE = (type, types.ModuleType, types.FunctionType, types.MethodType)
 _NOT_DATA = ("io", "_io", "logging", "threading", "tempfile")

@@ -18,10 +18,10 @@ from online_games.adapters.models.trial import Findings, examine
 from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.work import charge
 from online_games.core.game import Game
+from online_games.core.inspection.randomness import generator_states
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner
 from online_games.core.probes import Probe, probe_of
-from online_games.core.randomness import generator_states
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.scores import Mistakes
 from online_games.orders.rules import OrderGame

@@ -11,9 +11,9 @@ from online_games.adapters.models.calls import ModelCalls, other_features, other
 from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
+from online_games.core.inspection.reachable import PLAIN, is_mapping, package_of, parts
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
-from online_games.core.reachable import PLAIN, is_mapping, package_of, parts
 from online_games.orders.rules import OrderGame
 
 _FEWEST_AT_ONCE = 48  # a call for many rows costs about as much as this many calls for one

@@ -13,9 +13,9 @@ import cloudpickle
 import numpy as np
 
 from online_games.core.errors import Refusal
+from online_games.core.inspection.randomness import is_idle
+from online_games.core.inspection.reachable import is_users
 from online_games.core.numeric.arrays import Array
-from online_games.core.randomness import is_idle
-from online_games.core.reachable import is_users
 
 _lock = threading.Lock()
 _PICKLING_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")

@@ -13,7 +13,7 @@ from online_games.adapters.models.contents import lost
 from online_games.adapters.models.snapshots import PASS_A_MAKER, LossyCopy, Snapshots
 from online_games.core.budget.work import BYTES_PER_UNIT, charge
 from online_games.core.errors import Refusal
-from online_games.core.randomness import unwatched
+from online_games.core.inspection.randomness import unwatched
 
 Event = tuple[Any, ...]  # (instance,) for a prediction, and (instance, outcome) for an update
 _SNAPSHOT_BYTES_PER_UNIT = 8

@@ -14,9 +14,9 @@ from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
+from online_games.core.inspection.randomness import unwatched, watching_draws
 from online_games.core.match import Match
 from online_games.core.players import Adversary
-from online_games.core.randomness import unwatched, watching_draws
 
 _MOST_ROUNDS, _MOST_QUESTIONS = 12, 6
 

@@ -17,8 +17,8 @@ import numpy as np
 from gymnasium import wrappers
 
 from online_games.core.errors import InputError
+from online_games.core.inspection.reachable import package_of
 from online_games.core.numeric.arrays import Array
-from online_games.core.reachable import package_of
 
 _USE_A_FUNCTION = "pass a function from the env's own observations to its own actions, which does what the wrapper does"
 _BRING_STATISTICS = 'bring its statistics, as in `PPO.load("model.zip", env=VecNormalize.load("stats.pkl", env))`'

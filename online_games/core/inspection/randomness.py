@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.reachable import reachable
+from online_games.core.inspection.reachable import reachable
 
 _FRESH_PLACE = 624  # where the Mersenne Twister stands in its state after seeding
 
