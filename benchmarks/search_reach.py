@@ -9,7 +9,7 @@ from online_games.classification.search.beams import by_pruning
 from online_games.classification.search.mistakes import over_mistakes
 from online_games.classification.search.targets import by_targets
 from online_games.core.limits import DEFAULT_BUDGET
-from online_games.search.exhaustive import exhaustive
+from online_games.search.exact.exhaustive import exhaustive
 
 _INTERVALS = (11, 16, 23, 36, 51, 72, 114, 161)  # 11 is the default class; 36 has ten times its rows
 # Each search, with a learner for which it is sound, a horizon that does not bind, and ever larger classes.

@@ -29,5 +29,5 @@ from .matches import attack as attack
 from .matches import play as play
 from .matches import worst_case as worst_case
 from .orders.rules import OrderGame as OrderGame
-from .search.values import minimax_value as minimax_value
+from .search.exact.values import minimax_value as minimax_value
 from .tables.labelled import labelled_data as labelled_data

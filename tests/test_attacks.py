@@ -18,7 +18,7 @@ from online_games.core.numeric.theorems import fair_coins_regret
 from online_games.core.records.grades import Grade
 from online_games.experts.searches import beams_and_local_search, local_search
 from online_games.search.attempt import harder
-from online_games.search.exhaustive import BestResponse
+from online_games.search.exact.exhaustive import BestResponse
 
 TUNED = "mwu:learning_rate=tuned"
 

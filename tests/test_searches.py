@@ -11,7 +11,7 @@ from online_games.classification.search.beams import by_pruning
 from online_games.classification.search.mistakes import mistake_graph, over_mistakes
 from online_games.classification.search.targets import by_targets
 from online_games.search.attempt import attempting
-from online_games.search.exhaustive import BestResponse
+from online_games.search.exact.exhaustive import BestResponse
 
 SEEDS = range(12)
 

@@ -15,7 +15,7 @@ from online_games.core.match import Match
 from online_games.core.records.grades import Grade
 from online_games.search.attack import attack_by_play, grade_learner
 from online_games.search.attempt import harder
-from online_games.search.exhaustive import exhaustive
+from online_games.search.exact.exhaustive import exhaustive
 from online_games.search.plans import exact_searches
 
 SEEDS = range(6)

@@ -27,9 +27,9 @@ from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.padding import widened
 from online_games.core.spaces.turns import adversary_turns
 from online_games.search.cross_entropy import cross_entropy
+from online_games.search.exact.values import position_values, solve
 from online_games.search.plain_beams import plain_beams
 from online_games.search.plans import exact_searches, greedy_searches, inexact_searches
-from online_games.search.values import position_values, solve
 
 notation_of.register(FiniteGame, FiniteNotation)
 notation_of.register(RealGame, RealNotation)

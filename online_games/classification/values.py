@@ -12,8 +12,8 @@ from online_games.core.game import Moves
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
 from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.search.graph import PositionGraph
-from online_games.search.values import Solutions
+from online_games.search.exact.graph import PositionGraph
+from online_games.search.exact.values import Solutions
 
 
 def finite_value(game: FiniteGame, budget: int | None) -> float:

@@ -16,8 +16,8 @@ from online_games.experts.players.replay import LossReplay
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.searches import beams_and_local_search, greedy_losses, local_search
 from online_games.experts.values import regret_table, regrets_to_come
+from online_games.search.exact.values import position_values, solve
 from online_games.search.plans import greedy_searches, inexact_searches, local_searches
-from online_games.search.values import position_values, solve
 
 notation_of.register(ExpertsGame, ExpertsNotation)
 baselines_of.register(

@@ -8,7 +8,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
 from online_games.experts.regret_table import RegretTable
 from online_games.experts.rules import ExpertsGame
-from online_games.search.values import Solutions
+from online_games.search.exact.values import Solutions
 
 _tables: Solutions[RegretTable] = Solutions()
 

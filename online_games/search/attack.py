@@ -9,9 +9,9 @@ from online_games.core.game import Game
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import ROUNDING, Grade
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, kept_at_interrupt
+from online_games.search.exact.values import game_value
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
 from online_games.search.stages import Attack, fails_again
-from online_games.search.values import game_value
 
 
 def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> Grade:

@@ -5,7 +5,7 @@ from functools import partial, singledispatch
 from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.search.attempt import Search
-from online_games.search.exhaustive import exhaustive
+from online_games.search.exact.exhaustive import exhaustive
 from online_games.search.improvers import Improver
 from online_games.search.plain_beams import plain_beams, plain_greedy
 

@@ -27,7 +27,7 @@ from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, Search, harder, nothing_known, round_cost, search
 from online_games.search.degenerate import degenerate
-from online_games.search.exhaustive import check_loss_levels, exhaustive
+from online_games.search.exact.exhaustive import check_loss_levels, exhaustive
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
 from online_games.search.improvers import Improver, improve
 from online_games.search.jobs import Finding, Job, run_jobs

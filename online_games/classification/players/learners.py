@@ -18,7 +18,7 @@ from online_games.core.players import Cost
 from online_games.core.records.grades import Grade
 from online_games.core.rounds import Memory, Rng, State
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, attempting
-from online_games.search.values import game_value
+from online_games.search.exact.values import game_value
 
 
 class Consistent(FiniteLearner, built_in=True):

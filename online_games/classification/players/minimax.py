@@ -8,7 +8,7 @@ from online_games.classification.values import best_predictions, by_label, class
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Memory, Rng, State
 from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.search.values import minimax_value
+from online_games.search.exact.values import minimax_value
 
 
 def label_values(game: FiniteGame, state: State) -> Array:

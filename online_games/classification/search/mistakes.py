@@ -13,9 +13,9 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, search
+from online_games.search.exact.nodes import Nodes
+from online_games.search.exact.paths import follow, unlimited_values
 from online_games.search.moves import branches, every_instance
-from online_games.search.nodes import Nodes
-from online_games.search.paths import follow, unlimited_values
 
 _PAIRS_AT_ONCE = 2**18
 _PREPAID = 9  # the graph is charged for its memory, which leaves time for a small network's answers

@@ -7,7 +7,7 @@ from online_games.classification.search.targets import by_targets, targets_suffi
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.search.attempt import Search
-from online_games.search.exhaustive import exhaustive
+from online_games.search.exact.exhaustive import exhaustive
 
 
 def shortcuts(game: FiniteGame, learner: Learner) -> list[Search]:

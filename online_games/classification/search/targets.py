@@ -13,9 +13,9 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, search
+from online_games.search.exact.nodes import Nodes
+from online_games.search.exact.paths import best_path
 from online_games.search.moves import branches
-from online_games.search.nodes import Nodes
-from online_games.search.paths import best_path
 
 _METHOD = "search of one target at a time"
 _UNKNOWN = -1

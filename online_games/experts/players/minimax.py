@@ -11,7 +11,7 @@ from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.experts.players.roles import ExpertsAdversary, ExpertsLearner
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.values import regret_table
-from online_games.search.values import minimax_value
+from online_games.search.exact.values import minimax_value
 
 
 class MinimaxLossMaker(ExpertsAdversary, built_in=True):

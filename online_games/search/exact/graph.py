@@ -11,9 +11,9 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
 from online_games.core.rounds import State
+from online_games.search.exact.paths import Path, best_path
 from online_games.search.guards import Keys, check_memory, no_randomness
 from online_games.search.moves import expand, expect_room
-from online_games.search.paths import Path, best_path
 
 _BLOCK_BYTES = 2**21
 _EDGE_BYTES = 24  # a child's number and a gain, held twice while the blocks are joined

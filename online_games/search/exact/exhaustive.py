@@ -11,7 +11,7 @@ from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.search.attempt import Attempt, attempting, nothing_known, search
-from online_games.search.graph import PositionGraph
+from online_games.search.exact.graph import PositionGraph
 from online_games.search.guards import GuardedCalls
 
 _PREPAID = 4.7  # the graph is charged for its memory, which leaves this much time for each of the learner's answers

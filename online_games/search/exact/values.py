@@ -11,7 +11,7 @@ from online_games.core.game import Game, require_game, require_known_rules
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.rounds import State
-from online_games.search.induction import backward_induction
+from online_games.search.exact.induction import backward_induction
 
 _MOST_SOLUTIONS = 4
 Solution = TypeVar("Solution")

@@ -7,7 +7,7 @@ from online_games.core.budget.work import Work, working
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.scores import Mistakes, Regret
-from online_games.search.graph import PositionGraph
+from online_games.search.exact.graph import PositionGraph
 
 _PROGRAM_COST = 3000
 

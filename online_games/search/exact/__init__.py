@@ -1,0 +1,1 @@
+"""The searches that cover every move, and so prove upper bounds."""
