@@ -84,4 +84,4 @@ def _changed(weights: Array, rng: Rng) -> Array:
 def _worths(weights: Array, labels: Array, fixed: Array, look: Look) -> Array:
     described = traits(look.margins, labels[look.rows], fixed[look.rows], look.left, look.shown, look.last)
     if_right, if_wrong = weights @ described.T
-    return np.where(look.margins <= 0, if_wrong, if_right)
+    return np.asarray(np.where(look.margins <= 0, if_wrong, if_right))
