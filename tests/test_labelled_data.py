@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import scipy.io.arff
 import scipy.sparse
-from river import datasets
+from river import datasets, stream
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 import online_games as og
@@ -186,10 +186,22 @@ def test_libsvm_agrees_with_scikit_learn(tmp_path, zero_based):
     path = str(tmp_path / "scaled")
     dump_svmlight_file(X, Y, path, zero_based=zero_based, comment="a comment", query_id=[1, 1, 2, 2])
     data = labelled_data(path)
-    assert data.matrix().tolist() == values(data) == load_svmlight_file(path)[0].toarray().tolist() == X
+    assert data.matrix().tolist() == load_svmlight_file(path)[0].toarray().tolist() == X
     assert (labels(data), data.feature_names) == (Y, tuple("012" if zero_based else "123"))
-    data.save_rows(tmp_path / "rows.csv", range(4))
-    assert labelled_data(tmp_path / "rows.csv") == data
+    data.save_rows(tmp_path / "rows", range(4))
+    assert labelled_data(tmp_path / "rows") == data
+
+
+def test_a_libsvm_row_is_the_dict_that_river_reads(tmp_path):
+    (path := tmp_path / "sparse").write_text("+1 1:0.5 3:-2\n-1 2:0 3:1\n-1 1:4\n")
+    data = labelled_data(path)
+    assert data.rows == [row for row, _ in stream.iter_libsvm(str(path))]
+    assert data.matrix().tolist() == [[0.5, 0, -2], [0, 0, 1], [4, 0, 0]]
+    assert not data.missing_columns
+    stored = type(data).from_dict(json.loads(json.dumps(data.to_dict())))
+    assert (stored, stored.rows, stored.matrix().tolist()) == (data, data.rows, data.matrix().tolist())
+    data.save_rows(tmp_path / "turned", [2, 1, 0])
+    assert list(stream.iter_libsvm(str(tmp_path / "turned"))) == list(stream.iter_libsvm(str(path)))[::-1]
 
 
 def test_arff_agrees_with_scipy(saved, monkeypatch):

@@ -91,7 +91,7 @@ class RiverRowCalls(RiverCalls):
         return super().why_unfit(game, fresh) or why_not_these_columns(self, game, fresh)
 
     def leanings_at_once(self, game: Any, model: Any, instances: Array) -> Array | None:
-        is_numeric = not (game.data.text_columns or game.data.missing_columns)
+        is_numeric = not (game.data.text_columns or game.data.missing_columns or game.data.is_sparse)
         if len(instances) <= _FEWEST_AT_ONCE or not is_numeric or not hasattr(model, "predict_proba_many"):
             return None
         answers = model.predict_proba_many(data_frame(game.matrix[instances], game.feature_names))

@@ -77,7 +77,8 @@ def labelled_data(
         elif column in unused:
             columns.append(Column(name, "unused", table.as_text(column), written))
         else:
-            columns.append(Column(name, "feature", feature_values(table, column), written))
+            absent = None if table.absent is None else table.absent[column]
+            columns.append(Column(name, "feature", feature_values(table, column), written, absent))
     name = Path(source).name if isinstance(source, str | os.PathLike) else table.source
     return LabelledData(name, columns, has_header=table.has_header or not table.written_columns)
 

@@ -27,13 +27,16 @@ class Column:
     role: Literal["feature", "label", "unused"]
     values: Array  # float64 with NaN where a value is missing, or objects with None there
     written: Array | None = None  # the cells of the user's file
+    absent: Array | None = None  # in a sparse file, the rows that leave this feature out, for which it is zero
 
     @property
     def is_text(self) -> bool:
         return self.values.dtype == object
 
     def plain(self) -> list[Any]:
-        return [None if value != value else value for value in self.values.tolist()]
+        """With None for a value that is missing or absent."""
+        values = self.values if self.absent is None else np.where(self.absent, np.nan, self.values)
+        return [None if value != value else value for value in values.tolist()]
 
     def cells(self) -> list[str]:
         return list(map(spelled, self.values.tolist()) if self.written is None else map(defused, self.written))
@@ -87,9 +90,14 @@ class LabelledData:
 
     @cached_property
     def rows(self) -> list[dict[str, float | str]]:
-        """A dict of features for each row, with missing values left out. They are shared: give a model a copy."""
+        """A dict of features for each row, less those that it lacks. They are shared: give a model a copy."""
         rows = zip(*(column.plain() for column in self._features), strict=True)
         return [{n: v for n, v in zip(self.feature_names, row, strict=True) if v is not None} for row in rows]
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether it was read from a LIBSVM file, whose rows leave out features that are zero."""
+        return self._features[0].absent is not None
 
     @property
     def feature_columns(self) -> list[Array]:
@@ -124,36 +132,48 @@ class LabelledData:
                 digest.update(json.dumps(column.plain()).encode())
             else:  # NaN has many bit patterns, and infinity is never a value
                 digest.update(np.nan_to_num(column.values + 0.0, nan=np.inf).astype("<f8").tobytes())
+            if column.absent is not None and column.absent.any():  # a River model tells such a feature from a zero
+                digest.update(column.absent.tobytes())
         return digest.hexdigest()
 
     def save_rows(self, path: PathLike, order: Iterable[int], *, overwrite: bool = False) -> None:
         """Write the rows with these numbers, from 0, as a CSV file: every column, with its cells as you wrote them.
 
         Text that a spreadsheet would run as a formula gets an apostrophe before it, which `labelled_data` takes off.
+        Sparse data is written in LIBSVM's format.
         """
         rows = np.asarray(list(order))
         if rows.ndim != 1 or rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= len(self):
             raise InputError(f"`order` must list row numbers from 0 to {len(self) - 1:,}")
         if Path(path).exists() and not overwrite:
             raise InputError(f"{path} exists already; choose another name, or pass overwrite=True")
+        write_whole(path, (self._as_libsvm(rows) if self.is_sparse else self._as_csv(rows)).encode())
+
+    def _as_libsvm(self, rows: Array) -> str:
+        labels = next(column for column in self._columns if column.role == "label").cells()
+        pairs = ([f"{index}:{spelled(value)}" for index, value in self.rows[row].items()] for row in rows)
+        return "".join(" ".join([labels[row], *cells]) + "\n" for row, cells in zip(rows, pairs, strict=True))
+
+    def _as_csv(self, rows: Array) -> str:
         writer = csv.writer(text := io.StringIO())
         if self._has_header:
             writer.writerow(spelled_name(column.name) for column in self._columns)
         writer.writerows(zip(*(objects(column.cells())[rows] for column in self._columns), strict=True))
-        write_whole(path, text.getvalue().encode())
+        return text.getvalue()
 
     def to_dict(self) -> dict[str, Any]:
         """The features and the labels as JSON values, for `from_dict`. Ignored columns may be private, and stay out."""
         used = (column for column in self._columns if column.role != "unused")
         columns = [{"name": column.name, "role": column.role, "values": column.plain()} for column in used]
-        return {"name": self.name, "header": self._has_header, "columns": columns}
+        sparse = {"sparse": True} if self.is_sparse else {}
+        return {"name": self.name, "header": self._has_header, **sparse, "columns": columns}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "LabelledData":
         try:
             rows = len(fields["columns"][0]["values"])
             check_size("the stored data", rows, len(fields["columns"]))
-            columns = [_stored_column(column, rows) for column in fields["columns"]]
+            columns = [_stored_column(column, rows, "sparse" in fields) for column in fields["columns"]]
             data = cls(str(fields["name"]), columns, bool(fields["header"]))
             if len(data.classes) < 2 or not 0 < len(data.feature_names) == len(set(data.feature_names)):
                 raise ValueError("it needs two classes, and features with distinct names")
@@ -199,7 +219,7 @@ class LabelledData:
         return LabelledData, (self.name, self._columns, self._has_header)
 
 
-def _stored_column(fields: dict[str, Any], rows: int) -> Column:
+def _stored_column(fields: dict[str, Any], rows: int, is_sparse: bool) -> Column:
     role, values = fields["role"], fields["values"]
     kinds = set(map(type, values))
     fitting: list[set[type]] = [{str, type(None)}] if role != "label" else [{str}, {bool}, {int, float}]
@@ -209,6 +229,8 @@ def _stored_column(fields: dict[str, Any], rows: int) -> Column:
     if len(values) != rows:
         raise ValueError(f"column {fields['name']!r} does not have a cell for each row")
     array = np.array(values, float) if is_numbers else objects(values)
+    if is_sparse and role == "feature":
+        return Column(str(fields["name"]), role, np.nan_to_num(array), absent=np.isnan(array))
     return Column(str(fields["name"]), role, array)
 
 

@@ -1,5 +1,6 @@
 """Labelled data from files in Weka's format, ARFF, and in LIBSVM's."""
 
+import math
 import re
 from array import array
 from collections.abc import Callable
@@ -84,7 +85,8 @@ def read_libsvm(path: Path, options: ReadOptions) -> Table:
             row = {int(index): float(value) for index, value in pairs}
         except ValueError:
             row = {-1: 0}
-        if min(row, default=0) < 0 or len(row) < len(pairs) or ":" in cells[0] or "," in cells[0]:
+        has_bad_pair = min(row, default=0) < 0 or len(row) < len(pairs) or any(map(math.isnan, row.values()))
+        if has_bad_pair or ":" in cells[0] or "," in cells[0]:
             raise InputError(
                 f"{path}: row {number} ({line.strip()[:40]!r}) is not in LIBSVM's format: one label, then index:value "
                 "pairs with no index twice. Mend it, or put # before it"
@@ -96,10 +98,12 @@ def read_libsvm(path: Path, options: ReadOptions) -> Table:
         counts.append(len(row))
         indices.extend(row)
         values.extend(row.values())
-    matrix = np.zeros((width + 1, len(labels)))
+    matrix = np.full((width + 1, len(labels)), np.nan)
     matrix[indices, np.repeat(np.arange(len(labels)), counts)] = values
     first = 0 if 0 in indices else 1
     names = [*map(str, range(first, width + 1)), "label"]
     label = len(names) - 1
+    absent = np.isnan(matrix[first:])
+    matrix[first:][absent] = 0
     columns = [*matrix[first:], objects(labels)]
-    return Table(str(path), names, columns, numbers, options, label=label, written_columns=[label])
+    return Table(str(path), names, columns, numbers, options, label=label, written_columns=[label], absent=absent)

@@ -32,6 +32,7 @@ class Table:
     written_columns: Collection[int] = ()  # these hold a file's cells as they were written
     from_file: bool = False  # then a label that reads as a number is one, even in a typed column
     typed_columns: Collection[int] = ()  # in these a string is text, even if it reads as a number
+    absent: Array | None = None  # [features, rows] of a sparse file: the cells that it leaves out
 
     def __post_init__(self) -> None:
         if not len(self.lines) or not self.names:
