@@ -13,7 +13,7 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.errors import InputError, unknown
 from online_games.tables.cells import counts_up, kind_of
-from online_games.tables.labelled import delimited, formats, objects
+from online_games.tables.labelled import delimited, formats, generated, objects
 from online_games.tables.labelled.data import Column, LabelledData
 from online_games.tables.labelled.features import feature_values, require_one_decimal_mark
 from online_games.tables.labelled.table import Table, check_size
@@ -35,7 +35,8 @@ def labelled_data(
 ) -> LabelledData:
     """Labelled rows from a file (CSV, NPY, LIBSVM or ARFF), a DataFrame, an array, `(X, y)` or a stream.
 
-    A stream yields pairs of a dict and a label, as a River dataset does.
+    A stream yields pairs of a dict and a label, as a River dataset does. The spec
+    "blobs:rows,features=4,classes=2,seed=0" generates overlapping Gaussian classes.
 
     `label` is the label column's name, in any letter case, or its position: 0 is the first column and -1 the last.
     `ignore` gives the columns to leave out, in the same way.
@@ -46,8 +47,10 @@ def labelled_data(
     options = ReadOptions(ignore, header, index, encoding)
     if isinstance(label, bool) or not isinstance(label, str | Integral):
         raise InputError(f"`label` is a column's name or position; got {type(label).__name__}. Pass labels as (X, y)")
+    if generated.is_spec(source):
+        source = generated.from_spec(source)
     if isinstance(source, LabelledData):
-        for option in [*options.given(), *([] if label in (-1, source.label_name) else ["label"])]:
+        for option in [*options.given(), *([] if str(label) in ("-1", source.label_name) else ["label"])]:
             raise InputError(f"`{option}` applies when data is read, and {source.name} has been read already")
         return source
     table = _read(source, label, options)
