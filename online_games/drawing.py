@@ -18,6 +18,8 @@ from online_games.display.style import save_figure, styled
 from online_games.experts.pictures import paint_experts_game
 from online_games.experts.rules import ExpertsGame
 from online_games.hypotheses import hypothesis_class
+from online_games.orders.pictures import paint_order
+from online_games.orders.rules import OrderGame
 
 
 @singledispatch
@@ -33,6 +35,7 @@ def paint(game: Game, figure: Figure, transcript: Transcript | None) -> None:
 paint.register(FiniteGame, paint_finite_game)
 paint.register(RealGame, paint_real_game)
 paint.register(ExpertsGame, paint_experts_game)
+paint.register(OrderGame, paint_order)
 
 
 def draw(subject: Transcript | StrategyTree | BisectionTree, path: PathLike, hypotheses: Any = None) -> None:

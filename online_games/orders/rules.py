@@ -37,7 +37,7 @@ class OrderGame(Game[Array]):
     kind, title = "order", "the game of ordering labelled data"
     is_played_whole = True
 
-    def __init__(self, data: Any, window: int | None = None, mode: str = "pure") -> None:
+    def __init__(self, data: Any = "blobs:40", window: int | None = None, mode: str = "pure") -> None:
         is_stored = isinstance(data, Mapping) and "columns" in data
         self.data = LabelledData.from_dict(dict(data)) if is_stored else labelled_data(data)
         self.window = None if window is None else limits.whole_number("window", window)
