@@ -3,6 +3,8 @@
 import copy
 from typing import Any, Literal, overload
 
+import numpy as np
+
 from online_games.adapters.checked import checked
 from online_games.adapters.conservative import Conservative, ConservativeOf
 from online_games.adapters.models.estimators import estimator_calls
@@ -14,12 +16,13 @@ from online_games.classification.players.adversaries import TreeAdversary
 from online_games.classification.players.real import Bisection
 from online_games.classification.players.trees import BisectionTree, StrategyTree
 from online_games.classification.rules import ClassificationGame
-from online_games.core.baselines.replay import replay_of
+from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
 from online_games.core.players import ROLES, Adversary, Learner, Player, why_unfit
 from online_games.core.records.transcript import Transcript
+from online_games.orders.rules import OrderGame
 
 
 @overload
@@ -31,7 +34,8 @@ def make_player(player: Any, game: Game, role: str) -> Player: ...
 def make_player(player: Any, game: Game, role: str) -> Player:
     """The player for a spec, a player, a tree, a transcript, a model, an object with `predict` or a function.
 
-    A class, or a function of no arguments, is called to make the player.
+    A class, or a function of no arguments, is called to make the player. In a game of orders, a list of row numbers
+    is an adversary too.
 
     The role is "learner" or "adversary". A player that does not fit the game is refused, with the names of those that
     do.
@@ -72,6 +76,9 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return replay_of(player)
     if (calls := estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
         return ModelLearner(ModelSource(player, make), calls)
+    if isinstance(game, OrderGame) and isinstance(player, list | tuple | range | np.ndarray) and len(player):
+        rows = game.checked_instances(player, len(player))
+        return Replay[Game](rows, game.data.labels[rows])
     if hasattr(player, "predict") or callable(player):
         return policy_player(player, game, role)
     raise InputError(_why_not_a_player(player))

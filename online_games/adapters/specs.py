@@ -5,7 +5,7 @@ from typing import Any
 
 from online_games.adapters.conservative import conservative
 from online_games.adapters.imports import imported_player
-from online_games.adapters.replay import replay_from_spec
+from online_games.adapters.replay import is_transcript_file, replay_from_spec
 from online_games.classification.rules import ClassificationGame
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.errors import InputError, unknown
@@ -13,6 +13,7 @@ from online_games.core.game import Game
 from online_games.core.io.specs import split_spec
 from online_games.core.players import other_role
 from online_games.experts.rules import ExpertsGame
+from online_games.orders.rules import OrderGame
 
 ENTRY_POINTS = "online_games.players"
 
@@ -24,6 +25,11 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
     if name in baselines.makers:
         return baselines.make(spec)
     if name == "replay" and role == "adversary":
+        if isinstance(game, OrderGame) and options and not is_transcript_file(options):
+            raise InputError(
+                f"an order is replayed from a transcript's .json file, and not from {options}. To play a table's rows "
+                "as they stand, make it the game's data (--data), and use the adversary file-order"
+            )
         return replay_from_spec(options, getattr(game, "hypotheses", None))
     if name == "python":
         return imported_player(options)
@@ -42,7 +48,8 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
 
 def _why_not_offered(name: str, game: Game, role: str) -> str | None:
     """For the name of a built-in player of another game, or of the other role."""
-    for other in (ClassificationGame("thresholds:1"), ClassificationGame("real-thresholds", 1), ExpertsGame()):
+    games = ClassificationGame("thresholds:1"), ClassificationGame("real-thresholds", 1), ExpertsGame(), OrderGame()
+    for other in games:
         if name in baselines_of(other, role).makers:
             return game.why_not(type(other))
         if name == "replay" or name in baselines_of(other, other_role(role)).makers:
