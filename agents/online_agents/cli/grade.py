@@ -12,6 +12,7 @@ from online_agents.grading import comparison
 from online_agents.grading.results import checked_suffix
 from online_games.interface.files import transcript_text
 from online_games.interface.games import score_text
+from online_games.interface.orders import OrderGame
 from online_games.interface.search import game_value
 
 
@@ -25,7 +26,9 @@ def compare(
         list[str] | None,
         typer.Option(help="Instead of the scripted ones; may be repeated. replay:PATH also gives the game its size."),
     ] = None,
-    episodes: Annotated[int | None, typer.Option(help="Games behind each mean. Default: 200, or 20 if real.")] = None,
+    episodes: Annotated[
+        int | None, typer.Option(help="Games behind each mean. Default: 200; 20 if real or for data.")
+    ] = None,
     loss_levels: Annotated[int, typer.Option(help="Search losses on an even grid of this many values.")] = 2,
     seed: int = 0,
     out: Annotated[list[Path] | None, typer.Option(help="A .json, .csv, .png or .svg file; may be repeated.")] = None,
@@ -45,6 +48,7 @@ def compare(
     for path in out or []:
         checked_suffix(path)
     named = dict(zip(adversary, adversaries, strict=True)) if adversary else None
+    options.say_what_was_read(game, json)
     result = comparison.compare(
         game,
         players or None,
@@ -79,8 +83,10 @@ def play(
     specs = [opponent] if opponent else []
     game, rivals = game_and_players(game_flags, specs)
     options.check_free([out], overwrite, game_flags, specs)
+    options.say_what_was_read(game)
     transcript = play_at_terminal(game, role, rivals[0] if rivals else None, hints, seed)
     typer.echo(f"\n{transcript_text(transcript)}\n\n{game.score.name}: {score_text(transcript.score, 6)}")
     if out is not None:
         transcript.save(out)
-    typer.echo(f"value of the game: {game_value(game)}")
+    if not isinstance(game, OrderGame):
+        typer.echo(f"value of the game: {game_value(game)}")

@@ -1,6 +1,7 @@
 """The flags that commands share, and the game that they describe."""
 
 import json
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,9 +10,17 @@ import typer
 
 from online_agents import store
 from online_games.interface.classification import hypothesis_class, is_path
-from online_games.interface.files import ReadOptions, split_spec
+from online_games.interface.files import ReadOptions, printable, split_spec
 from online_games.interface.games import GAMES, Game, InputError, Transcript
+from online_games.interface.orders import OrderGame, labelled_data
 from online_games.interface.players import is_transcript_file, replay, split_replay_options
+
+# The settings of each kind of game. The first one tells the kind.
+_SETTINGS = {
+    "classification": ("hypotheses", "noise", "horizon", "mode"),
+    "experts": ("n_experts", "losses", "horizon", "mode"),
+    "order": ("data", "window", "mode"),
+}
 
 
 def _of_game(text: str, metavar: str) -> Any:
@@ -31,6 +40,9 @@ class GameFlags:
     noise: Annotated[str | None, _of_game("The most wrong labels allowed, or `any`.", "K")] = None
     experts: Annotated[int | None, _of_game("The number of experts, for the experts game.", "D")] = None
     losses: Annotated[str | None, _of_game("interval or binary.", "KIND")] = None
+    data: Annotated[str | None, _of_game("Labelled rows to order: a file, or such as blobs:200.", "PATH")] = None
+    label: Annotated[str | None, _of_game("The label's column: its name or position. Default: -1.", "COLUMN")] = None
+    window: Annotated[int | None, _of_game("Choose each row among the next K of the file.", "K")] = None
     horizon: Annotated[int | None, _of_game("The number of rounds.", "T")] = None
     mode: Annotated[str | None, _of_game("pure, mixed or sampled.", "NAME")] = None
     ignore: Annotated[str, _of_file("Columns to leave out, with commas between.", metavar="COLUMNS")] = ""
@@ -52,13 +64,30 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is al
 def check_free(paths: list[Path | None], overwrite: bool, flags: GameFlags, specs: list[str]) -> None:
     """Even `overwrite` never replaces a file that the game or the players are read from."""
     outputs = [path for path in paths if path is not None]
-    inputs = [Path(text) for text in (flags.hypotheses, flags.features) if text and is_path(text)]
+    inputs = [Path(text) for text in (flags.hypotheses, flags.features, flags.data) if text and is_path(text)]
     inputs += filter(None, map(store.file_of, specs))
     for number, path in enumerate(outputs):
         if any(store.is_same_file(path, other) for other in (*inputs, *outputs[:number])):
             raise InputError(f"this command already reads or writes {path}; choose another name")
         if path.exists() and not overwrite:
             raise InputError(f"{path} exists; choose another name, or pass --overwrite")
+        _check_writable(path)
+
+
+def _check_writable(path: Path) -> None:
+    """Before the work begins, so that its result is not lost."""
+    folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
+    if path.is_dir():
+        raise InputError(f"{path} is a directory; choose another name")
+    if not folder.is_dir():
+        raise InputError(f"cannot write {path}: {folder} is not a directory")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"cannot write {path}: {folder} is read-only")
+
+
+def say_what_was_read(game: Game | None, as_json: bool = False) -> None:
+    if isinstance(game, OrderGame) and not as_json:
+        typer.echo("\n".join(map(printable, str(game.data).split("\n"))) + "\n")
 
 
 def print_json(document: dict[str, Any]) -> None:
@@ -68,24 +97,32 @@ def print_json(document: dict[str, Any]) -> None:
 def game_and_players(flags: GameFlags, specs: list[str]) -> tuple[Game, list[Any]]:
     """The game, and the specs with each `replay:` read. The first replay supplies what the flags leave open.
 
-    The flags for reading a file apply to the class's file, or else to that of the features, or else to replayed files.
+    The flags for reading a file apply to the data or the class's file, or else to that of the features, or else to
+    replayed files.
     """
-    if flags.hypotheses is not None and flags.experts is not None:
-        raise InputError("give --hypotheses or --experts, not both")
+    named = [f"--{name}" for name in ("hypotheses", "experts", "data") if getattr(flags, name) is not None]
+    if len(named) > 1:
+        raise InputError(f"give {named[0]} or {named[1]}, not both")
+    if flags.label is not None and flags.data is None:
+        raise InputError("--label names a column of labelled data; give the file with --data")
     if flags.features is not None and flags.hypotheses is None:
         raise InputError("--features describes the points of a class; name the class with --hypotheses")
     replays = {spec: split_replay_options(split_spec(spec)[1]) for spec in specs if split_spec(spec)[0] == "replay"}
     reading = ReadOptions(flags.ignore, flags.header, flags.index, flags.encoding)
     for_class = flags.hypotheses is not None and (is_path(flags.hypotheses) or bool(flags.features) or not replays)
-    if reading.given() and not (for_class or replays):
-        raise InputError(f"--{next(iter(reading.given()))} applies to a file of hypotheses or a replayed file")
-    settings = _settings(flags, reading if for_class else ReadOptions())
+    for_game = for_class or flags.data is not None
+    if reading.given() and not (for_game or replays):
+        raise InputError(f"--{next(iter(reading.given()))} applies to a file of hypotheses or data, or a replayed file")
+    settings = _settings(flags, reading if for_game else ReadOptions())
     players = {}
     for spec, (path, own) in replays.items():
         source: Any = Transcript.load(path) if is_transcript_file(path) else path
-        if isinstance(source, Transcript) and flags.hypotheses is None and flags.experts is None:
-            settings = source.game.settings() | {"horizon": len(source)} | settings
-        options = own if for_class else replace(own if own.given() else reading, **reading.given() | own.given())
+        if isinstance(source, Transcript) and not named:
+            length = {} if isinstance(source.game, OrderGame) else {"horizon": len(source)}
+            settings = source.game.settings() | length | settings
+        if "data" in settings:  # an order is as long as its data, and only a transcript can be replayed in it
+            continue
+        options = own if for_game else replace(own if own.given() else reading, **reading.given() | own.given())
         player = players[spec] = replay(source, settings.get("hypotheses"), options)
         # The spec is kept whole, so that a run can resume.
         player.spec = f"replay:{path}{options.in_spec()}" if options.given() else spec
@@ -99,15 +136,18 @@ def _settings(flags: GameFlags, reading: ReadOptions) -> dict[str, Any]:
     given: dict[str, Any] = {"n_experts": flags.experts, "losses": flags.losses, "horizon": flags.horizon}
     noise = flags.noise
     given |= {"mode": flags.mode, "noise": int(noise) if noise and noise.isdecimal() and len(noise) < 20 else noise}
+    given["window"] = flags.window
+    if flags.data is not None:
+        given["data"] = labelled_data(flags.data, -1 if flags.label is None else flags.label, **reading.given())
     if flags.hypotheses is not None:
         given["hypotheses"] = hypothesis_class(flags.hypotheses, features=flags.features, **reading.given())
     return {key: value for key, value in given.items() if value is not None}
 
 
 def _game(settings: dict[str, Any]) -> Game:
-    if "hypotheses" not in settings and "n_experts" not in settings:
-        raise InputError("name a game with --hypotheses SPEC or --experts D")
-    kind, foreign = ("classification", "losses") if "hypotheses" in settings else ("experts", "noise")
-    if foreign in settings:
-        raise InputError(f"--{foreign} does not apply to the {kind} game")
+    kind = next((kind for kind, names in _SETTINGS.items() if names[0] in settings), None)
+    if kind is None:
+        raise InputError("name a game with --hypotheses SPEC, --experts D or --data PATH")
+    for foreign in [name for name in settings if name not in _SETTINGS[kind]]:
+        raise InputError(f"--{foreign.removeprefix('n_')} does not apply to the {kind} game")
     return GAMES[kind](**settings)

@@ -56,7 +56,9 @@ def train(
     one_of("role", role, (*ROLES, *GENERALISTS))
     require_extra("rl", "stable_baselines3")
     out = flags.out or next(path for n in itertools.count(1) if not (path := Path("runs", f"{role}-{n}")).exists())
-    run = _kept_on_interrupt(_settings(role, game_flags, flags, out), out)
+    settings = _settings(role, game_flags, flags, out)
+    options.say_what_was_read(settings.game, json)
+    run = _kept_on_interrupt(settings, out)
     if json:
         fields = run.to_dict() | {"out": str(out), "hardest": run.hardest and run.hardest.to_dict()}
         print_json(storage.stamped("training", _FORMAT_VERSION, fields))

@@ -41,7 +41,7 @@ def comparison_text(game: Game, value: Grade, entries: Sequence[Entry], episodes
     for entry in entries:
         if (transcript := entry.grade.transcript) is not None:
             found = "" if entry.grade.exact else " found"
-            lines = [f"Hardest sequence{found} for {printable(entry.name)}", _up_to_the_last_gain(transcript)]
+            lines = [f"Hardest sequence{found} for {printable(entry.name)}", up_to_the_last_gain(transcript)]
             if slip := entry.slip:
                 lines.append(
                     f"Its first slip is in round {slip.round}, where optimal play would have conceded "
@@ -51,7 +51,7 @@ def comparison_text(game: Game, value: Grade, entries: Sequence[Entry], episodes
     return "\n\n".join(parts)
 
 
-def _up_to_the_last_gain(transcript: Transcript) -> str:
+def up_to_the_last_gain(transcript: Transcript) -> str:
     shown = 1 + max(np.flatnonzero(transcript.rounds.gains), default=0)
     first_rounds = transcript.rounds.take(slice(shown))
     text = transcript_text(Transcript(transcript.game, first_rounds))

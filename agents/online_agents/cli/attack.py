@@ -1,0 +1,76 @@
+"""The `attack` command."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import online_games as og
+from online_agents.cli import options
+from online_agents.cli.options import game_and_players, print_json
+from online_agents.grading.attack_reports import attack_and_report, output_files
+from online_games.interface.files import printable, split_spec
+from online_games.interface.players import is_transcript_file
+
+_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class SearchFlags:
+    seconds: Annotated[
+        float | None, typer.Option(help=f"How long to search. Default: {_SECONDS:g}, unless --budget is given.")
+    ] = None
+    budget: Annotated[
+        int | None, typer.Option(help="Counted work, in units of about a microsecond. Alone, it is repeatable.")
+    ] = None
+    jobs: Annotated[int, typer.Option(help="Processes that search at once.")] = 1
+    start: Annotated[
+        str | None, typer.Option(help="Go on from this saved transcript, or from an adversary's game.", metavar="PATH")
+    ] = None
+    seed: int = 0
+
+
+def attack(
+    learner: Annotated[
+        str, typer.Option(help="Such as soa, python:MODULE:NAME or trained:DIR.", metavar="SPEC")
+    ],
+    *,
+    game_flags: options.GameFlags,
+    flags: SearchFlags,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Save the transcript and its picture here, and for data the rows in order.", metavar="DIR"),
+    ] = None,
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """Search for the sequence, or the order of your data, on which a learner does worst. Ctrl-C keeps the best."""
+    specs = [_as_spec(flags.start)] if flags.start else []
+    game, starts = game_and_players(game_flags, specs)
+    files = {} if out is None else output_files(game, out)
+    options.check_free([*files.values()], overwrite, game_flags, [learner, *specs])
+    player = og.make_player(learner, game, "learner")
+    options.say_what_was_read(game, json)
+    seconds = _SECONDS if flags.seconds is None and flags.budget is None else flags.seconds
+    report = attack_and_report(
+        game, player, flags.budget, flags.seed, seconds=seconds, jobs=flags.jobs, start=next(iter(starts), None)
+    )
+    if report.grade.transcript is None:
+        files = {}
+    if json:
+        print_json(report.to_dict() | {"out": {name: str(path) for name, path in files.items()}})
+    else:
+        typer.echo(str(report))
+    if out is not None and files:
+        report.save(out)
+        if not json:
+            typer.echo(f"\nSaved {', '.join(path.name for path in files.values())} in {printable(out)}")
+    elif out is not None:
+        typer.echo(f"warning: there is no sequence, so nothing is saved in {printable(out)}", err=True)
+    if report.grade.interrupted:
+        raise typer.Exit(130)
+
+
+def _as_spec(start: str) -> str:
+    return f"replay:{start}" if is_transcript_file(start) and split_spec(start)[0] != "replay" else start

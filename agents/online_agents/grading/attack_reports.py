@@ -1,0 +1,96 @@
+"""An attack's result beside random play and, for labelled data, beside the file's own order."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import online_games as og
+from online_agents.grading.reports import up_to_the_last_gain
+from online_games.interface.files import printable, storage, table_text
+from online_games.interface.games import Game, Grade, Learner, score_text
+from online_games.interface.orders import OrderGame
+from online_games.interface.search import harder
+
+_FORMAT_VERSION = 1
+_MOST_ROWS_LISTED = 20
+
+
+@dataclass(frozen=True)
+class AttackReport:
+    game: Game
+    learner: str
+    grade: Grade
+    file_order: float | None  # for a random learner, the score of one draw
+
+    def to_dict(self) -> dict[str, Any]:
+        grade = self.grade
+        fields: dict[str, Any] = {"game_kind": self.game.kind, "learner": self.learner, **grade.fields("worst_case")}
+        fields |= {"score": grade.transcript and grade.transcript.score, "file_order": self.file_order}
+        fields |= {"baseline": grade.baseline, "random_scores": list(grade.random_scores)}
+        fields |= {"random_learner": grade.of_random_learner, "interrupted": grade.interrupted}
+        if isinstance(self.game, OrderGame):
+            data = self.game.data
+            fields["data"] = {"name": data.name, "rows": len(data), "features": list(data.feature_names)}
+            fields["data"] |= {"label": data.label_name, "classes": list(data.classes)}
+        fields["hardest"] = grade.transcript and grade.transcript.to_dict()
+        return storage.stamped("attack", _FORMAT_VERSION, fields)
+
+    def save(self, directory: Path) -> None:
+        transcript, files = self.grade.transcript, output_files(self.game, directory)
+        assert transcript is not None
+        if isinstance(self.game, OrderGame):
+            self.game.data.save_rows(files["rows"], transcript.instances, overwrite=True)
+        transcript.save(files["transcript"])
+        og.draw(transcript, files["picture"])
+
+    def __str__(self) -> str:
+        grade, game = self.grade, self.game
+        parts = [printable(f"{self.learner} in {game}")]
+        if rows := self._rows():
+            parts.append(table_text(["", game.score.name, ""], rows))
+        notes = ["Stopped early: this is the best so far."] * grade.interrupted
+        notes.append(printable(f"worst case: {grade}"))
+        if grade.of_random_learner:
+            notes.append("No one sequence proves anything about a random learner. Give it a seed, and attack it again.")
+        elif grade.transcript is None:
+            notes.append("Not one game could be finished. Raise --seconds or --budget, or use a smaller game.")
+        parts.append("\n".join(notes))
+        if grade.transcript is not None and isinstance(game, OrderGame):
+            order = " ".join(map(str, grade.transcript.instances[:_MOST_ROWS_LISTED]))
+            parts.append(f"The order, as row numbers from 0: {order}{' …' * (game.horizon > _MOST_ROWS_LISTED)}")
+        elif grade.transcript is not None:
+            parts.append(up_to_the_last_gain(grade.transcript))
+        return "\n\n".join(parts)
+
+    def _rows(self) -> list[tuple[str, str, str]]:
+        grade, is_order, rows = self.grade, isinstance(self.game, OrderGame), []
+        if self.file_order is not None:
+            rows.append(("the file's order", score_text(self.file_order, 4), "one draw" * grade.of_random_learner))
+        if grade.baseline is not None:
+            scores = grade.random_scores
+            spread = f"from {score_text(min(scores), 2)} to {score_text(max(scores), 2)}"
+            sample = f"the mean of {len(scores)}, {spread}" if len(scores) > 1 else "from only 1"
+            name = "shuffles" if is_order else "random play"
+            rows.append((name, score_text(grade.baseline, 2), f"an estimate: {sample}"))
+        if grade.transcript is not None:
+            name = "the order found" if is_order else "the sequence found"
+            rows.append((name, score_text(grade.transcript.score, 4), f"by {grade.method}"))
+        return rows
+
+
+def output_files(game: Game, directory: Path) -> dict[str, Path]:
+    files = {"transcript": directory / "transcript.json", "picture": directory / "picture.png"}
+    return files | {"rows": directory / "rows.csv"} if isinstance(game, OrderGame) else files
+
+
+def attack_and_report(game: Game, learner: Learner, budget: int | None, seed: int, **options: Any) -> AttackReport:
+    """Takes the arguments of `attack`. A short attack may not reach the file's order, so that is played apart."""
+    if not isinstance(game, OrderGame):
+        return AttackReport(game, learner.name, og.attack(game, learner, budget, seed, **options), None)
+    as_filed = og.play(game.in_expectation(), learner, "file-order")
+    found = og.attack(game, learner, budget, seed, **options)
+    if not found.of_random_learner:
+        as_filed = replace(as_filed, shuffles=found.transcript and found.transcript.shuffles)
+        best = harder(found, Grade.of(as_filed, "the file's order", game.score_bounds[1]))
+        found = replace(best, interrupted=found.interrupted)
+    return AttackReport(game, learner.name, found, as_filed.score)

@@ -1,0 +1,4 @@
+"""What is particular to orders of labelled data."""
+
+from online_games.orders.rules import EMPTY, OrderGame
+from online_games.tables.labelled import labelled_data
