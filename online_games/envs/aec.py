@@ -33,7 +33,8 @@ class TwoPlayerEnv(AECEnv):
         require_game(game)
         self.game, self.render_mode = game, render_mode
         learner, self._turns = Encoding(game, "learner"), adversary_turns(game)
-        self._observer, self._actions = learner.observer, learner_actions(game)
+        self._observers = {LEARNER: learner.observer, ADVERSARY: self._turns.observer}
+        self._actions = learner_actions(game)
         self._board = Scoreboard(game, 1, render_mode)
         self.possible_agents = [LEARNER, ADVERSARY]
         self.agents: list[str] = []
@@ -53,6 +54,7 @@ class TwoPlayerEnv(AECEnv):
             self._rng, _ = seeding.np_random(seed)
         self.agents = list(self.possible_agents)
         self._board.begin(Match.start(self.game, 1, None, None, self._rng))
+        self._memories = {agent: observer.start(1) for agent, observer in self._observers.items()}
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
@@ -69,26 +71,35 @@ class TwoPlayerEnv(AECEnv):
             match.ask(self._turns.read(action, match.state)[0])
         elif match.stage == PREDICT:
             match.predict(self._actions.decode((action,), 1))
+            if not self._turns.chooses_outcomes:
+                assert match.predictions is not None
+                gain = self._finish_round(self.game.contradiction(match.state, match.instances, match.predictions))
         else:
-            played = match.answer(self._turns.read(action, match.state)[1], self._rng)
-            self._board.advance(played)
-            gain = played.gains.item(0)
+            gain = self._finish_round(self._turns.read(action, match.state)[1])
         self._cumulative_rewards[mover] = 0.0
         self.rewards = {LEARNER: 0.0 - gain, ADVERSARY: gain}
         self._accumulate_rewards()
         self._publish()
 
     def observe(self, agent: str) -> Array:
-        match = self._board.match
-        return (
-            self._observer.observe(match.state, match.instances)[0] if agent == LEARNER else self._turns.observe(match)
-        )
+        match, memory = self._board.match, self._memories[agent]
+        if agent == ADVERSARY:
+            return self._turns.observe(match, memory)
+        return self._observers[LEARNER].observe(match.state, match.instances, memory)[0]
 
     def render(self) -> Any:
         return self._board.render()
 
     def close(self) -> None:
         self._board.close()
+
+    def _finish_round(self, outcomes: Array) -> float:
+        before = self._board.match.state
+        played = self._board.match.answer(outcomes, self._rng)
+        self._board.advance(played)
+        for agent, observer in self._observers.items():
+            self._memories[agent] = observer.remember(before, played, self._memories[agent])
+        return float(played.gains.item(0))
 
     def _publish(self) -> None:
         match = self._board.match

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.projections import onto_unit_cube
-from online_games.core.rounds import State
+from online_games.core.rounds import Memory, State
 from online_games.core.spaces.actions import AdversaryActions, action_box, read_box, read_indices
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.turns import Turns
@@ -42,11 +42,11 @@ class LossTurns(Turns):
 
     def __init__(self, game: ExpertsGame) -> None:
         encoding, self._actions = Encoding(game, "adversary"), LossActions(game)
-        self._observer = encoding.observer
+        self.observer = encoding.observer
         self.observation_space, self.action_space = encoding.observation_space, self._actions.space
 
-    def observe(self, match: Match) -> Array:
-        return self._observer.observe(match.state, match.predictions)[0]
+    def observe(self, match: Match, memory: Memory) -> Array:
+        return self.observer.observe(match.state, match.predictions, memory)[0]
 
     def read(self, action: Any, state: State) -> tuple[None, Array]:
         return self._actions.decode((action,), state)

@@ -6,6 +6,7 @@ from online_games.core.baselines.catalogue import Baselines, baselines_of
 from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import observers_of
+from online_games.core.spaces.turns import adversary_turns
 from online_games.orders.adversaries import ByClass, FileOrder, Greedy, Shuffle
 from online_games.orders.learners import Majority, MulticlassPerceptron
 from online_games.orders.notation import OrderNotation
@@ -13,7 +14,7 @@ from online_games.orders.rules import OrderGame
 from online_games.orders.search.exact import all_orders, has_few_orders
 from online_games.orders.search.greedy import greedy_orders
 from online_games.orders.search.tuning import TunedRule
-from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver
+from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver, SlotTurns
 from online_games.search.plans import exact_searches, greedy_searches, improver_for, inexact_searches
 
 
@@ -30,6 +31,7 @@ observers_of.register(
     OrderGame, lambda game, role: {"basic": partial(RowObserver if role == "learner" else SlotObserver, game)}
 )
 adversary_actions.register(OrderGame, SlotActions)
+adversary_turns.register(OrderGame, SlotTurns)
 
 exact_searches.register(OrderGame, lambda game, learner: [all_orders] if has_few_orders(game) else [])
 improver_for.register(OrderGame, lambda game, learner: TunedRule(game))

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
-from online_games.core.rounds import State
+from online_games.core.rounds import Memory, State
 from online_games.core.spaces.actions import ActionSpace, read_indices
 from online_games.core.spaces.encoding import Encoding
 
@@ -22,17 +22,19 @@ class Turns:
 
     observation_space: spaces.Box
     action_space: ActionSpace
+    chooses_outcomes = True  # otherwise the rules give each one, and the adversary only asks
 
     def __init__(self, game: Game) -> None:
-        self.game, self._observer = game, Encoding(game, "learner").observer
-        size = self._observer.size + game.first_action.size + 1
-        self.observation_space = spaces.Box(self._observer.low, 1, (size,), np.float32)
+        self.game, self.observer = game, Encoding(game, "learner").observer
+        size = self.observer.size + game.first_action.size + 1
+        self.observation_space = spaces.Box(self.observer.low, 1, (size,), np.float32)
         self._count = max(game.n_instances, game.n_outcomes)
         self.action_space = spaces.Discrete(self._count)
 
-    def observe(self, match: Match) -> Array:
+    def observe(self, match: Match, memory: Memory) -> Array:
+        """`memory` is that of `observer`."""
         predictions = 0 * self.game.first_action if match.predictions is None else match.predictions
-        seen = self._observer.observe(match.state, match.instances)[0]
+        seen = self.observer.observe(match.state, match.instances, memory)[0]
         return np.concatenate([seen, predictions.ravel(), [match.predictions is not None]], dtype=np.float32)
 
     def read(self, action: Any, state: State) -> tuple[Array | None, Array]:
