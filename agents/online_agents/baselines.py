@@ -8,7 +8,8 @@ from gymnasium import spaces
 
 from online_games.interface.classification import FiniteGame
 from online_games.interface.envs import PooledSeat, Seat
-from online_games.interface.games import Array, Game, InputError, Match, State
+from online_games.interface.games import Array, Game, InputError, Match, OpponentAware, State
+from online_games.interface.orders import OrderGame
 from online_games.interface.players import make_player, normalisers
 
 
@@ -128,6 +129,61 @@ class PooledBaselinePolicy:
         return self._policies[row][1]
 
 
+class OrderBaselinePolicy:
+    """An observation of an order does not tell the rows' numbers, so this asks the env for its games as they stand."""
+
+    def __init__(self, player: Any, seat: Seat, env: Any, seed: int | None) -> None:
+        self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
+        self._player: Any = make_player(player, seat.game, seat.role)
+        self._env, self._rng = env, np.random.default_rng(seed)
+        self._last: dict[int, tuple[Match, Array]] = {}  # for each seat, the round last moved in, and the actions
+
+    def as_player(self, game: Game, role: str) -> Any:
+        return self._player
+
+    def predict(
+        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
+    ) -> tuple[Array, None]:
+        seats, given = _seats(self._env), len(np.atleast_2d(observation))
+        if given != (count := sum(seat.size for seat in seats)):
+            raise InputError(f"expected the latest observation of each of {count} envs; got {given}")
+        actions = np.concatenate([self._move(number, seat) for number, seat in enumerate(seats)])
+        return actions if np.ndim(observation) == 2 else actions[0], None
+
+    def _move(self, number: int, seat: Any) -> Array:
+        game, now, actions = seat.game, seat.match, seat.encoding.actions
+        if not seat.running:
+            return np.zeros((seat.size, *actions.shape), self.action_space.dtype)
+        if now.state.round == 0:
+            rival = seat.opponent if isinstance(self._player, OpponentAware) else None
+            players = (self._player, None) if seat.role == "learner" else (rival, self._player)
+            match = Match.start(game, seat.size, *players, self._rng)
+        elif number not in self._last or now.state.round - self._last[number][0].state.round not in (0, 1):
+            raise InputError(f"{self._player.name} follows the game, so it must see every round, in order")
+        elif now.state.round == (match := self._last[number][0]).state.round:
+            return self._last[number][1].copy()
+        else:  # the env may have been given other actions than ours
+            match.ask(seat.last_round.instances)
+            match.predict(seat.last_round.predictions)
+            match.answer(seat.last_round.outcomes, None)
+        if seat.role == "learner":
+            match.ask(now.instances)
+            match.play_up_to_outcomes(self._rng)
+            chosen = actions.encode(match.predictions)
+        else:
+            match.play_up_to_outcomes(self._rng)
+            chosen = actions.encode(match.state, match.instances, None, None)
+        self._last[number] = match, chosen
+        return np.array(chosen)
+
+
+def _seats(env: Any) -> list[Any]:
+    """One for a single or a native vector env, and otherwise one for each sub-env."""
+    holder = env if hasattr(env, "env_method") else env.unwrapped
+    seats = list(holder.get_attr("seat")) if hasattr(holder, "get_attr") else [holder.seat]
+    return seats[:1] if seats[0].size > 1 else seats
+
+
 def _current_games(env: Any) -> Any:
     if hasattr(env, "env_method"):
         return env.get_attr("game")
@@ -138,16 +194,17 @@ def _has_memory(memory: object) -> bool:
     return not isinstance(memory, tuple) or len(memory) > 0
 
 
-def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePolicy | PooledBaselinePolicy:
+def baseline_policy(
+    player: Any, env: Any, seed: int | None = 0
+) -> BaselinePolicy | PooledBaselinePolicy | OrderBaselinePolicy:
     """The player as a policy for the env's seat. The env may be single, a Gymnasium vector env or an SB3 VecEnv."""
-    if hasattr(env, "env_method"):
-        seat = env.get_attr("seat", [0])[0]
-    else:
-        seat = env.unwrapped.seat if hasattr(env.unwrapped, "seat") else env.unwrapped.get_attr("seat")[0]
+    seat = _seats(env)[0]
     own, given = seat.encoding.actions.space, getattr(env, "single_action_space", env.action_space)
     only_clips = isinstance(given, spaces.Box) and not np.isfinite(given.high).any()
     if given != own and not only_clips:
         raise InputError(f"a baseline acts in {own}, and this env takes {given}; remove its action wrapper")
     if isinstance(seat, PooledSeat):
         return PooledBaselinePolicy(player, seat, env, seed)
+    if isinstance(seat.game, OrderGame):
+        return OrderBaselinePolicy(player, seat, env, seed)
     return BaselinePolicy(player, seat, seed, normalisers(env))
