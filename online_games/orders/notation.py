@@ -31,7 +31,7 @@ class OrderNotation(Notation[OrderGame]):
     def frame_columns(self, rounds: Round) -> dict[str, Array]:
         data, rows = self.game.data, rounds.instances
         columns = {"instance": np.asarray(rows), "prediction": self._predicted(rounds)}
-        columns["label"] = objects(data.classes)[rounds.outcomes]
+        columns["label"] = self.action_names(rounds.outcomes)
         if self.game.mode != "pure":
             columns |= {f"p({label})": rounds.predictions[:, k] for k, label in enumerate(data.classes)}
         named = zip(data.feature_names, data.feature_columns, strict=True)
@@ -45,6 +45,9 @@ class OrderNotation(Notation[OrderGame]):
             predictions = list(map(numbers_text, rounds.predictions))
         labels = [str(self.game.data.classes[label]) for label in rounds.outcomes]
         return {"row": list(map(str, np.asarray(rounds.instances))), "prediction": predictions, "label": labels}
+
+    def action_names(self, actions: Array) -> Array:
+        return np.asarray(objects(self.game.data.classes)[actions])
 
     def position_text(self, state: State) -> str:
         rows = sorted(set(self.game.on_offer(state.position)[0].tolist()) - {EMPTY})

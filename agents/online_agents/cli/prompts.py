@@ -9,7 +9,8 @@ import numpy as np
 from online_games.interface.classification import ClassificationGame, FiniteGame, RealGame, coordinates, exact_text
 from online_games.interface.experts import ExpertsGame
 from online_games.interface.files import printable
-from online_games.interface.games import Array, Asked, G, Game, InputError, Round, State, numbers_text, unknown
+from online_games.interface.games import Array, Asked, G, Game, InputError, Round, State, notation_of, numbers_text, unknown
+from online_games.interface.orders import OrderGame
 
 
 class Prompt(NamedTuple):
@@ -23,14 +24,15 @@ class Prompts(ABC, Generic[G, Asked]):
     def __init__(self, game: G) -> None:
         self.game = game
 
-    def point(self) -> Prompt | None:
+    def point(self, state: State) -> Prompt | None:
         return None
 
     @abstractmethod
     def prediction(self, instances: Asked) -> Prompt: ...
 
     @abstractmethod
-    def outcome(self, state: State, instances: Asked, predictions: Array) -> Prompt: ...
+    def outcome(self, state: State, instances: Asked, predictions: Array) -> Prompt | None:
+        """None if the rules leave no choice."""
 
     @abstractmethod
     def outcome_text(self, played: Round) -> str: ...
@@ -72,7 +74,7 @@ class _ExamplePrompts(Prompts[C, Array]):
 
 
 class FinitePrompts(_ExamplePrompts[FiniteGame]):
-    def point(self) -> Prompt:
+    def point(self, state: State) -> Prompt:
         hypotheses = self.game.hypotheses
         names = hypotheses.point_names or ()
 
@@ -86,7 +88,7 @@ class FinitePrompts(_ExamplePrompts[FiniteGame]):
 
 
 class RealPrompts(_ExamplePrompts[RealGame]):
-    def point(self) -> Prompt:
+    def point(self, state: State) -> Prompt:
         return Prompt(
             "point (numbers or fractions)",
             lambda text: self.game.checked_instances([typed_numbers(text)], 1),
@@ -115,7 +117,46 @@ class ExpertsPrompts(Prompts[ExpertsGame, None]):
         return f"losses {numbers_text(played.outcomes[0])}"
 
 
+class OrderPrompts(Prompts[OrderGame, Array]):
+    def point(self, state: State) -> Prompt:
+        def read(text: str) -> Array:
+            rows = self.game.checked_instances([text], 1)
+            if self.game.admit(state, rows)[0] != rows[0]:
+                raise InputError(f"row {rows[0]} is not on offer")
+            return np.asarray(rows)
+
+        return Prompt("row (its number)", read, lambda rows: str(rows[0]))
+
+    def prediction(self, instances: Array) -> Prompt:
+        game, names = self.game, [printable(label) for label in self.game.data.classes]
+        features = game.data.rows[instances[0]].items()
+        shown = ", ".join(f"{name} = {value if isinstance(value, str) else f'{value:g}'}" for name, value in features)
+        context = printable(f"row {instances[0]}: {shown}")
+        if game.mode != "pure":
+            question = f"probabilities of {', '.join(names)}"
+            return Prompt(
+                question, lambda text: game.checked_predictions([typed_numbers(text)], 1), precise_text, context
+            )
+
+        def read(text: str) -> Array:
+            typed = [name.strip() for name in names]
+            if text not in typed:
+                raise unknown("label", text, names)
+            return game.one_hot(np.array([typed.index(text)]))
+
+        return Prompt(f"label ({', '.join(names)})", read, lambda move: names[move.argmax()], context)
+
+    def outcome(self, state: State, instances: Array, predictions: Array) -> None:
+        return None
+
+    def outcome_text(self, played: Round) -> str:
+        columns = notation_of(self.game).text_columns(played, [0])
+        return printable(f"prediction {columns['prediction'][0]}, label {columns['label'][0]}")
+
+
 def prompts(game: Game) -> Prompts:
+    if isinstance(game, OrderGame):
+        return OrderPrompts(game)
     if isinstance(game, ExpertsGame):
         return ExpertsPrompts(game)
     return FinitePrompts(game) if isinstance(game, FiniteGame) else RealPrompts(cast(RealGame, game))

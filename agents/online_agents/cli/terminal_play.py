@@ -46,7 +46,7 @@ class _Person(Player, Generic[Adviser]):
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         self._score += played.gains[0]
-        drawn = "" if played.draws is None else f", drawn {played.draws[0]}"
+        drawn = "" if played.draws is None else printable(f", drawn {notation_of(game).action_names(played.draws)[0]}")
         outcome = prompts(game).outcome_text(played)
         typer.echo(f"  {outcome}{drawn}; {game.score.name} so far: {score_text(self._score, 4)}")
         return self._adviser.remember(game, state, played, memory)
@@ -78,14 +78,15 @@ class _PersonLearner(_Person[Learner], Learner):
 class _PersonAdversary(_Person[Adversary], Adversary):
     def ask(self, game: Game, state: State, memory: Any, rng: Rng) -> tuple[Instances, Any]:
         self._announce(game, state)
-        if (prompt := prompts(game).point()) is None:
+        if (prompt := prompts(game).point(state)) is None:
             return None, memory
         return self._move(prompt, lambda: self._adviser.ask(game, state, memory, rng)[0]), memory
 
     def answer(
         self, game: Game, state: State, instances: Instances, predictions: Array, memory: Any, rng: Rng
     ) -> Array:
-        prompt = prompts(game).outcome(state, instances, predictions)
+        if (prompt := prompts(game).outcome(state, instances, predictions)) is None:
+            return game.contradiction(state, instances, predictions)
         return self._move(prompt, lambda: self._adviser.answer(game, state, instances, predictions, memory, rng))
 
 

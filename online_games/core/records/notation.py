@@ -63,6 +63,10 @@ class Notation(Generic[G]):
             name: [numbers_text(moves[t]) if moves.ndim > 1 else str(moves[t]) for t in shown] for name, moves in arrays
         }
 
+    def action_names(self, actions: Array) -> Array:
+        """What a reader calls the actions that were drawn."""
+        return actions
+
     def witness(self, rounds: Round) -> object:
         raise AttributeError(f"a transcript of {self.game.title} has no witness")
 

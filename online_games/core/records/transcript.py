@@ -32,7 +32,8 @@ _MOST_ROUNDS_SHOWN = 40
 class Transcript:
     """The record of one game, with a row for every round. It can be saved, drawn, and played again as an adversary.
 
-    A classification game has `instances`, `predictions` and `labels`. An experts game has `weights` and `losses`. A
+    A classification game has `instances`, `predictions` and `labels`. An experts game has `weights` and `losses`. An
+    order has those of classification: row numbers, and positions in `data.classes`, where -1 is no answer. A
     game of your own has `instances`, `predictions` and `outcomes`.
 
     Attributes:
@@ -121,11 +122,12 @@ class Transcript:
         """A table with a row for each round, counted from 1, which needs pandas.
 
         Its columns are `round`, the moves, `gain` and the `score` so far. The moves are `instance`, `prediction` and
-        `label`, with `point_name` if the points have names; or `weight_i` and `loss_i` for each expert i.
+        `label`, with `point_name` if the points have names; or `weight_i` and `loss_i` for each expert i. An order has
+        its labels as you wrote them, `p(LABEL)` for each class unless the mode is pure, and `x:NAME` for each feature.
         """
         columns = {"round": np.arange(1, len(self) + 1), **notation_of(self.game).frame_columns(self.rounds)}
         if self.draws is not None:
-            columns["draw"] = self.draws
+            columns["draw"] = notation_of(self.game).action_names(self.draws)
         return data_frame(columns | {"gain": self.rounds.gains, "score": self.scores})
 
     def save(self, path: storage.PathLike) -> None:
@@ -188,7 +190,7 @@ def text_columns(transcript: Transcript) -> dict[str, list[str]]:
     shown = range(length) if length <= _MOST_ROUNDS_SHOWN else [*range(half), *range(length - half, length)]
     columns = {"round": [str(t + 1) for t in shown], **notation_of(game).text_columns(transcript.rounds, shown)}
     if transcript.draws is not None:
-        columns["draw"] = [str(transcript.draws[t]) for t in shown]
+        columns["draw"] = list(map(str, notation_of(game).action_names(transcript.draws[list(shown)])))
     columns[game.score.name] = [score_text(scores[t], 4) for t in shown]
     if length > _MOST_ROUNDS_SHOWN:
         for name, cells in columns.items():
