@@ -32,9 +32,7 @@ class SearchFlags:
 
 
 def attack(
-    learner: Annotated[
-        str, typer.Option(help="Such as soa, python:MODULE:NAME or trained:DIR.", metavar="SPEC")
-    ],
+    learner: Annotated[str, typer.Option(help="Such as soa, python:MODULE:NAME or trained:DIR.", metavar="SPEC")],
     *,
     game_flags: options.GameFlags,
     flags: SearchFlags,

@@ -24,6 +24,7 @@ from online_games.interface.games import (
     require_game,
     steps,
 )
+from online_games.interface.orders import OrderGame
 from online_games.interface.players import Conservative, make_player
 from online_games.interface.search import check_loss_levels, game_value, grade_learner, harder, position_values
 
@@ -45,9 +46,8 @@ def compare(
     With `search=False` nothing is searched or solved, and the bounds come from those games and from theorems alone.
     """
     require_game(game)
-    episodes = limits.whole_number(
-        "episodes", (20 if game.is_real else 200) if episodes is None else episodes, 2, 10**7
-    )
+    usual = 20 if game.is_real or isinstance(game, OrderGame) else 200
+    episodes = limits.whole_number("episodes", usual if episodes is None else episodes, 2, 10**7)
     seed = limits.whole_number("seed", seed, 0)
     check_loss_levels(game, loss_levels)
     opponents = _named(

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from online_agents.grading.entries import Entry
 from online_games.interface.files import PathLike
 from online_games.interface.games import TOLERANCE, Game, Grade, stored_game
+from online_games.interface.orders import OrderGame
 from online_games.interface.pictures import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
 
 _MARKERS = "osD^vP*X"
@@ -41,8 +42,9 @@ def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
     axes.set(title=short(game, 60), ylim=(len(players) - 0.5, -1.2))
     axes.set_xlabel(f"worst-case {game.score.name}" + "".join(f" over {grid}" for grid in grids))
     axes.margins(x=0.15)
-    _paint_optimum(axes.axvline, axes.axvspan, "value of the game", comparison["value_bounds"])
-    axes.legend(loc="upper right", borderaxespad=0, frameon=True, edgecolor="none", framealpha=1)
+    if not isinstance(game, OrderGame):  # whose value is always 0
+        _paint_optimum(axes.axvline, axes.axvspan, "value of the game", comparison["value_bounds"])
+        axes.legend(loc="upper right", borderaxespad=0, frameon=True, edgecolor="none", framealpha=1)
 
 
 def _bar_label(grade: Grade) -> str:

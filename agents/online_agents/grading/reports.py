@@ -8,6 +8,7 @@ import numpy as np
 from online_agents.grading.entries import Entry
 from online_games.interface.files import html_table, printable, table_text, transcript_text
 from online_games.interface.games import Game, Grade, Transcript, stored_game
+from online_games.interface.orders import OrderGame
 
 _RECORD_MARGIN = 1e-4  # networks act in float32
 
@@ -28,6 +29,8 @@ def comparison_tables(game: Game, value: Grade, entries: Sequence[Entry], episod
     header = ["learner", f"worst-case {game.score.name}", "above the value", "first slip"]
     rows = [(e.name, e.grade, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
     tables = [Report(f"{printable(game)}\nvalue of the game: {value}\n", header, rows)]
+    if isinstance(game, OrderGame):  # its value is 0, for a learner that knows the file, and is no yardstick
+        tables = [Report(f"{printable(game)}\n", header[:2], [row[:2] for row in rows])]
     if entries[0].episodes:
         means = [[e.name, *(_mean_text(*mean) for mean in e.means.values())] for e in entries]
         title = f"Mean {game.score.name} in {episodes} games, ± its 95% confidence interval"
