@@ -23,7 +23,7 @@ def from_spec(spec: str) -> LabelledData:
 
 
 def blobs(rows: int, features: int = 4, classes: int = 2, seed: int = 0) -> list[Column]:
-    """Classes of equal size in random order. Each is a standard Gaussian around a centre of its own, so they overlap."""
+    """Classes of equal size in random order. Each is a standard Gaussian around its own centre, so they overlap."""
     limits.whole_number("classes", classes, 2, MOST_CLASSES)
     check_size("blobs", limits.whole_number("rows", rows, classes), limits.whole_number("features", features) + 1)
     # NumPy promises that the legacy generator's stream never changes, so a spec always means the same rows.
