@@ -156,8 +156,8 @@ class OrderBaselinePolicy:
             return np.zeros((seat.size, *actions.shape), self.action_space.dtype)
         if now.state.round == 0:
             rival = seat.opponent if isinstance(self._player, OpponentAware) else None
-            players = (self._player, None) if seat.role == "learner" else (rival, self._player)
-            match = Match.start(game, seat.size, *players, self._rng)
+            learner, adversary = (self._player, None) if seat.role == "learner" else (rival, self._player)
+            match = Match.start(game, seat.size, learner, adversary, self._rng)
         elif number not in self._last or now.state.round - self._last[number][0].state.round not in (0, 1):
             raise InputError(f"{self._player.name} follows the game, so it must see every round, in order")
         elif now.state.round == (match := self._last[number][0]).state.round:

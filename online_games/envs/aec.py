@@ -72,7 +72,7 @@ class TwoPlayerEnv(AECEnv):
         elif match.stage == PREDICT:
             match.predict(self._actions.decode((action,), 1))
             if not self._turns.chooses_outcomes:
-                assert match.predictions is not None
+                assert match.instances is not None and match.predictions is not None
                 gain = self._finish_round(self.game.contradiction(match.state, match.instances, match.predictions))
         else:
             gain = self._finish_round(self._turns.read(action, match.state)[1])

@@ -86,6 +86,7 @@ class _PersonAdversary(_Person[Adversary], Adversary):
         self, game: Game, state: State, instances: Instances, predictions: Array, memory: Any, rng: Rng
     ) -> Array:
         if (prompt := prompts(game).outcome(state, instances, predictions)) is None:
+            assert instances is not None
             return game.contradiction(state, instances, predictions)
         return self._move(prompt, lambda: self._adviser.answer(game, state, instances, predictions, memory, rng))
 

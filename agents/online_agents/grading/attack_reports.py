@@ -90,7 +90,7 @@ def attack_and_report(game: Game, learner: Learner, budget: int | None, seed: in
     as_filed = og.play(game.in_expectation(), learner, "file-order")
     found = og.attack(game, learner, budget, seed, **options)
     if not found.of_random_learner:
-        as_filed = replace(as_filed, shuffles=found.transcript and found.transcript.shuffles)
+        as_filed = replace(as_filed, shuffles=None if found.transcript is None else found.transcript.shuffles)
         best = harder(found, Grade.of(as_filed, "the file's order", game.score_bounds[1]))
         found = replace(best, interrupted=found.interrupted)
     return AttackReport(game, learner.name, found, as_filed.score)
