@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from online_games.core.transcript import Transcript, score_text
+from online_games.core.records.transcript import Transcript, score_text
 from online_games.display.panels import MOST_COLUMNS, by_round, thinned
 from online_games.display.style import BLUE, GREY, RED, short
 from online_games.orders.rules import OrderGame
