@@ -45,7 +45,7 @@ class RiverCalls(ModelCalls):
         if hasattr(model, "predict_proba_one"):
             with contextlib.suppress(NotImplementedError):
                 answers = [model.predict_proba_one(self._features(game, each)) or {} for each in instances]
-                return np.array([[answer.get(label, 0) for answer in answers] for label in self._labels(game)], float).T
+                return _table(answers, self._labels(game))
         return super().leanings(game, model, instances)
 
     def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
@@ -120,6 +120,15 @@ class RiverRowCalls(RiverCalls):
 
     def _features(self, game: Any, instance: Any) -> dict[str, Any]:
         return dict(game.data.rows[instance])
+
+
+def _table(answers: list[dict[Any, float]], labels: tuple[Any, ...]) -> Array:
+    """[answers, labels]. River gives a tie to the first key of the dict, so that key's chance is raised a little."""
+    chances = np.array([[answer.get(label, 0) for answer in answers] for label in labels], float).T
+    highest = chances.max(axis=1, keepdims=True)
+    for row in np.flatnonzero(((chances == highest) & (highest > 0)).sum(axis=1) > 1):
+        chances[row, labels.index(max(answers[row], key=answers[row].__getitem__))] *= 1 + 1e-12
+    return chances
 
 
 def _foreign_features(model: Any, names: tuple[str, ...]) -> list[Any]:

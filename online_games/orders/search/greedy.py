@@ -19,8 +19,9 @@ _FEWEST_LOOKS = 8
 @search
 def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
     """The first rule with ever more rows looked at, and then each rule with all."""
-    plan = [(GREEDY_RULES[0], looks) for looks in ladder(game, _FEWEST_LOOKS)]
-    plan += [(rule, game.n_slots) for rule in GREEDY_RULES[1:]]
+    rungs = ladder(game, _FEWEST_LOOKS)[:-1]
+    cheap = rungs[:1] + [looks for looks in rungs[1:] if 8 * looks <= game.n_slots]  # they leave room for a whole pass
+    plan = [(GREEDY_RULES[0], looks) for looks in cheap] + [(rule, game.n_slots) for rule in GREEDY_RULES]
     work, timer, best = attempt.work, current_timer(), -np.inf
     units = seconds = last_looks = 0.0
     for rule, looks in plan:
@@ -38,5 +39,5 @@ def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
             return
 
 
-def _by_margin(rule: Callable[[Array], Array], look: Look) -> Array:
-    return rule(look.margins)
+def _by_margin(rule: Callable[[Array, Array], Array], look: Look) -> Array:
+    return rule(look.margins, look.chances)

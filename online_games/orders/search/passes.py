@@ -10,7 +10,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.probes import probe_of
 from online_games.core.rounds import Rng
-from online_games.orders.margins import margins
+from online_games.orders.margins import label_chances, margins
 from online_games.orders.rules import OrderGame
 from online_games.search.attempt import Attempt
 
@@ -21,6 +21,7 @@ NO_ROWS = np.zeros(0, np.int64)
 class Look(NamedTuple):
     rows: Array
     margins: Array
+    chances: Array  # of their labels
     left: Array  # [classes] the number of rows that have not been shown
     shown: Array  # [classes]
     last: int  # the label shown last, or -1
@@ -52,7 +53,8 @@ def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng
         if round >= len(opening):
             rows = offered[:looks]
             work.spend(_ROUND_COST + _ROW_COST * len(rows))
-            worths = rule(Look(rows, margins(probe.look(rows), labels[rows]), left, shown, label))
+            said = probe.look(rows), labels[rows]
+            worths = rule(Look(rows, margins(*said), label_chances(*said), left, shown, label))
             order[round] = rows[worths.argmax()]
             offered = offered[: _next_offer(offered, worths, next(entering, -1), rng.random(len(rows) // 2 + 1))]
         label = int(labels[order[round]])
