@@ -1,0 +1,107 @@
+"""What lets a user wait for an attack: seconds, jobs, a start, a progress bar and Ctrl-C."""
+
+import io
+import itertools
+import sys
+
+import numpy as np
+import pytest
+from river import linear_model
+
+import online_games as og
+from online_games.core.budget import timing
+from test_order_searches import blobs, mistakes
+
+GAMES = {
+    "order": (og.OrderGame(blobs(50)), "perceptron"),
+    "class": (og.ClassificationGame("conjunctions:5", horizon=150), "perceptron"),
+    "experts": (og.ExpertsGame(8, 30), "mwu"),
+    "real": (og.ClassificationGame("real-halfspaces:3", horizon=30), "perceptron"),
+}
+
+
+@pytest.fixture
+def ticks(monkeypatch):
+    """A clock that moves four milliseconds each time that it is read."""
+    counter = itertools.count()
+    monkeypatch.setattr(timing, "time", type("Clock", (), {"monotonic": lambda: next(counter) / 250}))
+    return counter
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_an_attack_ends_with_its_seconds_and_gives_a_sequence(name, ticks):
+    game, learner = GAMES[name]
+    found = og.attack(game, learner, seconds=2)
+    assert next(ticks) / 250 < 2 + 2.5
+    assert found.score == pytest.approx(og.play(game, learner, found.transcript).score)
+    assert found.score >= found.baseline
+
+
+@pytest.mark.parametrize("seconds", [0, -1, np.nan, np.inf, "5", True])
+def test_seconds_must_be_a_positive_number(seconds):
+    with pytest.raises(og.InputError, match="seconds"):
+        og.attack(*GAMES["order"], seconds=seconds)
+
+
+@pytest.mark.parametrize("name", ["order", "class", "experts"])
+def test_an_attack_is_never_below_its_start(name, tmp_path):
+    game, learner = GAMES[name]
+    found = [og.attack(game, learner, 1, seed) for seed in range(3)]
+    weakest, strongest = np.argsort([each.score for each in found])[[0, -1]].tolist()
+    assert found[weakest].score < found[strongest].score
+    found[strongest].transcript.save(tmp_path / "start.json")
+    for start in (found[strongest], tmp_path / "start.json"):
+        assert og.attack(game, learner, 1, weakest, start=start).score >= found[strongest].score - 1e-9
+
+
+def test_row_numbers_are_a_start():
+    game, learner = GAMES["order"]
+    strong = og.attack(game, learner, 400_000)
+    assert og.attack(game, learner, 1, start=strong.transcript.instances.tolist()).score == strong.score
+    assert og.attack(game, learner, 1).score < strong.score
+
+
+class StopsAfter(linear_model.PAClassifier):
+    def learn_one(self, x, y):
+        if next(TIMES, None) == 0:
+            raise KeyboardInterrupt
+        return super().learn_one(x, y)
+
+
+TIMES = iter(())
+
+
+def test_ctrl_c_keeps_the_best_so_far(monkeypatch):
+    x, y = blobs(40)
+    monkeypatch.setattr(sys.modules[__name__], "TIMES", itertools.count(3000, -1))
+    found = og.attack(og.OrderGame((x, y)), StopsAfter(), seconds=600)
+    assert found.interrupted
+    assert found.score == mistakes(linear_model.PAClassifier(), x, y, found.transcript.instances) > found.baseline
+
+
+def test_a_bar_shows_only_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(timing, "_QUIET_SECONDS", 0)
+    og.attack(*GAMES["order"], 50_000)
+    assert capsys.readouterr().err == ""
+    terminal = type("Terminal", (io.StringIO,), {"isatty": lambda self: True})()
+    monkeypatch.setattr(sys, "stderr", terminal)
+    og.attack(*GAMES["order"], 50_000)
+    assert "Attacking" in terminal.getvalue()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GAMES)
+def test_jobs_repeat_and_give_a_sequence_that_replays(name):
+    game, learner = GAMES[name]
+    first, second = (og.attack(game, learner, 500_000, jobs=2) for _ in range(2))
+    assert first.transcript == second.transcript
+    assert first.score == pytest.approx(og.play(game, learner, first.transcript).score)
+    assert first.score >= first.baseline
+
+
+@pytest.mark.slow
+def test_jobs_tune_on_a_users_model():
+    x, y = blobs(60, 1)
+    found = og.attack(og.OrderGame((x, y)), lambda: linear_model.PAClassifier(), 1_000_000, jobs=2)
+    assert found.score == mistakes(linear_model.PAClassifier(), x, y, found.transcript.instances)
+    assert found.score > found.beside["a greedy rule"]
