@@ -26,19 +26,19 @@ def reporting_failures(command: Callable[..., None]) -> Callable[..., None]:
         try:
             command(**values)
         except LearnerFailed as failure:
-            _report(failure, values.get("json", False))
+            _report(failure, "--start" if "start" in values else "--adversary", values.get("json", False))
             raise typer.Exit(1) from None
 
     return reporting
 
 
-def _report(failure: LearnerFailed, as_json: bool) -> None:
+def _report(failure: LearnerFailed, replay_flag: str, as_json: bool) -> None:
     transcript, place = failure.transcript, place_of(failure)
     lines = [f"error: {textwrap.shorten(str(failure), 500, placeholder=' …')}"]
     lines.append(f"  at {place}" if place else "  in what it returned")
     try:
         path = str(_saved(transcript))
-        lines.append(f"The sequence is saved in {path}. Replay it with --adversary {shlex.quote(f'replay:{path}')}")
+        lines.append(f"The sequence is saved in {path}. Replay it with {replay_flag} {shlex.quote(f'replay:{path}')}")
     except (OSError, InputError) as error:
         path = None
         lines.append(f"The sequence could not be saved: {error}")
