@@ -1,5 +1,6 @@
 """The `attack` command."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -71,4 +72,5 @@ def attack(
 
 
 def _as_spec(start: str) -> str:
-    return f"replay:{start}" if is_transcript_file(start) and split_spec(start)[0] != "replay" else start
+    is_file = os.path.isfile(start) or (is_transcript_file(start) and split_spec(start)[0] != "replay")
+    return f"replay:{start}" if is_file else start
