@@ -10,12 +10,16 @@ import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import objects
+from online_games.tables.cells import kind_of
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.options import ReadOptions
 from online_games.tables.text import decoded
 
 _OPENING_BYTES = 2**16
 _ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+("[^"]*"|'[^']*'|[^\s{]+)[ \t]*(.*)""", re.IGNORECASE | re.MULTILINE)
+_QUOTED = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
+_QUOTED_OR_SEPARATOR = re.compile(rf"{_QUOTED.pattern}| *[\t;|] *| +")
+_BEFORE_PAIR = re.compile(r"[,;|](?= *(\d+|qid):)")
 _LIBSVM_ROW = re.compile(r"[^\s:;|\"]+(\s+qid:\d+)?(\s+\d+:[^\s:,;|]+)+")
 
 
@@ -25,8 +29,9 @@ def reader_for(path: Path) -> Callable[[Path, ReadOptions], Table] | None:
         opening = file.read(_OPENING_BYTES).decode("ascii", "ignore").replace("\0", "")
     if path.suffix.lower() == ".arff" or re.search(r"(?im)^\s*@relation\s", opening):
         return read_arff
+    split = str.split if path.suffix.lower() == ".csv" else _libsvm_cells  # a table's cells may be times, as 9:30 is
     # A row whose features are all zero is a label alone. The last pair may be cut short.
-    rows = [cells[:20] for line in opening.splitlines() if len(cells := line.partition("#")[0].split()) > 1]
+    rows = [cells[:20] for line in opening.splitlines() if len(cells := split(line.partition("#")[0])) > 1]
     return read_libsvm if 2 * sum(bool(_LIBSVM_ROW.fullmatch(" ".join(row))) for row in rows) > len(rows) else None
 
 
@@ -36,10 +41,11 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     text = _ATTRIBUTE.sub(_plain_attribute, decoded(path, options))
     text = re.sub(r"(?im)^[ \t]*@relation\b.*", "@relation data", text, count=1)
     lines = [line.strip() for line in text.split("\n")]
+    start = next((number for number, line in enumerate(lines, 1) if line.lower().startswith("@data")), len(lines))
+    lines[start:] = map(_with_commas, lines[start:])
     try:
         document = arff.load(lines, return_type=arff.DENSE_GEN)
         attributes = document["attributes"]
-        start = next(number for number, line in enumerate(lines, 1) if line.lower().startswith("@data"))
         numbers = [n for n, line in enumerate(lines[start:], start + 1) if line and not line.startswith("%")]
         check_size(str(path), len(numbers), len(attributes))
         rows = []
@@ -56,6 +62,13 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     cells = [objects(column) for column in zip(*rows, strict=True)]
     names = [name for name, _ in attributes]
     return Table(str(path), names, cells, numbers, options, typed_columns=range(len(names)), from_file=True)
+
+
+def _with_commas(row: str) -> str:
+    """Weka also parts the cells of a dense row by tabs or spaces, and a spreadsheet may have put semicolons or bars."""
+    if row.startswith(("%", "{")) or "," in _QUOTED.sub("", row):
+        return row
+    return _QUOTED_OR_SEPARATOR.sub(lambda match: match[1] or ",", row)
 
 
 def _arff_reason(error: Exception) -> str:
@@ -76,9 +89,9 @@ def read_libsvm(path: Path, options: ReadOptions) -> Table:
     lines = decoded(path, options).split("\n")
     labels: list[str] = []
     numbers, counts, indices, values = [], [], array("q"), array("d")
-    width = 0
+    width, title_lines = 0, _title_lines(lines)
     for number, line in enumerate(lines, 1):
-        if not (cells := line.partition("#")[0].split()):
+        if number <= title_lines or not (cells := _libsvm_cells(line)):
             continue
         try:
             pairs = [cell.split(":") for cell in cells[1:] if not cell.startswith("qid:")]
@@ -107,3 +120,18 @@ def read_libsvm(path: Path, options: ReadOptions) -> Table:
     matrix[first:][absent] = 0
     columns = [*matrix[first:], objects(labels)]
     return Table(str(path), names, columns, numbers, options, label=label, written_columns=[label], absent=absent)
+
+
+def _libsvm_cells(line: str) -> list[str]:
+    """A spreadsheet may have saved them with its own separator, and with empty cells at the end."""
+    return _BEFORE_PAIR.sub(" ", line.partition("#")[0].rstrip(",;| \t\r")).split()
+
+
+def _title_lines(lines: list[str]) -> int:
+    """How many opening lines are words. A row has a pair, or starts with a number or with another row's label."""
+    for number, cells in enumerate(map(_libsvm_cells, lines)):
+        has_pair = any(re.match(r"\d+:\S", cell) for cell in cells)
+        later = (_libsvm_cells(line)[:1] for line in lines[number + 1 :] if cells[0] in line)
+        if cells and (has_pair or kind_of(cells[0]) == "number" or cells[:1] in later):
+            return number
+    return 0
