@@ -174,6 +174,38 @@ def test_labels_that_differ_only_in_case_are_pointed_out(saved):
         assert labelled_data(saved(numbered(["Yes", "no", "yes", "no"]))).classes == ("no", "Yes", "yes")
 
 
+def test_categories_that_differ_only_in_case_are_pointed_out(saved):
+    with pytest.warns(UserWarning, match="'coast', 'north' and 'North' look alike, but are two categories"):
+        labelled_data(saved("mass,coast,kind\n1,north,gull\n2,North,tern\n3,south,gull\n"))
+
+
+@pytest.mark.parametrize("title", ["Birds\n", "Birds, May 2026\n\n", "Table 1: birds\nExported today\n"])
+@pytest.mark.parametrize(("first", "second"), [("+1", "-1"), ("gull", "tern")])
+def test_libsvm_may_have_a_title_above_a_row_of_zeros(saved, title, first, second):
+    rows = f"{first}\n" + f"{second} 1:2 2:3\n{first} 2:1\n" * 2
+    data = labelled_data(saved(title + rows))
+    assert data == labelled_data(saved(rows)) and data.matrix().tolist() == [[0, 0], *[[2, 3], [0, 1]] * 2]
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", "; ", "|"])
+def test_libsvm_rows_may_have_other_separators(tmp_path, separator):
+    (tmp_path / "birds").write_text("+1 1:2 2:3\n-1 2:1 \n+1 1:5 2:1\n".replace(" ", separator))
+    data = labelled_data(tmp_path / "birds")
+    assert data.matrix().tolist() == [[2, 3], [0, 1], [5, 1]] and data.classes == (-1, 1)
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", " | ", "  "])
+def test_arff_rows_may_have_other_separators(saved, separator):
+    head = "@relation birds\n@attribute mass numeric\n@attribute note string\n@attribute kind {gull,tern}\n@data\n"
+    rows = [["0.9", "'far, far; out'", "gull"], ["?", '"it\'s near"', "tern"]]
+    data = labelled_data(saved(head + "\n".join(map(separator.join, rows))))
+    assert data.rows == [{"mass": 0.9, "note": "far, far; out"}, {"note": "it's near"}]
+
+
+def test_times_of_day_are_not_libsvms_pairs(saved):
+    assert labelled_data(saved("gull,9:30,10:15\ntern,8:05,11:40\ngull,7:00,7:30\n"), 0).text_columns == ("x0", "x1")
+
+
 def test_many_numbered_classes_are_classes_and_a_total_is_not(saved):
     assert labelled_data(saved(numbered(np.arange(300) % 30))).classes == tuple(range(30))
     with pytest.warns(UserWarning, match="'Total'.* left out"):

@@ -2,12 +2,14 @@
 
 import math
 import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from online_games.tables.labelled.table import Table
 
 _NUMBERS = Real | Decimal | np.bool_
 _PLAIN_DIGITS = re.compile(r"[0-9.eE+-]*")
+_FEW_TEXTS = 20
 _MOST_SLIPS = 0.1  # a larger share of text among numbers makes a column of categories, such as 2, 3, 4 and `more`
 
 
@@ -42,7 +45,19 @@ def feature_values(table: Table, column: int) -> Array:
         return _finite(table, column, np.fromiter(map(numbers.__getitem__, cells), float, len(cells)))
     read = text_of if column in table.written_columns else str
     texts = {cell: None if _is_missing(cell) else read(str(cell)) for cell in counts}
+    warn_of_look_alikes(table, column, [text for text in texts.values() if text], "categories")
     return objects(map(texts.__getitem__, cells))
+
+
+def warn_of_look_alikes(table: Table, column: int, texts: Sequence[str], kind: str) -> None:
+    """Among a few texts, two that differ only in letter case or in Unicode form were probably meant as one."""
+    words: dict[str, str] = {}
+    for text in texts if len(texts) <= _FEW_TEXTS else ():
+        if len(text) > 1 and (twin := words.setdefault(normalize("NFKC", text).casefold(), text)) != text:
+            warnings.warn(
+                f"{table.source}: in {table.describe(column)}, {twin!r} and {text!r} look alike, but are two {kind}",
+                stacklevel=4,
+            )
 
 
 def holds_numbers(table: Table, column: int, counts: Counter[Any]) -> bool:

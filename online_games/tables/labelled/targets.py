@@ -1,18 +1,16 @@
 """The labels in a column, and whether they are classes."""
 
 import math
-import warnings
 from collections import Counter
 from decimal import Decimal
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array, objects
 from online_games.tables.cells import kind_of, normalised
-from online_games.tables.labelled.features import are_slips, holds_numbers
+from online_games.tables.labelled.features import are_slips, holds_numbers, warn_of_look_alikes
 from online_games.tables.labelled.spelling import BOOLS, MISSING, text_of
 from online_games.tables.labelled.table import MOST_CLASSES, Table
 
@@ -52,10 +50,7 @@ def _read_labels(table: Table, column: int, counts: Counter[str]) -> dict[str, A
         filled = sum(counts[cell] for cell in numbers)
         if are_slips(counts.total() - filled, filled):  # a rare `-` or `none` is no class
             return labels | numbers
-    words: dict[str, str] = {}
-    for cell in cells if len(cells) <= _FEW_CLASSES else ():
-        if len(cell) > 1 and (twin := words.setdefault(normalize("NFKC", cell).casefold(), cell)) != cell:
-            warnings.warn(f"{table.source}: {twin!r} and {cell!r} look alike, but are two classes", stacklevel=4)
+    warn_of_look_alikes(table, column, cells, "classes")
     return labels | {cell: text_of(cell) for cell in cells}
 
 
