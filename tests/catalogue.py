@@ -12,7 +12,7 @@ import pytest
 import online_games as og
 
 ROOT = Path(__file__).parent.parent
-IDS = [name for name in gymnasium.registry if name.startswith("OnlineGames/") and "Order" not in name]
+IDS = [name for name in gymnasium.registry if name.startswith("OnlineGames/")]
 MODES = ("pure", "mixed", "sampled")
 GAMES = [
     *({"hypotheses": "intervals:4", "horizon": 5, "mode": m, "noise": k} for m in MODES for k in (0, 1, "any")),
@@ -32,10 +32,18 @@ def game_of(settings):
 
 
 def id_of(settings, role):
-    return f"online_games:OnlineGames/{'Experts' if 'n_experts' in settings else 'Classification'}{role.title()}-v0"
+    kind = "Experts" if "n_experts" in settings else "Order" if "data" in settings else "Classification"
+    return f"online_games:OnlineGames/{kind}{role.title()}-v0"
+
+
+def lasting(name, rounds):
+    """The arguments that give the env of this id so many rounds."""
+    return {"data": f"blobs:{rounds}"} if "Order" in name else {"horizon": rounds}
 
 
 def deterministic_opponent(settings, role):
+    if "data" in settings:
+        return "by-class" if role == "learner" else None
     if role == "learner":
         return "cover" if "n_experts" in settings else "tree"
     return "ftl" if "n_experts" in settings and settings["mode"] == "pure" else None

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.image import imread
 
 import online_games as og
-from catalogue import ROOT, deterministic_opponent, every_game, every_id, game_of, id_of
+from catalogue import ROOT, deterministic_opponent, every_game, every_id, game_of, id_of, lasting
 from online_agents import baseline_policy, make_vec_env
 
 
@@ -24,10 +24,11 @@ def test_every_game_renders_before_and_after_a_move(settings):
 
 @every_id
 def test_the_ansi_playthrough_matches_its_golden_file(name):
-    env = gymnasium.make(name, render_mode="ansi", horizon=6)
+    env = gymnasium.make(name, render_mode="ansi", **lasting(name, 6))
     role, settings = env.unwrapped.role, env.unwrapped.game.settings()
     env.unwrapped.set_opponent(deterministic_opponent(settings, role))
-    policy = baseline_policy("mwu" if role == "learner" else deterministic_opponent(settings, "learner"), env)
+    learner = "perceptron" if "data" in settings else "mwu"
+    policy = baseline_policy(learner if role == "learner" else deterministic_opponent(settings, "learner"), env)
     observation, _ = env.reset(seed=0)
     for _ in range(6):
         observation, *_ = env.step(policy.predict(observation)[0])

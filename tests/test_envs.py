@@ -12,7 +12,7 @@ from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 
 import naive
 import online_games as og
-from catalogue import every_game, every_id, every_role, id_of
+from catalogue import every_game, every_id, every_role, id_of, lasting
 
 CLASSIFIER, LABELLER = (id_of({}, role) for role in ("learner", "adversary"))
 WEIGHER, LOSS_MAKER = (id_of({"n_experts": 0}, role) for role in ("learner", "adversary"))
@@ -126,11 +126,11 @@ def test_a_forbidden_label_is_overruled_and_only_duplicates_are_masked():
 
 @every_id
 def test_stepping_outside_a_game_raises(name):
-    env = gymnasium.make(name, horizon=1).unwrapped
+    env = gymnasium.make(name, **lasting(name, 2)).unwrapped
     with pytest.raises(ResetNeeded):
         env.step(env.action_space.sample())
     env.reset()
-    assert env.step(env.action_space.sample())[2]
+    assert [env.step(env.action_space.sample())[2] for _ in range(2)] == [False, True]
     with pytest.raises(ResetNeeded):
         env.step(env.action_space.sample())
 

@@ -29,6 +29,7 @@ def test_stored_transcripts_open_whole(path):
         ("agnostic-sampled", og.ClassificationGame("intervals:4", 6, "sampled", "any")),
         ("experts-switches", og.ExpertsGame(3, 5).with_score(og.Regret(1))),
         ("staircase", Staircase(4, 5)),
+        ("order", og.OrderGame(FORMAT_3 / "birds.csv", 3)),
     ],
 )
 def test_stored_transcripts_name_their_game_and_their_score(name, game):

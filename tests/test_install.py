@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from catalogue import ROOT, blocks, python
+from catalogue import IDS, ROOT, blocks, python
 
 pytestmark = pytest.mark.slow
 STEP_EVERY_ENV = """
@@ -41,7 +41,7 @@ def test_the_installed_package_runs_the_first_guide_and_the_wheel_runs_the_demo(
         url = f"git+file://localhost{clone}"  # older pips want a host
 
     run(pip, "install", f"online-games @ {url}")
-    assert run(interpreter, "-c", STEP_EVERY_ENV).count("(480, 960, 3)") == 4
+    assert run(interpreter, "-c", STEP_EVERY_ENV).count("(480, 960, 3)") == len(IDS)
     assert json.loads(run(command, "solve", "--hypotheses", "intervals:11", "--json"))["value"] == 5
     for page in (ROOT / "README.md", ROOT / "docs" / "guides" / "hard-sequence.md"):
         assert blocks(page, "text")[0] in run(interpreter, "-c", "\n".join(blocks(page, "python")))

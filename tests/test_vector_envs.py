@@ -10,7 +10,7 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
 
 import online_games as og
-from catalogue import GAMES, IDS, deterministic_opponent, every_id, every_role, id_of
+from catalogue import GAMES, IDS, deterministic_opponent, every_id, every_role, id_of, lasting
 from online_agents import baseline_policy, make_vec_env
 
 undrawn_games = pytest.mark.parametrize("settings", [game for game in GAMES if game.get("mode") != "sampled"], ids=str)
@@ -76,7 +76,7 @@ def test_the_native_vec_env_equals_dummy_vec_env(settings, role):
 @every_id
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_the_final_score_can_be_read_in_each_mode(name, mode):
-    env, total = gymnasium.make_vec(name, 50, horizon=4, autoreset_mode=mode), 0
+    env, total = gymnasium.make_vec(name, 50, autoreset_mode=mode, **lasting(name, 4)), 0
     env.reset(seed=0)
     for _ in range(4):
         _, rewards, terminated, _, info = env.step(env.action_space.sample())
@@ -126,10 +126,12 @@ def test_subproc_vec_env_under_spawn_and_set_opponent(make_env):
         for env in (workers, dummy):
             env.seed(0)
         assert_sb3_envs_agree(workers, dummy, steps=25)
+        game, role = dummy.get_attr("game")[0], dummy.get_attr("role")[0]
+        other = {"learner": "by-class", "adversary": "majority"}[role] if game.kind == "order" else "minimax"
         for env in (workers, dummy):
-            env.env_method("set_opponent", "minimax")
+            env.env_method("set_opponent", other)
         assert_sb3_envs_agree(workers, dummy)
-        assert [seat.opponent.name for seat in workers.get_attr("seat")] == ["minimax"] * 2
+        assert [seat.opponent.name for seat in workers.get_attr("seat")] == [other] * 2
     finally:
         workers.close()
 
