@@ -80,7 +80,9 @@ class AttackReport:
 
 def output_files(game: Game, directory: Path) -> dict[str, Path]:
     files = {"transcript": directory / "transcript.json", "picture": directory / "picture.png"}
-    return files | {"rows": directory / "rows.csv"} if isinstance(game, OrderGame) else files
+    if isinstance(game, OrderGame):
+        files["rows"] = directory / ("rows.libsvm" if game.data.is_sparse else "rows.csv")
+    return files
 
 
 def attack_and_report(game: Game, learner: Learner, budget: int | None, seed: int, **options: Any) -> AttackReport:
