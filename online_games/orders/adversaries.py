@@ -9,7 +9,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary
 from online_games.core.probes import Probe, probe_of
 from online_games.core.rounds import Memory, Rng, Round, State
-from online_games.orders.margins import label_chances, margins, narrowest_mistake
+from online_games.orders.margins import narrowest_mistake
 from online_games.orders.rules import EMPTY, OrderGame
 
 
@@ -67,8 +67,7 @@ class Greedy(FileOrder, OpponentAware, built_in=True):
         chosen = []
         for twin, slots in zip(twins, game.on_offer(match.state.position), strict=True):
             rows = slots[slots != EMPTY].astype(np.int64)
-            said = twin.look(rows), game.data.labels[rows]
-            chosen.append(rows[narrowest_mistake(margins(*said), label_chances(*said)).argmax()])
+            chosen.append(rows[narrowest_mistake(twin.look(rows), game.data.labels[rows]).argmax()])
         return np.array(chosen), twins
 
     def remember(self, game: OrderGame, state: State, played: Round, memory: list[Probe]) -> list[Probe]:

@@ -5,16 +5,14 @@ import numpy as np
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 
-_LEAST_CHANCE = 1e-300
-_LEAST_MARGIN = 1e-12
+_LEAST_CHANCE, _LEAST_MARGIN = 1e-300, 1e-12
 
 
 @compiled
 def margins(leanings: Array, labels: Array) -> Array:
     """The log of the label's probability over that of its strongest rival. It is at most 0 for a row that is wrong.
 
-    A tie goes to the first label. A row that the learner gives no number for gets 0, so that the rules show it and any
-    fault comes to light.
+    A row that the learner gives no number for gets 0, so that the rules show it and any fault comes to light.
     """
     found = np.zeros(len(labels))
     for row in range(len(labels)):
@@ -23,32 +21,45 @@ def margins(leanings: Array, labels: Array) -> Array:
             if label != labels[row]:
                 rival = max(rival, leanings[row, label])
         if np.isfinite(own + rival):
-            found[row] = np.log(max(own, _LEAST_CHANCE)) - np.log(rival)
-            if own > 0 and leanings[row].argmax() == labels[row]:
+            found[row] = np.log(max(own, _LEAST_CHANCE) / rival)
+            if _is_right(leanings, row, labels[row]):
                 found[row] = max(found[row], _LEAST_MARGIN)
     return found
 
 
-# Each rule scores the rows by their margins and by the probabilities of their labels, and the highest is shown. A
-# narrow mistake teaches a learner least. The best row's score is not rounded, so a rule picks what a plain loop would.
+@compiled
+def _is_right(leanings: Array, row: int, own: int) -> bool:
+    """A tie goes to the first label."""
+    for label in range(leanings.shape[1]):
+        if leanings[row, label] > leanings[row, own] or (label < own and leanings[row, label] == leanings[row, own]):
+            return False
+    return bool(leanings[row, own] > 0)
 
 
-def label_chances(leanings: Array, labels: Array) -> Array:
-    return np.fmin(leanings[np.arange(len(labels)), labels], 1)  # NaN becomes 1
+# Each rule scores the rows, and the first of the highest is shown. A narrow mistake teaches a learner least.
 
 
-def narrowest_mistake(margins: Array, chances: Array) -> Array:
-    """If no row is wrong, the one that it is surest of."""
-    return np.where(margins <= 0, chances, chances - 2) if margins.min() <= 0 else chances
+@compiled
+def narrowest_mistake(leanings: Array, labels: Array) -> Array:
+    """If no row is wrong, the one that it is surest of. That score is not rounded, so a plain loop picks the same."""
+    worths = narrowest_mistake_or_doubt(leanings, labels)
+    if worths.max() < 0:
+        worths *= -1
+    return worths
 
 
-def narrowest_mistake_or_doubt(margins: Array, chances: Array) -> Array:
+@compiled
+def narrowest_mistake_or_doubt(leanings: Array, labels: Array) -> Array:
     """If no row is wrong, the one that it is least sure of."""
-    return np.where(margins <= 0, chances, -chances)
+    worths = np.empty(len(labels))
+    for row in range(len(labels)):
+        chance = leanings[row, labels[row]]
+        worths[row] = 1 if np.isnan(chance) else -chance if _is_right(leanings, row, labels[row]) else chance
+    return worths
 
 
-def least_sure(margins: Array, chances: Array) -> Array:
-    return -np.abs(margins)
+def least_sure(leanings: Array, labels: Array) -> Array:
+    return -np.abs(margins(leanings, labels))
 
 
 GREEDY_RULES = (narrowest_mistake, narrowest_mistake_or_doubt, least_sure)

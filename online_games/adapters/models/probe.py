@@ -17,14 +17,19 @@ class ModelProbe(Probe):
     def __init__(self, model: Any, calls: ModelCalls, game: Game, size: int) -> None:
         self._model, self._calls, self._game = model, calls, game
         self._weight = max(1.0, size / _BYTES_PER_UNIT)
+        self._step_cost = self._weight * 3 * calls.asking_cost(game, 1, False) + 10
         self._looks = self._singly_until = 0
 
     def step(self, instance: Any, outcome: Any) -> float:
         game, calls = self._game, self._calls
-        charge(self._weight * 3 * calls.asking_cost(game, 1, False) + 10)
-        weights = game.action_weights(game.checked_predictions([calls.predict(game, self._model, instance)], 1))
+        charge(self._step_cost)
+        prediction = calls.predict(game, self._model, instance)
+        if type(prediction) in (int, bool) and 0 <= prediction < game.n_actions:  # a full check is slow
+            loss = float(prediction != outcome)
+        else:
+            loss = 1 - float(game.action_weights(game.checked_predictions([prediction], 1))[0, outcome])
         calls.update(game, self._model, instance, outcome)
-        return 1 - float(weights[0, outcome])
+        return loss
 
     def _look(self, instances: Array) -> Array:
         self._looks += 1

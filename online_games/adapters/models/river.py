@@ -2,7 +2,9 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,10 @@ from online_games.core.game import Game
 from online_games.core.inspection.reachable import PLAIN, is_mapping, package_of, parts
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.orders.rules import OrderGame
 
-_FEWEST_AT_ONCE = 48  # a call for many rows costs about as much as this many calls for one
+_FEWEST_AT_ONCE = 300  # a call for many rows costs about as much as this many calls for one
 
 
 class RiverCalls(ModelCalls):
@@ -43,9 +46,10 @@ class RiverCalls(ModelCalls):
 
     def leanings(self, game: Game, model: Any, instances: list[Any]) -> Array:
         if hasattr(model, "predict_proba_one"):
-            with contextlib.suppress(NotImplementedError):
-                answers = [model.predict_proba_one(self._features(game, each)) or {} for each in instances]
-                return _table(answers, self._labels(game))
+            try:
+                return _table(list(map(model.predict_proba_one, self._each(game, instances))), self._labels(game))
+            except NotImplementedError:
+                pass
         return super().leanings(game, model, instances)
 
     def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
@@ -73,6 +77,9 @@ class RiverCalls(ModelCalls):
     def _features(self, game: Any, instance: Any) -> dict[str, Any]:
         return dict(zip(game.feature_names, game.features(instance).tolist(), strict=True))
 
+    def _each(self, game: Any, instances: list[Any]) -> Iterator[dict[str, Any]]:
+        return (self._features(game, each) for each in instances)
+
 
 class RiverRowCalls(RiverCalls):
     """A missing value is left out of the dict. Two classes are False and True, unless the model knows them by name."""
@@ -91,8 +98,9 @@ class RiverRowCalls(RiverCalls):
         return super().why_unfit(game, fresh) or why_not_these_columns(self, game, fresh)
 
     def leanings_at_once(self, game: Any, model: Any, instances: Array) -> Array | None:
-        is_numeric = not (game.data.text_columns or game.data.missing_columns or game.data.is_sparse)
-        if len(instances) <= _FEWEST_AT_ONCE or not is_numeric or not hasattr(model, "predict_proba_many"):
+        if len(instances) <= _FEWEST_AT_ONCE or not hasattr(model, "predict_proba_many"):
+            return None
+        if game.data.text_columns or game.data.missing_columns or game.data.is_sparse:
             return None
         answers = model.predict_proba_many(data_frame(game.matrix[instances], game.feature_names))
         places = list(map(list(answers.columns).index, self._labels(game)))
@@ -102,11 +110,11 @@ class RiverRowCalls(RiverCalls):
         return [min(chances.get(label, 0), 1) for label in self._labels(game)] if any(chances.values()) else None
 
     def _from_label(self, game: Game, model: Any, label: Any) -> Any:
-        if label is not None and label not in self._labels(game):
-            raise Refusal(f"{type(model).__name__} cannot play: {other_labels([label], game)}")
         if label is None:
             return None
-        action = self._labels(game).index(label)
+        if label not in (labels := self._labels(game)):
+            raise Refusal(f"{type(model).__name__} cannot play: {other_labels([label], game)}")
+        action = labels.index(label)
         return action if game.mode == "pure" else np.eye(game.n_actions)[action].tolist()
 
     def _labels(self, game: Any) -> tuple[Any, ...]:
@@ -121,14 +129,33 @@ class RiverRowCalls(RiverCalls):
     def _features(self, game: Any, instance: Any) -> dict[str, Any]:
         return dict(game.data.rows[instance])
 
+    def _each(self, game: Any, instances: list[Any]) -> Iterator[dict[str, Any]]:
+        return map(dict.copy, map(game.data.rows.__getitem__, instances))
+
 
 def _table(answers: list[dict[Any, float]], labels: tuple[Any, ...]) -> Array:
     """[answers, labels]. River gives a tie to the first key of the dict, so that key's chance is raised a little."""
-    chances = np.array([[answer.get(label, 0) for answer in answers] for label in labels], float).T
-    highest = chances.max(axis=1, keepdims=True)
-    for row in np.flatnonzero(((chances == highest) & (highest > 0)).sum(axis=1) > 1):
-        chances[row, labels.index(max(answers[row], key=answers[row].__getitem__))] *= 1 + 1e-12
-    return chances
+    try:
+        chances = np.fromiter(chain.from_iterable(map(itemgetter(*labels), answers)), float, len(answers) * len(labels))
+    except (KeyError, TypeError):  # it has not seen every label
+        chances = np.array([(answer or {}).get(label, 0) for answer in answers for label in labels], float)
+    table, row = chances.reshape(len(answers), -1), -1
+    while (row := _next_tie(table, row + 1)) >= 0:
+        table[row, labels.index(max(answers[row], key=answers[row].__getitem__))] *= 1 + 1e-12
+    return table
+
+
+@compiled
+def _next_tie(table: Array, first: int) -> int:
+    """The next row whose highest chance stands twice, or -1."""
+    for row in range(first, len(table)):
+        highest, is_tied = 0.0, False
+        for label in range(table.shape[1]):
+            if table[row, label] >= highest:
+                highest, is_tied = table[row, label], table[row, label] == highest > 0
+        if is_tied:
+            return row
+    return -1
 
 
 def _foreign_features(model: Any, names: tuple[str, ...]) -> list[Any]:

@@ -31,7 +31,7 @@ def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
         if timer is not None and timer.seconds_left < growth * seconds:
             return
         spent, began = work.spent, time.monotonic()
-        order = one_pass(game, attempt, partial(_by_margin, rule), looks, np.random.default_rng(seed))
+        order = one_pass(game, attempt, partial(_by_leanings, rule), looks, np.random.default_rng(seed))
         units, seconds, last_looks = work.spent - spent, time.monotonic() - began, looks
         if order.score > best:
             best = attempt.try_sequence(order.rows, game.data.labels[order.rows], order.score, "a greedy rule")
@@ -39,5 +39,5 @@ def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
             return
 
 
-def _by_margin(rule: Callable[[Array, Array], Array], look: Look) -> Array:
-    return rule(look.margins, look.chances)
+def _by_leanings(rule: Callable[[Array, Array], Array], look: Look) -> Array:
+    return rule(look.leanings, look.labels)

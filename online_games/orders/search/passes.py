@@ -10,7 +10,6 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.probes import probe_of
 from online_games.core.rounds import Rng
-from online_games.orders.margins import label_chances, margins
 from online_games.orders.rules import OrderGame
 from online_games.search.attempt import Attempt
 
@@ -20,9 +19,9 @@ NO_ROWS = np.zeros(0, np.int64)
 
 class Look(NamedTuple):
     rows: Array
-    margins: Array
-    chances: Array  # of their labels
-    left: Array  # [classes] the number of rows that have not been shown
+    leanings: Array  # [rows, classes]
+    labels: Array
+    totals: Array  # [classes] the number of rows in the data
     shown: Array  # [classes]
     last: int  # the label shown last, or -1
 
@@ -48,19 +47,20 @@ def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng
     offered, entering = unshown[: game.n_slots].copy(), iter(unshown[game.n_slots :].tolist())
     if looks < len(offered):
         rng.shuffle(offered)
-    left, shown, label = np.bincount(labels, minlength=game.n_outcomes), np.zeros(game.n_outcomes, np.int64), -1
+    totals, shown, label = np.bincount(labels, minlength=game.n_outcomes), np.zeros(game.n_outcomes, np.int64), -1
     for round in range(game.horizon):
         if round >= len(opening):
             rows = offered[:looks]
             work.spend(_ROUND_COST + _ROW_COST * len(rows))
-            said = probe.look(rows), labels[rows]
-            worths = rule(Look(rows, margins(*said), label_chances(*said), left, shown, label))
-            order[round] = rows[worths.argmax()]
-            offered = offered[: _next_offer(offered, worths, next(entering, -1), rng.random(len(rows) // 2 + 1))]
-        label = int(labels[order[round]])
-        left[label], shown[label] = left[label] - 1, shown[label] + 1
+            worths = rule(Look(rows, probe.look(rows), labels[rows], totals, shown, label))
+            chances = rng.random(looks // 2 + 1) if looks < len(offered) else worths[:0]
+            order[round] = _take_best(offered, worths, (new := next(entering, -1)), chances)
+            offered = offered[:-1] if new < 0 else offered
+        row = order.item(round)
+        label = labels.item(row)
+        shown[label] += 1
         try:
-            score += probe.step(int(order[round]), label)
+            score += probe.step(row, label)
         except (OutOfWork, BudgetExceeded, Refusal):
             raise
         except Exception:  # a plain loop will raise LearnerFailed, unless the questions were what broke the probe
@@ -70,11 +70,13 @@ def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng
 
 
 @compiled
-def _next_offer(offered: Array, worths: Array, entering: int, chances: Array) -> int:
-    """Takes out the best row, lets another enter unless it is -1, and returns how many are now on offer."""
+def _take_best(offered: Array, worths: Array, entering: int, chances: Array) -> int:
+    """Takes out the best row and returns it. Another enters at the end, which is left spare if that is -1."""
     size, looks, best = len(offered), len(worths), worths.argmax()
+    taken = offered[best]
     if looks == size:  # the rows stay in the order of the file, which breaks ties
-        offered[best:-1] = offered[best + 1 :].copy()
+        for slot in range(best, size - 1):
+            offered[slot] = offered[slot + 1]
     else:
         offered[:looks] = offered[:looks][np.argsort(-worths, kind="mergesort")]
         offered[0] = offered[-1]
@@ -83,4 +85,4 @@ def _next_offer(offered: Array, worths: Array, entering: int, chances: Array) ->
     for number in range(1, len(chances) if looks < size else 0):
         here, there = looks - number, looks + int(chances[number] * (size - looks))
         offered[here], offered[there] = offered[there], offered[here]
-    return size
+    return int(taken)

@@ -12,6 +12,7 @@ import numpy as np
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
+from online_games.orders.margins import margins
 from online_games.orders.rules import OrderGame
 from online_games.orders.search.passes import NO_ROWS, Look, Order, ladder, one_pass
 from online_games.orders.search.traits import TRAITS, fixed_traits, traits
@@ -52,7 +53,7 @@ class TunedRule(Improver):
         is_behind = self._rule.score < self._best.score or self._since_gain > _STALLED
         is_ending = is_behind and not self._untried and len(self._rungs) == 1 and rng.random() < _ENDINGS_SHARE
         opening = self._best.rows[: rng.integers(game.horizon)] if is_ending else NO_ROWS
-        rule = partial(_worths, weights, game.data.labels, self._fixed)
+        rule = partial(_worths, weights, self._fixed)
         order = one_pass(game, attempt, rule, self._rungs[0], np.random.default_rng(self.seed[0]), opening)
         if order.score > self._best.score:
             attempt.try_sequence(order.rows, game.data.labels[order.rows], order.score, "a tuned rule")
@@ -81,7 +82,8 @@ def _changed(weights: Array, rng: Rng) -> Array:
     return weights
 
 
-def _worths(weights: Array, labels: Array, fixed: Array, look: Look) -> Array:
-    described = traits(look.margins, labels[look.rows], fixed[look.rows], look.left, look.shown, look.last)
+def _worths(weights: Array, fixed: Array, look: Look) -> Array:
+    sureness = margins(look.leanings, look.labels)
+    described = traits(sureness, look.labels, fixed[look.rows], look.totals - look.shown, look.shown, look.last)
     if_right, if_wrong = weights @ described.T
-    return np.asarray(np.where(look.margins <= 0, if_wrong, if_right))
+    return np.asarray(np.where(sureness <= 0, if_wrong, if_right))
