@@ -5,6 +5,7 @@ import typer
 import env_speed
 import growth
 import opponent_speed
+import order_speed
 import prediction_speed
 import search_reach
 import searches
@@ -29,6 +30,8 @@ TABLES = {
         prediction_speed.predictions,
         search_reach.exact_searches,
         search_reach.attack_strength,
+        order_speed.greedy_pass,
+        order_speed.long_orders,
         growth.larger_games,
         growth.long_runs,
         table_memory.table_memory,
