@@ -17,6 +17,7 @@ from online_games.classification.players.replay import ExampleReplay
 from online_games.classification.pools import widest_class
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.search.beams import beams
+from online_games.classification.search.rollouts.race import race_for
 from online_games.classification.search.shortcuts import shortcuts
 from online_games.classification.values import finite_position_values, finite_value
 from online_games.core.baselines.catalogue import baselines_of
@@ -29,7 +30,7 @@ from online_games.core.spaces.turns import adversary_turns
 from online_games.search.cross_entropy import cross_entropy
 from online_games.search.exact.values import position_values, solve
 from online_games.search.plain_beams import plain_beams
-from online_games.search.plans import exact_searches, greedy_searches, inexact_searches
+from online_games.search.plans import exact_searches, greedy_searches, improver_for, inexact_searches
 
 notation_of.register(FiniteGame, FiniteNotation)
 notation_of.register(RealGame, RealNotation)
@@ -61,6 +62,7 @@ position_values.register(
     lambda game, state, _, budget: finite_position_values(game, state, budget) if game.has_own_score else None,
 )
 greedy_searches.register(RealGame, lambda game, seed: [])
+improver_for.register(FiniteGame, race_for)
 exact_searches.register(FiniteGame, shortcuts)
 exact_searches.register(RealGame, lambda game, learner: [])
 inexact_searches.register(

@@ -41,6 +41,21 @@ class Probe:
                 return np.full((1, self._game.n_actions), np.nan)
         return np.concatenate([self.look(half) for half in np.array_split(instances, 2)])
 
+    def first_wrong(self, instances: Array, labels: Array) -> int | None:
+        """The place of the first instance that it would get wrong, or that breaks it. It asks about few beyond that."""
+        start, size = 0, self._first_batch()
+        while start < len(instances):
+            leanings = self.look(instances[start : start + size])
+            is_wrong = (leanings.argmax(axis=1) != labels[start : start + size]) | np.isnan(leanings[:, 0])
+            if is_wrong[place := int(is_wrong.argmax())]:
+                return start + place
+            start, size = start + size, 2 * size
+        return None
+
+    def _first_batch(self) -> int:
+        """As many rows as cost no more than the call itself."""
+        return int(1 + (_ROUND_COST + self._cost.call) / (self._cost.row + 0.1))
+
     def _look(self, instances: Array) -> Array:
         game, (round, position), memory = self._game, self._match.state, self._match.learner_memory
         size, learner, rng = len(instances), self._learner, self._rng

@@ -43,7 +43,10 @@ class ModelCalls(ABC):
         return None
 
     def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
-        return count * self.predict_cost
+        return count * (8 + len(game.feature_names))
+
+    def teaching_cost(self, game: Game) -> float:
+        return 2 * self.asking_cost(game, 1, False)
 
 
 class FunctionCalls(ModelCalls):

@@ -78,6 +78,9 @@ class ScikitCalls(ModelCalls):
     def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
         return self.predict_cost + count * (1 + len(game.feature_names) / 50) if at_once else count * self.predict_cost
 
+    def teaching_cost(self, game: Game) -> float:
+        return self.update_cost
+
     def _by_outcome(self, game: Game, model: Any, weights: Array, to_normalise: bool = False) -> Array:
         """The model's columns, which follow its `classes_`, in the order of the game's outcomes."""
         labels = self._labels(game)

@@ -1,0 +1,166 @@
+"""A race between targets, in which the hardest so far get the most tuning.
+
+Some targets are far harder than others, and like ones are about as hard. So a third of the work goes on scouting new
+ones with a greedy rule, mostly near the leaders. The rest changes a contender's rule at random, plays it from the start
+or from the middle of the contender's best game, and keeps what does no worse.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from online_games.classification.rules import FiniteGame
+from online_games.classification.search.rollouts.play import EMPTY, Rollout, roll_out
+from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule, changed
+from online_games.classification.search.rollouts.traits import Points, Target
+from online_games.core.baselines.replay import Replay
+from online_games.core.players import Learner
+from online_games.core.records.grades import ROUNDING
+from online_games.core.records.transcript import Transcript
+from online_games.core.rounds import Rng
+from online_games.core.scores import Mistakes
+from online_games.search.attempt import Attempt
+from online_games.search.improvers import Improver
+
+_FIRST_TARGETS, _GREEDY_TARGETS, _CONTENDERS = 8, 40, 32
+_SCOUTING_SHARE, _NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 1 / 3, 0.75, 2.5, 6
+_LEADER_SHARE, _HOPE = 0.5, 0.3  # an untuned target is thought to have this much more in it, as a share of its score
+_ENDINGS_SHARE, _BORROWING_SHARE = 0.6, 0.3
+_STALLED = 200  # steps without a record, for each point and each round of the record, after which it gives up
+_STEP_COST = 300
+_GREEDY, _TUNED = "a greedy rule", "a tuned rule"
+
+
+class _Contender(NamedTuple):
+    target: Target
+    rule: Rule
+    rule_score: float  # from the first round on
+    best: Rollout
+    finisher: Rule  # the rule that ended its best game
+    tries: int = 1
+
+    def after(self, rule: Rule, played: Rollout, is_whole: bool) -> "_Contender":
+        """It keeps a rule that ties, so as to drift across level ground, unless that rule takes more work."""
+        after = self._replace(tries=self.tries + 1)
+        if is_whole and played.score >= self.rule_score + ROUNDING * rule.is_costlier_than(self.rule):
+            after = after._replace(rule=rule, rule_score=played.score)
+        if played.score >= self.best.score + ROUNDING * rule.is_costlier_than(self.finisher):
+            after = after._replace(best=played, finisher=rule)
+        return after
+
+    @property
+    def hope(self) -> float:
+        return float(self.best.score * (1 + _HOPE / self.tries**0.5))
+
+
+class TargetRace(Improver):
+    def __init__(self, game: FiniteGame) -> None:
+        self._game = game
+        self._points: Points | None = None
+        self._contenders: list[_Contender] = []  # the best first
+        self._scouted: dict[int, float] = {}  # each target's first score
+        self._scout, self._untried = GREEDY_RULES[0], GREEDY_RULES[1:]
+        self._starts: list[Transcript] = []
+        self._scouting_work, self._record, self._record_step = 0.0, 0.0, 0
+
+    @property
+    def is_greedy(self) -> bool:  # type: ignore[override]
+        return bool(self._untried) or len(self._scouted) < min(_GREEDY_TARGETS, len(self._game.hypotheses))
+
+    def step(self, attempt: Attempt, rng: Rng) -> None:
+        attempt.work.spend(_STEP_COST)
+        points = self._points = self._points or Points(self._game.hypotheses, self.seed[0])
+        has_new_targets = len(self._scouted) < len(self._game.hypotheses)
+        if self._starts:
+            self._take_in(points)
+        elif self._untried and (len(self._scouted) >= _FIRST_TARGETS or not has_new_targets):
+            self._try_greedy_rule(attempt, points)
+        elif has_new_targets and (self.is_greedy or self._scouting_work < _SCOUTING_SHARE * self.spent):
+            self._scout_target(attempt, points, rng)
+        else:
+            self._tune(attempt, points, rng)
+        leader = self._contenders[0].best
+        if leader.score > self._record + ROUNDING:
+            self._record, self._record_step = leader.score, self.steps
+        self.is_done = not (has_new_targets or self.is_greedy) and (
+            self.steps - self._record_step > _STALLED * min(len(points), 1 + len(leader.points))
+        )
+
+    def go_on_from(self, transcript: Transcript) -> None:
+        self._starts.append(transcript)
+
+    def _take_in(self, points: Points) -> None:
+        start = self._starts[0]
+        known = next((each for each in self._contenders if each.target.number == start.witness), None)
+        known = known or _Contender(points.target(start.witness), self._scout, 0.0, EMPTY, self._scout)
+        length = int(start.scores.argmax()) + 1
+        if start.score > known.best.score and np.isin(start.instances[:length], points.numbers).all():
+            places = np.searchsorted(points.numbers, start.instances[:length])
+            known = known._replace(best=Rollout(places, start.labels[:length].astype(np.int64), start.score))
+        self._enter(known)
+        del self._starts[0]
+
+    def _try_greedy_rule(self, attempt: Attempt, points: Points) -> None:
+        leader, rule = self._contenders[0], self._untried[0]
+        if not self._scout.patience:  # right rounds have not helped, unless this rule's own kind of them does
+            rule = rule._replace(patience=0) if rule.patience == GREEDY_RULES[0].patience else rule
+        self._enter(after := leader.after(rule, self._played(attempt, points, leader.target, rule, _GREEDY), True))
+        self._scout, self._untried = after.rule, self._untried[1:]
+
+    def _scout_target(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+        before, target = attempt.work.spent, points.target(self._new_target(rng))
+        played = self._played(attempt, points, target, self._scout, _GREEDY)
+        self._scouted[target.number] = played.score
+        self._scouting_work += attempt.work.spent - before
+        if all(each.target.number != target.number for each in self._contenders):
+            self._enter(_Contender(target, self._scout, played.score, played, self._scout))
+
+    def _new_target(self, rng: Rng) -> int:
+        scouted, count = self._scouted, len(self._game.hypotheses)
+        if len(scouted) >= _FIRST_TARGETS and rng.random() < _NEAR_SHARE:
+            leaders = sorted(self._contenders, key=lambda each: -scouted.get(each.target.number, np.inf))
+            near = leaders[(rng.geometric(1 / _MEAN_LEADER) - 1) % len(leaders)].target.rivals
+            if rivals := [number for number in near.tolist() if number not in scouted]:
+                return int(rivals[(rng.geometric(1 / _MEAN_RIVAL) - 1) % len(rivals)])
+        number = int(rng.integers(count))
+        while number in scouted:
+            number = (number + 1) % count
+        return number
+
+    def _tune(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+        leader = self._contenders[0]
+        chosen = leader if rng.random() < _LEADER_SHARE else max(self._contenders, key=lambda each: each.hope)
+        opening, rule = EMPTY, chosen.rule
+        if chosen is not leader and rng.random() < _BORROWING_SHARE:
+            rule = leader.rule._replace(bonuses=rule.bonuses)
+        else:
+            if len(chosen.best.points) and rng.random() < _ENDINGS_SHARE:
+                opening = chosen.best.opening(int(rng.integers(len(chosen.best.points) + 1)))
+                rule = chosen.finisher if rng.random() < 0.5 else rule
+            rule = changed(rule, chosen.best.points, len(points), rng)
+        played = self._played(attempt, points, chosen.target, rule, _TUNED, opening)
+        self._enter(chosen.after(rule, played, opening is EMPTY))
+
+    def _played(
+        self, attempt: Attempt, points: Points, target: Target, rule: Rule, method: str, opening: Rollout = EMPTY
+    ) -> Rollout:
+        """A game that would be a record is played by the learner itself, and then has its true score."""
+        for played in roll_out(attempt, points, target, rule, opening):
+            if played.score > self._record + ROUNDING:
+                replay = Replay[FiniteGame](points.numbers[played.points], played.labels)
+                replay.spec = method
+                score = attempt.play(replay, method, length=len(played.points)).score
+                if abs(score - played.score) > ROUNDING:
+                    score = attempt.try_sequence(replay.instances, replay.outcomes, played.score, method)
+                played = played._replace(score=score)
+        return played
+
+    def _enter(self, contender: _Contender) -> None:
+        """In a tie it keeps its place, so that the tuning is not spread over equal targets."""
+        field = {each.target.number: each for each in self._contenders} | {contender.target.number: contender}
+        self._contenders = sorted(field.values(), key=lambda each: -each.best.score)[:_CONTENDERS]
+
+
+def race_for(game: FiniteGame, learner: Learner) -> TargetRace | None:
+    """The beams are better against our own learners that read the version space, which one target cannot steer."""
+    return TargetRace(game) if game.score == Mistakes() and (learner.users_code or not learner.reads_position) else None

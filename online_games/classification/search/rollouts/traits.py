@@ -1,0 +1,124 @@
+"""Numbers that describe a point to a rule. None depends on which class or which model it is."""
+
+import contextlib
+from typing import NamedTuple
+
+import numpy as np
+
+from online_games.core.budget.work import charge
+from online_games.core.errors import InputError
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
+from online_games.hypotheses import FiniteClass
+
+TRAITS = (
+    # These are fixed by the target.
+    "constant",
+    "label",
+    "rivalry",  # how like the target the nearest hypothesis is that labels the point otherwise
+    "border",  # how near it lies to a point of the other label
+    "length",
+    "length if positive",
+    # These change in play.
+    "balance",  # how far the sum of ±(x, 1) over the mistakes so far points to its label
+    "times shown",
+    "has the last label",
+    "distance from the last",
+    "recency",
+    "times shown in vain",  # since the last mistake
+    "sureness",  # the learner's, if the rule looks at every point
+)
+N_FIXED = TRAITS.index("balance")
+_MOST_POINTS, _MOST_FEATURES, _MOST_RIVALS = 2048, 32, 256
+_CELLS_PER_UNIT = 300
+
+
+class Target(NamedTuple):
+    number: int  # its row of the table
+    labels: Array  # [points]
+    traits: Array  # [N_FIXED, points]
+    rivals: Array  # the hypotheses most like it, the nearest first
+
+
+class Points:
+    """Those that the rules choose among: all of the class's, or a sample if it has very many."""
+
+    def __init__(self, hypotheses: FiniteClass, seed: int) -> None:
+        rng = np.random.default_rng(seed)
+        self.numbers = np.sort(rng.permutation(hypotheses.n_points)[:_MOST_POINTS])
+        self._table = hypotheses.table
+        features = np.zeros((len(self), 0))
+        with contextlib.suppress(InputError):  # too many points for one-hot features
+            features = hypotheses.features[self.numbers]
+        features = features / max(1, np.abs(features).max(initial=0) / 1e100)  # so that their squares are finite
+        if (width := features.shape[1]) > _MOST_FEATURES:  # a random projection keeps angles and distances, roughly
+            features = features @ rng.normal(size=(width, _MOST_FEATURES)) / _MOST_FEATURES**0.5
+        vectors = np.column_stack([features, np.ones(len(self))])
+        self.vectors = np.ascontiguousarray(vectors / np.sqrt((vectors**2).sum(axis=1).mean()))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def target(self, number: int) -> Target:
+        charge(200 + (self._table.size + 20 * len(self._table) + len(self) * self.vectors.size / 4) / _CELLS_PER_UNIT)
+        row = self._table[number]
+        differences = np.count_nonzero(self._table != row, axis=1)
+        rivals, labels = np.argsort(differences, kind="stable")[1 : _MOST_RIVALS + 1], row[self.numbers]
+        disputes = self._table[rivals][:, self.numbers] != labels
+        nearest_rival = np.where(disputes, differences[rivals, None], len(row)).min(axis=0, initial=len(row))
+        lengths = (self.vectors**2).sum(axis=1)
+        lengths /= lengths.max()
+        nearness = (_nearness(each, labels) for each in (nearest_rival, _to_other_label(self.vectors, labels)))
+        traits = np.array([np.ones(len(self)), labels, *nearness, lengths, lengths * labels])
+        return Target(number, labels.astype(np.int64), traits, rivals)
+
+
+def _nearness(distances: Array, labels: Array) -> Array:
+    """1 for the nearest points of each label, and towards 0 for those that are many times as far."""
+    distances = distances + 1e-9
+    least = np.array([distances[labels == label].min(initial=np.inf) for label in (False, True)])
+    return np.asarray(least[labels.astype(np.int64)] / distances)
+
+
+@compiled
+def _to_other_label(vectors: Array, labels: Array) -> Array:
+    least = np.full(len(labels), 1e9)
+    for one in np.flatnonzero(labels):
+        for other in range(len(labels)):
+            if not labels[other]:
+                distance = _squared_distance(vectors, one, other)
+                least[one], least[other] = min(least[one], distance), min(least[other], distance)
+    return least
+
+
+@compiled
+def _squared_distance(vectors: Array, one: int | np.integer, other: int) -> float:
+    total = 0.0
+    for column in range(vectors.shape[1]):
+        total += (vectors[one, column] - vectors[other, column]) ** 2
+    return total
+
+
+def traits_at_start(target: Target) -> Array:
+    """[TRAITS, points]. `note_round` keeps them up to date."""
+    return np.vstack([target.traits, np.zeros((len(TRAITS) - N_FIXED, len(target.labels)))])
+
+
+@compiled
+def note_round(traits: Array, vectors: Array, labels: Array, shown: int, was_wrong: bool) -> None:
+    """Each trait is squashed, so that one weight suits a whole game; the update undoes that first."""
+    balance, times, same, distance, recency, in_vain = N_FIXED + np.arange(6)
+    for point in range(len(labels)):
+        traits[same, point] = labels[point] == labels[shown]
+        traits[distance, point] = _squared_distance(vectors, point, shown)
+        traits[recency, point] /= 1 + traits[recency, point] / 4
+        if was_wrong:
+            product = 0.0
+            for column in range(vectors.shape[1]):
+                product += vectors[point, column] * vectors[shown, column]
+            total = traits[balance, point] / (1 - abs(traits[balance, point]))
+            total += product if labels[point] == labels[shown] else -product
+            traits[balance, point], traits[in_vain, point] = total / (1 + abs(total)), 0
+    traits[times, shown] = np.log(np.exp(traits[times, shown]) + 1)
+    traits[recency, shown] = 1
+    traits[in_vain, shown] += not was_wrong
