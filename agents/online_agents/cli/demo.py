@@ -11,10 +11,12 @@ from online_agents import store
 from online_agents.cli import options
 from online_agents.cli.options import print_json
 from online_agents.grading import reports
+from online_agents.grading.attack_reports import attack_and_report
 from online_games.interface.files import printable, storage, transcript_text
 from online_games.interface.games import Game, require_extra
 
 _FORMAT_VERSION = 1
+_ORDER_BUDGET = 500_000
 
 
 def demo(
@@ -23,7 +25,7 @@ def demo(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """Attack Perceptron, train three adversaries and a learner, and show each beside the optimum."""
+    """Find Perceptron's hardest sequence and a hard order of data, then train three adversaries and a learner."""
     require_extra("rl", "stable_baselines3")
     from online_agents.grading.plots import plot_curves
 
@@ -32,6 +34,11 @@ def demo(
     conjunctions = og.ClassificationGame("conjunctions:3", horizon=40)
     attack = online_agents.compare(conjunctions, ["perceptron", "soa"], ["random", "contrarian"], seed=seed)
     attack.plot(out / "perceptron.png")
+
+    typer.echo("Searching for a hard order of 200 rows", err=True)
+    orders = og.OrderGame("blobs:200")
+    order = attack_and_report(orders, og.make_player("perceptron", orders, "learner"), _ORDER_BUDGET, seed)
+    order.save(out / "order")
 
     intervals = og.ClassificationGame("intervals:11")
     plan: dict[str, tuple[Game, str, str | None]] = {
@@ -48,12 +55,12 @@ def demo(
     plot_curves(results, plot)
 
     if json:
-        fields = {"runs": results, "plot": str(plot), "attack": attack.to_dict()}
+        fields = {"runs": results, "plot": str(plot), "attack": attack.to_dict(), "order": order.to_dict()}
         print_json(storage.stamped("demo", _FORMAT_VERSION, fields))
         return
-    typer.echo(f"\n{attack}")
+    typer.echo(f"\n{attack}\n\n{orders.data}\n\n{order}")
     if (hardest := runs["adversary-halving"].transcript) is not None:
         typer.echo(f"\nThe trained adversary against Halving ({hardest.game})\n{transcript_text(hardest)}")
     typer.echo(f"\n{reports.runs_table(results).text()}\n")
     typer.echo("An adversary's optimum is its opponent's worst case. The learner's score is its own exact worst case,")
-    typer.echo(f"and its optimum is SOA's. The agents and two figures are in {printable(out)}")
+    typer.echo(f"and its optimum is SOA's. The agents, the order and three figures are in {printable(out)}")
