@@ -26,6 +26,8 @@ class Brittle(Perceptron):
 class Coin(Perceptron):
     def predict_one(self, x):
         return random.random() < 0.5
+    def learn_one(self, x, y):
+        pass
 """
 BLOBS = og.labelled_data("blobs:24,features=2")
 EXAMPLES = examples_of(BLOBS)
@@ -37,6 +39,7 @@ ATTACK = f"attack {DATA} --learner python:mine:Perceptron --budget 200000"
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
+    sys.modules.pop("mine", None)
     (tmp_path / "mine.py").write_text(MODULE)
     (tmp_path / "birds.csv").write_text("".join(";".join(row) + "\n" for row in [["name", "Kind", "a", "b"], *ROWS]))
     yield
@@ -58,6 +61,13 @@ def test_it_says_what_was_read_and_saves_the_order(cli, window):
     assert header == ["name", "Kind", "a", "b"] and rows == [["'" + ROWS[n][0], *ROWS[n][1:]] for n in order]
     assert Path("found/picture.png").read_bytes().startswith(b"\x89PNG")
     assert cli(f"{ATTACK.replace('birds.csv', 'found/rows.csv')} --window 1 --json")["file_order"] == found
+
+
+def test_libsvm_rows_are_saved_as_libsvm(cli):
+    lines = ["+1 1:0.5", "-1 2:2", "+1 1:1 2:3", "-1 1:-4"]
+    Path("sparse").write_text("\n".join(lines))
+    fields = cli("attack --data sparse --learner perceptron --out found --json")
+    assert Path("found/rows.libsvm").read_text().splitlines() == [lines[n] for n in fields["hardest"]["instances"]]
 
 
 def test_json_repeats_under_a_budget_and_a_seed(cli):
