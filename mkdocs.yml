@@ -42,6 +42,7 @@ nav:
   - Grading:
       - players.md
       - attacks.md
+      - orders.md
       - theorems.md
   - Training:
       - training.md

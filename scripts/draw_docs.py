@@ -27,6 +27,7 @@ for name, (player, rounds, arguments) in SCENES.items():
     imsave(IMAGES / f"{name}.png", env.render())
 
 og.draw(og.shattered_tree("intervals:6"), IMAGES / "tree.png", "intervals:6")
+og.draw(og.attack(og.OrderGame("blobs:200"), "perceptron", 500_000).transcript, IMAGES / "order.png")
 
 experts = {"trained learner": "trained:experts-learner", "tuned mwu": "mwu:learning_rate=tuned", "mwu": "mwu"}
 panels = {

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import sys
 
 import pytest
 
@@ -36,6 +37,16 @@ def test_the_guides_command_compares_a_users_class(cli, tmp_path):
     (tmp_path / "mine.py").write_text(blocks(guide, "python")[0])
     assert re.search(r"MovingCut +15 +11", cli(blocks(guide, "sh")[0].removeprefix("online-games")))
     assert (tmp_path / "cut.png").exists() and (tmp_path / "cut.csv").exists()
+
+
+def test_the_command_on_the_page_of_orders_runs_a_users_model(cli, tmp_path, monkeypatch):
+    page = ROOT / "docs" / "orders.md"
+    monkeypatch.delitem(sys.modules, "mine", raising=False)
+    (tmp_path / "mine.py").write_text(blocks(page, "python")[0])
+    (tmp_path / "patients.csv").write_text("id,outcome,age\na,ill,70\nb,well,30\nc,ill,61\nd,well,45\n")
+    assert "the order found" in cli(blocks(page, "sh")[0].removeprefix("online-games"))
+    assert len(list((tmp_path / "found").iterdir())) == 3
+    del sys.modules["mine"]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
