@@ -6,24 +6,30 @@ from typing import Any
 import numpy as np
 
 from online_games.adapters.players import make_player
+from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.baselines.replay import Replay
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.game import Game
 from online_games.core.match import record
-from online_games.core.players import Adversary
+from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.orders.rules import OrderGame
-from online_games.search.attack import attack_learner, worst_case_of
+from online_games.search.attack import attack_learner, attack_pair, worst_case_of
 
 
-def play(game: Game, learner: Any, adversary: Any, seed: int | None = 0) -> Transcript:
-    """Play one game. Each player is anything that `make_player` takes."""
-    players = make_player(learner, game, "learner"), make_player(adversary, game, "adversary")
-    return record(game, *players, np.random.default_rng(seed))
+def play(game: Game, learner: Any, adversary: Any, seed: int | None = 0, *, versus: Any = None) -> Transcript:
+    """Play one game. Each player is anything that `make_player` takes.
+
+    With `versus`, that second learner sees the same sequence, and the score is the first's loss less the second's.
+    """
+    seated = _seated(game, learner, versus)
+    return record(*seated, make_player(adversary, game, "adversary"), np.random.default_rng(seed))
 
 
-def worst_case(game: Game, learner: Any, loss_levels: int = 2, *, budget: int | None = None) -> Grade:
+def worst_case(
+    game: Game, learner: Any, loss_levels: int = 2, *, budget: int | None = None, versus: Any = None
+) -> Grade:
     """The highest score that any adversary can force on the learner, with a sequence that forces it.
 
     In the experts game the search covers losses on an even grid of `loss_levels` values. With `losses="interval"` the
@@ -31,9 +37,9 @@ def worst_case(game: Game, learner: Any, loss_levels: int = 2, *, budget: int | 
     and the transcript is that of the mixed game.
 
     It uses a shortcut where one is sound for the learner. If the search needs more than the work `budget`, it raises
-    BudgetExceeded, which holds the bounds and the hardest `transcript` found.
+    BudgetExceeded, which holds the bounds and the hardest `transcript` found. `versus` is as for `attack`.
     """
-    return worst_case_of(game, make_player(learner, game, "learner"), loss_levels, budget)
+    return worst_case_of(*_seated(game, learner, versus), loss_levels, budget)
 
 
 def attack(
@@ -45,6 +51,7 @@ def attack(
     seconds: float | None = None,
     jobs: int = 1,
     start: Any = None,
+    versus: Any = None,
 ) -> Grade:
     """The hardest sequence that can be found for the learner, and a proved upper bound.
 
@@ -59,11 +66,21 @@ def attack(
         jobs: The number of joblib's processes that search at once, each with the whole budget.
         start: A sequence to go on from: a grade, a transcript, the path of a saved one, or row numbers for an order.
             Any other adversary plays one game. The result is never below it.
+        versus: A second learner, which sees the same sequence. The score is then the first's loss less the second's.
     """
     with timing(Timer(seconds, "Attacking")):
-        player = make_player(learner, game, "learner")
+        player = _seated(game, learner, versus)[1]
         first = None if start is None else _as_adversary(start, game)
+        if isinstance(player, Pair):
+            return attack_pair(game, player, budget, seed=seed, start=first, jobs=jobs)
         return attack_learner(game, player, budget, seed=seed, start=first, jobs=jobs)
+
+
+def _seated(game: Game, learner: Any, versus: Any) -> tuple[Game, Learner]:
+    player = make_player(learner, game, "learner")
+    if versus is None:
+        return game, player
+    return scored_by_gap(game), Pair(player, make_player(versus, game, "learner"))
 
 
 def _as_adversary(start: Any, game: Game) -> Adversary:

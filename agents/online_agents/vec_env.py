@@ -16,7 +16,7 @@ from online_games.interface.envs import RENDER_FPS, RENDER_MODES, Seated, game_o
 from online_games.interface.games import Array, Game, InputError, unknown
 
 _PER_GAME = ("render", "get_wrapper_attr", "has_wrapper_attr")
-_ENV_OPTIONS = ("opponent", "observation", "render_mode", "max_episode_steps")
+_ENV_OPTIONS = ("opponent", "observation", "render_mode", "max_episode_steps", "versus")
 
 
 class SeatVecEnv(Seated, VecEnv):
@@ -31,8 +31,9 @@ class SeatVecEnv(Seated, VecEnv):
         observation: str = "basic",
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
+        versus: Any = None,
     ) -> None:
-        self._sit(game, role, opponent, n_envs, observation, render_mode)
+        self._sit(game, role, opponent, n_envs, observation, render_mode, versus)
         self.render_mode = render_mode
         self._last_round, self._made_at = last_round(self.seat.game.horizon, max_episode_steps)[0], time.time()
         super().__init__(self.seat.size, self.seat.encoding.observation_space, self.seat.encoding.actions.space)
@@ -153,7 +154,7 @@ class SeatVecEnv(Seated, VecEnv):
 
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **arguments: Any) -> SeatVecEnv:
-    """The native VecEnv for one of the four ids. It takes the same keyword arguments as `gymnasium.make`."""
+    """The native VecEnv for one of our ids. It takes the same keyword arguments as `gymnasium.make`."""
     name = env_id.removeprefix("online_games:")
     ours = [known for known in gymnasium.registry if known.startswith("OnlineGames/")]
     if name not in ours:

@@ -175,6 +175,9 @@ class Game(Rules, Generic[Asked]):
         other.score = other.given_score = score
         return other
 
+    def with_own_score(self) -> Self:
+        return self if self.score is self.step_score else self.with_score(self.step_score)
+
     def rescored(self, state: State, played: Round, memory: Memory) -> tuple[Round, Memory]:
         """The round with the gains of `score` in place of those of `step`, and the score's new memory."""
         gains, memory = self.score.update(self, state, played, tuple(part.copy() for part in memory))

@@ -79,7 +79,10 @@ class Match:
         if game.mode == "sampled" and rng is not None:
             draws = game.draw(predictions, rng)
         after, played = game.step(before, self.instances, predictions, outcomes, draws)
+        rival = None
         if self.learner is not None:
+            if self.score_memory is not None:
+                rival = self.learner.rival_predictions(self.learner_memory)
             try:
                 self.learner_memory = self.learner.remember(game, before, played, self.learner_memory)
             except Exception as error:
@@ -91,7 +94,7 @@ class Match:
             self.adversary_memory = self.adversary.remember(game, before, played, self.adversary_memory)
         self.state, self.stage, self.instances, self.predictions = after, ASK, None, None
         if self.score_memory is not None:
-            played, self.score_memory = game.rescored(before, played, self.score_memory)
+            played, self.score_memory = game.rescored(before, played._replace(rival=rival), self.score_memory)
         return played
 
     def play_on(self, rng: Rng) -> Round | None:

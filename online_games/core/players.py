@@ -98,6 +98,10 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
         """What `act` would give at each point of a finite class [batch, points], if that is quicker than asking."""
         return None
 
+    def rival_predictions(self, memory: M) -> Array | None:
+        """What the second of a pair of learners has just predicted."""
+        return None
+
     def guarantee(self, game: G) -> float:
         """An upper bound on the expected score. Grades rely only on those of the built-in learners."""
         return game.score_bounds[1]

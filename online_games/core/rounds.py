@@ -33,6 +33,7 @@ class Round(NamedTuple):
         draws: The action drawn [batch], in sampled mode.
         overruled: Whether the rules forbade the outcome that was offered [batch], or None in the experts game.
         gains: The increase of the score [batch].
+        rival: What a second learner predicted, where the score is the gap between two.
     """
 
     instances: Instances
@@ -41,6 +42,7 @@ class Round(NamedTuple):
     draws: Array | None
     overruled: Array | None
     gains: Array
+    rival: Array | None = None
 
     def take(self, rows: Array | slice) -> "Round":
         return Round._make(None if field is None else field[rows] for field in self)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from online_games.core import limits
+from online_games.core.errors import Refusal
 from online_games.core.numeric.arrays import Array
 from online_games.core.registry import SCORES
 from online_games.core.rounds import Memory, Round, State
@@ -82,6 +83,21 @@ class Regret(Score):
         totals[:, 1:] = np.minimum(totals[:, 1:], totals[:, :-1].min(axis=2, keepdims=True))
         best = totals[:, -1].min(axis=1)
         return best, (totals - best[:, None, None],)
+
+    def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
+        return -rounds, rounds
+
+
+class Gap(Score):
+    """The learner's total loss less that of a rival, which sees the same sequence. Both losses are expected ones."""
+
+    kind, name, ignores_round = "gap", "gap", True
+
+    def update(self, game: Any, state: State, played: Round, memory: Memory) -> tuple[Array, Memory]:
+        if played.rival is None:
+            raise Refusal("the score of this game is the gap between two learners; name the second with `versus`")
+        own, rivals = (played._replace(predictions=each, draws=None) for each in (played.predictions, played.rival))
+        return game.learner_loss(own) - game.learner_loss(rivals), memory
 
     def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
         return -rounds, rounds

@@ -9,6 +9,7 @@ from online_games.adapters.policies.players import frozen
 from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame
+from online_games.core.baselines.pair import scored_by_gap
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.sampling import random_indices
 from online_games.core.players import Player
@@ -35,8 +36,16 @@ class PooledSeat(Scoreboard):
     _class_batch: ClassBatchGame | None
 
     def __init__(
-        self, pool: ClassPool, role: str, opponent: Any, size: int, observation: str, render_mode: str | None
+        self,
+        pool: ClassPool,
+        role: str,
+        opponent: Any,
+        size: int,
+        observation: str,
+        render_mode: str | None,
+        versus: Any,
     ) -> None:
+        self._versus = frozen(versus)
         self.pool, self.role, self.sign = pool, role, SEAT_TYPES[role].sign
         self.encoding = Encoding(pool.widest, role, observation, pool.padding)
         super().__init__(pool.widest, batch_size(size, self.encoding), render_mode)
@@ -49,7 +58,7 @@ class PooledSeat(Scoreboard):
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset. It is tried on every class of a list now."""
         player, class_batch = frozen(player), self.pool.class_batch
-        if class_batch is not None and class_batch.can_seat(player):
+        if class_batch is not None and self._versus is None and class_batch.can_seat(player):
             self._seats, self._class_batch = [make_seat(class_batch, self.role, player, 1)], class_batch
         else:
             self._seats, self._class_batch = [self._seat(game, player) for game in self.pool.games], None
@@ -99,7 +108,8 @@ class PooledSeat(Scoreboard):
         return self._gathered([group.seat.action_masks() for group in self._groups])
 
     def game_of(self, row: int) -> FiniteGame:
-        return self._games[self._numbers[row]]
+        game = self._games[self._numbers[row]]
+        return game if self._versus is None else scored_by_gap(game)
 
     def states(self) -> list[State]:
         """Each game's state, as a batch of one of its own game. Of `state`, only the round is meant to be read."""
@@ -122,7 +132,7 @@ class PooledSeat(Scoreboard):
 
     def _seat(self, game: FiniteGame, opponent: Any) -> Seat:
         encoding = Encoding(game, self.role, self.encoding.observation, self.pool.padding)
-        return SEAT_TYPES[self.role](encoding, opponent, 1, None)
+        return SEAT_TYPES[self.role](encoding, opponent, 1, None, self._versus)
 
     def _draw(self, rng: Rng) -> tuple[Array, list[Seat]]:
         """The number of each row's class, and the seats that the numbers stand for."""

@@ -11,6 +11,7 @@ from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import AdversaryMixture
+from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
@@ -28,10 +29,16 @@ class Seat(Scoreboard, ABC):
     role: str
     sign: float  # of its rewards
 
-    def __init__(self, encoding: Encoding, opponent: Any, size: int, render_mode: str | None) -> None:
+    def __init__(
+        self, encoding: Encoding, opponent: Any, size: int, render_mode: str | None, versus: Any = None
+    ) -> None:
         self.encoding = encoding
+        if versus is not None and self.role == "learner":
+            raise InputError("`versus` is the rival of an adversary's opponent, so only the adversary's envs take it")
+        self.rival = None if versus is None else make_player(frozen(versus), encoding.game, "learner")
         self._opponent_opens = encoding.actions.answers_opponent
-        super().__init__(encoding.game, batch_size(size, encoding), render_mode)
+        game = encoding.game if versus is None else scored_by_gap(encoding.game)
+        super().__init__(game, batch_size(size, encoding), render_mode)
         self.set_opponent(opponent)
         self.opponent = self.next_opponent
         self._observer_memory: Memory = ()
@@ -39,8 +46,8 @@ class Seat(Scoreboard, ABC):
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset."""
         role = other_role(self.role)
-        player = baselines_of(self.game, role).default if player is None else frozen(player)
-        opponent = make_player(player, self.game, role)
+        player = baselines_of(self.encoding.game, role).default if player is None else frozen(player)
+        opponent = make_player(player, self.encoding.game, role)
         if isinstance(opponent, OpponentAware):
             raise no_learner_to_ask(opponent)
         self.next_opponent: Player = opponent
@@ -50,7 +57,7 @@ class Seat(Scoreboard, ABC):
         return self.next_opponent.spec or self.next_opponent
 
     def settings(self) -> dict[str, Any]:
-        return self.game.settings()
+        return self.game.settings() | ({} if self.rival is None else {"versus": self.rival.spec or self.rival})
 
     def reset(self, rng: Rng, state: State | None = None) -> Array:
         """A first state, if one is given, sets the number of games."""
@@ -126,7 +133,8 @@ class AdversarySeat(Seat):
         return self.encoding.observer.learners_move(self.match)
 
     def _new_match(self, opponent: Any, rng: Rng) -> Match:
-        return Match.start(self.game, self.size, opponent, None, rng)
+        learner = opponent if self.rival is None else Pair(opponent, self.rival)
+        return Match.start(self.game, self.size, learner, None, rng)
 
 
 SEAT_TYPES: dict[str, type[Seat]] = {"learner": LearnerSeat, "adversary": AdversarySeat}
@@ -142,7 +150,13 @@ def batch_size(size: int, encoding: Encoding) -> int:
 
 
 def make_seat(
-    game: Game, role: str, opponent: Any, size: int, observation: str = "basic", render_mode: str | None = None
+    game: Game,
+    role: str,
+    opponent: Any,
+    size: int,
+    observation: str = "basic",
+    render_mode: str | None = None,
+    versus: Any = None,
 ) -> Seat:
     encoding = Encoding(game, role, observation)
-    return SEAT_TYPES[role](encoding, opponent, size, render_mode)
+    return SEAT_TYPES[role](encoding, opponent, size, render_mode, versus)

@@ -43,12 +43,19 @@ class Seated:
     _spec: Any = None
 
     def _sit(
-        self, game: Game | ClassPool, role: str, opponent: Any, size: int, observation: str, render_mode: str | None
+        self,
+        game: Game | ClassPool,
+        role: str,
+        opponent: Any,
+        size: int,
+        observation: str,
+        render_mode: str | None,
+        versus: Any,
     ) -> None:
         self.seat: Seat | PooledSeat = (
-            PooledSeat(game, role, opponent, size, observation, render_mode)
+            PooledSeat(game, role, opponent, size, observation, render_mode, versus)
             if isinstance(game, ClassPool)
-            else make_seat(game, role, opponent, size, observation, render_mode)
+            else make_seat(game, role, opponent, size, observation, render_mode, versus)
         )
         self.role, self._reports_mask = role, self.seat.encoding.actions.reports_mask
 
@@ -99,11 +106,15 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     role: str
 
     def __init__(
-        self, opponent: Any = None, render_mode: str | None = None, observation: str = "basic", **settings: Any
+        self,
+        opponent: Any = None,
+        render_mode: str | None = None,
+        observation: str = "basic",
+        versus: Any = None,
+        **settings: Any,
     ) -> None:
-        self._sit(
-            game_or_pool(settings, self.kind, self.role, observation), self.role, opponent, 1, observation, render_mode
-        )
+        game = game_or_pool(settings, self.kind, self.role, observation)
+        self._sit(game, self.role, opponent, 1, observation, render_mode, versus)
         self.render_mode = render_mode
         self.observation_space = self.seat.encoding.observation_space
         self.action_space = self.seat.encoding.actions.space

@@ -60,16 +60,11 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,  # `gymnasium.make` takes it; there is no checker here
+        versus: Any = None,
         **settings: Any,
     ) -> None:
-        self._sit(
-            game_or_pool(settings, self.kind, self.role, observation),
-            self.role,
-            opponent,
-            num_envs,
-            observation,
-            render_mode,
-        )
+        game = game_or_pool(settings, self.kind, self.role, observation)
+        self._sit(game, self.role, opponent, num_envs, observation, render_mode, versus)
         self.num_envs, self.render_mode = self.seat.size, render_mode
         self._last_round, self._truncates = last_round(self.seat.game.horizon, max_episode_steps)
         self.autoreset_mode = AutoresetMode(autoreset_mode)

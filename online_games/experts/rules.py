@@ -17,7 +17,7 @@ from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Round, State
-from online_games.core.scores import Mistakes, Regret
+from online_games.core.scores import Gap, Mistakes, Regret
 
 
 class ExpertsGame(Game[None]):
@@ -79,7 +79,7 @@ class ExpertsGame(Game[None]):
 
     @property
     def can_idle(self) -> bool:
-        return type(self.score) in (Mistakes, Regret)
+        return type(self.score) in (Mistakes, Regret, Gap)
 
     @property
     def width(self) -> int:

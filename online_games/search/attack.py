@@ -2,12 +2,18 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from online_games.core import limits
+from online_games.core.baselines.pair import Pair, scored_by_gap
+from online_games.core.baselines.replay import replay_of
+from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
 from online_games.core.game import Game
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import ROUNDING, Grade
+from online_games.core.scores import Mistakes
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, kept_at_interrupt
 from online_games.search.exact.values import game_value
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
@@ -77,6 +83,25 @@ def attack_learner(
         return _carefully(steps, game, learner, budget, seed, jobs)
     except SecretRandomness:
         return _of_random_learner(game, budget)
+
+
+def attack_pair(game: Game, pair: Pair, budget: int | None = None, *, seed: int = 0, **options: Any) -> Grade:
+    """The gap between two learners. A sequence that is hard for the first alone is often the best, and is tried too."""
+    timer, gap_game = current_timer() or Timer(None), scored_by_gap(game)
+    with timer.part(2 / 3):
+        best = attack_learner(gap_game, pair, budget, seed=seed, **options)
+    if best.exact or best.of_random_learner or timer.is_up:
+        return best
+    with kept_at_interrupt(), timer.part(1):
+        alone = attack_learner(game, pair.learner, budget, seed=seed, jobs=options.get("jobs", 1))
+        attack = Attack(gap_game, pair, budget, seed)
+        attack.best = replace(best, upper=min(best.upper, alone.upper)) if game.score == Mistakes() else best
+        if alone.transcript is not None:
+            replay = replay_of(alone.transcript)
+            replay.spec = "the hardest sequence for the first learner"
+            attack.start_from(replay)
+        best = attack.result()
+    return replace(best, interrupted=timer.is_interrupted)
 
 
 def grade_learner(

@@ -124,14 +124,19 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
             self._unchecked_rows = 0
             rows = np.linspace(0, size - 1, self._repeats).astype(np.int64)
             question = State(state.round, state.position[rows]), None if instances is None else instances[rows]
-            first, second = (self._charged(game, *question, take(memory, rows))[0] for _ in range(2))
-            if np.any(first != second):
+            first, second = (self._charged(game, *question, take(memory, rows)) for _ in range(2))
+            if np.any(first[0] != second[0]) or np.any(
+                self.rival_predictions(first[1]) != self.rival_predictions(second[1])
+            ):
                 raise SecretRandomness(self)
         return self._charged(game, state, instances, memory)
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         memory = self._learner.remember(game, state, played, memory)
         return memory
+
+    def rival_predictions(self, memory: Memory) -> Array | None:
+        return self._learner.rival_predictions(memory)
 
     def _charged(self, game: Game, state: State, instances: Instances, memory: Memory) -> tuple[Array, Memory]:
         self._work.spend(self._cost.of(len(state.position)))

@@ -37,7 +37,7 @@ def examine(source: ModelSource, calls: ModelCalls, game: Game, users_code: tupl
     outside = OutsideVariables(users_code)
     try:
         with apart(UNLIMITED), unwatched():
-            return _Trial(source, calls, game.in_expectation()).findings(outside, users_code)
+            return _Trial(source, calls, game.in_expectation().with_own_score()).findings(outside, users_code)
     except Refusal:
         outside.restore()
         raise

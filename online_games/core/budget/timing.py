@@ -23,7 +23,7 @@ class Timer:
         ):
             raise InputError(f"seconds must be a number above 0; got {seconds!r}")
         self.seconds, self.is_interrupted, self._best = seconds, False, -math.inf
-        self._began = time.monotonic()
+        self._began, self._total = time.monotonic(), seconds
         self._end = self._deadline = self._began + (seconds or math.inf)
         self.units_planned, self._units = 1.0, 0.0  # the bar shows these where there is no deadline
         shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
@@ -49,10 +49,22 @@ class Timer:
         finally:
             self._deadline = before
 
+    @contextmanager
+    def part(self, fraction: float) -> Iterator[None]:
+        """Gives a whole attack this much of the seconds that are left, to share among its stages."""
+        before = self.seconds, self._end, self._deadline
+        if self.seconds is not None:
+            self.seconds = max(1e-3, fraction * self.seconds_left)
+            self._end = self._deadline = time.monotonic() + self.seconds
+        try:
+            yield
+        finally:
+            self.seconds, self._end, self._deadline = before
+
     def advance(self, units: float) -> None:
         if not self._bar.disable:
             self._units += units
-            done = (time.monotonic() - self._began) / self.seconds if self.seconds else self._units / self.units_planned
+            done = (time.monotonic() - self._began) / self._total if self._total else self._units / self.units_planned
             self._bar.update(min(99, 100 * done) - self._bar.n)
 
     def show_best(self, score: float) -> None:

@@ -10,6 +10,7 @@ from online_games.core.numeric.arrays import Array, objects
 from online_games.core.records.replays import replayed_rounds
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round
+from online_games.core.scores import Gap
 
 Trail = tuple[Any, ...] | None  # the earlier trail, and then the last round's instance, prediction and outcome
 _MOST_ROUNDS = 2**22  # of all the games of a batch
@@ -41,6 +42,7 @@ def linked(rounds: list[tuple[Any, ...]]) -> Trail:
 
 def transcript(game: Game, trail: Trail, learner: str) -> Transcript:
     game, (instances, predictions, outcomes) = game.in_expectation(), zip(*listed(trail), strict=True)
+    game = game.with_own_score() if game.score == Gap() else game  # a trail holds no rival
     moves = game.checked_instances(instances, len(instances)), _unpacked(predictions), _unpacked(outcomes)
     rounds = (played for _, played in replayed_rounds(game, *moves, None))
     return Transcript.of(game, rounds, learner, "the sequence that broke it")

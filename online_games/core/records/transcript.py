@@ -1,7 +1,7 @@
 """The record of one game."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -114,6 +114,10 @@ class Transcript:
         fields |= {"score": self.score, **notation_of(self.game).stored(self.rounds)}
         if self.draws is not None:
             fields["draws"] = self.draws.tolist()
+        if self.rounds.rival is not None:
+            fields["rival"] = notation_of(self.game).stored(_as_rival(self.rounds))[
+                notation_of(self.game).prediction_key
+            ]
         if self.shuffles is not None:
             fields["shuffles"] = self.shuffles.tolist()
         return storage.stamped("transcript", FORMAT_VERSION, fields)
@@ -126,6 +130,8 @@ class Transcript:
         its labels as you wrote them, `p(LABEL)` for each class unless the mode is pure, and `x:NAME` for each feature.
         """
         columns = {"round": np.arange(1, len(self) + 1), **notation_of(self.game).frame_columns(self.rounds)}
+        rivals = _rival_columns(self.rounds, notation_of(self.game).frame_columns)
+        columns |= {name.replace(" ", "_", 1): cells for name, cells in rivals.items()}
         if self.draws is not None:
             columns["draw"] = notation_of(self.game).action_names(self.draws)
         return data_frame(columns | {"gain": self.rounds.gains, "score": self.scores})
@@ -150,7 +156,8 @@ class Transcript:
             predictions = game.checked_predictions(fields[notation.prediction_key], length)
             outcomes = game.checked_outcomes(fields[notation.outcome_key], length)
             draws = indices_below("draws", fields["draws"], length, game.n_actions) if game.mode == "sampled" else None
-            replayed = (played for _, played in replayed_rounds(game, instances, predictions, outcomes, draws))
+            rival = game.checked_predictions(fields["rival"], length) if "rival" in fields else None
+            replayed = (played for _, played in replayed_rounds(game, instances, predictions, outcomes, draws, rival))
             transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
             if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):
                 raise InputError("its moves do not match its game and its score")
@@ -189,6 +196,7 @@ def text_columns(transcript: Transcript) -> dict[str, list[str]]:
     game, scores, length, half = transcript.game, transcript.scores, len(transcript), _MOST_ROUNDS_SHOWN // 2
     shown = range(length) if length <= _MOST_ROUNDS_SHOWN else [*range(half), *range(length - half, length)]
     columns = {"round": [str(t + 1) for t in shown], **notation_of(game).text_columns(transcript.rounds, shown)}
+    columns |= _rival_columns(transcript.rounds, lambda rounds: notation_of(game).text_columns(rounds, shown))
     if transcript.draws is not None:
         columns["draw"] = list(map(str, notation_of(game).action_names(transcript.draws[list(shown)])))
     columns[game.score.name] = [score_text(scores[t], 4) for t in shown]
@@ -200,8 +208,20 @@ def text_columns(transcript: Transcript) -> dict[str, list[str]]:
 
 def steps(transcript: Transcript) -> Iterator[tuple[State, Round]]:
     """Each round of the transcript as a batch of one, with the state that it led to."""
-    played = transcript.rounds
-    return replayed_rounds(transcript.game, played.instances, played.predictions, played.outcomes, played.draws)
+    return replayed_rounds(transcript.game, *transcript.rounds[:4], transcript.rounds.rival)
+
+
+def _as_rival(rounds: Round) -> Round:
+    assert rounds.rival is not None
+    return rounds._replace(predictions=rounds.rival)
+
+
+def _rival_columns(rounds: Round, columns_of: Callable[[Round], dict[str, Any]]) -> dict[str, Any]:
+    """The columns that hold the learner's predictions, with the rival's in their place."""
+    if rounds.rival is None:
+        return {}
+    columns = columns_of(_as_rival(rounds)).items()
+    return {f"rival {name}": cells for name, cells in columns if name.startswith(("predict", "weight", "p("))}
 
 
 def _joined(rounds: list[Round]) -> Round:

@@ -1,0 +1,98 @@
+"""Two learners in one seat, so that one sequence is played against both."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from online_games.core.game import G, Game
+from online_games.core.match import has_rows
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Cost, Learner
+from online_games.core.rounds import Instances, Rng, Round, State
+from online_games.core.scores import Gap
+
+
+def scored_by_gap(game: G) -> G:
+    return game.with_score(Gap())
+
+
+class _Whole(NamedTuple):
+    """A memory that has no rows, and so cannot be searched."""
+
+    memory: Any
+
+
+class Pair(Learner, built_in=True):
+    """It predicts as its first learner. The second, the rival, sees the same rounds and only its own predictions.
+
+    Its memory is one tuple, as a search needs: an array as wide as the first's memory has parts, the rival's
+    predictions in the round under way, and then the parts of both.
+    """
+
+    def __init__(self, learner: Learner, rival: Learner) -> None:
+        self.learner, self.rival = learner, rival
+        self.spec, self.users_code = f"{learner.name} versus {rival.name}", learner.users_code + rival.users_code
+        self.ignores_round = learner.ignores_round and rival.ignores_round
+        self.reads_position = learner.reads_position or rival.reads_position
+
+    def start(self, game: Game, size: int, rng: Rng) -> Any:
+        blank = np.zeros_like(game.first_action).repeat(size, axis=0)
+        return _packed(blank, self.learner.start(game, size, rng), self.rival.start(game, size, rng))
+
+    def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
+        own, rivals = _unpacked(memory)
+        predictions, own = self.learner.act(game, state, instances, own, rng)
+        predicted, rivals = self.rival.act(game, state, instances, rivals, rng)
+        return predictions, _packed(np.asarray(predicted, float), own, rivals)
+
+    def act_everywhere(self, game: Game, state: State, memory: Any) -> Array | None:
+        return self.learner.act_everywhere(game, state, _unpacked(memory)[0])
+
+    def rival_predictions(self, memory: Any) -> Array:
+        return np.asarray(memory[1])
+
+    def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
+        own, rivals = _unpacked(memory)
+        as_rival = game.step(state, played.instances, memory[1], played.outcomes)[1]
+        own, rivals = (
+            self.learner.remember(game, state, played, own),
+            self.rival.remember(game, state, as_rival, rivals),
+        )
+        return _packed(np.zeros_like(memory[1]), own, rivals)
+
+    def search_cost(self, game: Game) -> Cost:
+        own, rivals = self.learner.search_cost(game), self.rival.search_cost(game)
+        return Cost(own.call + rivals.call + 60, own.row + rivals.row + game.width / 200)
+
+    def caveat(self, game: Game) -> str | None:
+        return self.learner.caveat(game) or self.rival.caveat(game)
+
+    def for_search(self) -> "Pair":
+        return Pair(self.learner.for_search(), self.rival.for_search())
+
+    def for_one_game(self) -> "Pair":
+        return Pair(self.learner.for_one_game(), self.rival.for_one_game())
+
+    def more_carefully(self) -> "Pair | None":
+        return self._with_any(lambda each: each.more_carefully())
+
+    def taken_at_its_word(self) -> "Pair | None":
+        return self._with_any(lambda each: each.taken_at_its_word())
+
+    def _with_any(self, variant: Callable[[Learner], Learner | None]) -> "Pair | None":
+        own, rivals = variant(self.learner), variant(self.rival)
+        return Pair(own or self.learner, rivals or self.rival) if own or rivals else None
+
+
+def _packed(predictions: Array, *memories: Any) -> tuple[Any, ...]:
+    own, rivals = (each if has_rows(each, len(predictions)) else (_Whole(each),) for each in memories)
+    return np.zeros((len(predictions), len(own)), bool), predictions, *own, *rivals
+
+
+def _unpacked(memory: Any) -> list[Any]:
+    end = 2 + memory[0].shape[1]
+    return [
+        each[0].memory if each and isinstance(each[0], _Whole) else tuple(each)
+        for each in (memory[2:end], memory[end:])
+    ]
