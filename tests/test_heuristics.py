@@ -10,11 +10,11 @@ from online_agents.attacks.potential_search import guided_beam, tensor
 from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide, TargetGuide
 from online_games.core.budget.work import UNLIMITED
 from online_games.core.match import rounds
-from online_games.experts.searches import LossGuide, _polished
+from online_games.experts.searches import LossGuide, _polished, greedy_losses
 from online_games.search import cross_entropy
 from online_games.search.attempt import attempting
 from online_games.search.beam import Beam
-from online_games.search.plain_beams import plain_beams
+from online_games.search.plain_beams import plain_beams, plain_greedy
 
 every_seed = pytest.mark.parametrize("seed", range(3))
 
@@ -70,6 +70,18 @@ def test_the_beam_over_losses(seed):
     with attempting(game, learner_in(game, "adahedge"), None) as attempt:
         Beam(attempt, guide, width).run("beam search")
     assert attempt.best.score >= 6.1 > by_chance(game, "adahedge", width * guide.tries, seed)
+
+
+@every_seed
+@pytest.mark.parametrize(
+    ("greedy", "game", "learner", "floor"),
+    [
+        (greedy_losses, og.ExpertsGame(8, 30), "adahedge", 6),
+        (plain_greedy, og.ClassificationGame("thresholds:16", 30, "mixed", "any"), "mwu", 6.9),
+    ],
+)
+def test_a_greedy_pass(greedy, game, learner, floor, seed):
+    assert greedy(game, learner_in(game, learner), None, None, seed).score >= floor > by_chance(game, learner, 32, seed)
 
 
 @every_seed
