@@ -208,3 +208,23 @@ def test_a_true_claim_gives_the_worst_case_as_a_lower_bound_if_its_search_ends()
     assert (found.score, found.upper, found.exact) == (1, 200, False)
     with pytest.raises(og.BudgetExceeded):
         og.worst_case(game, WrongOnce(), budget=1)
+
+
+class Hoarder(WrongOnce):
+    """Keeps every point that it is asked, so that no search of a long game ends. It errs only at first."""
+
+    def act(self, game, state, instances, memory, rng):
+        return (memory[0] == 1).astype(float), memory
+
+    def remember(self, game, state, played, memory):
+        return (2 * memory[0] + played.instances,)
+
+
+def test_a_true_claim_solves_nothing_if_its_search_does_not_end():
+    with pytest.raises(og.BudgetExceeded):
+        og.worst_case(og.ClassificationGame([[0, 0]], 50), Hoarder(), budget=10_000)
+
+
+def test_the_baseline_is_the_score_at_the_end_of_random_play():
+    found = og.attack(og.ClassificationGame([[0, 0]], 9), OnesFrom(4))
+    assert (found.baseline, set(found.random_scores)) == (5, {5})

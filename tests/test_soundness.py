@@ -14,7 +14,8 @@ from online_games.classification.search.targets import by_targets
 from online_games.core.match import Match
 from online_games.core.records.grades import Grade
 from online_games.search.attack import attack_by_play, grade_learner
-from online_games.search.attempt import harder
+from online_games.search.attempt import attempting, harder
+from online_games.search.beam import Beam
 from online_games.search.exact.exhaustive import exhaustive
 from online_games.search.plans import exact_searches
 
@@ -182,6 +183,49 @@ def test_pruning_keeps_right_answers_and_is_not_used_for_regret(seed, mode, nois
     machine = Bounded(seed, game)
     method = EXHAUSTIVE if noise == "any" else PRUNED
     assert_exact(game, machine, rules.worst_over_histories(game, machine.after), method)
+
+
+def by_beam(game, learner, width):
+    with attempting(game, learner, None) as attempt:
+        guide = RoomGuide(game, learner, np.random.default_rng(0), False, game.hypotheses.n_points)
+        return Beam(attempt, guide, width).run("beam search")
+
+
+def test_a_beam_that_says_it_is_complete_has_found_the_worst_case():
+    misses = 0
+    for seed in range(25):
+        game = seeded_game(seed, 8, "mixed", rows=3, points=3)
+        machine = Machine(seed, game)
+        truth = machine.automaton.worst_case(game)
+        narrow, wide = by_beam(game, machine, 1), by_beam(game, machine, 64)
+        assert (narrow.complete, wide.complete, wide.scores[0]) == (False, True, truth)
+        misses += narrow.scores[0] < truth
+    assert misses
+
+
+class LateClock(Clock, built_in=True):
+    """Errs only after more rounds than an incomplete beam would wait for."""
+
+    def act(self, game, state, instances, memory, rng):
+        return np.full(len(instances), float(state.round >= 70)), memory
+
+    def guarantee_from(self, game, state, memory):
+        return np.full(len(state.position), game.horizon)
+
+
+def test_pruning_waits_for_a_learner_that_reads_the_clock():
+    game = og.ClassificationGame([[0, 0]], 75)
+    found = by_pruning(game, LateClock(), None, None)
+    assert (found.score, found.upper) == (5, 5)
+
+
+def test_pruning_goes_on_through_new_states_that_gain_nothing():
+    game = og.ClassificationGame([[0, 0]], 8)
+    machine = Bounded(0, game)  # which becomes a chain of six states, and errs only in the last
+    machine.automaton.says = np.repeat([[0], [0], [0], [0], [0], [1]], 2, axis=1)
+    machine.automaton.moves = np.broadcast_to(np.array([1, 2, 3, 4, 5, 5])[:, None, None], (6, 2, 2))
+    found = by_pruning(game, machine, None, None)
+    assert (found.score, found.upper) == (3, 3)
 
 
 def test_pruning_allows_a_mistake_in_every_round_that_is_left():
