@@ -133,6 +133,21 @@ def test_a_transcript_outlives_its_data_file(mode, saved, tmp_path):
     assert (og.play(game, "majority", f"replay:{tmp_path / 'order.json'}").instances == played.instances).all()
 
 
+@pytest.mark.parametrize(
+    ("game", "reason"),
+    [
+        (og.OrderGame("blobs:6"), "an order of blobs:8, which has 8 rows"),
+        (og.OrderGame("blobs:8", 2), "round 1 shows a row that is outside the window"),
+        (og.OrderGame("blobs:8,seed=1"), "whose label was another in blobs:8"),
+        (og.ExpertsGame(), "it is a game of order"),
+    ],
+)
+def test_an_order_of_another_game_is_refused_with_the_reason(game, reason):
+    played = og.play(og.OrderGame("blobs:8"), "majority", range(7, -1, -1))
+    with pytest.raises(og.InputError, match=reason):
+        og.make_player(played, game, "adversary")
+
+
 @pytest.mark.parametrize("key", ["instances", "labels", "score"])
 def test_an_edited_transcript_is_refused(key, tmp_path):
     fields = og.play(og.OrderGame("blobs:6"), "majority", "by-class").to_dict()

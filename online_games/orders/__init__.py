@@ -3,11 +3,12 @@
 from functools import partial
 
 from online_games.core.baselines.catalogue import Baselines, baselines_of
+from online_games.core.baselines.replay import replay_in
 from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.turns import adversary_turns
-from online_games.orders.adversaries import ByClass, FileOrder, Greedy, Shuffle
+from online_games.orders.adversaries import ByClass, FileOrder, Greedy, OrderReplay, Shuffle
 from online_games.orders.learners import Majority, MulticlassPerceptron
 from online_games.orders.notation import OrderNotation
 from online_games.orders.rules import OrderGame
@@ -26,6 +27,7 @@ def _baselines(game: OrderGame, role: str) -> Baselines:
     return Baselines(game, makers, "random", adviser="random", only_on_request=("greedy",))
 
 
+replay_in.register(OrderGame, OrderReplay)
 notation_of.register(OrderGame, OrderNotation)
 observers_of.register(
     OrderGame, lambda game, role: {"basic": partial(RowObserver if role == "learner" else SlotObserver, game)}

@@ -4,10 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from online_games.core.baselines.replay import Replay
+from online_games.core.game import Game
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary
 from online_games.core.probes import Probe, probe_of
+from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.orders.margins import narrowest_mistake
 from online_games.orders.rules import EMPTY, OrderGame
@@ -76,3 +79,24 @@ class Greedy(FileOrder, OpponentAware, built_in=True):
         ):
             twin.step(row, label)
         return memory
+
+
+class OrderReplay(Replay[Game], built_in=True):
+    """Shows the rows of a transcript's order. It fits other data too, if those rows have the same labels there."""
+
+    kind = OrderGame.kind
+
+    def __init__(self, game: OrderGame, transcript: Transcript) -> None:
+        super().__init__(transcript.rounds.instances, transcript.rounds.outcomes)
+        self._source, self._rows = game.data.name, game.horizon
+
+    def why_unfit(self, game: Game) -> str | None:
+        if isinstance(game, OrderGame) and game.horizon < self._rows:
+            return f"it is an order of {self._source}, which has {self._rows:,} rows"
+        return super().why_unfit(game)
+
+    def _why_not_asked(self, game: Game) -> str:
+        return "shows a row that is outside the window"
+
+    def _why_not_given(self, game: Game) -> str:
+        return f"shows a row whose label was another in {self._source}, from which this order comes"
