@@ -20,7 +20,7 @@ _ROWS_TRIED = 12
 
 class ModelCalls(ABC):
     game_type: type[Game] = Game
-    predict_cost = update_cost = 40.0  # of a call, apart from the size of the model
+    predict_cost = update_cost = 16.0  # of a call, apart from the size of the model
     functions: tuple[Callable[..., Any], ...] = ()  # the user's own, outside the model
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:

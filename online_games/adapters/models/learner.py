@@ -172,7 +172,8 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         def tell(model: Any, event: Event) -> Any:
             charge(self._calls.predict_cost if len(event) == 1 else self._calls.update_cost)
             if len(event) == 1:
-                return np.asarray(self._calls.predict(game, model, *event)).tolist()
+                prediction = self._calls.predict(game, model, *event)
+                return prediction if type(prediction) in (bool, int, float) else np.asarray(prediction).tolist()
             self._calls.update(game, model, *event)
             return None
 
@@ -183,7 +184,8 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             raise SecretRandomness(self) from None
         if not answers.is_random:
             answers.known[state, event] = answer
-        answers.bytes += _ENTRY_BYTES + 40 * np.size(answer[0]) + len(answer[1]) * (answer[1] is not state)
+        numbers = len(answer[0]) if isinstance(answer[0], list) else 1
+        answers.bytes += _ENTRY_BYTES + 40 * numbers + len(answer[1]) * (answer[1] is not state)
         return answer
 
     def __copy__(self) -> Self:

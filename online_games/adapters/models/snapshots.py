@@ -19,7 +19,8 @@ from online_games.core.numeric.arrays import Array
 
 _lock = threading.Lock()
 _PICKLING_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
-_GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
+_GLOBAL_GENERATORS = {id(random.random.__self__), id(np.random.random.__self__)}  # type: ignore[attr-defined]
+_SHARED_KINDS = (type, types.ModuleType, types.FunctionType)
 PASS_A_MAKER = "Pass a class or a function that makes a fresh model, which then needs no copies"
 
 
@@ -100,20 +101,19 @@ class _Pickler(cloudpickle.Pickler):
 
     def reducer_override(self, item: Any) -> Any:
         kind: Any = type(item)
-        torch = sys.modules.get("torch")
         if item is _shared_item:
             return NotImplemented
-        if isinstance(item, types.FunctionType) and item.__closure__:  # it may hold a part of the model
+        if kind is np.ndarray:
+            return _reduced_array(item)
+        if kind is types.FunctionType and item.__closure__:  # it may hold a part of the model
             return super().reducer_override(item)
-        if isinstance(item, type | types.ModuleType | types.FunctionType) or id(item) in map(id, _GLOBAL_GENERATORS):
+        if isinstance(item, _SHARED_KINDS) or id(item) in _GLOBAL_GENERATORS:
             return _shared_item, (self._snapshots.number(item),)
         if self._without_generators and kind is random.Random:
             if not is_idle(item):
                 raise LossyCopy("a generator")
             return _NoDraws, ()
-        if kind is np.ndarray:
-            return _reduced_view(item)
-        if torch and kind in (torch.Tensor, torch.nn.Parameter):
+        if (torch := sys.modules.get("torch")) and kind in (torch.Tensor, torch.nn.Parameter):
             return self._reduced_tensor(torch, item)
         has_hooks, has_finalizer = _own_methods(kind)
         if has_finalizer and not has_hooks:
@@ -148,12 +148,18 @@ def _own_methods(kind: type) -> tuple[bool, bool]:
     return not names.isdisjoint(_PICKLING_HOOKS), "__del__" in names
 
 
-def _reduced_view(array: Array) -> Any:
-    """NumPy's own pickle gives a view memory of its own, so that it would no longer follow its base."""
-    base = array.base
+def _reduced_array(array: Array) -> Any:
+    """NumPy's own pickle is slow for a small array, and gives a view memory that would no longer follow its base."""
+    base, dtype = array.base, array.dtype
+    if base is None and dtype.isbuiltin == 1 and dtype.kind in "biuf" and array.flags.carray:
+        return _array, (array.tobytes(), dtype.char, *array.shape)
     if type(base) is not np.ndarray or base.dtype.hasobject or not base.flags.forc or not array.size:
         return NotImplemented
     return np.ndarray, (array.shape, array.dtype, base, array.ctypes.data - base.ctypes.data, array.strides)
+
+
+def _array(memory: bytes, dtype: str, *shape: int) -> Array:
+    return np.ndarray(shape, dtype, memory).copy()
 
 
 def _tensor(kind: type, memory: Array, layout: tuple[Any, ...], requires_grad: bool, grad: Any) -> Any:

@@ -16,7 +16,7 @@ from online_games.core.errors import Refusal
 from online_games.core.inspection.randomness import unwatched
 
 Event = tuple[Any, ...]  # (instance,) for a prediction, and (instance, outcome) for an update
-_SNAPSHOT_BYTES_PER_UNIT = 8
+_SNAPSHOT_COST, _SNAPSHOT_BYTES_PER_UNIT = 8, 16  # of writing a pickle, and again of reading it
 _MOST_LIVE_MODELS = 256
 _MAKING_COST = 100
 
@@ -61,13 +61,16 @@ class Copies:
         self._without_generators = without_generators
         self._source, self._snapshots, self._key, self._is_checked = source, source.snapshots, key, is_checked
         self._states: dict[Hashable, bytes] = {}  # the one object that stands for each state
+        self._unchanged: dict[bytes, Any] = {}  # the latest copy, if its call left it in the state that it came from
 
     def first(self) -> bytes:
         """Read back once, so that it has the form in which later states are written."""
         return self.keep(self._snapshots.model(self._snapshots.of(self._source.fresh())), b"", ())
 
     def take(self, state: bytes, tell: Callable[[Any, Event], Any]) -> Any:
-        charge(len(state) / _SNAPSHOT_BYTES_PER_UNIT)
+        if (model := self._unchanged.pop(state, None)) is not None:
+            return model
+        charge(_SNAPSHOT_COST + len(state) / _SNAPSHOT_BYTES_PER_UNIT)
         return self._snapshots.model(state)
 
     def keep(self, model: Any, before: bytes, event: Event) -> bytes:
@@ -79,8 +82,10 @@ class Copies:
         ):
             raise LossyCopy(part)
         state = self._states.setdefault(snapshot if self._key is None else _hashable(self._key(model)), snapshot)
-        if state is snapshot:
-            charge(len(snapshot) / BYTES_PER_UNIT)
+        kept = len(snapshot) / BYTES_PER_UNIT if state is snapshot else 0
+        charge(_SNAPSHOT_COST + len(snapshot) / _SNAPSHOT_BYTES_PER_UNIT + kept)
+        if self._is_checked and snapshot == before:
+            self._unchanged = {before: model}
         return state
 
 
