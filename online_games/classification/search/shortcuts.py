@@ -14,8 +14,12 @@ def shortcuts(game: FiniteGame, learner: Learner) -> list[Search]:
     if can_prune(game, learner):
         return [by_pruning if mistakes_suffice(game, learner) else _pruned_or_exhaustive]
     over_positions: Search = over_mistakes if mistakes_suffice(game, learner) else exhaustive
-    # With many hypotheses and few rounds, one search for each target is the slower way.
-    return [by_targets, over_positions] if targets_suffice(game, learner) else [over_positions]
+    if not targets_suffice(game, learner):
+        return [over_positions]
+    # With many hypotheses and few rounds, one search for each target is the slower way. With rounds enough to single
+    # out each target, the exhaustive search would do the same work and more.
+    is_long = over_positions is exhaustive and game.horizon >= 2 * game.hypotheses.n_points
+    return [by_targets] if is_long else [by_targets, over_positions]
 
 
 def _pruned_or_exhaustive(game: FiniteGame, learner: Learner, budget: int | None, best: Grade | None) -> Grade:
