@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.players.replay import ExampleReplay
-from online_games.core.baselines.replay import Replay, replay_of
+from online_games.core.baselines.replay import Replay, replay_of, replay_of_moves
 from online_games.core.errors import InputError, unknown
+from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.records.transcript import Transcript
 from online_games.experts.players.replay import LossReplay
@@ -111,3 +112,26 @@ def _real_points(sheet: Sheet, hypotheses: RealClass) -> Array:
         except InputError as error:
             raise sheet.error_at(row, column, f"is not part of a valid point: {error}") from None
     return objects(points)
+
+
+class _FixedSequence:
+    def __init__(self, instances: Any, outcomes: Any) -> None:
+        self._instances, self._outcomes = instances, outcomes
+
+    def as_player(self, game: Game, role: str) -> Replay:
+        length = len(self._outcomes)
+        if not length or (self._instances is None) == game.asks_questions:
+            needed = "`instances` and `outcomes`" if game.asks_questions else "`outcomes` alone"
+            raise InputError(f"a fixed sequence for this game ({game}) needs {needed}, with at least one round")
+        moves = game.checked_instances(self._instances, length), game.checked_outcomes(self._outcomes, length)
+        return replay_of_moves(game, *moves)
+
+
+def fixed_sequence(outcomes: Any, instances: Any = None) -> Any:
+    """The adversary that plays these moves, which are written as a transcript holds them. They may end before the game.
+
+    Args:
+        outcomes: The label of each round, or in the experts game its losses.
+        instances: The point or the row number of each round.
+    """
+    return _FixedSequence(instances, outcomes)

@@ -10,7 +10,7 @@ from online_games.core.game import G, Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary
 from online_games.core.records.transcript import Transcript
-from online_games.core.rounds import Instances, Memory, Rng, State
+from online_games.core.rounds import Instances, Memory, Rng, Round, State
 
 Locate = Callable[[int, int, str], Exception]  # (row, column, problem) → an error that points at a user's cell
 
@@ -87,3 +87,8 @@ def replay_in(game: Game, transcript: Transcript) -> Replay:
 def replay_of(transcript: Transcript) -> Replay:
     """The adversary that repeats it."""
     return replay_in(transcript.game, transcript)
+
+
+def replay_of_moves(game: Game, instances: Instances, outcomes: Array) -> Replay:
+    blank = game.first_action.repeat(len(outcomes), axis=0)
+    return replay_of(Transcript(game, Round(instances, blank, outcomes, None, None, np.zeros(len(outcomes)))))

@@ -180,6 +180,22 @@ class Transcript:
     def __len__(self) -> int:
         return len(self.rounds.gains)
 
+    def __getitem__(self, rounds: slice) -> "Transcript":
+        """These rounds as a game of their own, in which the learner predicts as it did here."""
+        if not isinstance(rounds, slice):
+            raise TypeError("a transcript takes a slice of its rounds, as in `transcript[:10]`")
+        places, part = range(len(self))[rounds], self.rounds.take(rounds)
+        if not places:
+            raise InputError(f"that slice has none of the transcript's {len(self)} rounds")
+        if places == range(len(places)):
+            return replace(self, rounds=part, shuffles=None if self.shuffles is None else self.shuffles[:, rounds])
+        again = Transcript.of(self.game, (played for _, played in steps(replace(self, rounds=part))))
+        if np.any(again.rounds.instances != part.instances) or np.any(again.outcomes != part.outcomes):
+            raise InputError("the rules do not allow these rounds without the others")
+        return replace(self, rounds=again.rounds, shuffles=None)
+
+    __iter__ = None  # or Python would iterate through `__getitem__`
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Transcript) and self.to_dict() == other.to_dict()
 
