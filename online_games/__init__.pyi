@@ -4,6 +4,7 @@ from .adapters.functions import simple_adversary as simple_adversary
 from .adapters.functions import simple_learner as simple_learner
 from .adapters.models.learner import stateful_learner as stateful_learner
 from .adapters.players import make_player as make_player
+from .adapters.replay import fixed_sequence as fixed_sequence
 from .adapters.replay import replay as replay
 from .classification.dimensions.certificates import littlestone_dimension as littlestone_dimension
 from .classification.dimensions.certificates import shattered_set as shattered_set
@@ -27,6 +28,7 @@ from .experts.rules import ExpertsGame as ExpertsGame
 from .hypotheses import hypothesis_class as hypothesis_class
 from .matches import attack as attack
 from .matches import play as play
+from .matches import shrink as shrink
 from .matches import worst_case as worst_case
 from .orders.rules import OrderGame as OrderGame
 from .search.exact.values import minimax_value as minimax_value

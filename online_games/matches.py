@@ -1,7 +1,9 @@
-"""Playing one game, and finding a learner's worst."""
+"""Playing one game, finding a learner's worst, and making it plainer."""
 
+import numbers
 import os
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 
@@ -9,13 +11,16 @@ from online_games.adapters.players import make_player
 from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.baselines.replay import Replay
 from online_games.core.budget.timing import Timer, timing
+from online_games.core.errors import InputError, LearnerFailed
 from online_games.core.game import Game
 from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
-from online_games.core.records.grades import Grade
+from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.orders.rules import OrderGame
 from online_games.search.attack import attack_learner, attack_pair, worst_case_of
+from online_games.search.care import carefully
+from online_games.search.shrinking.shrinker import Keep, moves_of, replayed, shrunk, shrunk_failure
 
 
 def play(game: Game, learner: Any, adversary: Any, seed: int | None = 0, *, versus: Any = None) -> Transcript:
@@ -74,6 +79,57 @@ def attack(
         if isinstance(player, Pair):
             return attack_pair(game, player, budget, seed=seed, start=first, jobs=jobs)
         return attack_learner(game, player, budget, seed=seed, start=first, jobs=jobs)
+
+
+def shrink(
+    game: Game,
+    learner: Any,
+    transcript: Transcript,
+    keep: Callable[[Transcript], Any] | float | None = None,
+    *,
+    budget: int | None = None,
+    versus: Any = None,
+) -> Transcript:
+    """A shorter and plainer sequence that shows the same thing: fewer rounds, fewer points, and losses of 0 and 1.
+
+    The result is this learner's game on that sequence, in expectation if the mode is sampled. No single edit improves
+    it, unless the work `budget` ran out, but a shorter one may exist.
+
+    Args:
+        keep: What must stay true: a function of a transcript, or the least score. By default the score does not fall
+            and, if the sequence breaks the learner, it still does.
+        versus: The second learner, if the score is the gap between two.
+    """
+    game, player = _seated(game, learner, versus)
+    game, sequence = game.in_expectation(), transcript.transcript if isinstance(transcript, Grade) else transcript
+    if not isinstance(sequence, Transcript):
+        raise InputError(f"`shrink` needs a transcript; got {sequence!r}")
+    if sequence.rounds.rival is not None and versus is None:
+        raise InputError("this transcript's score is the gap between two learners; name the second with `versus`")
+    make_player(sequence, game, "adversary")
+    try:
+        first = replayed(game, player, moves_of(sequence), sequence.adversary)
+    except LearnerFailed as failure:
+        if keep is not None:
+            raise
+        return cast(Transcript, shrunk_failure(game, player, failure, budget).transcript)
+    rule = _keeping(first.score if keep is None else keep)
+    if (kept := rule(first)) is None:
+        raise InputError(f"the transcript itself, on which the score is {first.score:g}, does not meet `keep`")
+    return carefully(lambda each: shrunk(each, kept, rule, budget), game, player)
+
+
+def _keeping(keep: Callable[[Transcript], Any] | float) -> Keep:
+    if callable(keep):
+        return lambda played: played if keep(played) else None
+    if not isinstance(keep, numbers.Real):
+        raise InputError(f"`keep` is a function of a transcript, or a score; got {keep!r}")
+
+    def up_to_that_score(played: Transcript) -> Transcript | None:
+        reached = np.flatnonzero(played.scores >= keep - TOLERANCE)
+        return played[: reached[0] + 1] if len(reached) else None
+
+    return up_to_that_score
 
 
 def _seated(game: Game, learner: Any, versus: Any) -> tuple[Game, Learner]:

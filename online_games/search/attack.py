@@ -9,15 +9,16 @@ from online_games.core import limits
 from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.baselines.replay import replay_of
 from online_games.core.budget.timing import Timer, current_timer
-from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed
+from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, kept_at_interrupt
+from online_games.search.care import carefully
 from online_games.search.exact.values import game_value
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
-from online_games.search.stages import Attack, fails_again
+from online_games.search.stages import Attack
 
 
 def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> Grade:
@@ -159,14 +160,7 @@ def _search_on(attack: Attack) -> None:
 def _carefully(
     steps: Callable[[Attack], Grade], game: Game, learner: Learner, budget: int | None, seed: int = 0, jobs: int = 1
 ) -> Grade:
-    """Starts again in a slower way if what a search saw does not happen in a plain loop."""
-    try:
-        return steps(Attack(game, learner, budget, seed, jobs))
-    except (SecretRandomness, LearnerFailed) as error:
-        careful = learner.more_carefully()
-        if careful is None or (isinstance(error, LearnerFailed) and fails_again(game, learner, error)):
-            raise
-    return _carefully(steps, game, careful, budget, seed, jobs)
+    return carefully(lambda each: steps(Attack(game, each, budget, seed, jobs)), game, learner)
 
 
 def _of_random_learner(game: Game, budget: int | None) -> Grade:

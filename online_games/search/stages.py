@@ -26,6 +26,7 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, Search, harder, nothing_known, round_cost, search
+from online_games.search.care import fails_again
 from online_games.search.degenerate import degenerate
 from online_games.search.exact.exhaustive import check_loss_levels, exhaustive
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
@@ -300,11 +301,3 @@ def _play(attempt: Attempt, adversary: Adversary, seed: int, length: int | None)
         adversary.spec = played.adversary
     transcript = attempt.play(adversary, f"attack by {adversary.name}", seed, length)
     attempt.best = replace(attempt.best, beside={adversary.name: transcript.score})
-
-
-def fails_again(game: Game, learner: Learner, failure: LearnerFailed) -> bool:
-    try:
-        record(game.in_expectation(), learner, replay_of(failure.transcript), np.random.default_rng(0))
-    except LearnerFailed:
-        return True
-    return False

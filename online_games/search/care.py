@@ -1,0 +1,46 @@
+"""What happens when a search sees a learner fail, or not repeat itself."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from online_games.core.baselines.pair import Pair
+from online_games.core.baselines.replay import replay_of
+from online_games.core.errors import LearnerFailed
+from online_games.core.game import Game
+from online_games.core.match import record
+from online_games.core.players import Learner
+from online_games.search.guards import SecretRandomness
+from online_games.search.shrinking.shrinker import shrunk_failure
+
+Result = TypeVar("Result")
+
+
+def carefully(run: Callable[[Learner], Result], game: Game, learner: Learner) -> Result:
+    """Starts again in a slower way if what a search saw does not happen in a plain loop. A true failure is shrunk."""
+    try:
+        return run(learner)
+    except SecretRandomness:
+        if (careful := learner.more_carefully()) is None:
+            raise
+    except LearnerFailed as failure:
+        if (careful := learner.more_carefully()) is None or fails_again(game, learner, failure):
+            plain = _shrunk(game, learner, failure)
+            raise plain from plain.__cause__
+    return carefully(run, game, careful)
+
+
+def _shrunk(game: Game, learner: Learner, failure: LearnerFailed) -> LearnerFailed:
+    if isinstance(learner, Pair):  # so that the message names the one that failed
+        game, each = game.with_own_score(), (learner.learner, learner.rival)
+        learner = next((one for one in each if fails_again(game, one, failure)), learner.learner)
+    return shrunk_failure(game, learner, failure)
+
+
+def fails_again(game: Game, learner: Learner, failure: LearnerFailed) -> bool:
+    try:
+        record(game.in_expectation(), learner, replay_of(failure.transcript), np.random.default_rng(0))
+    except LearnerFailed:
+        return True
+    return False

@@ -1,0 +1,1 @@
+"""Makes a sequence shorter and plainer while it still shows the same thing."""
