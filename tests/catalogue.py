@@ -17,6 +17,8 @@ MODES = ("pure", "mixed", "sampled")
 GAMES = [
     *({"hypotheses": "intervals:4", "horizon": 5, "mode": m, "noise": k} for m in MODES for k in (0, 1, "any")),
     *({"n_experts": 3, "horizon": 5, "mode": m, "losses": kind} for m in MODES for kind in ("interval", "binary")),
+    {"n_experts": 3, "horizon": 5, "mode": "mixed", "losses": "binary", "switches": 1},
+    {"n_experts": 2, "horizon": 5, "mode": "sampled", "losses": "interval", "switches": 2},
     {"hypotheses": "real-thresholds", "horizon": 5},
     {"hypotheses": "real-intervals", "horizon": 5, "mode": "mixed"},
     {"hypotheses": "real-halfspaces:2", "horizon": 5},

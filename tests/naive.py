@@ -115,7 +115,10 @@ def score(game, moves):
     """From each round's `info`."""
     if game.kind == "experts":
         charged = sum(m["losses"][m["draw"]] if "draw" in m else m["weights"] @ m["losses"] for m in moves)
-        return charged - sum(m["losses"] for m in moves).min()
+        paths = itertools.product(range(game.n_experts), repeat=len(moves))
+        allowed = (path for path in paths if np.count_nonzero(np.diff(path)) <= game.switches)
+        allowed = allowed if game.switches else ([expert] * len(moves) for expert in range(game.n_experts))
+        return charged - min(sum(m["losses"][i] for m, i in zip(moves, path, strict=True)) for path in allowed)
     charged = sum(abs(m.get("draw", m["prediction"]) - m["label"]) for m in moves)
     if game.is_real:
         return charged

@@ -27,7 +27,6 @@ def test_stored_transcripts_open_whole(path):
     ("name", "game"),
     [
         ("agnostic-sampled", og.ClassificationGame("intervals:4", 6, "sampled", "any")),
-        ("experts-switches", og.ExpertsGame(3, 5).with_score(og.Regret(1))),
         ("staircase", Staircase(4, 5)),
         ("order", og.OrderGame(FORMAT_3 / "birds.csv", 3)),
     ],
@@ -36,6 +35,14 @@ def test_stored_transcripts_name_their_game_and_their_score(name, game):
     path = FORMAT_3 / f"transcript-{name}.json"
     stored, loaded = json.loads(path.read_text()), og.Transcript.load(path)
     assert loaded.game == game and loaded.to_dict() == stored | {"score": approx(stored["score"])}
+
+
+def test_a_stored_score_with_switches_becomes_the_games_setting():
+    path = FORMAT_3 / "transcript-experts-switches.json"
+    stored, loaded = json.loads(path.read_text()), og.Transcript.load(path)
+    stored["game"] |= stored.pop("scoring")["settings"]
+    assert loaded.game == og.ExpertsGame(3, 5, switches=1)
+    assert loaded.to_dict() == stored | {"score": approx(stored["score"])}
 
 
 def test_a_comparison_keeps_its_stored_keys_and_columns(tmp_path):

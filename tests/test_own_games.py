@@ -125,7 +125,7 @@ def test_a_shortcut_is_skipped_for_a_score_that_it_does_not_fit(score, naive, le
 @pytest.mark.parametrize("game", [og.ExpertsGame(3, 9), og.ClassificationGame("intervals:4", 9, "sampled", "any")])
 def test_the_compiled_regret_is_the_scores_own(game):
     played = og.play(game, "mwu", "mixture", 3)
-    assert og.play(game.with_score(og.Regret()), "mwu", "mixture", 3).scores == approx(played.scores)
+    assert og.play(og.Game.with_score(game, og.Regret()), "mwu", "mixture", 3).scores == approx(played.scores)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -28,7 +28,7 @@ class SeatVecEnv(Seated, VecEnv):
         role: str,
         opponent: Any = None,
         n_envs: int = 1,
-        observation: str = "basic",
+        observation: str | None = None,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         versus: Any = None,
@@ -162,7 +162,7 @@ def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **argume
     seat: Any = load_env_creator(str(gymnasium.spec(name).entry_point))
     arguments.pop("disable_env_checker", None)  # there is no checker here
     options = {key: arguments.pop(key) for key in _ENV_OPTIONS if key in arguments}
-    game = game_or_pool(arguments, seat.kind, seat.role, options.get("observation", "basic"))
+    game = game_or_pool(arguments, seat.kind, seat.role, options.get("observation"))
     env = SeatVecEnv(game, seat.role, n_envs=n_envs, **options)
     env.seed(seed)
     return env

@@ -191,6 +191,11 @@ class Game(Rules, Generic[Asked]):
         return self.score == self.step_score
 
     @property
+    def has_known_score(self) -> bool:
+        """Whether the game's solver, its bounds and its learners' guarantees are about this score."""
+        return self.has_own_score
+
+    @property
     def score_bounds(self) -> tuple[float, float]:
         """Bounds on what an adversary can force on any learner."""
         least, most = self.score.bounds(self, self.horizon)
@@ -198,7 +203,7 @@ class Game(Rules, Generic[Asked]):
 
     def value_bounds(self) -> tuple[float, float]:
         """Bounds on the minimax value, with no search at all."""
-        return self._theorem_bounds() if self.has_own_score else self.score_bounds
+        return self._theorem_bounds() if self.has_known_score else self.score_bounds
 
     def _theorem_bounds(self) -> tuple[float, float]:
         return self.score_bounds

@@ -154,7 +154,7 @@ def make_seat(
     role: str,
     opponent: Any,
     size: int,
-    observation: str = "basic",
+    observation: str | None = None,
     render_mode: str | None = None,
     versus: Any = None,
 ) -> Seat:

@@ -17,7 +17,7 @@ from online_games.envs.seat import Seat, make_seat
 _POOL_ARGUMENTS = ("classes", "max_points", "max_hypotheses", "max_features")
 
 
-def game_or_pool(settings: dict[str, Any], kind: str | None, role: str, observation: str) -> Game | ClassPool:
+def game_or_pool(settings: dict[str, Any], kind: str | None, role: str, observation: str | None) -> Game | ClassPool:
     """What an env's keyword arguments describe."""
     if kind is None:
         settings = dict(settings)
@@ -29,7 +29,7 @@ def game_or_pool(settings: dict[str, Any], kind: str | None, role: str, observat
     if kind == "classification":
         settings = {key: value for key, value in settings.items() if value is not None or key not in _POOL_ARGUMENTS}
         if "classes" in settings:
-            return ClassPool(role=role, observation=observation, **settings)
+            return ClassPool(role=role, observation=observation or "basic", **settings)
         if stated := [key for key in settings if key in _POOL_ARGUMENTS]:
             raise InputError(f"`{stated[0]}` goes with `classes`; to pad one class, pass a list of one")
     game = GAMES[kind](**settings)
@@ -48,12 +48,12 @@ class Seated:
         role: str,
         opponent: Any,
         size: int,
-        observation: str,
+        observation: str | None,
         render_mode: str | None,
         versus: Any,
     ) -> None:
         self.seat: Seat | PooledSeat = (
-            PooledSeat(game, role, opponent, size, observation, render_mode, versus)
+            PooledSeat(game, role, opponent, size, observation or "basic", render_mode, versus)
             if isinstance(game, ClassPool)
             else make_seat(game, role, opponent, size, observation, render_mode, versus)
         )
@@ -109,7 +109,7 @@ class SeatEnv(Seated, gymnasium.Env[Array, Any]):
         self,
         opponent: Any = None,
         render_mode: str | None = None,
-        observation: str = "basic",
+        observation: str | None = None,
         versus: Any = None,
         **settings: Any,
     ) -> None:

@@ -56,7 +56,7 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         num_envs: int = 1,
         opponent: Any = None,
         render_mode: str | None = None,
-        observation: str = "basic",
+        observation: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,  # `gymnasium.make` takes it; there is no checker here

@@ -10,12 +10,12 @@ from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.turns import adversary_turns
 from online_games.experts.actions import LossActions, LossTurns
 from online_games.experts.notation import ExpertsNotation
-from online_games.experts.observations import GapObserver
+from online_games.experts.observations import experts_observers
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
 from online_games.experts.players.replay import LossReplay
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.searches import beams_and_local_search, greedy_losses, local_search
-from online_games.experts.values import regret_table, regrets_to_come
+from online_games.experts.values import regrets_to_come, solved
 from online_games.search.exact.values import position_values, solve
 from online_games.search.plans import greedy_searches, inexact_searches, local_searches
 
@@ -25,11 +25,11 @@ baselines_of.register(
 )
 replay_in.register(ExpertsGame, lambda game, played: LossReplay(played.losses))
 
-observers_of.register(ExpertsGame, lambda game, role: {"basic": partial(GapObserver, game, role == "adversary")})
+observers_of.register(ExpertsGame, experts_observers)
 adversary_actions.register(ExpertsGame, LossActions)
 adversary_turns.register(ExpertsGame, LossTurns)
 
-solve.register(ExpertsGame, lambda game, budget: (float(regret_table(game, 1, budget).values(game.start())[0]),) * 2)
+solve.register(ExpertsGame, solved)
 position_values.register(
     ExpertsGame, lambda game, state, levels, budget: regrets_to_come(game, state, levels - 1, budget)
 )

@@ -1,12 +1,16 @@
 """What the seats of the experts game see."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
-from online_games.core.rounds import Memory, State
+from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending, set_clock
 from online_games.experts.rules import ExpertsGame
+from online_games.experts.shifting_table import first_paths, paths_after
 
 
 class GapObserver(Observer[ExpertsGame, None]):
@@ -37,6 +41,33 @@ class GapObserver(Observer[ExpertsGame, None]):
         """Up to a loss that all experts share, which no baseline heeds."""
         change = after.position - before.position
         return np.minimum(change - change.min(axis=1, keepdims=True), 1)
+
+
+class PathObserver(GapObserver):
+    """Before the clock come the losses of the best paths [switches + 1, experts], less the best one's, over T."""
+
+    content = "paths"
+
+    def __init__(self, game: ExpertsGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        self.size += game.width
+
+    def start(self, size: int) -> Memory:
+        return (first_paths(self.game, size),)
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        return (paths_after(self.game, memory[0], played.outcomes)[1],)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        seen = super().observe(state, pending)
+        seen[:, -CLOCK - self.game.width : -CLOCK] = memory[0].reshape(len(seen), -1) / self.game.horizon
+        return seen
+
+
+def experts_observers(game: ExpertsGame, role: str) -> dict[str, Callable[[], Observer]]:
+    """With switches, the gaps do not tell the regret to come. They stay on offer for policies that know only them."""
+    observers = {"paths": PathObserver, "basic": GapObserver} if game.switches else {"basic": GapObserver}
+    return {name: partial(observer, game, role == "adversary") for name, observer in observers.items()}
 
 
 @lean

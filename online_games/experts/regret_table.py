@@ -15,7 +15,7 @@ from online_games.core.rounds import State
 from online_games.experts.rules import ExpertsGame, loss_grid
 from online_games.search.moves import outcomes_after
 
-_CONSTRAINTS_PER_BLOCK = 2000  # HiGHS slows down on larger programs, and its set-up dominates smaller ones
+CONSTRAINTS_PER_BLOCK = 2000  # HiGHS slows down on larger programs, and its set-up dominates smaller ones
 _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
 
 
@@ -67,16 +67,16 @@ class RegretTable:
         gaps = np.array([(0, *others) for others in behind]) / self._resolution
         gaps = gaps[self._numbers(round, gaps).argsort()]
         values, weights = [], []
-        for block in np.array_split(gaps, min(len(gaps), -(-len(gaps) * len(self.losses) // _CONSTRAINTS_PER_BLOCK))):
+        for block in np.array_split(gaps, min(len(gaps), -(-len(gaps) * len(self.losses) // CONSTRAINTS_PER_BLOCK))):
             work.spend(len(block) * cost_of_one)
             offsets = self.loss_values(State(round, block), np.zeros(block.shape))
-            weights.append(_best_weights(self.losses, offsets))
+            weights.append(best_weights(self.losses, offsets))
             # What these weights really guarantee, rather than the program's own figure.
             values.append((weights[-1] @ self.losses.T + offsets).max(axis=1))
         self._values[round], self._weights[round] = np.concatenate(values), np.concatenate(weights)
 
 
-def _best_weights(losses: Array, offsets: Array) -> Array:
+def best_weights(losses: Array, offsets: Array) -> Array:
     """For each row c of `offsets`, the p that minimises max over ℓ of p·ℓ + c(ℓ).
 
     Solved as one block-diagonal program in its dual form, which has d + 1 rows for each position instead of 2^d:

@@ -12,12 +12,14 @@ from typing_extensions import Self
 from online_games.core import limits
 from online_games.core.budget.work import Work
 from online_games.core.checks import numbers_in, one_of
+from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game, Moves
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Round, State
-from online_games.core.scores import Gap, Mistakes, Regret
+from online_games.core.scores import Gap, Mistakes, Regret, Score
+from online_games.experts.shifting import mixed_value_bounds, pure_value
 
 
 class ExpertsGame(Game[None]):
@@ -29,18 +31,26 @@ class ExpertsGame(Game[None]):
         mode: "pure" for one expert, "mixed" for weights that are charged their expected loss, or "sampled" for weights
             from which an expert is drawn.
         losses: "interval" for losses in [0, 1], or "binary" for losses of 0 and 1.
+        switches: How often the comparator may change from one expert to another. Above 0, the score is the shifting
+            regret: the learner's loss, less that of the best path of experts with at most so many switches.
     """
 
     # A position is each expert's gap: its total loss less the best expert's.
     kind, title, asks_questions = "experts", "the experts game", False
 
-    def __init__(self, n_experts: int = 4, horizon: int = 20, mode: str = "mixed", losses: str = "interval") -> None:
+    def __init__(
+        self, n_experts: int = 4, horizon: int = 20, mode: str = "mixed", losses: str = "interval", switches: int = 0
+    ) -> None:
         self.n_experts = self.n_actions = limits.whole_number("n_experts", n_experts, 1, limits.EXPERTS)
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.HORIZON)
         self.mode = one_of("mode", mode, MODES)
         self.losses = one_of("losses", losses, ("interval", "binary"))
         self.has_fractional_outcomes = losses == "interval"
-        self.score = self.step_score = Regret()
+        self.switches = limits.whole_number("switches", switches, 0, limits.SWITCHES)
+        if self.width > limits.PATH_CELLS:
+            raise InputError(f"experts × (switches + 1) is past the limit of {limits.PATH_CELLS:,}; use fewer")
+        self.step_score = Regret()
+        self.score = Regret(self.switches) if self.switches else self.step_score
 
     def start(self, size: int = 1) -> State:
         return State(0, np.zeros((size, self.n_experts)))
@@ -65,7 +75,23 @@ class ExpertsGame(Game[None]):
         return numbers_in("losses", values, (size, self.n_experts), whole=self.losses == "binary")
 
     def settings(self) -> dict[str, Any]:
-        return {"n_experts": self.n_experts, "horizon": self.horizon, "mode": self.mode, "losses": self.losses}
+        settings = {"n_experts": self.n_experts, "horizon": self.horizon, "mode": self.mode, "losses": self.losses}
+        return settings | {"switches": self.switches} if self.switches else settings
+
+    def with_score(self, score: Score) -> Self:
+        """`Regret(k)` gives the game with `switches=k`."""
+        if type(score) is not Regret:
+            return super().with_score(score)
+        other = self._rebuilt({"switches": score.switches})
+        other.given_score = None
+        return other
+
+    def with_own_score(self) -> Self:
+        return self.with_score(Regret(self.switches))
+
+    @property
+    def has_known_score(self) -> bool:
+        return self.score == Regret(self.switches)
 
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
         """A user's subclass keeps its methods and its attributes, whatever its own constructor takes."""
@@ -83,7 +109,7 @@ class ExpertsGame(Game[None]):
 
     @property
     def width(self) -> int:
-        return self.n_experts
+        return self.n_experts * (self.switches + 1)
 
     @property
     def subject(self) -> Hashable:
@@ -92,8 +118,10 @@ class ExpertsGame(Game[None]):
     def _theorem_bounds(self) -> tuple[float, float]:
         horizon = self.horizon
         if self.mode == "pure" or self.n_experts == 1:
-            value = horizon - horizon // self.n_experts
+            value = pure_value(self.n_experts, horizon, self.switches)
             return value, value
+        if self.switches:
+            return mixed_value_bounds(self.n_experts, horizon, self.switches)
         # More experts are no easier than two, whose regret is at least √(T/8) by Khintchine's inequality.
         least = max(math.sqrt(horizon / 8), theorems.fair_coins_regret(self.n_experts, horizon))
         return least, min(horizon, math.sqrt(horizon * math.log(self.n_experts) / 2))
@@ -118,7 +146,8 @@ class ExpertsGame(Game[None]):
 
     def __str__(self) -> str:
         losses = ", binary losses" if self.losses == "binary" else ""
-        return f"{self.n_experts} experts, horizon {self.horizon}, {self.mode}{losses}"
+        switches = f", {self.switches} switch{'es' * (self.switches > 1)}" if self.switches else ""
+        return f"{self.n_experts} experts, horizon {self.horizon}, {self.mode}{losses}{switches}"
 
 
 def loss_grid(n_experts: int, levels: int = 2) -> Array:

@@ -11,6 +11,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.rounds import Rng
 from online_games.experts.rules import ExpertsGame
+from online_games.experts.shifting import block_ends
 from online_games.search.attempt import Attempt, round_cost, search
 from online_games.search.beam import Beam, Guide, trial_lengths
 from online_games.search.guards import no_randomness
@@ -18,6 +19,7 @@ from online_games.search.guards import no_randomness
 _SPREAD = 0.62  # of an expert's remaining loss, in units of √(rounds left); fair coins would give 0.5
 _MOST_PREFIXES, _RANDOM_HALVES = 16, 6
 _MUTANTS, _MUTANT_CELLS = 128, 2**20
+_SWITCHING_STEPS = 8
 
 # For the expected maximum of normal variables: their distribution function in steps of 1/64, from -4 deviations.
 _FINENESS, _STRIDE = 64, 32
@@ -41,7 +43,7 @@ class LossGuide(Guide):
         self.heuristic_cost = 0.1 + game.n_experts / 40
 
     def answers(self, asked: Match) -> Array:
-        gaps, weights = asked.state.position, asked.predictions
+        gaps, weights = self._gaps(asked), asked.predictions
         assert weights is not None
         ranks = np.lexsort((-weights, gaps)).argsort(axis=1)
         trust = np.argsort(-weights, axis=1, kind="stable").argsort(axis=1)
@@ -56,6 +58,43 @@ class LossGuide(Guide):
     def position_key(self, match: Match) -> Array:
         """Most learners treat the experts alike, and a beam full of one position's permutations is wasted."""
         return np.sort(match.state.position, axis=1)
+
+    def _gaps(self, match: Match) -> Array:
+        return match.state.position
+
+
+class ShiftingGuide(LossGuide):
+    """Plans for a switch at the end of each of equal blocks of rounds, and plays each block as a game of its own.
+
+    In block j, an expert's gap is that of the best path which has reached it with j switches.
+    """
+
+    def __init__(self, game: ExpertsGame, rng: Rng, length: int | None = None) -> None:
+        super().__init__(game, rng, length)
+        self._ends = block_ends(self.length, game.switches)
+
+    def heuristic(self, match: Match, notes: Array) -> Array:
+        block = int(np.searchsorted(self._ends, match.state.round))  # that of the round just played
+        behind, left = self._paths(match)[:, block], self._ends[block] - match.state.round
+        least, deviation = behind.min(axis=1), _SPREAD * math.sqrt(left)
+        if not left:
+            return -least
+        return np.asarray(deviation * _expected_maximum((behind - least[:, None]) / deviation, _NORMAL) - least)
+
+    def position_key(self, match: Match) -> Array:
+        """The paths' losses are part of the memory, and are in the experts' own order."""
+        return match.state.position
+
+    def _gaps(self, match: Match) -> Array:
+        return self._paths(match)[:, np.searchsorted(self._ends, match.state.round, side="right")]
+
+    def _paths(self, match: Match) -> Array:
+        assert match.score_memory is not None
+        return match.score_memory[0]
+
+
+def _guide(game: ExpertsGame, rng: Rng, length: int | None = None) -> LossGuide:
+    return (ShiftingGuide if game.switches and game.has_known_score else LossGuide)(game, rng, length)
 
 
 @compiled
@@ -75,7 +114,7 @@ def _expected_maximum(gaps: Array, normal: Array) -> Array:
 @search
 def greedy_losses(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
     for length in (*trial_lengths(game), None):
-        Beam(attempt, LossGuide(game, np.random.default_rng(seed), length), 1).run("greedy play")
+        Beam(attempt, _guide(game, np.random.default_rng(seed), length), 1).run("greedy play")
 
 
 @search
@@ -83,16 +122,18 @@ def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, o
     """Ever wider beams, each followed by local search from the hardest sequence so far."""
     rng, losses, regret = np.random.default_rng(seed), np.zeros(0), -np.inf
     rules = game.replace(losses="binary") if on_grid else game
+    if game.switches:
+        losses, regret = _best_switching(game, attempt, rng)
     for length in trial_lengths(game):
-        Beam(attempt, LossGuide(game, rng, length), 1).run("beam search")
+        Beam(attempt, _guide(game, rng, length), 1).run("beam search")
     for power in itertools.count():
-        found = Beam(attempt, LossGuide(game, rng), 4**power).run("beam search")
+        found = Beam(attempt, _guide(game, rng), 4**power).run("beam search")
         if found.scores[0] > regret:
             losses, regret = found.outcomes[0], found.scores[0]
         for _ in range(4**power // 32):
             losses, regret = _polished(rules, attempt, losses, 8, rng)
             attempt.offer_sequence(None, losses, regret, "local search")
-        if attempt.best.exact or 4**power > 16 * (game.horizon + 1) ** min(game.n_experts, 8):
+        if attempt.best.exact or 4**power > 16 * (game.horizon + 1) ** min(game.width, 8):
             return
 
 
@@ -109,6 +150,38 @@ def local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
         if regret <= before + 1e-9:
             return
         attempt.offer_sequence(None, losses, regret, "local search")
+
+
+def _best_switching(game: ExpertsGame, attempt: Attempt, rng: Rng) -> tuple[Array, float]:
+    """Gives loss 1 to all but one path's experts, and climbs over when that path switches, and to whom.
+
+    A learner that is slow to forget loses most in this way, and a beam misses it, since the first rounds gain nothing.
+    """
+    horizon, d = game.horizon, game.n_experts
+    size = int(np.clip(_MUTANT_CELLS // (horizon * d), 2, _MUTANTS // 4))
+    attempt.work.expect(6 * size * horizon * d * 8 / BYTES_PER_UNIT)
+    even = block_ends(horizon, game.switches)
+    count, rows = len(even), np.arange(size)
+    # Between two experts, the first and the last stretch are best half as long as the others.
+    halved = np.append((2 * np.arange(count - 1) + 1) * horizon // max(1, 2 * count - 2), horizon)
+    ends = np.where(rows[:, None] % 2, halved, even)
+    experts = (np.arange(count) % np.where(rows % 4 < 2, d, min(d, 2))[:, None] + rows[:, None] // 4) % d
+    losses, regret, idle = np.zeros(0), -np.inf, 0
+    for _ in range(_SWITCHING_STEPS):
+        paths = [np.repeat(who, np.diff(when, prepend=0)) for who, when in zip(experts, ends, strict=True)]
+        tried = (np.array(paths)[:, :, None] != np.arange(d)).astype(float)
+        regrets = _regrets(attempt, tried)
+        best, idle = int(regrets.argmax()), idle + 1
+        if regrets[best] > regret + 1e-9:
+            losses, regret, idle = tried[best], float(regrets[best]), 0
+            attempt.offer_sequence(None, losses, regret, "search over switches")
+        if idle == 2:
+            break
+        ends, experts = ends[[best] * size], experts[[best] * size]  # row 0 stays as it is
+        shifts = rng.standard_normal((size - 1, count - 1)) * horizon / count * 2 ** rng.uniform(-6, -1, (size - 1, 1))
+        ends[1:, :-1] = np.sort(np.clip(ends[1:, :-1] + np.rint(shifts).astype(int), 0, horizon), axis=1)
+        experts[rows[1::4], rng.integers(count, size=len(rows[1::4]))] = rng.integers(d, size=len(rows[1::4]))
+    return losses, regret
 
 
 def _polished(game: ExpertsGame, attempt: Attempt, losses: Array, steps: int, rng: Rng) -> tuple[Array, float]:

@@ -8,9 +8,23 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
 from online_games.experts.regret_table import RegretTable
 from online_games.experts.rules import ExpertsGame
+from online_games.experts.shifting_table import ShiftingTable
 from online_games.search.exact.values import Solutions
 
 _tables: Solutions[RegretTable] = Solutions()
+_shifting_tables: Solutions[ShiftingTable] = Solutions()
+
+
+def solved(game: ExpertsGame, budget: int | None) -> tuple[float, float]:
+    """The value twice over. Losses of 0 and 1 suffice, because the value is convex in them."""
+    if game.switches:
+        return (shifting_table(game, budget).value,) * 2
+    return (float(regret_table(game, 1, budget).values(game.start())[0]),) * 2
+
+
+def shifting_table(game: ExpertsGame, budget: int | None = None) -> ShiftingTable:
+    key = (game.n_experts, game.horizon, game.switches, game.mode == "pure")
+    return _shifting_tables.get(game, key, budget, lambda work: ShiftingTable(game, work))
 
 
 def regrets_to_come(game: ExpertsGame, state: State, resolution: int, budget: int | None) -> Array | None:

@@ -139,7 +139,7 @@ def nothing_known(game: Game, learner: Learner, budget: int | None) -> Grade:
     """The grade before any search. A learner's guarantee is about the game's own score."""
     require_known_rules(game, "searched")
     lower, upper = game.score_bounds
-    if game.has_own_score:
+    if game.has_known_score:
         with contextlib.suppress(BudgetExceeded), working("the learner's guarantee", budget, lambda: (lower, upper)):
             upper = learner.guarantee(game)
     return Grade(lower, float(upper), "no game was played")

@@ -19,7 +19,8 @@ def attack_network(
     """
     is_open = not grade.exact and not grade.of_random_learner and game.mode != "pure"
     may_be_network = isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules
-    if not (is_open and may_be_network and isinstance(game, ExpertsGame)):
+    # The attacks climb the regret to one expert.
+    if not (is_open and may_be_network and isinstance(game, ExpertsGame)) or game.switches:
         return grade, grade.transcript
     from online_agents.attacks.torch_learners import hard_sequences
 

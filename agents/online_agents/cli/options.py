@@ -18,7 +18,7 @@ from online_games.interface.players import is_transcript_file, replay, split_rep
 # The settings of each kind of game. The first one tells the kind.
 _SETTINGS = {
     "classification": ("hypotheses", "noise", "horizon", "mode"),
-    "experts": ("n_experts", "losses", "horizon", "mode"),
+    "experts": ("n_experts", "losses", "switches", "horizon", "mode"),
     "order": ("data", "window", "mode"),
 }
 
@@ -40,6 +40,7 @@ class GameFlags:
     noise: Annotated[str | None, _of_game("The most wrong labels allowed, or `any`.", "K")] = None
     experts: Annotated[int | None, _of_game("The number of experts, for the experts game.", "D")] = None
     losses: Annotated[str | None, _of_game("interval or binary.", "KIND")] = None
+    switches: Annotated[int | None, _of_game("How often the best expert may change. Default: 0.", "K")] = None
     data: Annotated[str | None, _of_game("Labelled rows to order: a file, or such as blobs:200.", "PATH")] = None
     label: Annotated[str | None, _of_game("The label's column: its name or position. Default: -1.", "COLUMN")] = None
     window: Annotated[int | None, _of_game("Choose each row among the next K of the file.", "K")] = None
@@ -136,7 +137,7 @@ def _settings(flags: GameFlags, reading: ReadOptions) -> dict[str, Any]:
     given: dict[str, Any] = {"n_experts": flags.experts, "losses": flags.losses, "horizon": flags.horizon}
     noise = flags.noise
     given |= {"mode": flags.mode, "noise": int(noise) if noise and noise.isdecimal() and len(noise) < 20 else noise}
-    given["window"] = flags.window
+    given |= {"window": flags.window, "switches": flags.switches}
     if flags.data is not None:
         given["data"] = labelled_data(flags.data, -1 if flags.label is None else flags.label, **reading.given())
     if flags.hypotheses is not None:

@@ -42,10 +42,14 @@ class _Person(Player, Generic[Adviser]):
         self._always_hint, self._score = always_hint, 0.0
 
     def start(self, game: Game, size: int, rng: Rng) -> Any:
+        self._score_memory = tuple(game.score.start(game, size))
         return self._adviser.start(game, size, rng)
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
-        self._score += played.gains[0]
+        scored = played  # a player is shown the gains of the game's own score
+        if not game.has_own_score:
+            scored, self._score_memory = game.rescored(state, played, self._score_memory)
+        self._score += scored.gains[0]
         drawn = "" if played.draws is None else printable(f", drawn {notation_of(game).action_names(played.draws)[0]}")
         outcome = prompts(game).outcome_text(played)
         typer.echo(f"  {outcome}{drawn}; {game.score.name} so far: {score_text(self._score, 4)}")

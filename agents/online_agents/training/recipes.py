@@ -27,7 +27,9 @@ class Recipe:
     def chosen_by(self, settings: Settings) -> "Recipe":
         """A network that is named alone brings its observation, and an observation its network."""
         network = settings.network or _NETWORK_FOR.get(settings.observation or "", self.network)
-        readable = NETWORKS[network].observations or (self.observation,)
+        readable = NETWORKS[network].observations or (
+            "basic" if NETWORKS[network].content == "gaps" else self.observation,
+        )
         usual = self.observation if self.observation in readable else readable[0]
         return replace(self, network=network, observation=settings.observation or usual)
 
@@ -56,6 +58,10 @@ def _real_recipe(game: RealGame, role: str) -> Recipe:
 
 @recipe_for.register
 def _experts_recipe(game: ExpertsGame, role: str) -> Recipe:
+    if game.switches:
+        return Recipe(
+            "mlp", 200_000, (3e-3, 1e-3), noise=None if role == "adversary" else (0.3, 0.03), observation="paths"
+        )
     if role == "adversary":
         return Recipe("experts", 240_000, (2.5e-3, 1e-3), (0.1, 0.01), noise=(3, 3))
     return Recipe("experts", 300_000, (2e-3, 3e-4), noise=(0.1, 0.02))

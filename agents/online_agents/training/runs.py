@@ -149,9 +149,10 @@ class Session:
     def _resume(self, out: Path) -> None:
         agent = store.load_agent(out)
         with store.description(out) as saved:
+            then = {**saved, "scoring": None, **game_fields(agent.game)}  # one game can be written in two ways
             for key, value in ({"scoring": None} | self._fields).items():
-                if key not in _MAY_DIFFER and saved.get(key) != value:
-                    raise InputError(f"cannot resume: its {key} is {saved.get(key)!r:.200}, not {value!r:.200}")
+                if key not in _MAY_DIFFER and then.get(key) != value:
+                    raise InputError(f"cannot resume: its {key} is {then.get(key)!r:.200}, not {value!r:.200}")
             self._trainee.restore(store.read_tensors(out, saved["checkpoint"]), saved["steps"])
             self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
         agent.name, earlier = "agent", None

@@ -12,7 +12,7 @@ _LEAST_BUDGET = 1  # an attack then only plays a few games
 
 
 def is_standard(game: Game) -> bool:
-    """Whether it is a built-in game with its usual score, which the command and the specialised methods assume."""
+    """Whether it is a built-in game with its usual score, which the specialised methods assume."""
     return game.kind in GAMES.built_in and game.has_own_score
 
 
@@ -47,7 +47,7 @@ class Settings:
 
     def command_line(self) -> str | None:
         """The command that repeats the run, if there is one. A resumed run restarts its random streams."""
-        if self.game is not None and not is_standard(self.game):
+        if self.game is not None and not (self.game.kind in GAMES.built_in and self.game.has_known_score):
             return None
         flags = {} if self.game is None else self.game.settings()
         if self.resume or not isinstance(self.opponent, str | None) or flags.get("hypotheses", "").startswith("table:"):

@@ -237,7 +237,7 @@ def _observation_space(policy: Any) -> object:
 
 
 def _encoding(space: object, game: Game, role: str) -> Encoding:
-    """The encoding that the policy reads, or else the basic one, whose `why_unfit` then says what is wrong."""
+    """The encoding that the policy reads, or else the default one, whose `why_unfit` then says what is wrong."""
     basic, layout = Encoding(game, role), layout_of(space)
     if layout and layout.padding and layout.role == role:
         padding = Padding(*layout.padding)
@@ -249,7 +249,7 @@ def _encoding(space: object, game: Game, role: str) -> Encoding:
     if not isinstance(space, spaces.Box) or (layout is None and space == basic.observation_space):
         return basic
     # Models saved by the first release have no layout, nor does a space that a wrapper has rebuilt.
-    for observation in [layout.observation] if layout else ["pairs", "opponent"]:
+    for observation in [layout.observation] if layout else ["pairs", "opponent", "basic"]:
         with contextlib.suppress(InputError):
             encoding = Encoding(game, role, observation)
             if encoding.observation_space == space:

@@ -18,9 +18,10 @@ from online_games.core.spaces.padding import PaddedActions, PaddedObserver, wide
 class Encoding:
     """With `padding`, the spaces are those of a class of that size."""
 
-    def __init__(self, game: Game, role: str, observation: str = "basic", padding: Padding | None = None) -> None:
-        self.game, self.role, self.observation = game, one_of("role", role, ROLES), observation
+    def __init__(self, game: Game, role: str, observation: str | None = None, padding: Padding | None = None) -> None:
+        self.game, self.role = game, one_of("role", role, ROLES)
         observers = observers_of(game, role)
+        self.observation = observation = next(iter(observers)) if observation is None else observation
         if not isinstance(observation, str) or observation not in observers:
             raise InputError(f"for the {role} of this game ({game}): {unknown('observation', observation, observers)}")
         self.observer = observers[observation]()

@@ -14,7 +14,7 @@ class Padding(NamedTuple):
 
 
 class Layout(NamedTuple):
-    content: str  # what the entries are: "votes", "errors", "gaps", "line", "halfspaces", "sides", "examples"
+    content: str  # one of "votes", "errors", "gaps", "paths", "line", "halfspaces", "sides", "examples"
     role: str
     observation: str  # the env's `observation` argument
     items: int  # the number of points, of experts or of an example's features; 0 where there is no list of them

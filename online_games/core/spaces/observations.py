@@ -100,5 +100,5 @@ def set_clock(observations: Array, round: int, horizon: int) -> None:
 
 @singledispatch
 def observers_of(game: Game, role: str) -> Mapping[str, Callable[[], Observer]]:
-    """The observations that the role can have, by name."""
+    """The observations that the role can have, by name. The first is the default."""
     return {"basic": partial(RulesObserver, game, role == "learner")}

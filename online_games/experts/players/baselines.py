@@ -16,9 +16,13 @@ def experts_learners(game: ExpertsGame) -> Baselines:
         "ftl": learners.FollowTheLeader,
         "adahedge": learners.AdaHedge,
         "regret-matching": learners.RegretMatching,
+        "fixed-share": learners.FixedShare,
         "minimax": learners.FollowTheLeader if game.mode == "pure" else minimax.MinimaxWeigher,
     }
-    return Baselines(game, makers, "mwu", adviser="minimax")
+    if not game.switches:  # Fixed Share is then MWU
+        return Baselines(game, makers, "mwu", adviser="minimax", only_on_request=("minimax", "fixed-share"))
+    adviser = "minimax" if game.losses == "binary" else "mwu" if game.mode == "pure" else "fixed-share"
+    return Baselines(game, makers | {"minimax": minimax.ShiftingWeigher}, "mwu", adviser)
 
 
 def experts_adversaries(game: ExpertsGame) -> Baselines:
@@ -29,4 +33,7 @@ def experts_adversaries(game: ExpertsGame) -> Baselines:
         "mixture": adversaries.ScriptedMixture,
         "minimax": adversaries.Cover if game.mode == "pure" else minimax.MinimaxLossMaker,
     }
-    return Baselines(game, makers, "mixture", adviser="minimax", random="bernoulli")
+    if game.switches and game.mode != "pure":
+        makers["minimax"] = minimax.ShiftingLossMaker
+    adviser = "cover" if game.switches and game.losses != "binary" else "minimax"  # a person may give any loss
+    return Baselines(game, makers, "mixture", adviser, random="bernoulli")

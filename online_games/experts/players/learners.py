@@ -4,13 +4,17 @@ import math
 
 import numpy as np
 
+from online_games.core.io.specs import number_between
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.hedge import LearningRate, exponential_weights
+from online_games.core.numeric.theorems import tuned_rate
 from online_games.core.players import Cost, why_not_randomized
 from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.experts.players.roles import ExpertsLearner
 from online_games.experts.rules import ExpertsGame
+from online_games.experts.shifting import path_cost
 
+_TUNED = ("default", "tuned")
 _TIE = 1e-9  # totals this close, in units of the losses seen, differ only by rounding
 
 
@@ -29,8 +33,60 @@ class MWU(ExpertsLearner, built_in=True):
         weights = exponential_weights(state.position, self._rate.at(game.n_experts, game.horizon, state.round))
         return game.one_hot(game.draw(weights, rng)) if game.mode == "pure" else weights, memory
 
-    def guarantee(self, game: ExpertsGame) -> float:
+    def regret_bound(self, game: ExpertsGame) -> float:
         return float(game.horizon) if game.mode == "pure" else self._rate.regret_bound(game.n_experts, game.horizon)
+
+
+class FixedShare(ExpertsLearner, built_in=True):
+    """Hedge's update p ∝ p·exp(-η·loss), and then p ← (1 − share)·p + share/d (Herbster and Warmuth 1998).
+
+    Its regret to any path with at most k < T switches is at most C/η + ηT/8, where
+    C = ln d + k·ln(d/share) − (T − 1 − k)·ln(1 − share + share/d). The default share, min(1, kd/((d − 1)(T − 1))),
+    makes C least, and the default η = √(8C/T) gives √(TC/2). Without switches, that is tuned MWU.
+    It starts from even weights and never picks one expert, so it has no tie to break.
+    """
+
+    ignores_round = True
+
+    def __init__(self, learning_rate: float | str = "default", share: float | str = "default") -> None:
+        self._rate = None if learning_rate in _TUNED else number_between("learning_rate", learning_rate, 0)
+        self._share = None if share in _TUNED else number_between("share", share, 0, 1)
+
+    def why_unfit(self, game: ExpertsGame) -> str | None:
+        return why_not_randomized(game)
+
+    def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
+        """The weights. With no share they could underflow for good, so they are read from the gaps instead."""
+        return (np.full((size, game.n_experts), 1 / game.n_experts),) if self._tuning(game)[1] else ()
+
+    def act(self, game: ExpertsGame, state: State, instances: None, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        return memory[0].copy() if memory else exponential_weights(state.position, self._tuning(game)[0]), memory
+
+    def remember(self, game: ExpertsGame, state: State, played: Round, memory: Memory) -> Memory:
+        if not memory:
+            return memory
+        rate, share = self._tuning(game)
+        weights = memory[0] * np.exp(-rate * (played.outcomes - played.outcomes.min(axis=1, keepdims=True)))
+        return ((1 - share) * weights / weights.sum(axis=1, keepdims=True) + share / game.n_experts,)
+
+    def search_cost(self, game: ExpertsGame) -> Cost:
+        return Cost(25, 0.1 + game.n_experts / 50)
+
+    def guarantee(self, game: ExpertsGame) -> float:
+        rate, share = self._tuning(game)
+        if not (game.has_known_score and rate):
+            return super().guarantee(game)
+        cost = path_cost(game.n_experts, game.horizon, game.switches, share)
+        return min(game.horizon, cost / rate + rate * game.horizon / 8)
+
+    def _tuning(self, game: ExpertsGame) -> tuple[float, float]:
+        """η and the share."""
+        d, horizon, share = game.n_experts, game.horizon, self._share
+        if share is None:
+            share = min(1.0, game.switches * d / max(1, (d - 1) * (horizon - 1)))
+        if self._rate is not None:
+            return self._rate, share
+        return tuned_rate(path_cost(d, horizon, game.switches if share else 0, share), horizon), share
 
 
 def _spreads(losses: Array) -> Array:
@@ -53,7 +109,7 @@ class FollowTheLeader(ExpertsLearner, built_in=True):
     def remember(self, game: ExpertsGame, state: State, played: Round, memory: Memory) -> Memory:
         return (np.maximum(memory[0], _spreads(played.outcomes)),)
 
-    def guarantee(self, game: ExpertsGame) -> float:
+    def regret_bound(self, game: ExpertsGame) -> float:
         return float(game.horizon - game.horizon // game.n_experts)
 
 
@@ -83,7 +139,7 @@ class AdaHedge(ExpertsLearner, built_in=True):
     def search_cost(self, game: ExpertsGame) -> Cost:
         return Cost(100, 0.5 + game.n_experts / 15)
 
-    def guarantee(self, game: ExpertsGame) -> float:
+    def regret_bound(self, game: ExpertsGame) -> float:
         log_experts = math.log(game.n_experts)
         return min(game.horizon, math.sqrt(game.horizon * log_experts) + 4 / 3 * log_experts + 2)
 
@@ -127,5 +183,5 @@ class RegretMatching(ExpertsLearner, built_in=True):
     def search_cost(self, game: ExpertsGame) -> Cost:
         return Cost(30, game.n_experts / 100)
 
-    def guarantee(self, game: ExpertsGame) -> float:
+    def regret_bound(self, game: ExpertsGame) -> float:
         return min(game.horizon, math.sqrt(game.n_experts * game.horizon))

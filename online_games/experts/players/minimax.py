@@ -6,11 +6,12 @@ from online_games.core import limits
 from online_games.core.budget.work import charge
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import why_not_randomized
+from online_games.core.players import Player, why_not_randomized
 from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.experts.players.roles import ExpertsAdversary, ExpertsLearner
 from online_games.experts.rules import ExpertsGame
-from online_games.experts.values import regret_table
+from online_games.experts.shifting_table import first_paths, paths_after
+from online_games.experts.values import regret_table, shifting_table
 from online_games.search.exact.values import minimax_value
 
 
@@ -55,8 +56,41 @@ class MinimaxWeigher(ExpertsLearner, built_in=True):
         chances = (played.outcomes - played.outcomes.min(axis=1, keepdims=True))[:, :, None]
         return tuple(law * (1 - chances) + np.roll(law, 1, axis=2) * chances for law in memory)
 
-    def guarantee(self, game: ExpertsGame) -> float:
+    def regret_bound(self, game: ExpertsGame) -> float:
         return minimax_value(game)
+
+
+class _FollowsPaths(Player[ExpertsGame, Memory]):
+    def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
+        return (first_paths(game, size),)
+
+    def remember(self, game: ExpertsGame, state: State, played: Round, memory: Memory) -> Memory:
+        if (played.outcomes % 1).any():
+            raise InputError("with switches, `minimax` can follow only losses of 0 and 1")
+        return (paths_after(game, memory[0], played.outcomes)[1],)
+
+
+class ShiftingLossMaker(_FollowsPaths, ExpertsAdversary, built_in=True):
+    """Gives the 0/1 losses that add most to the shifting regret, now and later; the first on a tie."""
+
+    def answer(
+        self, game: ExpertsGame, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng
+    ) -> Array:
+        table = shifting_table(game)
+        return table.losses[table.loss_values(state.round, memory[0], predictions).argmax(axis=1)]
+
+
+class ShiftingWeigher(_FollowsPaths, ExpertsLearner, built_in=True):
+    """Plays optimal weights against 0/1 losses. Its shifting regret is at most the game's value."""
+
+    def why_unfit(self, game: ExpertsGame) -> str | None:
+        return None if game.losses == "binary" else 'with switches, it needs losses="binary"'
+
+    def act(self, game: ExpertsGame, state: State, instances: None, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        return shifting_table(game).weights(state.round, memory[0]), memory
+
+    def guarantee(self, game: ExpertsGame) -> float:
+        return minimax_value(game) if game.has_known_score else super().guarantee(game)
 
 
 def _averaged_weights(game: ExpertsGame, round: int, law: Array) -> Array:

@@ -8,6 +8,14 @@ from online_games.experts.rules import ExpertsGame
 class ExpertsLearner(Learner[ExpertsGame, Memory, None]):
     game_type = ExpertsGame
 
+    def guarantee(self, game: ExpertsGame) -> float:
+        is_covered = game.has_own_score and not game.switches
+        return self.regret_bound(game) if is_covered else super().guarantee(game)
+
+    def regret_bound(self, game: ExpertsGame) -> float:
+        """An upper bound on its regret to the best single expert."""
+        return game.horizon
+
 
 class ExpertsAdversary(Adversary[ExpertsGame, Memory, None]):
     game_type = ExpertsGame

@@ -35,7 +35,7 @@ def solved_value(game: Game, budget: int | None = None) -> Grade:
     require_known_rules(game, "solved")
     lower, upper = game.value_bounds()
     if lower != upper:
-        lower, upper = solve(game, budget) if game.has_own_score else backward_induction(game, budget)
+        lower, upper = solve(game, budget) if game.has_known_score else backward_induction(game, budget)
     return _value(game, lower, upper, "minimax solver" if lower == upper else "theorem")
 
 
