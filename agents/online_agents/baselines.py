@@ -29,7 +29,7 @@ class BaselinePolicy:
         self._learner: Any = self._player if seat.role == "learner" else rival
         self._adversary: Any = None if seat.role == "learner" else self._player
         self._actions: Any = seat.encoding.actions
-        self._rng = np.random.default_rng(seed)
+        self._rng = _generator(seed)
         self._last: Match | None = None  # the round last moved in; its outcome is read from the next observation
 
     def as_player(self, game: Game, role: str) -> Any:
@@ -106,7 +106,7 @@ class PooledBaselinePolicy:
         if normalisers(env):
             raise InputError("in an env with `classes`, a baseline needs the raw observations; use norm_obs=False")
         self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
-        self._player, self._seat, self._env, self._rng = player, seat, env, np.random.default_rng(seed)
+        self._player, self._seat, self._env, self._rng = player, seat, env, _generator(seed)
         self._policies: dict[int, tuple[Game, BaselinePolicy]] = {}  # by row
         self._policy(0, seat.game_of(0))  # so that a player that does not fit is refused now
 
@@ -135,7 +135,7 @@ class OrderBaselinePolicy:
     def __init__(self, player: Any, seat: Seat, env: Any, seed: int | None) -> None:
         self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
         self._player: Any = make_player(player, seat.game, seat.role)
-        self._env, self._rng = env, np.random.default_rng(seed)
+        self._env, self._rng = env, _generator(seed)
         self._last: dict[int, tuple[Match, Array]] = {}  # for each seat, the round last moved in, and the actions
 
     def as_player(self, game: Game, role: str) -> Any:
@@ -175,6 +175,11 @@ class OrderBaselinePolicy:
             chosen = actions.encode(match.state, match.instances, None, None)
         self._last[number] = match, chosen
         return np.array(chosen)
+
+
+def _generator(seed: int | None) -> np.random.Generator:
+    """Not the stream of an env with the same seed, or a player's coins would foretell the env's draws."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(1,)))
 
 
 def _seats(env: Any) -> list[Any]:
