@@ -1,16 +1,19 @@
 """A race between targets, in which the hardest so far get the most tuning.
 
-Some targets are far harder than others, and like ones are about as hard. So a third of the work goes on scouting new
-ones with a greedy rule, mostly near the leaders. The rest changes a contender's rule at random, plays it from the start
-or from the middle of the contender's best game, and keeps what does no worse.
+Some targets are far harder than others, and like ones are about as hard. So some of the work goes on scouting new ones
+with a greedy rule, mostly near the leaders. Most of the rest changes a contender's rule at random, plays it from the
+start or from the middle of the contender's best game, and keeps what does no worse. Policy adaptation, on the leader,
+is usually behind, and gets a small share for the games in which it finds what no small change does.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
-from online_games.classification.search.rollouts.play import EMPTY, Rollout, roll_out
+from online_games.classification.search.rollouts.adaptation import Adaptation
+from online_games.classification.search.rollouts.play import EMPTY, Rollout, choices_in, roll_out
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule, changed
 from online_games.classification.search.rollouts.traits import Points, Target
 from online_games.core.baselines.replay import Replay
@@ -23,12 +26,14 @@ from online_games.search.attempt import Attempt
 from online_games.search.improvers import Improver
 
 _FIRST_TARGETS, _GREEDY_TARGETS, _CONTENDERS = 8, 40, 32
-_SCOUTING_SHARE, _NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 1 / 3, 0.75, 2.5, 6
+_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 12, 1 / 8
+_IN_VAIN = 100  # targets scouted since the hardest, after which scouting gets its late share
+_NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 0.75, 2.5, 6
 _LEADER_SHARE, _HOPE = 0.5, 0.3  # an untuned target is thought to have this much more in it, as a share of its score
 _ENDINGS_SHARE, _BORROWING_SHARE = 0.6, 0.3
 _STALLED = 200  # steps without a record, for each point and each round of the record, after which it gives up
 _STEP_COST = 300
-_GREEDY, _TUNED = "a greedy rule", "a tuned rule"
+_GREEDY, _TUNED, _ADAPTED = "a greedy rule", "a tuned rule", "policy adaptation"
 
 
 class _Contender(NamedTuple):
@@ -38,6 +43,7 @@ class _Contender(NamedTuple):
     best: Rollout
     finisher: Rule  # the rule that ended its best game
     tries: int = 1
+    adaptation: Adaptation | None = None
 
     def after(self, rule: Rule, played: Rollout, is_whole: bool) -> "_Contender":
         """It keeps a rule that ties, so as to drift across level ground, unless that rule takes more work."""
@@ -61,7 +67,8 @@ class TargetRace(Improver):
         self._scouted: dict[int, float] = {}  # each target's first score
         self._scout, self._untried = GREEDY_RULES[0], GREEDY_RULES[1:]
         self._starts: list[Transcript] = []
-        self._scouting_work, self._record, self._record_step = 0.0, 0.0, 0
+        self._scouting_work = self._adapting_work = self._record = self._hardest_scouted = 0.0
+        self._record_step = self._scouted_in_vain = 0
 
     @property
     def is_greedy(self) -> bool:  # type: ignore[override]
@@ -71,12 +78,15 @@ class TargetRace(Improver):
         attempt.work.spend(_STEP_COST)
         points = self._points = self._points or Points(self._game.hypotheses, self.seed[0])
         has_new_targets = len(self._scouted) < len(self._game.hypotheses)
+        scouting_share = _SCOUTING_SHARE if self._scouted_in_vain < _IN_VAIN else _LATE_SCOUTING_SHARE
         if self._starts:
             self._take_in(points)
         elif self._untried and (len(self._scouted) >= _FIRST_TARGETS or not has_new_targets):
-            self._try_greedy_rule(attempt, points)
-        elif has_new_targets and (self.is_greedy or self._scouting_work < _SCOUTING_SHARE * self.spent):
+            self._try_greedy_rule(attempt, points, rng)
+        elif has_new_targets and (self.is_greedy or self._scouting_work < scouting_share * self.spent):
             self._scout_target(attempt, points, rng)
+        elif self._adapting_work < _ADAPTING_SHARE * (self.spent - self._scouting_work):
+            self._adapt(attempt, points, rng)
         else:
             self._tune(attempt, points, rng)
         leader = self._contenders[0].best
@@ -100,17 +110,20 @@ class TargetRace(Improver):
         self._enter(known)
         del self._starts[0]
 
-    def _try_greedy_rule(self, attempt: Attempt, points: Points) -> None:
+    def _try_greedy_rule(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         leader, rule = self._contenders[0], self._untried[0]
         if not self._scout.patience:  # right rounds have not helped, unless this rule's own kind of them does
             rule = rule._replace(patience=0) if rule.patience == GREEDY_RULES[0].patience else rule
-        self._enter(after := leader.after(rule, self._played(attempt, points, leader.target, rule, _GREEDY), True))
+        played = self._played(attempt, points, leader.target, rule, rng, _GREEDY)
+        self._enter(after := leader.after(rule, played, True))
         self._scout, self._untried = after.rule, self._untried[1:]
 
     def _scout_target(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         before, target = attempt.work.spent, points.target(self._new_target(rng))
-        played = self._played(attempt, points, target, self._scout, _GREEDY)
+        played = self._played(attempt, points, target, self._scout, rng, _GREEDY)
         self._scouted[target.number] = played.score
+        self._scouted_in_vain = 0 if played.score > self._hardest_scouted else self._scouted_in_vain + 1
+        self._hardest_scouted = max(self._hardest_scouted, played.score)
         self._scouting_work += attempt.work.spent - before
         if all(each.target.number != target.number for each in self._contenders):
             self._enter(_Contender(target, self._scout, played.score, played, self._scout))
@@ -138,14 +151,29 @@ class TargetRace(Improver):
                 opening = chosen.best.opening(int(rng.integers(len(chosen.best.points) + 1)))
                 rule = chosen.finisher if rng.random() < 0.5 else rule
             rule = changed(rule, chosen.best.points, len(points), rng)
-        played = self._played(attempt, points, chosen.target, rule, _TUNED, opening)
+        played = self._played(attempt, points, chosen.target, rule, rng, _TUNED, opening)
         self._enter(chosen.after(rule, played, opening is EMPTY))
 
+    def _adapt(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+        before, leader = attempt.work.spent, self._contenders[0]
+        adaptation = leader.adaptation or Adaptation.of(self._scout, len(points))
+        played = self._played(attempt, points, leader.target, adaptation.rule, rng, _ADAPTED)
+        adapted = adaptation.after(played, partial(choices_in, attempt, points, leader.target))
+        self._adapting_work += attempt.work.spent - before
+        self._enter(leader.after(adaptation.rule._replace(heat=0), played, False)._replace(adaptation=adapted))
+
     def _played(
-        self, attempt: Attempt, points: Points, target: Target, rule: Rule, method: str, opening: Rollout = EMPTY
+        self,
+        attempt: Attempt,
+        points: Points,
+        target: Target,
+        rule: Rule,
+        rng: Rng,
+        method: str,
+        opening: Rollout = EMPTY,
     ) -> Rollout:
         """A game that would be a record is played by the learner itself, and then has its true score."""
-        for played in roll_out(attempt, points, target, rule, opening):
+        for played in roll_out(attempt, points, target, rule, rng, opening):
             if played.score > self._record + ROUNDING:
                 replay = Replay[FiniteGame](points.numbers[played.points], played.labels)
                 replay.spec = method

@@ -24,6 +24,10 @@ class Rule(NamedTuple):
     patience: int  # the right rounds in a row after which it gives up
     looks: bool = False
     bonuses: Array | float = 0.0  # [wrong or right, points], which suit one target only
+    heat: float = 0.0  # above 0, the ranking is drawn from a softmax
+
+    def without_looks(self) -> "Rule":
+        return Rule(self.weights * (np.array(TRAITS) != "sureness"), self.patience)
 
     def is_costlier_than(self, other: "Rule") -> bool:
         return self.patience > other.patience or self.looks > other.looks
