@@ -44,7 +44,7 @@ class _TieBreaking(FiniteLearner):
     ignores_round = True
 
     def __init__(self, tie: int = 0) -> None:
-        self._tie = np.array(whole_number("tie", tie, 0, 1), float)
+        self._by_sign = np.array([whole_number("tie", tie, 0, 1), 1.0, 0.0])  # the predictions for 0, 1 and -1
 
     def why_unfit(self, game: FiniteGame) -> str | None:
         return why_not_realizable(game)
@@ -64,14 +64,14 @@ class Halving(_Halves, built_in=True):
     """Predicts the version space's majority; ties go to `tie`. At most ⌊log₂|H|⌋ mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return np.heaviside(game.positions.majority(state.position, instances), self._tie), memory
+        return self._by_sign[game.positions.majority(state.position, instances)], memory
 
 
 class SOA(_Halves, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return np.heaviside(game.positions.larger_side(state.position, instances), self._tie), memory
+        return self._by_sign[game.positions.larger_side(state.position, instances)], memory
 
     def grade_by_theorem(self, game: FiniteGame, budget: int | None) -> Grade:
         grade = replace(game_value(game.replace(mode="pure"), budget), method="theorem: min(Ldim, T)")
@@ -109,7 +109,7 @@ class BinomialWeights(_TieBreaking, built_in=True):
         )
         # What a hypothesis would weigh if it were right, less what it would if it were wrong.
         stakes = tails[budgets - 1, :-1] - tails[budgets - 1, 1:]
-        return np.heaviside(np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(float), self._tie), memory
+        return self._by_sign[np.sign(((ones - zeros) * stakes).sum(axis=1)).astype(np.int64)], memory
 
     def search_cost(self, game: FiniteGame) -> Cost:
         counts, tails = game.allowed_errors + 1, _binomial_tails(len(game.hypotheses), game.allowed_errors)
