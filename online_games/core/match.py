@@ -72,8 +72,11 @@ class Match:
     def predict(self, predictions: Array) -> None:
         self.predictions, self.stage = predictions, ANSWER
 
-    def answer(self, outcomes: Array, rng: Rng | None, draws: Array | None = None) -> Round:
-        """Finish the round. Sampled mode draws only now that the adversary has moved, if there is a generator."""
+    def answer(self, outcomes: Array, rng: Rng | None, draws: Array | None = None, traces: bool = True) -> Round:
+        """Finish the round. Sampled mode draws only now that the adversary has moved, if there is a generator.
+
+        Without `traces`, the caller must `trace` the round in the games that it keeps.
+        """
         game, before, predictions = self.game, self.state, self.predictions
         assert predictions is not None
         if game.mode == "sampled" and rng is not None:
@@ -88,14 +91,18 @@ class Match:
             except Exception as error:
                 self._report_failure(error, played, rng)
                 raise
-        if self.trails is not None:
-            self.trails = trails.extended(self.trails, played)
+        if traces:
+            self.trace(played)
         if self.adversary is not None:
             self.adversary_memory = self.adversary.remember(game, before, played, self.adversary_memory)
         self.state, self.stage, self.instances, self.predictions = after, ASK, None, None
         if self.score_memory is not None:
             played, self.score_memory = game.rescored(before, played._replace(rival=rival), self.score_memory)
         return played
+
+    def trace(self, played: Round) -> None:
+        if self.trails is not None:
+            self.trails = trails.extended(self.trails, played)
 
     def play_on(self, rng: Rng) -> Round | None:
         """Let the seated players move until an empty seat is to move, or until the round ends, which is returned."""

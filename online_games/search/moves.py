@@ -22,20 +22,21 @@ _COPIES_IN_PLAY = 12  # of a position, that the rules and a learner may hold whi
 class Expansion(NamedTuple):
     gains: Array  # [batch, moves], with -inf for a forbidden label
     children: Match  # a game for each legal move, in the order of `gains`
+    played: Round  # in each of the children. Their trails lack it, since a search keeps few of them
 
 
 def expand(match: Match, moves: Moves) -> Expansion:
     """The match has a learner and no adversary, and stands at the start of a round."""
     asked = every_question(match, moves)
-    after, gains = every_outcome(asked, moves.outcomes)
+    after, played, gains = every_outcome(asked, moves.outcomes)
     if moves.instances is not None:  # another instance stood in for one that may not be asked
         gains[np.repeat(asked.instances != np.tile(moves.instances, len(match)), len(moves.outcomes))] = -np.inf
     check_memory(after)
     if not (legal := gains > -np.inf).all():
-        after = after.take(legal)
+        after, played = after.take(legal), played.take(legal)
     if moves.snap is not None:
         after.state = State(after.state.round, moves.snap(after.state.position))
-    return Expansion(gains.reshape(len(match), -1), after)
+    return Expansion(gains.reshape(len(match), -1), after, played)
 
 
 def every_question(match: Match, moves: Moves) -> Match:
@@ -49,11 +50,12 @@ def every_question(match: Match, moves: Moves) -> Match:
     return asked
 
 
-def every_outcome(match: Match, outcomes: Array) -> tuple[Match, Array]:
-    """Each game once for each outcome, with its round finished; and the gains, with -inf for a forbidden label."""
+def every_outcome(match: Match, outcomes: Array) -> tuple[Match, Round, Array]:
+    """Each game once for each outcome; its round, not yet traced; and the gains, with -inf for a forbidden label."""
     after = match.repeat(len(outcomes))
-    played = after.answer(np.tile(outcomes, (len(match), *[1] * (outcomes.ndim - 1))), None)
-    return after, played.gains if played.overruled is None else np.where(played.overruled, -np.inf, played.gains)
+    played = after.answer(np.tile(outcomes, (len(match), *[1] * (outcomes.ndim - 1))), None, traces=False)
+    gains = played.gains if played.overruled is None else np.where(played.overruled, -np.inf, played.gains)
+    return after, played, gains
 
 
 def outcomes_after(
@@ -63,7 +65,7 @@ def outcomes_after(
     match = Match(game, state)
     match.ask(instances)
     match.predict(predictions)
-    after, gains = every_outcome(match, outcomes)
+    after, _, gains = every_outcome(match, outcomes)
     return after.state, gains
 
 

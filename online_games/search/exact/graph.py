@@ -82,7 +82,7 @@ class PositionGraph:
         start = Match.start(game, 1, learner, None, no_randomness(learner))
         check_memory(start)
         check_memory(Match.start(game, 2, learner, None, no_randomness(learner)))  # one game hides a misplaced axis
-        frontier = [self._merge(start, work)[1]]
+        frontier = [start.take(self._merge(start, work)[1]).rows()]
         for round in range(game.horizon):
             first, index = self._indexes[-1]
             self._ends.append(first + index.size)
@@ -96,16 +96,18 @@ class PositionGraph:
             work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + row_bytes / 400))
             frontier = []
             for rows in _blocks(0, len(position), n_moves * (row_bytes + _EDGE_BYTES)):
-                gain, reached = expand(start.with_rows(round, take(level, rows)), moves)
+                gain, reached, played = expand(start.with_rows(round, take(level, rows)), moves)
                 child = np.zeros(gain.shape, np.int32)
                 if round + 1 < game.horizon:
                     child[gain > -np.inf], fresh = self._merge(reached, work)
-                    frontier.append(fresh)
+                    reached = reached.take(fresh)
+                    reached.trace(played.take(fresh))
+                    frontier.append(reached.rows())
                 yield child, gain
                 work.spend(100)
 
-    def _merge(self, match: Match, work: Work) -> tuple[Array, tuple[Array, ...]]:
-        """Each game's node, and the rows of the nodes that are new."""
+    def _merge(self, match: Match, work: Work) -> tuple[Array, Array]:
+        """Each game's node, and the games whose nodes are new."""
         round, parts = match.state.round, match.rows()
         is_new_round = not self._indexes or (not self._ignores_round and len(self._indexes) == round)
         keys = self._keys.of(parts[1:], None if is_new_round else self._indexes[-1][1])
@@ -114,7 +116,7 @@ class PositionGraph:
         first, index = self._indexes[-1]
         numbers, fresh = index.add(keys)
         work.spend(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
-        return first + numbers, take(parts, fresh)
+        return first + numbers, fresh
 
     def back_up(self, value_of_moves: Callable[[Array], Array] = _best_move) -> None:
         horizon, work = self.moves.game.horizon, self._work
