@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from online_games.core.errors import InputError
 from online_games.core.io.storage import PathLike, write_whole
-from online_games.display.text import printable
+from online_games.core.io.text import printable
 
 BLUE, ORANGE, RED, GREEN, GREY = "#2b6cb0", "#f0b45a", "#c53030", "#2f855a", "#718096"
 _SETTINGS: Any = {

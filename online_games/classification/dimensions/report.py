@@ -13,7 +13,7 @@ from online_games.classification.dimensions.certificates import (
 from online_games.classification.dimensions.tree_pictures import tree_text
 from online_games.classification.players.trees import BisectionTree, StrategyTree
 from online_games.core.errors import BudgetExceeded
-from online_games.display.text import printable
+from online_games.core.io.text import printable
 from online_games.hypotheses import FiniteClass, HypothesisClass
 from online_games.hypotheses.real import Point, exact_texts
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from online_games.classification.players.trees import BisectionTree, StrategyTree
-from online_games.display.text import printable
+from online_games.core.io.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.core.io.text import printable
 from online_games.core.numeric.arrays import Array, unpack
 from online_games.core.records.notation import InfoField, Notation
 from online_games.core.records.replays import final_state
 from online_games.core.rounds import Round, State
-from online_games.display.text import printable
 from online_games.hypotheses.line import LineClass
 from online_games.hypotheses.real import exact_texts
 
