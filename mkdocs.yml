@@ -42,6 +42,7 @@ nav:
   - Grading:
       - players.md
       - attacks.md
+      - transcripts.md
       - orders.md
       - theorems.md
   - Training:

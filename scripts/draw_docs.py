@@ -26,6 +26,7 @@ for name, (player, rounds, arguments) in SCENES.items():
         observation, *_ = env.step(policy.predict(observation)[0])
     imsave(IMAGES / f"{name}.png", env.render())
 
+og.draw(og.attack(og.ClassificationGame("conjunctions:6", 400), "perceptron").transcript, IMAGES / "witness.png")
 og.draw(og.shattered_tree("intervals:6"), IMAGES / "tree.png", "intervals:6")
 og.draw(og.attack(og.OrderGame("blobs:200"), "perceptron", 500_000).transcript, IMAGES / "order.png")
 

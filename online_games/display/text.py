@@ -1,4 +1,4 @@
-"""Games and transcripts as plain text."""
+"""A game under way, as plain text."""
 
 from online_games.core.game import Game
 from online_games.core.io.text import printable, table_text
@@ -7,20 +7,12 @@ from online_games.core.records.replays import final_state
 from online_games.core.records.transcript import Transcript, text_columns
 
 
-def transcript_text(transcript: Transcript) -> str:
+def rounds_text(transcript: Transcript) -> str:
     columns = text_columns(transcript)
     return table_text(columns, zip(*columns.values(), strict=True))
 
 
 def game_text(game: Game, transcript: Transcript | None) -> str:
-    rounds = [transcript_text(transcript)] if transcript else []
-    return (
-        "\n".join(
-            [
-                printable(game),
-                *rounds,
-                notation_of(game).position_text(final_state(game, transcript.rounds if transcript else None)),
-            ]
-        )
-        + "\n"
-    )
+    rounds = [rounds_text(transcript)] if transcript else []
+    position = notation_of(game).position_text(final_state(game, transcript.rounds if transcript else None))
+    return "\n".join([printable(game), *rounds, position, ""])

@@ -3,26 +3,55 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
-from online_games.display.panels import MOST_COLUMNS, MOST_ROWS, by_round, mwu_bound, paint_score, thinned, titled_grid
+from online_games.display.panels import by_round, mwu_bound, paint_score, titled_grid
+from online_games.display.style import GREEN
 from online_games.experts.rules import ExpertsGame
+
+_MOST_EXPERTS, _MOST_COLUMNS = 32, 512  # so that each cell has a pixel
 
 
 def paint_experts_game(game: ExpertsGame, figure: Figure, transcript: Transcript | None) -> None:
-    grid = titled_grid(figure, game, transcript)
-    _paint_experts(figure.add_subplot(grid[0, 0]), game, transcript, "weights", "Blues")
-    _paint_experts(figure.add_subplot(grid[1, 0]), game, transcript, "losses", "Reds")
-    paint_score(figure.add_subplot(grid[:, 1]), game, transcript, *mwu_bound(game.n_experts, game.horizon))
+    grid = titled_grid(figure, game, transcript, left=0.08, bottom=0.11, hspace=0.35, wspace=0.12, width_ratios=(5, 3))
+    experts = _experts_drawn(game, transcript)
+    above, below = figure.add_subplot(grid[0, 0]), figure.add_subplot(grid[1, 0])
+    _paint_experts(above, game, transcript, experts, "weights", "Blues")
+    _paint_experts(below, game, transcript, experts, "losses", "Reds")
+    above.set_xlabel("")
+    bound = ("bound on the value", game.value_bounds()[1]) if game.switches else mwu_bound(game.n_experts, game.horizon)
+    paint_score(figure.add_subplot(grid[:, 1]), game, transcript, *bound)
 
 
-def _paint_experts(axes: Axes, game: ExpertsGame, transcript: Transcript | None, name: str, colours: str) -> None:
+def _experts_drawn(game: ExpertsGame, transcript: Transcript | None) -> Array:
+    """Of too many, those on the best path, and then those that the learner trusted most."""
+    if not transcript or game.n_experts <= _MOST_EXPERTS:
+        return np.arange(min(game.n_experts, _MOST_EXPERTS))
+    on_path = np.bincount(transcript.witness, minlength=game.n_experts)
+    return np.sort(np.lexsort((-transcript.weights.sum(axis=0), -on_path))[:_MOST_EXPERTS])
+
+
+def _paint_experts(
+    axes: Axes, game: ExpertsGame, transcript: Transcript | None, experts: Array, name: str, colours: str
+) -> None:
+    title, is_crowded = name, len(experts) > _MOST_EXPERTS // 3
     if transcript:
-        values = getattr(transcript, name)
-        values = values[np.ix_(thinned(len(values), MOST_COLUMNS), thinned(game.n_experts, MOST_ROWS))]
-        extent = (0.5, len(transcript) + 0.5, game.n_experts - 0.5, -0.5)
-        axes.imshow(values.T, cmap=colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest", extent=extent)
-    by_round(axes, game)
-    axes.set(title=f"{name} (pale 0, dark 1)", ylabel="expert", ylim=(game.n_experts - 0.5, -0.5))
-    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+        # Rounds are averaged, since every other round alone would hide half of an alternating sequence.
+        starts = np.unique(np.arange(_MOST_COLUMNS) * len(transcript) // _MOST_COLUMNS)
+        sums = np.add.reduceat(getattr(transcript, name)[:, experts], starts)
+        values = sums / np.diff(starts, append=len(transcript))[:, None]
+        extent = (0.5, len(transcript) + 0.5, len(experts) - 0.5, -0.5)
+        dark = values.max() if is_crowded and values.any() else 1  # weights spread over many would all be pale
+        axes.imshow(values.T, cmap=colours, vmin=0, vmax=dark, aspect="auto", interpolation="nearest", extent=extent)
+        rows = np.where(np.isin(transcript.witness, experts), np.searchsorted(experts, transcript.witness), np.nan)
+        line = np.arange(len(rows) + 1) + 0.5, np.append(rows, rows[-1])
+        for colour, width in [(GREEN, 1)] if is_crowded else [("white", 3.5), (GREEN, 2)]:
+            axes.plot(*line, color=colour, linewidth=width, drawstyle="steps-post", solid_capstyle="butt")
+        title += f" (pale 0, dark {dark:.2g}), and the best {'path' if game.switches else 'expert'} (green)"
+    by_round(axes, game, transcript)
+    label = "expert" if len(experts) == game.n_experts else f"{len(experts)} of the experts"
+    axes.set(title=title, ylabel=label, ylim=(len(experts) - 0.5, -0.5))
+    axes.yaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda row, _: str(experts[int(np.clip(row, 0, len(experts) - 1))])))

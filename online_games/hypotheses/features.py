@@ -46,6 +46,10 @@ def natural_features(family_spec: str | None, n_points: int, point_names: Sequen
     return _one_hot(n_points, point_names)
 
 
+def has_natural_features(family_spec: str | None) -> bool:
+    return split_spec(family_spec or "")[0] in ("rectangles", *_FROM_SIZE)
+
+
 def _position(n_points: int) -> Features:
     return Features(np.arange(n_points)[:, None], ["position"])
 

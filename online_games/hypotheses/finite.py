@@ -16,7 +16,8 @@ from online_games.core.errors import InputError
 from online_games.core.io.specs import call_with_options, split_spec
 from online_games.core.numeric.arrays import Array, pack
 from online_games.hypotheses.families import FAMILIES
-from online_games.hypotheses.features import Features, natural_features
+from online_games.hypotheses.features import Features, has_natural_features, natural_features
+from online_games.hypotheses.names import Names, names_of
 
 INLINE_PREFIX = "table:"
 
@@ -133,10 +134,27 @@ class FiniteClass:
             raise InputError(f"this inline table is damaged ({error!r})") from None
 
     def point_name(self, point: int) -> str:
-        return self.point_names[point] if self.point_names else str(point)
+        """What a reader calls the point, such as `101`. Files and features still go by `point_names`, or by number."""
+        return self._names.point(point)
 
     def hypothesis_name(self, row: int) -> str:
-        return self.hypothesis_names[row] if self.hypothesis_names else f"h{row}"
+        """What a reader calls the hypothesis in this row of `table`, such as `[3, 7]` or `bit0 ∧ ¬bit2`."""
+        row = range(self.n_hypotheses)[row]
+        return self.hypothesis_names[row] if self.hypothesis_names else self._names.hypothesis(self.table[row], row)
+
+    @property
+    def numbers_points(self) -> bool:
+        """Whether a point's name is merely its number."""
+        return self._names.numbers_points
+
+    @cached_property
+    def _names(self) -> Names:
+        return names_of(self._family_spec, self.point_names)
+
+    @property
+    def has_features(self) -> bool:
+        """Whether its features say more than which point it is."""
+        return self._given_features is not None or has_natural_features(self._family_spec)
 
     def __len__(self) -> int:
         return self.n_hypotheses

@@ -18,6 +18,7 @@ from online_games.core import limits
 from online_games.core.budget.work import charge
 from online_games.core.errors import InputError
 from online_games.core.io.specs import number_between
+from online_games.hypotheses.names import linear_text
 from online_games.hypotheses.real import RealClass, Region, Vector, exact
 
 
@@ -34,6 +35,11 @@ class Halfspace:
 
     def __call__(self, point: Vector) -> int:
         return int(dot(self.weights, point) + self.bias >= 0)
+
+    def __str__(self) -> str:
+        scale = max(map(abs, (*self.weights, self.bias))) or 1  # whole weights may be too large for a float
+        text = linear_text((weight / scale for weight in self.weights), "x")
+        return f"{text} ≥ {float(-self.bias / scale):.6g}".replace("≥ -", "≥ −")
 
 
 class Example(NamedTuple):

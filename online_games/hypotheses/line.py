@@ -21,6 +21,9 @@ class Threshold:
     def __call__(self, point: Fraction) -> int:
         return int(point <= self.theta)
 
+    def __str__(self) -> str:
+        return f"x ≤ {float(self.theta):.6g}"
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -31,6 +34,9 @@ class Interval:
 
     def __call__(self, point: Fraction) -> int:
         return int(self.low <= point <= self.high)
+
+    def __str__(self) -> str:
+        return f"[{float(self.low):.6g}, {float(self.high):.6g}]" if self.low <= self.high else "∅"
 
 
 class LineRegion(Region[Fraction]):

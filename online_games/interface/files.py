@@ -6,5 +6,6 @@ from online_games.core.io.progress import progress_bar
 from online_games.core.io.specs import split_spec
 from online_games.core.io.storage import PathLike
 from online_games.core.io.text import printable, table_text
-from online_games.display.text import transcript_text
+from online_games.core.records.transcript import MOST_ROUNDS_SHOWN, transcript_text
+from online_games.display.text import rounds_text
 from online_games.tables.options import ReadOptions

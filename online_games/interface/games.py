@@ -16,6 +16,7 @@ from online_games.core.players import ROLES, Adversary, Cost, Learner, Player, o
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.records.notation import notation_of, numbers_text
 from online_games.core.records.stored_games import game_fields, stored_game
-from online_games.core.records.transcript import Transcript, score_text, steps
+from online_games.core.records.summaries import score_text
+from online_games.core.records.transcript import Transcript, steps
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State

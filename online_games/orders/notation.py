@@ -7,6 +7,7 @@ import numpy as np
 
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.records.notation import Notation, numbers_text
+from online_games.core.records.summaries import Summary, mistakes_by
 from online_games.core.rounds import Round, State
 from online_games.orders.rules import EMPTY, OrderGame
 
@@ -34,8 +35,19 @@ class OrderNotation(Notation[OrderGame]):
         columns["label"] = self.action_names(rounds.outcomes)
         if self.game.mode != "pure":
             columns |= {f"p({label})": rounds.predictions[:, k] for k, label in enumerate(data.classes)}
-        named = zip(data.feature_names, data.feature_columns, strict=True)
-        return columns | {f"x:{name}": values[rows] for name, values in named}
+        return columns
+
+    def feature_columns(self, rounds: Round) -> dict[str, Array]:
+        named = zip(self.game.data.feature_names, self.game.data.feature_columns, strict=True)
+        return {name: values[rounds.instances] for name, values in named}
+
+    def summary(self, rounds: Round) -> Summary:
+        """By label, since no row comes twice."""
+
+        def describe(shown: Array) -> dict[str, list[str]]:
+            return {"label": list(map(str, self.action_names(rounds.outcomes[shown])))}
+
+        return mistakes_by("label", rounds.outcomes, self.game.learner_loss(rounds), describe)
 
     def text_columns(self, rounds: Round, shown: Sequence[int]) -> dict[str, list[str]]:
         rounds = rounds.take(np.array(shown))

@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from online_games.core.records.transcript import Transcript, score_text
+from online_games.core.records.summaries import score_text
+from online_games.core.records.transcript import Transcript
 from online_games.display.panels import MOST_COLUMNS, by_round, thinned
 from online_games.display.style import BLUE, GREY, RED, short
 from online_games.orders.rules import OrderGame
@@ -40,7 +41,7 @@ def _paint_classes(axes: Axes, game: OrderGame, transcript: Transcript | None) -
         is_wrong = game.learner_loss(transcript.rounds.take(shown)) >= 0.5
         for rounds, colour, shift in ((shown[~is_wrong], GREY, 0.15), (shown[is_wrong], RED, -0.15)):
             axes.plot(rounds + 1, transcript.outcomes[rounds] + shift, "|", color=colour, markersize=5)
-    by_round(axes, game)
+    by_round(axes, game, transcript)
     named = thinned(game.n_outcomes, _MOST_CLASSES_NAMED)
     axes.set_yticks(named, [short(game.data.classes[label], 16) for label in named])
     axes.set(xlim=(0, game.horizon + 0.5), ylim=(game.n_outcomes - 0.5, -0.5))

@@ -89,13 +89,23 @@ class FinitePrompts(_ExamplePrompts[FiniteGame]):
         hypotheses = self.game.hypotheses
         names = hypotheses.point_names or ()
 
+        # A family's names cannot be mistaken for other points' numbers, so either may be typed.
+        shown = [] if names or hypotheses.numbers_points else map(hypotheses.point_name, range(hypotheses.n_points))
+        numbers = {_bare(name): point for point, name in enumerate(shown)}
+
         def read(text: str) -> Array:
             if names and text not in names:
                 raise unknown("point", text, names)
-            return self.game.checked_instances([names.index(text) if names else text], 1)
+            return self.game.checked_instances([names.index(text) if names else numbers.get(_bare(text), text)], 1)
 
         question = "point (a name)" if names else f"point (0 to {hypotheses.n_points - 1})"
+        if numbers:
+            question = f"{question[:-1]}, or such as {hypotheses.point_name(hypotheses.n_points - 1)})"
         return Prompt(question, read, lambda points: printable(hypotheses.point_name(points[0])))
+
+
+def _bare(name: str) -> str:
+    return " ".join(typed_numbers(name.strip("()")))
 
 
 class RealPrompts(_ExamplePrompts[RealGame]):

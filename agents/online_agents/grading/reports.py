@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from online_agents.grading.entries import Entry
-from online_games.interface.files import html_table, printable, table_text, transcript_text
+from online_games.interface.files import (
+    MOST_ROUNDS_SHOWN,
+    html_table,
+    printable,
+    rounds_text,
+    table_text,
+    transcript_text,
+)
 from online_games.interface.games import Game, Grade, Transcript, stored_game
 from online_games.interface.orders import OrderGame
 
@@ -56,9 +63,12 @@ def comparison_text(game: Game, value: Grade, entries: Sequence[Entry], episodes
 
 def up_to_the_last_gain(transcript: Transcript) -> str:
     shown = 1 + max(np.flatnonzero(transcript.rounds.gains), default=0)
-    first_rounds = transcript.rounds.take(slice(shown))
-    text = transcript_text(Transcript(transcript.game, first_rounds))
-    return text if shown == len(transcript) else f"{text}\nThe score does not change after round {shown}."
+    if shown == len(transcript) or shown > MOST_ROUNDS_SHOWN:
+        return transcript_text(transcript)
+    note = f"The score does not change after round {shown}."
+    if len(transcript) > MOST_ROUNDS_SHOWN:
+        return f"{transcript_text(transcript)}\n\n{rounds_text(transcript[:shown])}\n{note}"
+    return f"{transcript_text(transcript[:shown])}\n{note}"
 
 
 def _mean_text(mean: float, low: float, high: float) -> str:

@@ -10,6 +10,7 @@ from online_games.core.io.text import printable
 from online_games.core.numeric.arrays import Array, unpack
 from online_games.core.records.notation import InfoField, Notation
 from online_games.core.records.replays import final_state
+from online_games.core.records.summaries import Summary, counted, mistakes_by
 from online_games.core.rounds import Round, State
 from online_games.hypotheses.line import LineClass
 from online_games.hypotheses.real import exact_texts
@@ -43,17 +44,58 @@ class _ExampleNotation(Notation[C]):
             "label": [str(label) for label in labels],
         }
 
+    def summary(self, rounds: Round) -> Summary:
+        points, groups = distinct_points(self.arrays(rounds)["instances"])
+        ones, counts = np.bincount(groups, rounds.outcomes), np.bincount(groups)
+
+        def describe(shown: Array) -> dict[str, list[str]]:
+            names = [printable(self.game.hypotheses.point_name(points[group])) for group in groups[shown]]
+            labels = ["0" if not ones[i] else "1" if ones[i] == counts[i] else "both" for i in groups[shown]]
+            return {"point": names, "label": labels}
+
+        return mistakes_by("point", groups, self.game.learner_loss(rounds), describe)
+
+
+def distinct_points(instances: Array) -> tuple[list[Any], Array]:
+    """The points that were asked, in their own order; and the place of each round's point among them."""
+    points = sorted(set(asked := instances.tolist()))
+    places = {point: place for place, point in enumerate(points)}
+    return points, np.array([places[point] for point in asked])
+
 
 class FiniteNotation(_ExampleNotation[FiniteGame]):
     def frame_columns(self, rounds: Round) -> dict[str, Array]:
-        names, points = self.game.hypotheses.point_names, self.arrays(rounds)["instances"]
-        named = {"instance": points, "point_name": np.array(names)[points]} if names else {}
-        return named | super().frame_columns(rounds)
+        hypotheses, instances = self.game.hypotheses, self.arrays(rounds)["instances"]
+        if hypotheses.numbers_points:
+            return super().frame_columns(rounds)
+        points, places = distinct_points(instances)
+        names = np.array(list(map(hypotheses.point_name, points)))[places]
+        return {"instance": instances, "point_name": names} | super().frame_columns(rounds)
+
+    def feature_columns(self, rounds: Round) -> dict[str, Array]:
+        hypotheses = self.game.hypotheses
+        if not hypotheses.has_features:
+            return {}
+        return dict(zip(hypotheses.feature_names, hypotheses.features[rounds.instances].T, strict=True))
+
+    def target(self, rounds: Round) -> list[str]:
+        errors = self._errors(rounds)
+        fewest, name = errors.min(), printable(self.game.hypotheses.hypothesis_name(int(errors.argmin())))
+        if len(errors) == 1 and not fewest:  # labelled data, whose one hypothesis is just its labels
+            return []
+        text = f"The target is {name}, which " + (
+            f"errs on {counted(fewest, 'label')}." if fewest else "fits every label."
+        )
+        others = int(np.count_nonzero(errors == fewest)) - 1
+        return [text + {0: "", 1: " So does 1 other hypothesis."}.get(others, f" So do {others} other hypotheses.")]
 
     def witness(self, rounds: Round) -> int:
+        return int(self._errors(rounds).argmin())
+
+    def _errors(self, rounds: Round) -> Array:
         hypotheses, points, labels = self.game.hypotheses, self.arrays(rounds)["instances"], rounds.outcomes
         ones, zeros = (np.bincount(points[labels == label], minlength=hypotheses.n_points) for label in (1, 0))
-        return int(np.einsum("hx,x->h", hypotheses.table, zeros - ones).argmin())
+        return np.asarray(np.einsum("hx,x->h", hypotheses.table, zeros - ones) + ones.sum())
 
     def position_parts(self) -> dict[str, Callable[[Array], object]]:
         table, positions = self.game.hypotheses.table, self.game.positions
@@ -68,7 +110,7 @@ class FiniteNotation(_ExampleNotation[FiniteGame]):
         if len(rows) > _MOST_NAMES:
             names.append("…")
         verb = "lead" if self.game.is_agnostic else "left"
-        return f"{len(rows)} of {len(hypotheses)} hypotheses {verb}: {', '.join(names)}"
+        return f"{len(rows)} of {len(hypotheses)} hypotheses {verb}: {'; '.join(names)}"
 
 
 def survivors(game: FiniteGame, state: State) -> Array:
@@ -93,6 +135,9 @@ class RealNotation(_ExampleNotation[RealGame]):
         points = [exact_texts(point) for point in self.arrays(rounds)["instances"]]
         witness = {name: exact_texts(part) for name, part in vars(self.witness(rounds)).items()}
         return super().stored(rounds) | {"instances": points, "witness": witness}
+
+    def target(self, rounds: Round) -> list[str]:
+        return [f"The target fits every label. Rounded, it is {self.witness(rounds)}."]
 
     def witness(self, rounds: Round) -> object:
         witness = final_state(self.game, rounds).position[0].witness

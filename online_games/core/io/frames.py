@@ -25,7 +25,8 @@ def html_table(caption: str, header: Iterable[object], rows: Iterable[Iterable[o
         return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line("td", row) for row in rows)
+    caption = html.escape(caption.strip()).replace("\n", "<br/>")
     return (
-        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(caption)}</caption>'
+        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{caption}</caption>'
         f"<thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
     )

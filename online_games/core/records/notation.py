@@ -10,6 +10,7 @@ from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.game import G, Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.records.summaries import Summary, mistakes_by
 from online_games.core.rounds import Round, State
 
 _MOST_NUMBERS = 12
@@ -55,6 +56,22 @@ class Notation(Generic[G]):
             name = "loss" if plural == "losses" else plural.removesuffix("s")
             columns |= {name: moves} if moves.ndim == 1 else {f"{name}_{i}": column for i, column in enumerate(moves.T)}
         return columns
+
+    def feature_columns(self, rounds: Round) -> dict[str, Array]:
+        """The features of each round's instance, by name. One-hot ones would only repeat the instance."""
+        if rounds.instances is None or type(self.game).features is Game.features:
+            return {}
+        values = np.array([self.game.features(instance) for instance in rounds.instances])
+        return dict(zip(self.game.feature_names, values.T, strict=False))
+
+    def target(self, rounds: Round) -> list[str]:
+        """Sentences on what the learner was measured against."""
+        return []
+
+    def summary(self, rounds: Round) -> Summary:
+        """Where the learner lost."""
+        asked, losses = np.asarray(rounds.instances), self.game.learner_loss(rounds)
+        return mistakes_by("instance", asked, losses, lambda shown: {"instance": list(map(str, asked[shown]))})
 
     def text_columns(self, rounds: Round, shown: Sequence[int]) -> dict[str, list[str]]:
         """The moves of the rounds shown, by heading."""

@@ -15,17 +15,19 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game, require_known_rules
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table
+from online_games.core.io.text import printable, table_text
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.notation import notation_of
 from online_games.core.records.replays import replayed_rounds
 from online_games.core.records.stored_games import game_fields, stored_game
+from online_games.core.records.summaries import Summary, score_text
 from online_games.core.rounds import Round, State
 
 if TYPE_CHECKING:
     import pandas
 
 FORMAT_VERSION = 3
-_MOST_ROUNDS_SHOWN = 40
+MOST_ROUNDS_SHOWN = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +36,8 @@ class Transcript:
 
     A classification game has `instances`, `predictions` and `labels`. An experts game has `weights` and `losses`. An
     order has those of classification: row numbers, and positions in `data.classes`, where -1 is no answer. A
-    game of your own has `instances`, `predictions` and `outcomes`.
+    game of your own has `instances`, `predictions` and `outcomes`. Printing it gives its table, or a summary if it has
+    more than 40 rounds.
 
     Attributes:
         game: The game that was played.
@@ -105,7 +108,10 @@ class Transcript:
 
     @cached_property
     def witness(self) -> Any:
-        """A hypothesis with the fewest errors: its row in a finite class, or a function, checked on every label."""
+        """A hypothesis with the fewest errors: its row in a finite class, or a function, checked on every label.
+
+        In the experts game it is the best path: the expert in each round.
+        """
         return notation_of(self.game).witness(self.rounds)
 
     def to_dict(self) -> dict[str, Any]:
@@ -127,13 +133,15 @@ class Transcript:
 
         Its columns are `round`, the moves, `gain` and the `score` so far. The moves are `instance`, `prediction` and
         `label`, with `point_name` if the points have names; or `weight_i` and `loss_i` for each expert i. An order has
-        its labels as you wrote them, `p(LABEL)` for each class unless the mode is pure, and `x:NAME` for each feature.
+        its labels as you wrote them, and `p(LABEL)` for each class unless the mode is pure. Each feature has a column
+        `x:NAME`, unless the features are the one-hot default.
         """
         columns = {"round": np.arange(1, len(self) + 1), **notation_of(self.game).frame_columns(self.rounds)}
         rivals = _rival_columns(self.rounds, notation_of(self.game).frame_columns)
         columns |= {name.replace(" ", "_", 1): cells for name, cells in rivals.items()}
         if self.draws is not None:
             columns["draw"] = notation_of(self.game).action_names(self.draws)
+        columns |= {f"x:{name}": cells for name, cells in notation_of(self.game).feature_columns(self.rounds).items()}
         return data_frame(columns | {"gain": self.rounds.gains, "score": self.scores})
 
     def save(self, path: storage.PathLike) -> None:
@@ -172,10 +180,15 @@ class Transcript:
         return arrays[name]
 
     def _repr_html_(self) -> str:
-        columns = text_columns(self)
-        return html_table(
-            f"{self.learner} against {self.adversary}: {self.game}", columns, zip(*columns.values(), strict=True)
-        )
+        lines, columns = explained(self)
+        return html_table("\n".join([self._title, *lines]), columns, zip(*columns.values(), strict=True))
+
+    @property
+    def _title(self) -> str:
+        return printable(f"{self.learner} against {self.adversary}: {self.game}" if self.learner else self.game)
+
+    def __str__(self) -> str:
+        return f"{self._title}\n{transcript_text(self)}"
 
     def __len__(self) -> int:
         return len(self.rounds.gains)
@@ -203,20 +216,35 @@ class Transcript:
         return f"<Transcript of {self.game}: score {self.score:g}>"
 
 
-def score_text(score: float, digits: int) -> str:
-    return f"{round(score, digits) + 0.0:g}"  # adding zero turns -0 into 0
+def explained(transcript: Transcript) -> Summary:
+    """A short game's rounds, or a long game's summary, with its target."""
+    game, rounds, scores = transcript.game, transcript.rounds, transcript.scores
+    notation = notation_of(game)
+    if len(transcript) <= MOST_ROUNDS_SHOWN:
+        return Summary(notation.target(rounds), text_columns(transcript))
+    lines, columns = notation.summary(rounds)
+    score = f"{game.score.name.capitalize()} after {len(transcript)} rounds: {score_text(transcript.score, 4)}."
+    if scores.max() > transcript.score + 1e-4:
+        score += f" The peak was {score_text(scores.max(), 4)}, in round {scores.argmax() + 1}."
+    return Summary([score, *notation.target(rounds), *lines], columns)
+
+
+def transcript_text(transcript: Transcript) -> str:
+    lines, columns = explained(transcript)
+    table = [table_text(columns, zip(*columns.values(), strict=True))] if columns else []
+    return "\n".join([*map(printable, lines), *table])
 
 
 def text_columns(transcript: Transcript) -> dict[str, list[str]]:
     """A table to read, by heading. A long game shows its first and last rounds, with a row of "…" between."""
-    game, scores, length, half = transcript.game, transcript.scores, len(transcript), _MOST_ROUNDS_SHOWN // 2
-    shown = range(length) if length <= _MOST_ROUNDS_SHOWN else [*range(half), *range(length - half, length)]
+    game, scores, length, half = transcript.game, transcript.scores, len(transcript), MOST_ROUNDS_SHOWN // 2
+    shown = range(length) if length <= MOST_ROUNDS_SHOWN else [*range(half), *range(length - half, length)]
     columns = {"round": [str(t + 1) for t in shown], **notation_of(game).text_columns(transcript.rounds, shown)}
     columns |= _rival_columns(transcript.rounds, lambda rounds: notation_of(game).text_columns(rounds, shown))
     if transcript.draws is not None:
         columns["draw"] = list(map(str, notation_of(game).action_names(transcript.draws[list(shown)])))
     columns[game.score.name] = [score_text(scores[t], 4) for t in shown]
-    if length > _MOST_ROUNDS_SHOWN:
+    if length > MOST_ROUNDS_SHOWN:
         for name, cells in columns.items():
             cells.insert(half, "…" if name == "round" else "")
     return columns
