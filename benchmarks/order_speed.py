@@ -1,6 +1,5 @@
 """What an attack on labelled data costs: its growth with the rows, and a greedy pass beside a plain loop."""
 
-import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 from river import linear_model, preprocessing, tree
 
 import online_games as og
-from measure import Row, cpu_seconds, in_turns
+from measure import Row, cpu_seconds, in_turns, isolated, peak_megabytes
 from online_games.core.budget.work import UNLIMITED
 from online_games.orders.margins import narrowest_mistake
 from online_games.orders.search.passes import one_pass
@@ -20,7 +19,7 @@ MODELS: dict[str, Callable[[], Any]] = {
     "passive-aggressive": linear_model.PAClassifier,
     "Hoeffding tree": partial(tree.HoeffdingTreeClassifier, grace_period=50),
 }
-UNITS_PER_ROW = 2000  # enough for the greedy passes and a few of the tuned rule
+UNITS_PER_ROW = 900  # enough for a greedy pass and for one of the tuned rule
 
 
 def _game(rows: int, window: int | None) -> og.OrderGame:
@@ -67,20 +66,17 @@ def _attack(rows: int) -> None:
     og.attack(_game(rows, 32), MODELS["passive-aggressive"], UNITS_PER_ROW * rows)
 
 
-def _peak_bytes(work: Callable[[], None]) -> int:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+def _cost(rows: int) -> tuple[float, float]:
+    _attack(100)  # loads the compiled code
+    before = peak_megabytes()
+    return cpu_seconds(partial(_attack, rows)), peak_megabytes() - before
 
 
 def long_orders() -> Iterator[Row]:
     """The budget grows with the rows, so that each attack makes the same passes."""
-    yield ["rows, with window 32", "s", "× the first", "peak MB", "× the first"]
-    _attack(200)  # loads the compiled code
+    yield ["rows, with window 32", "s", "× the first", "MB added", "× the first"]
     first = None
     for rows in (5000, 50_000):
-        took, peak = cpu_seconds(partial(_attack, rows)), _peak_bytes(partial(_attack, rows))
-        first = first or (took, peak)
-        yield [f"{rows:,}", f"{took:.1f}", f"{took / first[0]:.1f}", f"{peak / 2**20:.0f}", f"{peak / first[1]:.1f}"]
+        took, added = isolated(_cost, rows)[0]
+        first = first or (took, added)
+        yield [f"{rows:,}", f"{took:.1f}", f"{took / first[0]:.1f}", f"{added:.0f}", f"{added / first[1]:.1f}"]
