@@ -30,7 +30,7 @@ from online_games.core.spaces.turns import adversary_turns
 from online_games.search.cross_entropy import cross_entropy
 from online_games.search.exact.values import position_values, solve
 from online_games.search.plain_beams import plain_beams
-from online_games.search.plans import exact_searches, greedy_searches, improver_for, inexact_searches
+from online_games.search.plans import exact_searches, greedy_searches, guide_for, improver_for, inexact_searches
 
 notation_of.register(FiniteGame, FiniteNotation)
 notation_of.register(RealGame, RealNotation)
@@ -69,3 +69,4 @@ inexact_searches.register(
     FiniteGame, lambda game, seed, _: [partial(beams if game.has_own_score else plain_beams, seed=seed)]
 )
 inexact_searches.register(RealGame, lambda game, seed, _: [partial(cross_entropy, seed=seed)])
+guide_for.register(RealGame, lambda game, rng, width, length: None)

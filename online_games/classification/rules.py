@@ -59,6 +59,7 @@ class ClassificationGame(Game[Array]):
         self.is_agnostic = noise == "any"
         self.allowed_errors = 0 if self.is_agnostic else limits.whole_number('noise (or "any")', noise, 0, limits.NOISE)
         self.noise = "any" if self.is_agnostic else self.allowed_errors
+        self.is_realizable = self.noise == 0
         self.score = self.step_score = Regret() if self.is_agnostic else Mistakes()
         # Which type this is can be known only once the class is read.
         declared: Any = getattr(self, "_declared_type", type(self))

@@ -59,6 +59,7 @@ class Game(Rules, Generic[Asked]):
     is_real: ClassVar[bool] = False
     asks_questions: ClassVar[bool] = True
     has_fractional_outcomes = False
+    is_realizable = False  # True if some comparator is never wrong
     is_played_whole = False  # True if a shorter sequence is no answer, so that one game is played whatever it costs
     step_score: Score = Rules.score  # the score that `step` computes, and that theorems and solvers are about
     given_score: Score | None = None
@@ -213,6 +214,11 @@ class Game(Rules, Generic[Asked]):
         """Whether `idle_outcomes` never lowers the score, so that whatever some rounds force, the whole game can."""
         return self.has_own_score or self.score == Mistakes()
 
+    @property
+    def can_stop(self) -> bool:
+        """Whether the score of a game's first rounds counts as that of a whole game."""
+        return self.can_idle or self.score.counts_every_round
+
     def idle_outcomes(self, state: State, instances: Asked, last: Array) -> Array:
         """What to give when the last question is asked again, after these `last` outcomes."""
         return last
@@ -222,6 +228,10 @@ class Game(Rules, Generic[Asked]):
     def moves(self, loss_levels: int, work: Work) -> Moves | None:
         """What an exhaustive search tries in each round, or None if there are infinitely many points."""
         return Moves(self, np.arange(self.n_instances, dtype=np.int64), np.arange(self.n_outcomes, dtype=np.int64))
+
+    def least_search_cost(self, loss_levels: int) -> float:
+        """Work that a search of all rounds is known to need, so that a hopeless one is not begun."""
+        return 0
 
     def degenerate_sequences(self) -> tuple[Any, Array]:
         """The instances and outcomes [sequences, rounds, ...] of the plainest games, each to be repeated to the end."""

@@ -21,6 +21,7 @@ class Score(ABC):
     kind: ClassVar[str]  # by default, the name of the class
     name = "score"  # what reports call it
     ignores_round = False  # True if `update` never reads `state.round`, so that a search may merge rounds
+    counts_every_round = False  # True if a sequence may end after any round, so that its highest total is what counts
 
     def __init_subclass__(cls) -> None:
         cls.kind, cls.ignores_round = vars(cls).get("kind", cls.__name__), vars(cls).get("ignores_round", False)

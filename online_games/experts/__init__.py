@@ -14,10 +14,10 @@ from online_games.experts.observations import experts_observers
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
 from online_games.experts.players.replay import LossReplay
 from online_games.experts.rules import ExpertsGame
-from online_games.experts.searches import beams_and_local_search, greedy_losses, local_search
+from online_games.experts.searches import LossGuide, beams_and_local_search, greedy_losses, local_search
 from online_games.experts.values import regrets_to_come, solved
 from online_games.search.exact.values import position_values, solve
-from online_games.search.plans import greedy_searches, inexact_searches, local_searches
+from online_games.search.plans import greedy_searches, guide_for, inexact_searches, local_searches
 
 notation_of.register(ExpertsGame, ExpertsNotation)
 baselines_of.register(
@@ -38,3 +38,4 @@ inexact_searches.register(
     ExpertsGame, lambda game, seed, on_grid: [partial(beams_and_local_search, seed=seed, on_grid=on_grid)]
 )
 local_searches.register(ExpertsGame, lambda game, seed: [partial(local_search, seed=seed)])
+guide_for.register(ExpertsGame, lambda game, rng, width, length: LossGuide(game, rng, length))

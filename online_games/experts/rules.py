@@ -126,11 +126,14 @@ class ExpertsGame(Game[None]):
         least = max(math.sqrt(horizon / 8), theorems.fair_coins_regret(self.n_experts, horizon))
         return least, min(horizon, math.sqrt(horizon * math.log(self.n_experts) / 2))
 
-    def moves(self, loss_levels: int, work: Work) -> Moves:
-        # Every grid of gaps with a zero in it is reached, so a hopeless search is known at once.
+    def least_search_cost(self, loss_levels: int) -> float:
+        """Every grid of gaps with a zero in it is reached."""
         experts, widest = min(self.n_experts, 64), (self.horizon - 1) * (loss_levels - 1)
         positions = (widest + 1) ** experts - widest**experts
-        work.expect(loss_levels**experts * max(2 * self.n_experts, positions // 2))
+        return int(loss_levels**experts * (positions // 2))
+
+    def moves(self, loss_levels: int, work: Work) -> Moves:
+        work.expect(loss_levels ** min(self.n_experts, 64) * 2 * self.n_experts)
         losses = loss_grid(self.n_experts, loss_levels)
         if loss_levels > 2:
             return Moves(self, None, losses, f"{loss_levels} loss levels", partial(_onto_grid, loss_levels - 1))

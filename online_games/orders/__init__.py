@@ -16,7 +16,7 @@ from online_games.orders.search.exact import all_orders, has_few_orders
 from online_games.orders.search.greedy import greedy_orders
 from online_games.orders.search.tuning import TunedRule
 from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver, SlotTurns
-from online_games.search.plans import exact_searches, greedy_searches, improver_for, inexact_searches
+from online_games.search.plans import exact_searches, greedy_searches, guide_for, improver_for, inexact_searches
 
 
 @baselines_of.register
@@ -39,3 +39,4 @@ exact_searches.register(OrderGame, lambda game, learner: [all_orders] if has_few
 improver_for.register(OrderGame, lambda game, learner: TunedRule(game))
 greedy_searches.register(OrderGame, lambda game, seed: [partial(greedy_orders, seed=seed)])
 inexact_searches.register(OrderGame, lambda game, seed, on_grid: [])
+guide_for.register(OrderGame, lambda game, rng, width, length: None)

@@ -109,7 +109,7 @@ class Attempt:
         transcript = Transcript.of(game, charged(), learner.name, adversary.name)
         if self.learner.users_code and self._draws.has_drawn:
             raise SecretRandomness(self.learner)
-        if game.can_idle or count == game.horizon:
+        if game.can_stop or count == game.horizon:
             self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
             if (timer := current_timer()) is not None:
                 timer.show_best(self.best.lower)
@@ -121,7 +121,7 @@ class Attempt:
 def _hardest_part(transcript: Transcript) -> Transcript:
     """Its rounds up to the highest score, which idle rounds would keep. A whole game that ends on it stays whole."""
     game, scores = transcript.game, transcript.scores
-    if not game.can_idle or (len(transcript) == game.horizon and scores[-1] >= scores.max() - 1e-12):
+    if not game.can_stop or (len(transcript) == game.horizon and scores[-1] >= scores.max() - 1e-12):
         return transcript
     return dataclasses.replace(transcript, rounds=transcript.rounds.take(slice(int(scores.argmax()) + 1)))
 

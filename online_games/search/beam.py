@@ -92,7 +92,7 @@ class _Candidates(NamedTuple):
 def trial_lengths(game: Game) -> list[int]:
     """Shorter games to plan for first. A plan for regret pays only near its end, which the budget may never reach."""
     return [
-        length for power in range(12) if 4 * (length := _SHORTEST_TRIAL * 4**power) <= game.horizon and game.can_idle
+        length for power in range(12) if 4 * (length := _SHORTEST_TRIAL * 4**power) <= game.horizon and game.can_stop
     ]
 
 
@@ -127,7 +127,7 @@ class Beam:
         while len(history) < guide.length and (level := self._next_level(match, scores, notes)) is not None:
             match, scores, notes = level.match, level.scores, level.notes
             history.append((level.parents, level.instances, level.outcomes))
-            if scores.max() > self._best[1].max() if attempt.game.can_idle else match.is_over:
+            if scores.max() > self._best[1].max() if attempt.game.can_stop else match.is_over:
                 self._best = len(history), scores
             attempt.work.spend(sum(array.nbytes for array in history[-1]) / BYTES_PER_UNIT)
             if guide.may_stop:
@@ -139,7 +139,7 @@ class Beam:
 
     def _offer(self, method: str | None) -> None:
         attempt = self._attempt
-        has_found = (self._history or attempt.best.transcript is None) if attempt.game.can_idle else self._best[0]
+        has_found = (self._history or attempt.best.transcript is None) if attempt.game.can_stop else self._best[0]
         if method is not None and has_found:
             instances, outcomes, scores, _ = self._traced(*self._best, 1)
             self._attempt.offer_sequence(None if instances is None else instances[0], outcomes[0], scores[0], method)

@@ -10,10 +10,28 @@ from online_games.core.rounds import Instances
 from online_games.search.attempt import Attempt, round_cost, search
 from online_games.search.guards import no_randomness
 
+_LONGEST_ALTERNATION, _BLOCK_SIZES = 2048, 12
+
 
 @search
 def degenerate(game: Game, attempt: Attempt) -> None:
+    _play_all(attempt, *game.degenerate_sequences())
+
+
+@search
+def alternations(game: Game, attempt: Attempt) -> None:
+    """Two of the plainest moves take turns in blocks, which catches a learner that forgets too much or too little."""
     instances, outcomes = game.degenerate_sequences()
+    rounds, count = np.arange(min(game.horizon, _LONGEST_ALTERNATION)), len(outcomes)
+    blocks = np.unique(np.geomspace(1, max(1, len(rounds) // 2), _BLOCK_SIZES).astype(int))
+    turns = [(rounds + shift) // block % 2 for block in blocks for shift in {0, block // 2}]
+    for pair in ((count - 1, count - 2), (count - 3, count - 4), (0, count - 1)):
+        chosen = np.array(pair)[np.array(turns)] % count
+        places = chosen, rounds % outcomes.shape[1]
+        _play_all(attempt, None if instances is None else instances[places], outcomes[places])
+
+
+def _play_all(attempt: Attempt, instances: Instances, outcomes: Array) -> None:
     # Without rows of memory, a failure in a batch could not be traced to one game.
     size = len(outcomes) if has_rows(attempt.start(2).learner_memory, 2) else 1
     for first in range(0, len(outcomes), size):
@@ -24,17 +42,17 @@ def _repeat(attempt: Attempt, instances: Instances, outcomes: Array) -> None:
     game = attempt.game
     size, period = outcomes.shape[:2]
     match, scores, rng = attempt.start(size), np.zeros(size), no_randomness(attempt.learner)
-    score, row, length = 0.0 if game.can_idle else -np.inf, 0, 0
+    score, row, length = 0.0 if game.can_stop else -np.inf, 0, 0
     try:
         for round in range(game.horizon):
             attempt.work.spend(round_cost(game, size))
             match.ask(None if instances is None else instances[:, round % period].copy())
             match.play_on(rng)
             scores += match.answer(outcomes[:, round % period].copy(), None).gains
-            if scores.max() > score and (game.can_idle or match.is_over):
+            if scores.max() > score and (game.can_stop or match.is_over):
                 score, row, length = scores.max(), int(scores.argmax()), round + 1
     except OutOfWork:
-        if not game.can_idle:
+        if not game.can_stop:
             raise
     rounds = np.arange(length) % period
     asked = None if instances is None else instances[row, rounds]

@@ -18,9 +18,9 @@ _FEWEST_INSTANCES = 256  # of a game with more, a narrow beam tries only a rando
 class PlainGuide(Guide):
     heuristic_cost = 0.1
 
-    def __init__(self, game: Game, rng: Rng, width: int) -> None:
+    def __init__(self, game: Game, rng: Rng, width: int, length: int | None = None) -> None:
         self._game, self._rng, self._most_instances = game, rng, max(_FEWEST_INSTANCES, 4 * width)
-        self.tries, self.length, self.may_stop = game.n_outcomes, game.horizon, game.score == Mistakes()
+        self.tries, self.length, self.may_stop = game.n_outcomes, length or game.horizon, game.score == Mistakes()
 
     def instances(self) -> Array:
         count = self._game.n_instances

@@ -4,10 +4,12 @@ from functools import partial, singledispatch
 
 from online_games.core.game import Game
 from online_games.core.players import Learner
+from online_games.core.rounds import Rng
 from online_games.search.attempt import Search
+from online_games.search.beam import Guide
 from online_games.search.exact.exhaustive import exhaustive
 from online_games.search.improvers import Improver
-from online_games.search.plain_beams import plain_beams, plain_greedy
+from online_games.search.plain_beams import PlainGuide, plain_beams, plain_greedy
 
 
 @singledispatch
@@ -26,6 +28,12 @@ def exact_searches(game: Game, learner: Learner) -> list[Search]:
 def inexact_searches(game: Game, seed: int, on_grid: bool) -> list[Search]:
     """Those that find hard sequences and prove nothing more. With `on_grid`, their losses are 0 or 1."""
     return [partial(plain_beams, seed=seed)]
+
+
+@singledispatch
+def guide_for(game: Game, rng: Rng, width: int, length: int) -> Guide | None:
+    """What steers a beam over the first `length` rounds, whatever the score; or None if no beam suits the game."""
+    return PlainGuide(game, rng, width, length)
 
 
 @singledispatch

@@ -62,6 +62,7 @@ def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
 
 def _graph(game: Game, learner: Learner, loss_levels: int, work: Work) -> PositionGraph:
     check_loss_levels(game, loss_levels)
+    work.expect(game.least_search_cost(loss_levels))
     moves = game.moves(loss_levels, work)
     if moves is None:
         raise InputError(

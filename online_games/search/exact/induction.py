@@ -16,6 +16,7 @@ def backward_induction(game: Game, budget: int | None) -> tuple[float, float]:
     """The value twice over. It is sound for mistakes and regret, in which an action counts only by its loss."""
     game = game.in_expectation()
     with working("the game's value", budget, game.value_bounds) as work:
+        work.expect(game.least_search_cost(2))
         moves = game.moves(2, work) if type(game.score) in (Mistakes, Regret) else None
         if moves is None or moves.grid is not None:
             return game.value_bounds()

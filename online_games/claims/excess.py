@@ -1,0 +1,75 @@
+"""The score of a search for a broken bound."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from online_games.claims.bounds import BEST_DIGITS, Bound, allowance
+from online_games.core.errors import Refusal
+from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Memory, Round, State
+from online_games.core.scores import Regret, Score
+
+
+class ReadsBest(Refusal):
+    """The bound turned out to depend on the best comparator's loss."""
+
+
+class Excess(Score):
+    """The game's score less the bound, plus `offset`. A total above `offset` after any round breaks the bound.
+
+    The offset makes every first round gain, so that no search prefers the empty sequence. With `steps`, it keeps no
+    account of the best comparator's loss, so that many more positions merge. It then checks in each round that the
+    bound is the same for every such loss that is a multiple of 1/steps, and raises ReadsBest if it is not.
+    """
+
+    kind, counts_every_round = "excess over a bound", True
+
+    def __init__(self, game: Game, bound: Bound, steps: int | None = None) -> None:
+        self._inner, self._bound = game.score, bound
+        # Far outside the range of the scores, one bound is as good as another, and an infinite one would give NaN.
+        self._limit = 4 * max(map(abs, game.score.bounds(game, game.horizon))) + 1
+        self.offset = 2 * self._limit
+        reads_best = bound.takes_best and not game.is_realizable
+        self._steps = steps if reads_best and isinstance(game.score, Regret) else None
+        self._keeps_best = reads_best and self._steps is None
+        self._comparators = Regret() if self._keeps_best and not isinstance(game.score, Regret) else None
+        self._flat_until = 0
+
+    def start(self, game: Any, size: int) -> Memory:
+        """The best comparator's loss, what is needed to follow it, and then the memory of the game's score."""
+        totals = np.zeros((size, 0)) if self._comparators is None else self._comparators.start(game, size)[0]
+        return np.zeros(size), totals, *(() if self._inner == game.step_score else self._inner.start(game, size))
+
+    def update(self, game: Any, state: State, played: Round, memory: Memory) -> tuple[Array, Memory]:
+        (before, totals), own, gains = memory[:2], memory[2:], played.gains
+        if self._inner != game.step_score:
+            gains, own = self._inner.update(game, state, played, own)
+        best = before
+        if self._comparators is not None:
+            added, (totals,) = self._comparators.best_loss(game, played, (totals,))
+            best = (before + added).round(BEST_DIGITS) + 0.0
+        elif self._keeps_best:
+            best = np.maximum((before + game.learner_loss(played) - gains).round(BEST_DIGITS), 0) + 0.0
+        elif self._steps is not None and state.round >= self._flat_until:
+            self._require_flat(state.round + 1, self._steps)
+        earlier = self._level(state.round, before) if state.round else self.offset
+        return gains - self._level(state.round + 1, best) + earlier, (best, totals, *own)
+
+    def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
+        return -math.inf, math.inf
+
+    def _level(self, round: int, bests: Array) -> Array:
+        bounds = self._bound.after(round, bests if self._keeps_best else bests[:1])
+        return np.asarray(bounds.clip(-self._limit, self._limit) + allowance(round))
+
+    def _require_flat(self, round: int, steps: int) -> None:
+        try:
+            bounds = self._bound.after(round, np.arange(round * steps + 1) / steps)
+        except Refusal:  # perhaps at a loss that no game reaches
+            raise ReadsBest from None
+        if (bounds != bounds[0]).any():
+            raise ReadsBest
+        self._flat_until = round
