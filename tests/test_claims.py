@@ -187,3 +187,13 @@ def test_a_crash_is_reported_with_a_plain_sequence():
     with pytest.raises(og.LearnerFailed) as caught:
         og.check(TWO_EXPERTS, hedge(rate=lambda t: 1 / (5 - t)), 100)
     assert caught.value.transcript.losses.tolist() == [[0, 0]] * 5
+
+
+def test_with_switches_best_is_the_loss_of_the_best_path():
+    game = og.ExpertsGame(2, 8, losses="binary", switches=1)
+    assert og.check(game, "mwu", 4.340924).status == "proved"
+    assert og.check(game, "mwu", 4.3409).status == "refuted"
+    verdict = og.check(game, "mwu", lambda t, best: 100 if best else 3)
+    first, second = verdict.transcript.losses.T
+    paths = [a[:t].sum() + b[t:].sum() for a, b in ((first, second), (second, first)) for t in range(8)]
+    assert (verdict.status, min(paths)) == ("refuted", 0)

@@ -8,12 +8,13 @@ import naive
 import online_games as og
 from online_games.core.baselines.catalogue import baselines_of
 
-LN2, LN3 = math.log(2), math.log(3)
+LN3 = math.log(3)
 INTERVALS = og.ClassificationGame("intervals:7", horizon=12)  # 29 hypotheses
 LDIM = naive.littlestone(naive.rows_of(INTERVALS.hypotheses.table))
 NOISY = og.ClassificationGame("thresholds:3", horizon=12, noise=1)
 AGNOSTIC = og.ClassificationGame("thresholds:2", horizon=6, mode="mixed", noise="any")
 THREE = og.ExpertsGame(3, 10, losses="binary")
+SHIFTING = og.ExpertsGame(2, 7, losses="binary", switches=1)
 
 THEOREMS = [
     (og.ClassificationGame("thresholds:6", horizon=9), "consistent", 6),
@@ -34,6 +35,8 @@ THEOREMS = [
     (THREE, "ftl", lambda t, best: t - t // 3),
     (THREE.replace(horizon=6), "adahedge", lambda t, best: math.sqrt(t * LN3) + 4 / 3 * LN3 + 2),
     (THREE.replace(horizon=6), "regret-matching", lambda t, best: math.sqrt(3 * t)),
+    (SHIFTING, "fixed-share:learning_rate=1,share=0.2", math.log(2 * 2 / 0.2) - 5 * math.log(0.9) + 7 / 8),
+    (THREE, "fixed-share", math.sqrt(10 * LN3 / 2)),
     (THREE, "minimax", 1.722657),
 ]
 
@@ -51,5 +54,5 @@ def test_the_perceptron_bound_is_not_refuted():
 
 def test_every_baseline_has_a_theorem_here():
     checked = {learner.partition(":")[0] for _, learner, _ in THEOREMS} | {"perceptron"}
-    games = (INTERVALS, NOISY, AGNOSTIC, THREE)
+    games = (INTERVALS, NOISY, AGNOSTIC, THREE, SHIFTING)
     assert {name for game in games for name in baselines_of(game, "learner").usual()} <= checked

@@ -22,7 +22,7 @@ from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attack import attack_learner
 from online_games.search.attempt import Attempt, Search, nothing_known, search
-from online_games.search.beam import Beam
+from online_games.search.beam import Beam, Guide
 from online_games.search.care import carefully
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels
@@ -112,7 +112,14 @@ class _Check:
     def _run_beams(self, budget: int) -> None:
         excess = Excess(self._game, self._bound)
         length = len(self._tightest) - 1 if self._tightest and self._slack < 0 else self._game.horizon
-        self._search(_beams, excess, budget, excess.offset, length, self._seed)
+        self._search(
+            _beams,
+            excess,
+            budget,
+            excess.offset,
+            length,
+            partial(guide_for, self._game, np.random.default_rng(self._seed)),
+        )
 
     def _cover(self, budget: int, loss_levels: int, proves: bool = True) -> None:
         """Plays every move for as many rounds as the budget allows, or until one breaks the bound."""
@@ -210,9 +217,10 @@ def _every_move(game: Game, attempt: Attempt, offset: float, length: int, loss_l
 
 
 @search
-def _beams(game: Game, attempt: Attempt, offset: float, most_rounds: int, seed: int) -> None:
+def _beams(
+    game: Game, attempt: Attempt, offset: float, most_rounds: int, guides: Callable[[int, int], Guide | None]
+) -> None:
     """A plan for regret pays only near its end, so each width plans for games of several lengths."""
-    rng = np.random.default_rng(seed)
     lengths = [*(length for power in range(24) if (length := _SHORTEST_PLAN * 2**power) < most_rounds), most_rounds]
     for effort in itertools.count():
         is_complete = True
@@ -221,7 +229,7 @@ def _beams(game: Game, attempt: Attempt, offset: float, most_rounds: int, seed: 
             if not width:
                 is_complete = False
                 break
-            if (guide := guide_for(game, rng, width, length)) is None:
+            if (guide := guides(width, length)) is None:
                 return
             is_complete = Beam(attempt, guide, width).run("beam search").complete
             if attempt.best.lower > offset:

@@ -39,12 +39,12 @@ class Excess(Score):
         self._flat_until = 0
 
     def start(self, game: Any, size: int) -> Memory:
-        """The best comparator's loss, what is needed to follow it, and then the memory of the game's score."""
+        """The memory of the game's score, first as a guide expects; the comparators' losses; and the best one's."""
         totals = np.zeros((size, 0)) if self._comparators is None else self._comparators.start(game, size)[0]
-        return np.zeros(size), totals, *(() if self._inner == game.step_score else self._inner.start(game, size))
+        return *(() if self._inner == game.step_score else self._inner.start(game, size)), totals, np.zeros(size)
 
     def update(self, game: Any, state: State, played: Round, memory: Memory) -> tuple[Array, Memory]:
-        (before, totals), own, gains = memory[:2], memory[2:], played.gains
+        own, (totals, before), gains = memory[:-2], memory[-2:], played.gains
         if self._inner != game.step_score:
             gains, own = self._inner.update(game, state, played, own)
         best = before
@@ -56,7 +56,7 @@ class Excess(Score):
         elif self._steps is not None and state.round >= self._flat_until:
             self._require_flat(state.round + 1, self._steps)
         earlier = self._level(state.round, before) if state.round else self.offset
-        return gains - self._level(state.round + 1, best) + earlier, (best, totals, *own)
+        return gains - self._level(state.round + 1, best) + earlier, (*own, totals, best)
 
     def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
         return -math.inf, math.inf

@@ -14,7 +14,7 @@ from online_games.experts.observations import experts_observers
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
 from online_games.experts.players.replay import LossReplay
 from online_games.experts.rules import ExpertsGame
-from online_games.experts.searches import LossGuide, beams_and_local_search, greedy_losses, local_search
+from online_games.experts.searches import beams_and_local_search, greedy_losses, local_search, loss_guide
 from online_games.experts.values import regrets_to_come, solved
 from online_games.search.exact.values import position_values, solve
 from online_games.search.plans import greedy_searches, guide_for, inexact_searches, local_searches
@@ -38,4 +38,4 @@ inexact_searches.register(
     ExpertsGame, lambda game, seed, on_grid: [partial(beams_and_local_search, seed=seed, on_grid=on_grid)]
 )
 local_searches.register(ExpertsGame, lambda game, seed: [partial(local_search, seed=seed)])
-guide_for.register(ExpertsGame, lambda game, rng, width, length: LossGuide(game, rng, length))
+guide_for.register(ExpertsGame, lambda game, rng, width, length: loss_guide(game, rng, length))

@@ -93,7 +93,7 @@ class ShiftingGuide(LossGuide):
         return match.score_memory[0]
 
 
-def _guide(game: ExpertsGame, rng: Rng, length: int | None = None) -> LossGuide:
+def loss_guide(game: ExpertsGame, rng: Rng, length: int | None = None) -> LossGuide:
     return (ShiftingGuide if game.switches and game.has_known_score else LossGuide)(game, rng, length)
 
 
@@ -114,7 +114,7 @@ def _expected_maximum(gaps: Array, normal: Array) -> Array:
 @search
 def greedy_losses(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
     for length in (*trial_lengths(game), None):
-        Beam(attempt, _guide(game, np.random.default_rng(seed), length), 1).run("greedy play")
+        Beam(attempt, loss_guide(game, np.random.default_rng(seed), length), 1).run("greedy play")
 
 
 @search
@@ -125,9 +125,9 @@ def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, o
     if game.switches:
         losses, regret = _best_switching(game, attempt, rng)
     for length in trial_lengths(game):
-        Beam(attempt, _guide(game, rng, length), 1).run("beam search")
+        Beam(attempt, loss_guide(game, rng, length), 1).run("beam search")
     for power in itertools.count():
-        found = Beam(attempt, _guide(game, rng), 4**power).run("beam search")
+        found = Beam(attempt, loss_guide(game, rng), 4**power).run("beam search")
         if found.scores[0] > regret:
             losses, regret = found.outcomes[0], found.scores[0]
         for _ in range(4**power // 32):

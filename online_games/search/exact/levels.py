@@ -52,7 +52,7 @@ def _next_level(attempt: Attempt, moves: Moves, match: Match, scores: Array) -> 
     for first in range(0, len(match), step):
         block = match.take(slice(first, first + step))
         work.spend(_BLOCK_COST + len(block) * len(moves) * (_MOVE_COST + size / 400))
-        gains, reached = expand(block, moves)
+        gains, reached, played = expand(block, moves)
         legal = np.flatnonzero(gains > -np.inf)
         totals = (scores[first : first + step, None] + gains).ravel()[legal]
         keys = attempt.keys.of(reached.rows()[1:], index)
@@ -60,6 +60,7 @@ def _next_level(attempt: Attempt, moves: Moves, match: Match, scores: Array) -> 
         numbers, fresh = index.add(keys)
         work.expect(index.size * size * _COPIES_KEPT / BYTES_PER_UNIT)
         parts.append(reached.take(fresh))
+        parts[-1].trace(played.take(fresh))
         best, edges = np.append(best, np.full(len(fresh), -np.inf)), np.append(edges, np.zeros(len(fresh), np.int64))
         ranked = np.argsort(-totals, kind="stable")
         winners = ranked[np.unique(numbers[ranked], return_index=True)[1]]
