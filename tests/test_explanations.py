@@ -123,6 +123,13 @@ def test_the_summary_of_experts_follows_the_best_path():
     assert str(played).splitlines()[-1].split() == ["21", "to", "50", "0", "0", "20"]
 
 
+def test_the_summary_of_a_gap_gives_the_rivals_loss():
+    game = og.ExpertsGame(2, 50, switches=1)
+    found = og.attack(game, "mwu", 100_000, versus="fixed-share").transcript
+    alone = og.play(game, "fixed-share", og.replay(found.losses))
+    assert f"The rival loses {round((alone.weights * alone.losses).sum(), 4):g}." in str(found)
+
+
 @every_game
 def test_every_game_is_summed_up(settings):
     game = game_of(settings | {"horizon": 41})

@@ -226,6 +226,8 @@ def explained(transcript: Transcript) -> Summary:
     score = f"{game.score.name.capitalize()} after {len(transcript)} rounds: {score_text(transcript.score, 4)}."
     if scores.max() > transcript.score + 1e-4:
         score += f" The peak was {score_text(scores.max(), 4)}, in round {scores.argmax() + 1}."
+    if rounds.rival is not None:
+        score += f" The rival loses {score_text(game.learner_loss(_as_rival(rounds)._replace(draws=None)).sum(), 4)}."
     return Summary([score, *notation.target(rounds), *lines], columns)
 
 
