@@ -178,3 +178,14 @@ def test_no_claim_of_a_user_is_trusted(conservative):
     for budget in (1, 1000, 10_000, 100_000):
         found = og.attack(game, learner, budget)
         assert found.score <= 5 == found.upper
+
+
+def test_a_learner_too_costly_for_a_beams_first_round_is_not_taken_for_a_random_one():
+    class Costly(og.Learner):
+        def act(self, game, state, instances, memory, rng):
+            return np.ones(len(instances)), memory
+
+        def search_cost(self, game):
+            return super().search_cost(game)._replace(row=20_000)
+
+    assert og.worst_case(og.ClassificationGame("thresholds:3", 3), Costly()).score == 3

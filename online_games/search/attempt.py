@@ -54,8 +54,12 @@ class Attempt:
 
     def offer_sequence(self, instances: Instances, outcomes: Array, score: float, method: str) -> None:
         """Replays a sequence for which the search expects this score, if that would be the best so far."""
-        if self.best.transcript is None or score > self.best.lower + 1e-12:
+        if self.best.transcript is not None and score <= self.best.lower + 1e-12:
+            return
+        if len(outcomes):
             self._replay(instances, outcomes, score, method, method)
+        else:  # the search may have ended before it saw a move, so the round that stands in may score anything
+            self._played_apart(instances, outcomes, method, method)
 
     def try_sequence(self, instances: Instances, outcomes: Array, guess: float, method: str) -> float:
         """Plays and offers a sequence that a probe has suggested, and returns its true score."""
