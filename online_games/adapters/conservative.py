@@ -51,6 +51,7 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
         self.learner = learner
         self._inner = learner if learner.ignores_round else _OwnClock(learner)
         self.reads_position, self.users_code = learner.reads_position, learner.users_code
+        self.keeps_answers = learner.keeps_answers
 
     @property
     def name(self) -> str:

@@ -60,7 +60,7 @@ class FiniteClass:
         self.name = family_spec or name or f"{self.n_hypotheses}×{self.n_points} table"
         self.point_names = None if point_names is None else tuple(point_names)
         self.hypothesis_names = None if hypothesis_names is None else tuple(hypothesis_names[row] for row in first)
-        self._family_spec = family_spec
+        self.family_spec = family_spec
         self.digest = hashlib.sha256(f"{self.table.shape}".encode() + pack(self.table).tobytes()).hexdigest()
         if features is not None and len(features.values) != self.n_points:
             raise InputError(
@@ -81,13 +81,17 @@ class FiniteClass:
         """A distinct name for each column of `features`."""
         return self._features.names
 
+    @property
+    def has_given_features(self) -> bool:
+        return self._given_features is not None
+
     @cached_property
     def _features(self) -> Features:
-        return self._given_features or natural_features(self._family_spec, self.n_points, self.point_names)
+        return self._given_features or natural_features(self.family_spec, self.n_points, self.point_names)
 
     def with_features(self, features: Features) -> "FiniteClass":
         """The same hypotheses, on points that have these features."""
-        return FiniteClass(self.table, self.name, self.point_names, self.hypothesis_names, self._family_spec, features)
+        return FiniteClass(self.table, self.name, self.point_names, self.hypothesis_names, self.family_spec, features)
 
     @cached_property
     def columns(self) -> Array:
@@ -98,10 +102,8 @@ class FiniteClass:
     def spec(self) -> str:
         """A string from which `hypothesis_class` rebuilds this class, with no file at hand."""
         features = {"features": self._given_features.to_dict()} if self._given_features else {}
-        if self._family_spec:
-            return (
-                INLINE_PREFIX + json.dumps({"family": self._family_spec} | features) if features else self._family_spec
-            )
+        if self.family_spec:
+            return INLINE_PREFIX + json.dumps({"family": self.family_spec} | features) if features else self.family_spec
         return INLINE_PREFIX + json.dumps(
             {
                 "name": self.name,
@@ -149,12 +151,12 @@ class FiniteClass:
 
     @cached_property
     def _names(self) -> Names:
-        return names_of(self._family_spec, self.point_names)
+        return names_of(self.family_spec, self.point_names)
 
     @property
     def has_features(self) -> bool:
         """Whether its features say more than which point it is."""
-        return self._given_features is not None or has_natural_features(self._family_spec)
+        return self._given_features is not None or has_natural_features(self.family_spec)
 
     def __len__(self) -> int:
         return self.n_hypotheses
@@ -167,4 +169,4 @@ class FiniteClass:
 
     def __reduce__(self) -> tuple[Any, ...]:
         names = self.name, self.point_names, self.hypothesis_names
-        return FiniteClass, (self.table, *names, self._family_spec, self._given_features)
+        return FiniteClass, (self.table, *names, self.family_spec, self._given_features)

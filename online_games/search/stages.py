@@ -53,6 +53,7 @@ class Attack:
         )
         self.budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
         self._seed, self._jobs = limits.whole_number("seed", seed, 0), limits.whole_number("jobs", jobs, 1, limits.JOBS)
+        self._jobs = 1 if learner.keeps_answers else self._jobs
         self._has_only_seconds = budget is None and self.timer.seconds is not None
         with self.timer.share(1 / 10):
             self.best = self._nothing = self._on_grid = nothing_known(self.game, learner, self.budget)

@@ -28,6 +28,8 @@ from online_games.interface.orders import OrderGame
 from online_games.interface.players import Conservative, make_player
 from online_games.interface.search import check_loss_levels, game_value, grade_learner, harder, position_values
 
+_PAID_ROUNDS = 1000  # about how many rounds the default episodes may take of a learner whose answers are paid for
+
 
 def compare(
     game: Game,
@@ -46,8 +48,6 @@ def compare(
     With `search=False` nothing is searched or solved, and the bounds come from those games and from theorems alone.
     """
     require_game(game)
-    usual = 20 if game.is_real or isinstance(game, OrderGame) else 200
-    episodes = limits.whole_number("episodes", usual if episodes is None else episodes, 2, 10**7)
     seed = limits.whole_number("seed", seed, 0)
     check_loss_levels(game, loss_levels)
     opponents = _named(
@@ -56,6 +56,10 @@ def compare(
     players = _named(baselines_of(game, "learner").usual() if learners is None else learners, game, "learner")
     if not players:
         raise InputError("name at least one learner")
+    usual = 20 if game.is_real or isinstance(game, OrderGame) else 200
+    if any(player.keeps_answers for player in players.values()):
+        usual = min(20, max(2, _PAID_ROUNDS // (game.horizon * max(1, len(opponents)))))
+    episodes = limits.whole_number("episodes", usual if episodes is None else episodes, 2, 10**7)
     keep_rounds = len(players) * len(opponents) * episodes * game.horizon <= limits.COMPARISON_ROUNDS
     value, entries = game_value(game, budget) if search else Grade(*game.value_bounds(), "theorem"), []
     attackers = [] if adversaries is None else [*opponents.values()]

@@ -33,6 +33,16 @@ def stamped(kind: str, version: int, fields: dict[str, Any]) -> dict[str, Any]:
     return {"format": f"online-games/{kind}", "format_version": version, **fields}
 
 
+def check_stamp(document: Any, kind: str, version: int) -> None:
+    if not isinstance(document, dict) or document.get("format") != f"online-games/{kind}":
+        raise InputError(f"not an online-games {kind} file")
+    if limits.whole_number("format_version", document.get("format_version")) > version:
+        raise InputError(
+            f"its format version is {document['format_version']}, newer than the {version} that this release "
+            "reads; upgrade online-games"
+        )
+
+
 def write_document(path: PathLike, document: dict[str, Any]) -> None:
     # One field a line: readable, without a line for each number.
     try:
@@ -51,13 +61,7 @@ def reading_document(path: PathLike, kind: str, version: int) -> Iterator[dict[s
     limits.check_file(Path(path), limits.STORED_FILE_BYTES)
     try:
         document = json.loads(Path(path).read_bytes())
-        if not isinstance(document, dict) or document.get("format") != f"online-games/{kind}":
-            raise InputError(f"not an online-games {kind} file")
-        if limits.whole_number("format_version", document["format_version"]) > version:
-            raise InputError(
-                f"its format version is {document['format_version']}, newer than the {version} that this release "
-                "reads; upgrade online-games"
-            )
+        check_stamp(document, kind, version)
         yield document
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
