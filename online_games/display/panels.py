@@ -1,6 +1,7 @@
 """What the pictures of all games share."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from online_games.display.style import GREY, RED, short
 SIZE = (9.6, 4.8)  # inches at 100 dpi: video codecs want even sides
 MOST_ROWS, MOST_COLUMNS = 256, 1024
 _FEWEST_ROUNDS = 32
+Panels = Sequence[Axes]  # a painter that is given none lays out its own
 
 
 def titled_grid(figure: Figure, game: Game, transcript: Transcript | None, **layout: Any) -> GridSpec:

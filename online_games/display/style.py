@@ -3,21 +3,24 @@
 import contextlib
 import io
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
 from online_games.core.errors import InputError
 from online_games.core.io.storage import PathLike, write_whole
 from online_games.core.io.text import printable
 
 BLUE, ORANGE, RED, GREEN, GREY = "#2b6cb0", "#f0b45a", "#c53030", "#2f855a", "#718096"
+_PLAIN_TEXT: Any = {"text.parse_math": False, "text.usetex": False}  # users' names are never formulas
 _SETTINGS: Any = {
-    "text.parse_math": False,  # users' names are never formulas
-    "text.usetex": False,
+    **_PLAIN_TEXT,
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.spines.top": False,
@@ -34,6 +37,38 @@ _painting = threading.RLock()  # Matplotlib's settings are global
 def styled() -> Iterator[None]:
     with _painting, matplotlib.rc_context(_SETTINGS):
         yield
+
+
+@contextlib.contextmanager
+def panels(ax: Any, names: Sequence[str], new: Callable[[], Sequence[Axes]]) -> Iterator[list[Axes]]:
+    """An axes for each named panel: the user's own, in the user's style, or else `new` ones in ours."""
+    if ax is None:
+        with styled():
+            yield list(new())
+        return
+    given = list(np.ravel(ax))
+    if not all(isinstance(each, Axes) for each in given):
+        raise InputError(f"`ax` is a Matplotlib axes, or a list or an array of them; got {ax!r}")
+    if len(given) != len(names) or len(set(given)) < len(given):
+        raise InputError(
+            f"`ax` needs an axes for each panel, {len(names)} in all ({printable('; '.join(names))}); "
+            f"got {len(set(given))}"
+        )
+    with _painting, matplotlib.rc_context(_PLAIN_TEXT):
+        yield given
+        for axes in given:  # these texts were made with the axes, under the user's settings
+            named = [each for each in (axes.xaxis, axes.yaxis) if isinstance(each.get_major_locator(), FixedLocator)]
+            ticks = [label for each in named for label in each.get_ticklabels()]
+            for text in (axes.title, axes.xaxis.label, axes.yaxis.label, *ticks):
+                text.set(parse_math=False, usetex=False)
+
+
+def figure_of(axes: Axes) -> Figure:
+    """The whole figure, also for an axes in a subfigure."""
+    figure: Any = axes.figure
+    while not isinstance(figure, Figure):
+        figure = figure.figure
+    return figure
 
 
 class NotebookFigure(Figure):

@@ -7,22 +7,25 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
-from online_games.display.panels import by_round, mwu_bound, paint_score, titled_grid
+from online_games.display.panels import Panels, by_round, mwu_bound, paint_score, titled_grid
 from online_games.display.style import GREEN
 from online_games.experts.rules import ExpertsGame
 
 _MOST_EXPERTS, _MOST_COLUMNS = 32, 512  # so that each cell has a pixel
 
 
-def paint_experts_game(game: ExpertsGame, figure: Figure, transcript: Transcript | None) -> None:
-    grid = titled_grid(figure, game, transcript, left=0.08, bottom=0.11, hspace=0.35, wspace=0.12, width_ratios=(5, 3))
-    experts = _experts_drawn(game, transcript)
-    above, below = figure.add_subplot(grid[0, 0]), figure.add_subplot(grid[1, 0])
+def paint_experts_game(game: ExpertsGame, figure: Figure, transcript: Transcript | None, axes: Panels = ()) -> None:
+    if not axes:
+        grid = titled_grid(
+            figure, game, transcript, left=0.08, bottom=0.11, hspace=0.35, wspace=0.12, width_ratios=(5, 3)
+        )
+        axes = [figure.add_subplot(place) for place in (grid[0, 0], grid[1, 0], grid[:, 1])]
+    (above, below, right), experts = axes, _experts_drawn(game, transcript)
     _paint_experts(above, game, transcript, experts, "weights", "Blues")
     _paint_experts(below, game, transcript, experts, "losses", "Reds")
     above.set_xlabel("")
     bound = ("bound on the value", game.value_bounds()[1]) if game.switches else mwu_bound(game.n_experts, game.horizon)
-    paint_score(figure.add_subplot(grid[:, 1]), game, transcript, *bound)
+    paint_score(right, game, transcript, *bound)
 
 
 def _experts_drawn(game: ExpertsGame, transcript: Transcript | None) -> Array:

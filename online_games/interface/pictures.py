@@ -1,3 +1,15 @@
 """The style of pictures. It imports Matplotlib."""
 
-from online_games.display.style import BLUE, GREEN, GREY, NotebookFigure, picture_format, save_figure, short, styled
+from online_games.display.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    NotebookFigure,
+    figure_of,
+    panels,
+    picture_format,
+    save_figure,
+    short,
+    styled,
+)

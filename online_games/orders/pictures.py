@@ -6,20 +6,24 @@ from matplotlib.figure import Figure
 
 from online_games.core.records.summaries import score_text
 from online_games.core.records.transcript import Transcript
-from online_games.display.panels import MOST_COLUMNS, by_round, thinned
+from online_games.display.panels import MOST_COLUMNS, Panels, by_round, thinned
 from online_games.display.style import BLUE, GREY, RED, short
 from online_games.orders.rules import OrderGame
 
 _MOST_CLASSES_NAMED = 8
 
 
-def paint_order(game: OrderGame, figure: Figure, transcript: Transcript | None) -> None:
+def paint_order(game: OrderGame, figure: Figure, transcript: Transcript | None, axes: Panels = ()) -> None:
+    above, below = axes or _laid_out(figure, game, transcript)
+    _paint_scores(above, game, transcript)
+    _paint_classes(below, game, transcript)
+
+
+def _laid_out(figure: Figure, game: OrderGame, transcript: Transcript | None) -> Panels:
     learner = f"{short(transcript.learner, 30)} on " if transcript and transcript.learner else ""
     figure.suptitle(f"{learner}{short(game, 80)}: round {len(transcript or ())}")
     margins = {"left": 0.14, "right": 0.97, "top": 0.87, "bottom": 0.1, "hspace": 0.3}
-    above, below = figure.subplots(2, sharex=True, height_ratios=(5, 2), gridspec_kw=margins)
-    _paint_scores(above, game, transcript)
-    _paint_classes(below, game, transcript)
+    return list(figure.subplots(2, sharex=True, height_ratios=(5, 2), gridspec_kw=margins))
 
 
 def _paint_scores(axes: Axes, game: OrderGame, transcript: Transcript | None) -> None:

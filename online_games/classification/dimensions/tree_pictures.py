@@ -8,7 +8,7 @@ from online_games.classification.players.trees import BisectionTree, StrategyTre
 from online_games.core.io.text import printable
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 _MOST_LEVELS_WRITTEN, _MOST_LEVELS_DRAWN = 5, 6
 
@@ -28,15 +28,17 @@ def tree_text(tree: StrategyTree | BisectionTree, hypotheses: Any) -> str:
     return "\n".join([printable(hypotheses.point_name(tree.point())), *lines((), ""), *cut])
 
 
-def tree_figure(tree: StrategyTree | BisectionTree, hypotheses: Any) -> "Figure":
-    """Grows to the right, which leaves room for names."""
-    from matplotlib.figure import Figure
+def tree_size(tree: StrategyTree | BisectionTree) -> tuple[float, float]:
+    levels = min(tree.depth, _MOST_LEVELS_DRAWN)
+    return max(6.0, 1.5 * levels), max(2.0, 0.8 + 0.15 * 2**levels)
 
+
+def paint_tree(axes: "Axes", tree: StrategyTree | BisectionTree, hypotheses: Any) -> None:
+    """Grows to the right, which leaves room for names."""
     from online_games.display.style import BLUE, GREY, ORANGE, short
 
     levels = min(tree.depth, _MOST_LEVELS_DRAWN)
-    figure = Figure((max(6.0, 1.5 * levels), max(2.0, 0.8 + 0.15 * 2**levels)), layout="constrained")
-    axes = figure.add_subplot(xlim=(-0.5, max(levels, 1) - 0.5), ylim=(1, 0))
+    axes.set(xlim=(-0.5, max(levels, 1) - 0.5), ylim=(1, 0))
     axes.set_axis_off()
     owner = "" if hypotheses is None else f"{short(hypotheses.name, 30)}: "
     cut = f", first {levels} levels" if levels < tree.depth else ""
@@ -52,4 +54,3 @@ def tree_figure(tree: StrategyTree | BisectionTree, hypotheses: Any) -> "Figure"
             if path:
                 parent = (place // 2 + 0.5) / 2 ** (level - 1)
                 axes.plot((level - 1, level), (parent, height), color=BLUE if path[-1] else ORANGE)
-    return figure

@@ -20,6 +20,7 @@ from online_games.core.records.transcript import Transcript, steps
 from online_games.display.panels import (
     MOST_COLUMNS,
     MOST_ROWS,
+    Panels,
     by_round,
     mwu_bound,
     paint_score,
@@ -43,20 +44,25 @@ _LAYOUT = {
 _CELLS = ListedColormap(["#f7f7f7", "#d5d9de", ORANGE, BLUE])  # ruled out 0 and 1; surviving 0 and 1
 
 
-def paint_finite_game(game: FiniteGame, figure: Figure, transcript: Transcript | None) -> None:
-    grid = titled_grid(figure, game, transcript, left=0.15, **_LAYOUT)
-    _paint_table(figure.add_subplot(grid[:, 0]), game, transcript)
-    _paint_questions(figure.add_subplot(grid[0, 1]), game, transcript)
-    paint_score(figure.add_subplot(grid[1, 1]), game, transcript, *_classic_bound(game))
+def paint_finite_game(game: FiniteGame, figure: Figure, transcript: Transcript | None, axes: Panels = ()) -> None:
+    left, above, below = axes or _laid_out(figure, game, transcript, 0.15)
+    _paint_table(left, game, transcript)
+    _paint_questions(above, game, transcript)
+    paint_score(below, game, transcript, *_classic_bound(game))
 
 
-def paint_real_game(game: RealGame, figure: Figure, transcript: Transcript | None) -> None:
-    grid = titled_grid(figure, game, transcript, left=0.07, **_LAYOUT)
+def paint_real_game(game: RealGame, figure: Figure, transcript: Transcript | None, axes: Panels = ()) -> None:
+    left, above, below = axes or _laid_out(figure, game, transcript, 0.07)
     paint_points = _paint_line if isinstance(game.hypotheses, LineClass) else _paint_plane
-    paint_points(figure.add_subplot(grid[:, 0]), game, transcript)
-    _paint_questions(figure.add_subplot(grid[0, 1]), game, transcript)
+    paint_points(left, game, transcript)
+    _paint_questions(above, game, transcript)
     name = "Perceptron's bound" if game.hypotheses.margin else "every round"
-    paint_score(figure.add_subplot(grid[1, 1]), game, transcript, name, game.perceptron_bound)
+    paint_score(below, game, transcript, name, game.perceptron_bound)
+
+
+def _laid_out(figure: Figure, game: ClassificationGame, transcript: Transcript | None, margin: float) -> Panels:
+    grid = titled_grid(figure, game, transcript, left=margin, **_LAYOUT)
+    return [figure.add_subplot(place) for place in (grid[:, 0], grid[0, 1], grid[1, 1])]
 
 
 def _classic_bound(game: FiniteGame) -> tuple[str, float]:
