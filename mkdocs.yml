@@ -42,6 +42,7 @@ nav:
   - Grading:
       - players.md
       - attacks.md
+      - comparisons.md
       - transcripts.md
       - orders.md
       - theorems.md

@@ -8,7 +8,6 @@ from matplotlib.image import imsave
 
 import online_agents
 import online_games as og
-from online_agents.grading.plots import paint_worst_cases
 from online_games.display.style import save_figure, styled
 
 IMAGES = Path(__file__).parent.parent / "docs" / "img"
@@ -39,5 +38,5 @@ panels = {
 with styled():
     figure = Figure((10, 2.9), layout="constrained")
     for axes, (game, learners) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        paint_worst_cases(axes, online_agents.compare(game, learners, []).to_dict())
+        online_agents.compare(game, learners, []).plot(kind="grades", ax=axes)
 save_figure(figure, IMAGES / "learners.png")

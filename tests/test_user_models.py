@@ -74,7 +74,7 @@ def test_a_fitted_model_plays_the_same_through_functions_that_give_batches():
 @pytest.mark.parametrize("model", [Perceptron(), ensemble.BaggingClassifier(linear_model.Perceptron(), 2, seed=0)])
 def test_one_model_is_compared_as_one_player(model):
     compared = compare(GAME.replace(horizon=2), model, ["greedy"], episodes=2, search=False)
-    assert [entry.name for entry in compared._entries] == [type(model).__name__]
+    assert compared.to_frame()["learner"].tolist() == [type(model).__name__]
 
 
 def test_a_model_plays_real_valued_points():

@@ -26,12 +26,18 @@ def compare(
         list[str] | None,
         typer.Option(help="Instead of the scripted ones; may be repeated. replay:PATH also gives the game its size."),
     ] = None,
+    versus: Annotated[
+        str | None,
+        typer.Option(help="Also show each learner's gap to this one, in both directions.", metavar="LEARNER"),
+    ] = None,
     episodes: Annotated[
         int | None, typer.Option(help="Games behind each mean. Default: 200; 20 if real or for data.")
     ] = None,
     loss_levels: Annotated[int, typer.Option(help="Search losses on an even grid of this many values.")] = 2,
     seed: int = 0,
-    out: Annotated[list[Path] | None, typer.Option(help="A .json, .csv, .png or .svg file; may be repeated.")] = None,
+    out: Annotated[
+        list[Path] | None, typer.Option(help="A .json, .csv, .tex, .md, .png or .svg file; may be repeated.")
+    ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the scores by round to this PNG or SVG file.")] = None,
     overwrite: options.Overwrite = False,
     budget: options.Budget = None,
@@ -40,7 +46,8 @@ def compare(
 ) -> None:
     """Each learner's worst case with the sequence that forces it, and its mean score against each adversary."""
     game, adversaries = game_and_players(game_flags, adversary or [])
-    options.check_free([*(out or []), plot], overwrite, game_flags, [*(players or []), *(adversary or [])])
+    specs = [*(players or []), *(adversary or []), *filter(None, [versus])]
+    options.check_free([*(out or []), plot], overwrite, game_flags, specs)
     if plot is not None:
         from online_games.interface.pictures import picture_format
 
@@ -58,6 +65,7 @@ def compare(
         loss_levels=loss_levels,
         budget=budget,
         search=search,
+        versus=versus,
     )
     if json:
         print_json(result.to_dict())

@@ -1,12 +1,16 @@
 """Learners side by side: their worst cases, their distances from the game's value, and their mean scores."""
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from online_agents.attacks.networks import attack_network
 from online_agents.grading.entries import Entry, Slip
 from online_agents.grading.episodes import hardest_episode, one_episode, play_episodes
+from online_agents.grading.findings import Findings
+from online_agents.grading.gaps import gap_between
+from online_agents.grading.lineup import named_learners, named_players, rival_among
 from online_agents.grading.results import Comparison
 from online_games.interface.files import progress_bar
 from online_games.interface.games import (
@@ -16,6 +20,7 @@ from online_games.interface.games import (
     Grade,
     InputError,
     Learner,
+    Pair,
     Transcript,
     baselines_of,
     limits,
@@ -41,25 +46,33 @@ def compare(
     loss_levels: int = 2,
     budget: int | None = None,
     search: bool = True,
+    versus: Any = None,
 ) -> Comparison:
     """Grade each learner, and play it against each adversary. Both default to the baselines that fit the game.
 
-    Give a mapping to choose the names. Where no search reaches, the adversaries also give a lower bound.
-    With `search=False` nothing is searched or solved, and the bounds come from those games and from theorems alone.
+    Give a mapping to choose the names. In it, a list under one name holds several seeds of one learner. Where no search
+    reaches, the adversaries also give a lower bound.
+
+    Args:
+        search: If False, nothing is searched or solved, and the bounds come from the games and from theorems alone.
+        versus: A learner, or the name of one of those compared. Each of the others gets its gap to it, in both
+            directions: the most that one can lose beyond the other, on a sequence that both see.
     """
     require_game(game)
     seed = limits.whole_number("seed", seed, 0)
     check_loss_levels(game, loss_levels)
-    opponents = _named(
+    opponents = named_players(
         baselines_of(game, "adversary").usual() if adversaries is None else adversaries, game, "adversary"
     )
-    players = _named(baselines_of(game, "learner").usual() if learners is None else learners, game, "learner")
+    players = named_learners(baselines_of(game, "learner").usual() if learners is None else learners, game)
     if not players:
         raise InputError("name at least one learner")
     usual = 20 if game.is_real or isinstance(game, OrderGame) else 200
     if any(player.keeps_answers for player in players.values()):
         usual = min(20, max(2, _PAID_ROUNDS // (game.horizon * max(1, len(opponents)))))
     episodes = limits.whole_number("episodes", usual if episodes is None else episodes, 2, 10**7)
+    rival_key = rival_among(players, versus)
+    rival = players[rival_key] if rival_key else None if versus is None else make_player(versus, game, "learner")
     keep_rounds = len(players) * len(opponents) * episodes * game.horizon <= limits.COMPARISON_ROUNDS
     value, entries = game_value(game, budget) if search else Grade(*game.value_bounds(), "theorem"), []
     attackers = [] if adversaries is None else [*opponents.values()]
@@ -68,8 +81,8 @@ def compare(
         if search:
             grade = attack_network(game, learner, grade, budget, seed)[0]
         played = {
-            key: play_episodes(game, learner, rival, episodes, seed, keep_rounds, grade.upper)
-            for key, rival in opponents.items()
+            key: play_episodes(game, learner, opponent, episodes, seed, keep_rounds, grade.upper)
+            for key, opponent in opponents.items()
         }
         if played and not (grade.exact or grade.of_random_learner):
             luckiest = max(played, key=lambda key: played[key].scores.max())
@@ -80,7 +93,19 @@ def compare(
         gives_up = search and value.exact and distance.lower > ROUNDING
         slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and grade.transcript else None
         entries.append(Entry(name, grade, distance, slip, played, isinstance(learner, Conservative)))
-    return Comparison(game, value, entries, episodes, seed)
+    if rival is None:
+        return Comparison(Findings(game, value, entries, episodes, seed))
+    settings: dict[str, Any] = {"seed": seed, "loss_levels": loss_levels, "budget": budget, "search": search}
+    rivals_grade = next((entry.grade for entry in entries if entry.key == rival_key), Grade(*game.score_bounds, ""))
+    for number, entry in enumerate(progress_bar(entries, "Searching for gaps", delay=2)):
+        if entry.key != rival_key:
+            learner = players[entry.key]
+            gaps = (
+                gap_between(game, Pair(learner, rival), entry.grade, attackers, **settings),
+                gap_between(game, Pair(rival, learner), rivals_grade, attackers, **settings),
+            )
+            entries[number] = replace(entry, gaps=gaps)
+    return Comparison(Findings(game, value, entries, episodes, seed, str(rival_key or rival.name)))
 
 
 def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
@@ -91,18 +116,6 @@ def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
     if drew or confirmed.score <= grade.lower + ROUNDING:
         return grade
     return harder(grade, Grade.of(confirmed, f"one of the games against {episode.adversary}", grade.upper))
-
-
-def _named(players: Any, game: Game, role: str) -> dict[str, Any]:
-    if isinstance(players, Mapping):
-        return {str(name): make_player(player, game, role) for name, player in players.items()}
-    named: dict[str, Any] = {}
-    # An ensemble of River's is a list of its members, and is one player all the same.
-    is_one = isinstance(players, str) or not isinstance(players, Iterable) or hasattr(players, "learn_one")
-    for player in [players] if is_one else players:
-        made = make_player(player, game, role)
-        named[made.name if made.name not in named else f"{made.name} ({len(named) + 1})"] = made
-    return named
 
 
 def _distance(worst: Grade, value: Grade) -> Grade:

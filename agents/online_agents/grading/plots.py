@@ -8,43 +8,98 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from online_agents.grading.entries import Entry
+from online_agents.grading.entries import GAP_KEYS
+from online_agents.grading.findings import Findings
+from online_agents.grading.seeds import Group, Spread, by_learner
 from online_games.interface.files import PathLike
-from online_games.interface.games import TOLERANCE, Game, Grade, stored_game
+from online_games.interface.games import TOLERANCE, Grade, stored_game
 from online_games.interface.orders import OrderGame
-from online_games.interface.pictures import BLUE, GREEN, GREY, NotebookFigure, save_figure, short, styled
+from online_games.interface.pictures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    NotebookFigure,
+    figure_of,
+    panels,
+    save_figure,
+    short,
+)
 
 _MARKERS = "osD^vP*X"
 _LINES = ("-", "--", "-.", ":")
+_PALE = "#a0aec0"
+_LEGEND: dict[str, Any] = {"borderaxespad": 0, "frameon": True, "edgecolor": "none", "framealpha": 1}
 
 
-def plot_comparisons(comparisons: Sequence[dict[str, Any]], path: PathLike) -> None:
-    """A row for each comparison: worst cases against the game's value, and mean scores with their intervals."""
-    with styled():
-        heights = [1.3 + 0.45 * len(comparison["players"]) for comparison in comparisons]
-        figure = Figure((10, sum(heights)), layout="constrained")
-        rows = figure.subplots(len(comparisons), 2, squeeze=False, sharey="row", height_ratios=heights)
-        for (left, right), comparison in zip(rows, comparisons, strict=True):
-            paint_worst_cases(left, comparison)
-            _paint_means(right, comparison)
-    save_figure(figure, path)
+def grades_figure(found: Findings, ax: Any) -> Figure:
+    """A row for each learner: its worst case against the game's value, its gaps, and its mean scores."""
+    groups, painters = by_learner(found.entries), {"worst cases": _paint_worst_cases}
+    painters |= {"gaps": _paint_gaps} if found.versus else {}
+    painters |= {"means": _paint_means} if found.adversaries else {}
+
+    def new() -> Any:
+        figure = NotebookFigure((2 + 4 * len(painters), 1.5 + 0.5 * len(groups)), layout="constrained")
+        return figure.subplots(1, len(painters), squeeze=False, sharey=True)[0]
+
+    with panels(ax, list(painters), new) as all_axes:
+        for axes, paint in zip(all_axes, painters.values(), strict=True):
+            paint(axes, found, groups)
+            axes.set_yticks(range(len(groups)), [short(group.name, 30) for group in groups])
+            axes.set_ylim(len(groups) - 0.5, -1.5 if found.has_seeds or found.versus else -1.2)
+    return figure_of(all_axes[0])
 
 
-def paint_worst_cases(axes: Any, comparison: dict[str, Any]) -> None:
-    game, players = stored_game(comparison), comparison["players"]
-    lowers = [player["worst_case_bounds"][0] for player in players]
-    colours = [BLUE if player["name"].startswith("trained") else "#a0aec0" for player in players]
-    bars = axes.barh(range(len(players)), lowers, color=colours, height=0.6)
-    labels = [_bar_label(Grade.from_fields(player, "worst_case")) for player in players]
-    axes.bar_label(bars, labels, padding=4, zorder=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
-    axes.set_yticks(range(len(players)), [short(player["name"], 30) for player in players])
-    grids = {p["worst_case_method"] for p in players if p["worst_case"] is not None and not p["worst_case_exact"]}
-    axes.set(title=short(game, 60), ylim=(len(players) - 0.5, -1.2))
-    axes.set_xlabel(f"worst-case {game.score.name}" + "".join(f" over {grid}" for grid in grids))
-    axes.margins(x=0.15)
+def _paint_worst_cases(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
+    game, spreads = found.game, [group.spreads["worst_case"] for group in groups]
+    for place, (group, spread) in enumerate(zip(groups, spreads, strict=True)):
+        _paint_bar(axes, place, 0.6, spread, BLUE if group.name.startswith("trained") else _PALE)
+    axes.set(title=short(game, 60), xlabel=f"worst-case {game.score.name}{_grids(spreads)}")
+    axes.margins(x=0.3)
     if not isinstance(game, OrderGame):  # whose value is always 0
-        _paint_optimum(axes.axvline, axes.axvspan, "value of the game", comparison["value_bounds"])
-        axes.legend(loc="upper right", borderaxespad=0, frameon=True, edgecolor="none", framealpha=1)
+        _paint_optimum(axes.axvline, axes.axvspan, "value of the game", (found.value.lower, found.value.upper))
+    if any(len(spread.grades) > 1 for spread in spreads):
+        axes.plot([], [], "o", color="black", markersize=3, label="each seed; the bar is their mean")
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(loc="upper right", **_LEGEND)
+
+
+def _paint_gaps(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
+    rival, bars, spreads = short(found.versus), {}, []
+    for place, group in enumerate(groups):
+        for key, shift, colour in zip(GAP_KEYS, (-0.19, 0.19), (ORANGE, _PALE), strict=True):
+            if key in group.spreads:
+                spreads.append(group.spreads[key])
+                bars[key] = _paint_bar(axes, place + shift, 0.36, spreads[-1], colour)
+    axes.set(title=f"gaps to {rival}", xlabel=f"extra loss on one sequence{_grids(spreads)}")
+    axes.margins(x=0.3)
+    if bars:
+        axes.legend(bars.values(), [f"over {rival}", f"of {rival} over it"], loc="upper right", **_LEGEND)
+
+
+def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: str) -> Any:
+    """A seed that has only a lower bound is an arrowhead, and any other is a dot."""
+    bar, seeds = axes.barh(place, spread.mean.lower, color=colour, height=height), spread.grades
+    if len(seeds) > 1:
+        for grade, shift in zip(seeds, np.linspace(-0.3, 0.3, len(seeds)) * height, strict=True):
+            marker = ">" if grade.number is None else "o"
+            axes.plot(grade.lower, place + shift, marker, color="black", markersize=3, zorder=5, clip_on=False)
+    end, box = max(0, *(grade.lower for grade in seeds)), {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+    label = _bar_label(spread.mean)
+    axes.annotate(
+        f"mean {label}" if len(seeds) > 1 else label,
+        (end, place),
+        (5, 0),
+        textcoords="offset points",
+        va="center",
+        bbox=box,
+    )
+    return bar
+
+
+def _grids(spreads: Sequence[Spread]) -> str:
+    grades = [grade for spread in spreads for grade in spread.grades]
+    return "".join(sorted({f" over {grade.method}" for grade in grades if grade.on_grid and not grade.exact}))
 
 
 def _bar_label(grade: Grade) -> str:
@@ -59,26 +114,30 @@ def _paint_optimum(line: Any, band: Any, name: str, bounds: Sequence[float]) -> 
         band(*bounds, color=GREEN, alpha=0.15, label=f"{name}: between {bounds[0]:.4g} and {bounds[1]:.4g}")
 
 
-def _paint_means(axes: Any, comparison: dict[str, Any]) -> None:
-    players = comparison["players"]
-    adversaries, handles = list(players[0]["means"]), []
+def _paint_means(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
+    """Each adversary has a strip of a learner's row, and each seed a line of that strip."""
+    adversaries, handles = found.adversaries, []
+    rows = np.repeat(range(len(groups)), [len(group.entries) for group in groups])
+    lines = np.concatenate([(np.arange(len(group.entries)) + 0.5) / len(group.entries) for group in groups])
     for number, adversary in enumerate(adversaries):
-        mean, low, high = np.array([[p["means"][adversary][key] for p in players] for key in ("mean", "low", "high")])
-        places = np.arange(len(players)) + 0.6 * ((number + 0.5) / len(adversaries) - 0.5)
+        mean, low, high = np.array([entry.means[adversary] for entry in found.entries]).T
+        places = rows + 0.6 * ((number + lines) / len(adversaries) - 0.5)
         marker = _MARKERS[number % len(_MARKERS)]
         handles.append(axes.errorbar(mean, places, xerr=np.array([mean - low, high - mean]), fmt=marker, markersize=4))
-    axes.set(title=f"mean of {comparison['episodes']} games, with 95% interval", xlabel="score")
+    axes.set(title=f"mean of {found.episodes} games, with 95% interval", xlabel="score")
     axes.legend(handles, [short(name) for name in adversaries], loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None) -> Figure:
-    with styled():
+def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None, ax: Any = None) -> Figure:
+    def new() -> Any:
         columns = min(2, len(runs))
         rows = math.ceil(len(runs) / columns)
         figure = NotebookFigure((5 * columns, 3.2 * rows), layout="constrained")
-        for number, run in enumerate(runs, 1):
-            axes, game = figure.add_subplot(rows, columns, number), stored_game(run)
-            steps, scores = np.array(run["curve"]).T
+        return [figure.add_subplot(rows, columns, number + 1) for number in range(len(runs))]
+
+    with panels(ax, ["learning curve"] * len(runs), new) as all_axes:
+        for axes, run in zip(all_axes, runs, strict=True):
+            game, (steps, scores) = stored_game(run), np.array(run["curve"]).T
             best = np.maximum if run["role"] == "adversary" else np.minimum
             axes.plot(steps, scores, color=GREY, linewidth=1, marker=".", markersize=3, label="as it stands")
             axes.plot(steps, best.accumulate(scores), color=BLUE, drawstyle="steps-post", label="best so far")
@@ -89,39 +148,47 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None) -> Figure
             axes.set_ylabel("worst-case " * (run["role"] == "learner") + game.score.name)
             axes.legend()
     if path is not None:
-        save_figure(figure, path)
-    return figure
+        save_figure(figure_of(all_axes[0]), path)
+    return figure_of(all_axes[0])
 
 
-def rounds_figure(game: Game, entries: Sequence[Entry], episodes: int) -> Figure:
-    """Scores by round: on each learner's hardest sequence, and then on average against each adversary."""
-    adversaries, rounds = list(entries[0].episodes), np.arange(game.horizon + 1)
-    columns = min(3, 1 + len(adversaries))
-    rows = math.ceil((1 + len(adversaries)) / columns)
-    with styled():
+def rounds_figure(found: Findings, ax: Any) -> Figure:
+    """Scores by round: on each learner's hardest sequence, and then on average against each adversary.
+
+    Each seed has a line of its own, in the colour of its learner.
+    """
+    game, adversaries, groups = found.game, found.adversaries, by_learner(found.entries)
+    rounds, columns = np.arange(game.horizon + 1), min(3, 1 + len(adversaries))
+
+    def new() -> Any:
+        rows = math.ceil((1 + len(adversaries)) / columns)
         figure = NotebookFigure((max(5.5, 3.4 * columns), 2.7 * rows + 0.7), layout="constrained")
         figure.suptitle(short(game, 80))
-        hardest = figure.add_subplot(rows, columns, 1, title="on its own hardest sequence found")
-        hardest.set(xlabel="round", ylabel=game.score.name)
-        panels = [
-            figure.add_subplot(rows, columns, number, sharey=hardest) for number in range(2, len(adversaries) + 2)
-        ]
+        first = figure.add_subplot(rows, columns, 1)
+        return [first, *(figure.add_subplot(rows, columns, n + 2, sharey=first) for n in range(len(adversaries)))]
+
+    with panels(ax, ["hardest sequences", *(f"against {name}" for name in adversaries)], new) as (hardest, *others):
+        hardest.set(title="on its own hardest sequence found", xlabel="round", ylabel=game.score.name)
         handles = []
-        for number, entry in enumerate(entries):
+        for number, group in enumerate(groups):
             style: dict[str, Any] = {"color": f"C{number}", "linestyle": _LINES[number % len(_LINES)]}
-            transcript = entry.grade.transcript
-            scores = np.zeros(0) if transcript is None else np.append(0, transcript.scores)
-            handles += hardest.plot(scores, **style)
-            for axes, played in zip(panels, entry.episodes.values(), strict=True):
-                means, margins = np.append(0, played.means), np.append(0, played.margins)
-                axes.plot(rounds, means, **style)
-                axes.fill_between(
-                    rounds, means - margins, means + margins, color=style["color"], alpha=0.2, linewidth=0
-                )
-        for axes, adversary in zip(panels, adversaries, strict=True):
-            axes.set(title=f"against {short(adversary)}\nmean of {episodes} games, with 95% band", xlabel="round")
-        for axes in figure.axes:
+            style |= {"linewidth": 1} if len(group.entries) > 1 else {}
+            band: dict[str, Any] = {"color": style["color"], "alpha": 0.2 / len(group.entries) ** 0.5, "linewidth": 0}
+            for entry in group.entries:
+                transcript = entry.grade.transcript
+                (line,) = hardest.plot(np.zeros(0) if transcript is None else np.append(0, transcript.scores), **style)
+                for axes, played in zip(others, entry.episodes.values(), strict=True):
+                    means, margins = np.append(0, played.means), np.append(0, played.margins)
+                    axes.plot(rounds, means, **style)
+                    axes.fill_between(rounds, means - margins, means + margins, **band)
+            handles.append(line)
+        for axes, adversary in zip(others, adversaries, strict=True):
+            axes.set(title=f"against {short(adversary)}\nmean of {found.episodes} games, with 95% band", xlabel="round")
+        for axes in (hardest, *others):
             axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-        names = [short(entry.name, 30) for entry in entries]
-        figure.legend(handles, names, loc="outside lower center", ncols=min(len(names), 2 * columns))
-    return figure
+        names = [short(g.name, 30) + f" ({len(g.entries)} seeds)" * (len(g.entries) > 1) for g in groups]
+        if ax is None:
+            figure_of(hardest).legend(handles, names, loc="outside lower center", ncols=min(len(names), 2 * columns))
+        else:
+            hardest.legend(handles, names)
+    return figure_of(hardest)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from online_agents.grading.entries import Entry
+from online_agents.grading.markup import latex_table, markdown_table
 from online_games.interface.files import (
     MOST_ROUNDS_SHOWN,
     html_table,
@@ -14,8 +14,7 @@ from online_games.interface.files import (
     table_text,
     transcript_text,
 )
-from online_games.interface.games import Game, Grade, Transcript, stored_game
-from online_games.interface.orders import OrderGame
+from online_games.interface.games import Grade, Transcript, stored_game
 
 _RECORD_MARGIN = 1e-4  # networks act in float32
 
@@ -31,34 +30,11 @@ class Report(NamedTuple):
     def html(self) -> str:
         return html_table(self.title, self.header, self.rows)
 
+    def latex(self) -> str:
+        return latex_table(self.title, self.header, self.rows)
 
-def comparison_tables(game: Game, value: Grade, entries: Sequence[Entry], episodes: int) -> list[Report]:
-    header = ["learner", f"worst-case {game.score.name}", "above the value", "first slip"]
-    rows = [(e.name, e.grade, e.distance, f"round {e.slip.round}" if e.slip else "") for e in entries]
-    tables = [Report(f"{printable(game)}\nvalue of the game: {value}\n", header, rows)]
-    if isinstance(game, OrderGame):  # its value is 0, for a learner that knows the file, and is no yardstick
-        tables = [Report(f"{printable(game)}\n", header[:2], [row[:2] for row in rows])]
-    if entries[0].episodes:
-        means = [[e.name, *(_mean_text(*mean) for mean in e.means.values())] for e in entries]
-        title = f"Mean {game.score.name} in {episodes} games, ± its 95% confidence interval"
-        tables.append(Report(title, ["learner", *entries[0].episodes], means))
-    return tables
-
-
-def comparison_text(game: Game, value: Grade, entries: Sequence[Entry], episodes: int) -> str:
-    parts = [table.text() for table in comparison_tables(game, value, entries, episodes)]
-    parts += [f"{printable(e.name)} is conservative: it is shown only its mistakes." for e in entries if e.conservative]
-    for entry in entries:
-        if (transcript := entry.grade.transcript) is not None:
-            found = "" if entry.grade.exact else " found"
-            lines = [f"Hardest sequence{found} for {printable(entry.name)}", up_to_the_last_gain(transcript)]
-            if slip := entry.slip:
-                lines.append(
-                    f"Its first slip is in round {slip.round}, where optimal play would have conceded "
-                    f"{slip.value_given_up:.4g} less. Before that round: {slip.position}"
-                )
-            parts.append("\n".join(lines))
-    return "\n\n".join(parts)
+    def markdown(self) -> str:
+        return markdown_table(self.title, self.header, self.rows)
 
 
 def up_to_the_last_gain(transcript: Transcript) -> str:
@@ -69,10 +45,6 @@ def up_to_the_last_gain(transcript: Transcript) -> str:
     if len(transcript) > MOST_ROUNDS_SHOWN:
         return f"{transcript_text(transcript)}\n\n{rounds_text(transcript[:shown])}\n{note}"
     return f"{transcript_text(transcript[:shown])}\n{note}"
-
-
-def _mean_text(mean: float, low: float, high: float) -> str:
-    return f"{round(mean, 9) + 0.0:.8g}" if low == high else f"{mean:.3f} ± {max(high - mean, mean - low):.3f}"
 
 
 def runs_table(runs: Sequence[dict[str, Any]]) -> Report:

@@ -1,145 +1,122 @@
 """What `compare` returns, and the forms in which it can be read."""
 
-import csv
-import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from online_agents.grading import reports
+from online_agents.grading import frames, tables
 from online_agents.grading.entries import Entry
-from online_agents.grading.episodes import Mean
+from online_agents.grading.findings import Findings
+from online_agents.grading.seeds import by_learner
 from online_games.interface.files import data_frame, storage
-from online_games.interface.games import Game, Grade, InputError, game_fields, limits, one_of
+from online_games.interface.games import Game, Grade, InputError, game_fields, one_of
 
 if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
 
-FORMAT_VERSION, CSV_FORMAT_VERSION = 3, 1
-SUFFIXES = (".json", ".csv", ".png", ".svg")
+FORMAT_VERSION = 3
+SUFFIXES = (".json", ".csv", ".tex", ".md", ".png", ".svg")
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """What `compare` returns. Print it, or let a notebook show it, to see its tables.
+    """What `compare` returns. Print it, or let a notebook show it, to see its tables."""
 
-    Attributes:
-        game: The game in which the learners were compared.
-    """
+    _found: Findings
 
-    game: Game
-    _value: Grade
-    _entries: list[Entry]
-    _episodes: int
-    _seed: int
+    @property
+    def game(self) -> Game:
+        """The game in which the learners were compared."""
+        return self._found.game
+
+    def grade(self, name: str) -> Grade:
+        """A learner's worst case, with its sequence. The seeds under the name `mine` are `mine[0]`, `mine[1]`, …"""
+        return self._entry(name).grade
+
+    def gaps(self, name: str) -> tuple[Grade, Grade]:
+        """A learner's gap over the one given as `versus`, and that one's gap over it, each with its sequence."""
+        if not (gaps := self._entry(name).gaps):
+            raise InputError(f"{name!r} has no gaps; give `compare` another learner as `versus`")
+        return gaps[0], gaps[1]
 
     def to_dict(self) -> dict[str, Any]:
-        """The grades, the means and the hardest sequences, as `save` writes them to a JSON file."""
-        fields = {**game_fields(self.game), **self._value.fields("value"), "episodes": self._episodes}
-        fields |= {"seed": self._seed, "players": [entry.to_dict(self._episodes) for entry in self._entries]}
+        """The grades, the means and the sequences, as `save` writes them to a JSON file."""
+        found = self._found
+        fields = {**game_fields(found.game), **found.value.fields("value"), "episodes": found.episodes}
+        fields |= {"seed": found.seed, "versus": found.versus}
+        fields["players"] = [entry.to_dict(found.episodes) for entry in found.entries]
+        fields["groups"] = [group.to_dict() for group in by_learner(found.entries) if group.has_seeds]
         return storage.stamped("comparison", FORMAT_VERSION, fields)
 
-    def to_frame(self, rows: str = "players") -> "pandas.DataFrame":
+    def to_frame(self, rows: str = "players", columns: str = "main") -> "pandas.DataFrame":
         """A tidy table, which needs pandas.
 
         Args:
-            rows: "players" gives a row for each learner, with its worst case. "episodes" gives a row for each learner,
-                adversary and episode, with its score. "rounds" gives a row for each round of those, with its gain and
-                the score so far. Episodes count from 0, and rounds from 1.
+            rows: "players" gives a row for each learner, with its worst case, or the mean and the spread of its seeds'.
+                "seeds" gives a row for each seed. "episodes" gives a row for each learner, seed, adversary and episode,
+                with its score. "rounds" gives a row for each round of those, with its gain and the score so far. Seeds
+                and episodes count from 0, and rounds from 1.
+            columns: For players and seeds, "all" adds the game's value, every grade's method and bounds, the first
+                slip, and the sequences behind the gaps.
         """
-        if one_of("kind of row", rows, ("players", "episodes", "rounds")) == "players":
-            return data_frame(
-                [{"learner": e.name} | e.grade.columns("worst_case") | self._grades(e) for e in self._entries]
-            )
-        if rows == "rounds":
-            self._check_rounds_were_kept()
-        pairs = [(entry.name, *against) for entry in self._entries for against in entry.episodes.items()]
-        horizon = self.game.horizon if rows == "rounds" else 1
-        columns = {
-            "learner": np.repeat([learner for learner, _, _ in pairs], self._episodes * horizon),
-            "adversary": np.repeat([adversary for _, adversary, _ in pairs], self._episodes * horizon),
-            "episode": np.tile(np.arange(self._episodes).repeat(horizon), len(pairs)),
-        }
-        if rows == "episodes":
-            return data_frame(columns | {"score": np.ravel([played.scores for _, _, played in pairs])})
-        gains = np.array([played.gains for _, _, played in pairs], float).reshape(-1, horizon)
-        columns["round"] = np.tile(np.arange(1, horizon + 1), len(gains))
-        return data_frame(columns | {"gain": gains.ravel(), "score": gains.cumsum(axis=1).ravel()})
+        one_of("kind of row", rows, ("players", "seeds", "episodes", "rounds"))
+        one_of("choice of columns", columns, ("main", "all"))
+        if rows in ("players", "seeds"):
+            return data_frame(frames.player_rows(self._found, rows == "seeds", columns == "all"))
+        return data_frame(frames.episode_columns(self._found, rows == "rounds"))
 
-    def plot(self, path: storage.PathLike | None = None) -> "Figure":
-        """Each learner's mean score by round, with its 95% confidence band, in a panel for each adversary.
+    def plot(self, path: storage.PathLike | None = None, *, kind: str = "rounds", ax: Any = None) -> "Figure":
+        """A Matplotlib figure that you can restyle. It is also saved if you give the path of a PNG or SVG file.
 
-        The first panel shows each learner on its own hardest sequence. The Matplotlib figure is returned, so that you
-        can restyle it, and is also saved if you give the path of a PNG or SVG file.
+        Args:
+            kind: "rounds" draws the score by round: one panel has each learner on its own hardest sequence, and one for
+                each adversary has the means with their 95% bands. "grades" has a panel of the worst cases, one of the
+                gaps if there is a `versus`, and one of the final means if there are adversaries.
+            ax: Your own axes to draw in, one for each panel. Their figure is returned.
         """
-        from online_agents.grading.plots import rounds_figure
+        from online_agents.grading.plots import grades_figure, rounds_figure
         from online_games.interface.pictures import save_figure
 
-        figure = rounds_figure(self.game, self._entries, self._episodes)
+        draw = {"rounds": rounds_figure, "grades": grades_figure}
+        figure = draw[one_of("kind of plot", kind, draw)](self._found, ax)
         if path is not None:
             save_figure(figure, path)
         return figure
 
-    def save(self, path: storage.PathLike) -> None:
-        """Write a .json or .csv file, or a .png or .svg picture of the worst cases and the final means."""
+    def save(self, path: storage.PathLike, *, table: str = "grades") -> None:
+        """Write the results as .json or .csv, a table as .tex or .md, or the plot of the grades as .png or .svg.
+
+        Args:
+            table: The table for LaTeX or Markdown: "grades", "seeds" for the grades of each seed, or "means".
+        """
         suffix = checked_suffix(path)
+        if one_of("table", table, tables.TABLES) != "grades" and suffix not in (".tex", ".md"):
+            raise InputError(f"{path}: `table` chooses what a .tex or .md file holds")
+        if table == "means" and not self._found.adversaries:
+            raise InputError("this comparison has no means, since no adversary played; name some in `adversaries`")
         if suffix == ".json":
             storage.write_document(path, self.to_dict())
         elif suffix == ".csv":
-            storage.write_whole(path, self._csv().encode())
+            storage.write_whole(path, frames.csv_text(self._found).encode())
+        elif suffix in (".tex", ".md"):
+            report = tables.table(self._found, table, with_slips=False)
+            storage.write_whole(path, (report.latex() if suffix == ".tex" else report.markdown()).encode())
         else:
-            from online_agents.grading.plots import plot_comparisons
-
-            plot_comparisons([self.to_dict()], path)
+            self.plot(path, kind="grades")
 
     def __repr__(self) -> str:
-        return f"<Comparison of {', '.join(entry.name for entry in self._entries)} in {self.game}>"
+        return f"<Comparison of {', '.join(group.name for group in by_learner(self._found.entries))} in {self.game}>"
 
     def __str__(self) -> str:
-        return reports.comparison_text(self.game, self._value, self._entries, self._episodes)
+        return tables.text(self._found)
 
     def _repr_html_(self) -> str:
-        return "".join(
-            table.html() for table in reports.comparison_tables(self.game, self._value, self._entries, self._episodes)
-        )
+        return tables.page(self._found)
 
-    def _check_rounds_were_kept(self) -> None:
-        if any(played.gains is None for entry in self._entries for played in entry.episodes.values()):
-            raise InputError(
-                f"a comparison keeps each round only up to {limits.COMPARISON_ROUNDS:,} of them (learners × "
-                "adversaries × episodes × horizon); use fewer episodes"
-            )
-
-    def _grades(self, entry: Entry) -> dict[str, Any]:
-        row: dict[str, Any] = {}
-        for key, grade in (("value", self._value), ("worst_case", entry.grade), ("distance", entry.distance)):
-            row |= grade.columns(key)
-        return row | {"first_slip_round": entry.slip and entry.slip.round}
-
-    def _csv(self) -> str:
-        """A row for each learner and adversary."""
-        rows = []
-        for entry in self._entries:
-            row = {"format_version": CSV_FORMAT_VERSION, "game": str(self.game), "name": entry.name}
-            row |= self._grades(entry)
-            capped = {key: row.pop(key) for key in list(row) if key.endswith("_capped")}  # newer columns go last
-            means: dict[str, Any] = entry.means or {"": None}
-            for adversary, mean in means.items():
-                estimate = dict(zip(Mean._fields, mean or (None,) * 3, strict=True))
-                rows.append(row | {"adversary": adversary, "episodes": self._episodes, **estimate, **capped})
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(rows[0]))
-        writer.writeheader()
-        writer.writerows({key: _inert(cell) for key, cell in row.items()} for row in rows)
-        return text.getvalue()
-
-
-def _inert(cell: Any) -> Any:
-    """A spreadsheet would run such text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    def _entry(self, name: str) -> Entry:
+        entries = {entry.name: entry for entry in self._found.entries}
+        return entries[one_of("learner", name, entries)]
 
 
 def checked_suffix(path: storage.PathLike) -> str:

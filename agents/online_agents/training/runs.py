@@ -75,11 +75,14 @@ class Run:
         run = {"game": str(self.agent.game)} | {key: self._settings[key] for key in ("role", "opponent", "seed")}
         return data_frame([run | {"steps": steps, "score": score} for steps, score in self.curve])
 
-    def plot(self, path: storage.PathLike | None = None) -> "Figure":
-        """The learning curve as a Matplotlib figure, which is also saved if you give the path of a PNG or SVG file."""
+    def plot(self, path: storage.PathLike | None = None, *, ax: Any = None) -> "Figure":
+        """The learning curve as a Matplotlib figure, which is also saved if you give the path of a PNG or SVG file.
+
+        With `ax`, it is drawn in that axes of your own.
+        """
         from online_agents.grading.plots import plot_curves
 
-        return plot_curves([self.to_dict()], path)
+        return plot_curves([self.to_dict()], path, ax)
 
     def __repr__(self) -> str:
         return f"<Run of the {self.agent.role} in {self.agent.game}: score {self._grade}, optimum {self._optimum}>"

@@ -1,0 +1,25 @@
+"""All that a comparison found, from which each of its forms is written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from online_agents.grading.entries import Entry
+from online_games.interface.games import Game, Grade
+
+
+@dataclass(frozen=True)
+class Findings:
+    game: Game
+    value: Grade
+    entries: Sequence[Entry]
+    episodes: int
+    seed: int
+    versus: str | None = None  # the name of the rival, to which the gaps are measured
+
+    @property
+    def has_seeds(self) -> bool:
+        return any(entry.key.seed is not None for entry in self.entries)
+
+    @property
+    def adversaries(self) -> list[str]:
+        return list(self.entries[0].episodes)

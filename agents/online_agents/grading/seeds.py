@@ -1,0 +1,100 @@
+"""The seeds that stand under one name, with the mean and the spread of their grades."""
+
+import itertools
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from online_agents.grading.entries import Entry
+from online_games.interface.games import Grade
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One quantity, graded for each seed."""
+
+    grades: Sequence[Grade]
+
+    @property
+    def mean(self) -> Grade:
+        """It is exact, or the maximum over a grid, only if every seed's grade is."""
+        grades = self.grades
+        if len(grades) == 1:
+            return grades[0]
+        on_grid = all(each.on_grid and not each.exact for each in grades)
+        mean = Grade(
+            statistics.fmean(each.lower for each in grades),
+            statistics.fmean(each.upper for each in grades),
+            grades[0].method if on_grid else f"mean of {len(grades)} seeds",
+            on_grid=on_grid,
+            of_random_learner=any(each.of_random_learner for each in grades),
+            capped=any(each.capped for each in grades),
+            caveat=next(filter(None, (each.caveat for each in grades)), None),
+        )
+        return replace(mean, caveat="not every seed is exact") if mean.exact and not self._all_exact else mean
+
+    @property
+    def _all_exact(self) -> bool:
+        return all(each.exact for each in self.grades)
+
+    def extent(self, key: str) -> dict[str, float | None]:
+        """Every seed's number lies between the least and the greatest. Bounds have no standard deviation."""
+        lowers, has_numbers = [each.lower for each in self.grades], self.mean.number is not None
+        return {
+            f"{key}_min": min(lowers),
+            f"{key}_max": max(lowers if has_numbers else (each.upper for each in self.grades)),
+            f"{key}_std": statistics.stdev(lowers) if has_numbers and len(lowers) > 1 else None,
+        }
+
+    def text(self, says_exact: bool = False) -> str:
+        mean = self.mean
+        notes = ["exact"] * (says_exact and mean.exact) + ["capped by the horizon"] * mean.capped
+        if len(self.grades) == 1:
+            return f"{mean.lower:.7g} ({'; '.join(notes)})" if says_exact and mean.exact else str(mean)
+        lowers, uppers = [each.lower for each in self.grades], [each.upper for each in self.grades]
+        if mean.number is not None:
+            return mean_and_range(lowers, *notes, *[mean.method] * mean.on_grid)
+        exact = sum(each.exact for each in self.grades)
+        notes = ["bounds", *[f"{exact} of {len(self.grades)} seeds exact"] * bool(exact)]
+        notes += ["the learner is random"] if mean.of_random_learner else filter(None, [mean.caveat])
+        return f"≥ {mean_and_range(lowers)}, ≤ {mean_and_range(uppers, *notes)}"
+
+
+def mean_and_range(values: Sequence[float], *notes: str) -> str:
+    mean, least, most = (
+        f"{round(each, 3) + 0.0:.10g}" for each in (statistics.fmean(values), min(values), max(values))
+    )
+    return f"{mean} ({'; '.join([f'{least} to {most}', *notes])})"
+
+
+@dataclass(frozen=True)
+class Group:
+    """A row of a table: one learner, or all the seeds of one."""
+
+    name: str
+    entries: Sequence[Entry]
+
+    @property
+    def has_seeds(self) -> bool:
+        return self.entries[0].key.seed is not None
+
+    @property
+    def spreads(self) -> dict[str, Spread]:
+        """Only of what every seed has. A seed that is the rival has no gaps."""
+        grades = [entry.grades for entry in self.entries]
+        return {key: Spread([each[key] for each in grades]) for key in grades[0] if all(key in each for each in grades)}
+
+    def to_dict(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"name": self.name, "seeds": [entry.name for entry in self.entries]}
+        for key, spread in self.spreads.items():
+            fields |= spread.mean.fields(key) | spread.extent(key)
+        return fields
+
+
+def by_learner(entries: Sequence[Entry]) -> list[Group]:
+    return [Group(name, list(seeds)) for name, seeds in itertools.groupby(entries, lambda entry: entry.key.learner)]
+
+
+def by_seed(entries: Sequence[Entry]) -> list[Group]:
+    return [Group(entry.name, [entry]) for entry in entries]

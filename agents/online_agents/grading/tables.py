@@ -1,0 +1,108 @@
+"""A comparison as tables and sequences, for people to read."""
+
+import html
+from collections.abc import Iterator, Sequence
+
+from online_agents.grading.entries import GAP_KEYS, Entry
+from online_agents.grading.findings import Findings
+from online_agents.grading.reports import Report, up_to_the_last_gain
+from online_agents.grading.seeds import Group, Spread, by_learner, by_seed, mean_and_range
+from online_games.interface.files import printable
+from online_games.interface.games import Transcript
+from online_games.interface.orders import OrderGame
+
+TABLES = ("grades", "seeds", "means")
+_OF_SEEDS = "For several seeds, a cell gives their mean, and their range in parentheses."
+
+
+def table(found: Findings, name: str, with_slips: bool = True) -> Report:
+    if name == "means":
+        return _means(found)
+    if name == "seeds":
+        return _grades(found, "Each seed", by_seed(found.entries), with_slips)
+    lines = [printable(found.game)]
+    if not isinstance(found.game, OrderGame):  # its value is 0, for a learner that knows the file, and is no yardstick
+        lines.append(f"value of the game: {found.value}")
+    if found.versus:
+        lines.append("A gap is the most that one learner can lose beyond the other, on a sequence that both see.")
+    lines += [_OF_SEEDS] * found.has_seeds
+    return _grades(found, "\n".join([*lines, ""]), by_learner(found.entries), with_slips)
+
+
+def text(found: Findings) -> str:
+    parts = [each.text() for each in _tables(found)]
+    parts += [
+        f"{printable(entry.name)} is conservative: it is shown only its mistakes."
+        for entry in found.entries
+        if entry.conservative
+    ]
+    for entry in found.entries:
+        if (transcript := entry.grade.transcript) is not None:
+            heading = f"Hardest sequence{'' if entry.grade.exact else ' found'} for {printable(entry.name)}"
+            lines = [heading, up_to_the_last_gain(transcript)]
+            if slip := entry.slip:
+                lines.append(
+                    f"Its first slip is in round {slip.round}, where optimal play would have conceded "
+                    f"{slip.value_given_up:.4g} less. Before that round: {slip.position}"
+                )
+            parts.append("\n".join(lines))
+        parts += [f"{heading}\n{up_to_the_last_gain(sequence)}" for heading, sequence in _sequences(found, entry)]
+    return "\n\n".join(parts)
+
+
+def page(found: Findings) -> str:
+    """HTML for a notebook, in which each sequence is folded away under its heading."""
+    folded = [
+        f'<details><summary class="tex2jax_ignore mathjax_ignore">{html.escape(heading)}</summary>'
+        f"{sequence._repr_html_()}</details>"
+        for entry in found.entries
+        for heading, sequence in _sequences(found, entry)
+    ]
+    return "".join([*(each.html() for each in _tables(found)), *folded])
+
+
+def _tables(found: Findings) -> list[Report]:
+    is_shown = (True, found.has_seeds, found.adversaries)
+    return [table(found, name) for name, shown in zip(TABLES, is_shown, strict=True) if shown]
+
+
+def _grades(found: Findings, title: str, groups: Sequence[Group], with_slips: bool) -> Report:
+    columns = {"learner": list(map(_label, groups))}
+    columns[f"worst-case {found.game.score.name}"] = [group.spreads["worst_case"].text() for group in groups]
+    if not isinstance(found.game, OrderGame):
+        columns["above the value"] = [group.spreads["distance"].text() for group in groups]
+        if with_slips:
+            slips = [group.entries[0].slip if len(group.entries) == 1 else None for group in groups]
+            columns["first slip"] = [f"round {slip.round}" if slip else "" for slip in slips]
+    if found.versus:
+        for key, heading in zip(GAP_KEYS, (f"gap over {found.versus}", f"gap of {found.versus} over it"), strict=True):
+            columns[heading] = [
+                each.spreads[key].text(says_exact=True) if key in each.spreads else "" for each in groups
+            ]
+    return Report(title, list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _label(group: Group) -> str:
+    return f"{group.name} ({len(group.entries)} seeds)" if len(group.entries) > 1 else group.name
+
+
+def _means(found: Findings) -> Report:
+    rows = []
+    for group in by_learner(found.entries):
+        if len(group.entries) > 1:
+            means = [[entry.means[adversary].mean for entry in group.entries] for adversary in found.adversaries]
+            rows.append([_label(group), *map(mean_and_range, means)])
+        rows += [[entry.name, *(_mean_text(*mean) for mean in entry.means.values())] for entry in group.entries]
+    title = f"Mean {found.game.score.name} in {found.episodes} games, ± its 95% confidence interval"
+    return Report("\n".join([title, *[_OF_SEEDS] * found.has_seeds]), ["learner", *found.adversaries], rows)
+
+
+def _mean_text(mean: float, low: float, high: float) -> str:
+    return f"{round(mean, 9) + 0.0:.8g}" if low == high else f"{mean:.3f} ± {max(high - mean, mean - low):.3f}"
+
+
+def _sequences(found: Findings, entry: Entry) -> Iterator[tuple[str, Transcript]]:
+    """Those behind the gaps, each with a heading."""
+    for gap, (first, second) in zip(entry.gaps, ((entry.name, found.versus), (found.versus, entry.name)), strict=False):
+        if gap.transcript is not None:
+            yield printable(f"Gap of {first} over {second}: {Spread([gap]).text(says_exact=True)}"), gap.transcript
