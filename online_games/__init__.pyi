@@ -6,6 +6,7 @@ from .adapters.models.learner import stateful_learner as stateful_learner
 from .adapters.players import make_player as make_player
 from .adapters.replay import fixed_sequence as fixed_sequence
 from .adapters.replay import replay as replay
+from .adapters.seeds import over_seeds as over_seeds
 from .adapters.text.learner import text_learner as text_learner
 from .claims.checking import check as check
 from .classification.dimensions.certificates import littlestone_dimension as littlestone_dimension

@@ -3,6 +3,7 @@
 import numbers
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from online_games.adapters.players import make_player
 from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.baselines.replay import Replay
+from online_games.core.budget.calls import counting_calls
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import InputError, LearnerFailed
 from online_games.core.game import Game
@@ -19,6 +21,8 @@ from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.orders.rules import OrderGame
 from online_games.search.attack import attack_learner, attack_pair, worst_case_of
+from online_games.search.blackbox.averages import on_average
+from online_games.search.blackbox.frugal import graded_frugally, is_limited
 from online_games.search.care import carefully
 from online_games.search.shrinking.shrinker import Keep, moves_of, replayed, shrunk, shrunk_failure
 
@@ -57,13 +61,14 @@ def attack(
     jobs: int = 1,
     start: Any = None,
     versus: Any = None,
+    max_calls: int | None = None,
 ) -> Grade:
     """The hardest sequence that can be found for the learner, and a proved upper bound.
 
     Random play, the scripted adversaries and greedy rules come first, then the exact searches, and then those that
     improve on what was found. The result has `score`, `upper`, `exact`, `transcript`, `method` and `baseline`. There is
-    no transcript if the learner is found to be random, or if one game would not fit in the budget. Ctrl-C ends the
-    attack, and returns the best so far.
+    no transcript if one game would not fit in the budget. For a random learner it has an `estimate` and its `interval`
+    too. Ctrl-C ends the attack, and returns the best so far.
 
     Args:
         budget: Counted work. With the same seed the result is the same, and a larger budget never lowers it.
@@ -72,13 +77,22 @@ def attack(
         start: A sequence to go on from: a grade, a transcript, the path of a saved one, or row numbers for an order.
             Any other adversary plays one game. The result is never below it.
         versus: A second learner, which sees the same sequence. The score is then the first's loss less the second's.
+        max_calls: The most predictions to ask of your model, with every row of a batch and every check counted. The
+            attack then runs in one process.
     """
-    with timing(Timer(seconds, "Attacking")):
-        player = _seated(game, learner, versus)[1]
+    with timing(Timer(seconds, "Attacking")) as timer, counting_calls(max_calls) as calls:
+        scored, player = _seated(game, learner, versus)
         first = None if start is None else _as_adversary(start, game)
-        if isinstance(player, Pair):
-            return attack_pair(game, player, budget, seed=seed, start=first, jobs=jobs)
-        return attack_learner(game, player, budget, seed=seed, start=first, jobs=jobs)
+        if is_limited(player):
+            found = graded_frugally(scored, player, budget, seed, first)
+        elif isinstance(player, Pair):
+            found = attack_pair(game, player, budget, seed=seed, start=first, jobs=jobs)
+        else:
+            found = attack_learner(game, player, budget, seed=seed, start=first, jobs=jobs)
+        if found.of_random_learner and not timer.is_interrupted:
+            found = on_average(scored, player, found, budget, seed, first)
+        is_counted = player.users_code and (jobs == 1 or is_limited(player))
+        return replace(found, calls=calls.used if is_counted else None)
 
 
 def shrink(

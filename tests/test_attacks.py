@@ -37,7 +37,7 @@ def test_every_baseline_gets_a_sequence_and_bounds_that_hold(settings):
     for learner in baselines_of(game, "learner").fitting():
         found = og.attack(game, learner, 1)
         if found.of_random_learner:
-            assert (learner, game.mode, found.transcript) == ("mwu", "pure", None)
+            assert (learner, game.mode, found.estimate is None) == ("mwu", "pure", False)
             continue
         assert replayed(game, learner, found) == found.score <= found.upper
         if not game.is_real:
@@ -150,7 +150,7 @@ def test_luck_is_not_reported_as_a_worst_case(first_random_round):
     coin = random.Random(0)
     learner = og.simple_learner(lambda position: position.round >= first_random_round and coin.random() < 0.5)
     found = og.attack(og.ClassificationGame("intervals:30"), learner)
-    assert found.of_random_learner and found.transcript is None and not found.exact
+    assert found.of_random_learner and found.estimate is not None and not found.exact
 
 
 def test_memory_that_cannot_be_searched_is_still_attacked():

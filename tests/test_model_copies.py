@@ -170,7 +170,7 @@ def test_one_draw_deep_in_a_search_is_noticed(draw):
 
     for learner in (Seldom(), og.conservative(Seldom)):
         found = og.attack(GAME, learner, BUDGET)
-        assert (found.lower, found.upper, found.exact, found.transcript) == (3, 16, False, None)
+        assert (found.lower, found.upper, found.exact, found.estimate) == (3, 16, False, 12)
     late = og.simple_learner(lambda position: position.round == 2 and bool(draw() > 2))
     with pytest.raises(og.InputError, match="random"):
         og.worst_case(GAME.replace(horizon=3), late)

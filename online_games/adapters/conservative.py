@@ -99,6 +99,12 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
     def for_one_game(self) -> "Conservative":
         return self._around(self.learner.for_one_game())
 
+    def for_few_calls(self) -> "Conservative":
+        return self._around(self.learner.for_few_calls())
+
+    def for_samples(self) -> "Conservative":
+        return self._around(self.learner.for_samples())
+
     def more_carefully(self) -> "Conservative | None":
         careful = self.learner.more_carefully()
         return None if careful is None else self._around(careful)

@@ -14,15 +14,17 @@ from online_games.claims.bounds import Bound
 from online_games.claims.excess import Excess, ReadsBest
 from online_games.claims.verdicts import Verdict
 from online_games.core import limits
+from online_games.core.budget.calls import CallCount, counting_calls, current_calls
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import OutOfWork
-from online_games.core.game import Game
+from online_games.core.game import Game, require_game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attack import attack_learner
 from online_games.search.attempt import Attempt, Search, nothing_known, search
 from online_games.search.beam import Beam, Guide
+from online_games.search.blackbox.frugal import StandIn, is_limited, spend_calls, too_few_calls
 from online_games.search.care import carefully
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels
@@ -30,6 +32,7 @@ from online_games.search.exact.levels import levels
 from online_games.search.guards import SecretRandomness, UnsearchableMemory
 from online_games.search.plans import guide_for
 from online_games.search.shrinking.shrinker import moves_of, replayed, shrunk
+from online_games.search.stages import Attack
 
 _EXHAUSTIVE = "exhaustive search"
 _LEAST_BUDGET = 100_000
@@ -45,22 +48,38 @@ def check(
     *,
     seconds: float | None = None,
     loss_levels: int = 2,
+    max_calls: int | None = None,
 ) -> Verdict:
     """Whether the learner's score is at most the bound after every round, whatever the adversary does.
 
-    In sampled mode the score is an expectation. `budget`, `seed` and `seconds` are as for `attack`.
+    In sampled mode the score is an expectation. `budget`, `seed`, `seconds` and `max_calls` are as for `attack`.
 
     Args:
         bound: A number, or a function of the rounds played, from 1, and of the best comparator's total loss so far.
         loss_levels: In the experts game, a proof covers losses on an even grid of this many values.
     """
-    player, claim = make_player(learner, game, "learner"), Bound(bound)
+    require_game(game)
+    claim = Bound(bound)
     check_loss_levels(game, loss_levels)
     budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
-    with timing(Timer(seconds, "Checking")) as timer:
+    with timing(Timer(seconds, "Checking")) as timer, counting_calls(max_calls) as calls:
         timer.units_planned = 4 * budget
-        game, seed = game.in_expectation(), limits.whole_number("seed", seed, 0)
-        return carefully(lambda each: _Check(game, each, claim, budget, seed, timer).run(loss_levels), game, player)
+        player, seed = make_player(learner, game, "learner"), limits.whole_number("seed", seed, 0)
+        game = game.in_expectation()
+
+        def run(each: Learner) -> Verdict:
+            return _Check(game, each, claim, budget, seed, timer).run(loss_levels)
+
+        verdict = _with_few_calls(run, game, player) if is_limited(player) else carefully(run, game, player)
+        return replace(verdict, calls=calls.used if player.users_code else None, spec=player.spec)
+
+
+def _with_few_calls(run: Callable[[Learner], Verdict], game: Game, learner: Learner) -> Verdict:
+    stand_in = StandIn(game, learner)
+    if (verdict := carefully(run, game, stand_in.learner)).transcript is None:
+        raise too_few_calls(game, learner)
+    stand_in.confirmed(verdict.transcript)
+    return verdict
 
 
 class _Check:
@@ -78,7 +97,7 @@ class _Check:
         return self._slack < 0 or self._proved_rounds == self._game.horizon
 
     def run(self, loss_levels: int) -> Verdict:
-        plan: list[tuple[Callable[[int], None], float, float]] = [  # a stage, and its shares of the budget and the time
+        plan: list[tuple[Callable[[int], None], float, float]] = [  # a stage, its share of the budget, and of the rest
             (partial(self._play, degenerate), 1 / 16, 1 / 10),
             (lambda budget: self._cover(budget, loss_levels), 1 / 64, 1 / 10),
             (partial(self._play, alternations), 1 / 16, 1 / 10),
@@ -89,6 +108,13 @@ class _Check:
             (lambda budget: self._cover(budget, loss_levels), 2, 1 / 2),
             (self._attack, 1, 0.9),
         ]
+        if is_limited(self._learner):
+            plan = [
+                (partial(self._spend_calls, True), 1, 1),
+                *plan[3:5],
+                plan[-2],
+                (partial(self._spend_calls, False), 1, 1),
+            ]
         for stage, share, time in plan:
             if not self._is_decided:
                 self._stage(stage, share, time)
@@ -102,8 +128,14 @@ class _Check:
 
     def _stage(self, stage: Callable[[int], None], share: float, time: float) -> None:
         if not self._timer.is_up:
-            with self._timer.part(time), contextlib.suppress(UnsearchableMemory):
+            calls = (current_calls() or CallCount(None)).share(time)
+            with self._timer.part(time), calls, contextlib.suppress(UnsearchableMemory, OutOfWork):
                 stage(max(round(self._budget * share), min(self._budget, _LEAST_BUDGET)))
+
+    def _spend_calls(self, only_greedy: bool, budget: int) -> None:
+        self._consider(
+            spend_calls(Attack(self._game, self._learner, budget, self._seed), self._seed, None, only_greedy)
+        )
 
     def _play(self, sequences: Search, budget: int) -> None:
         if not self._game.is_played_whole:
@@ -191,7 +223,6 @@ class _Check:
             proved_rounds,
             game,
             self._learner.name,
-            self._learner.spec,
             caveat,
         )
 

@@ -31,6 +31,7 @@ class Verdict:
         method: How the claim was proved, or how the transcript was found.
         moves: The moves that a proof covers, such as "0/1 losses".
         proved_rounds: No sequence of those moves breaks the bound within this many rounds.
+        calls: How many predictions were asked of your model.
     """
 
     status: str
@@ -42,8 +43,9 @@ class Verdict:
     proved_rounds: int
     game: Game
     learner: str
-    _spec: str | None = None
-    _caveat: str | None = None
+    caveat: str | None = None
+    spec: str | None = None
+    calls: int | None = None
 
     def require(self, proof: bool = False) -> "Verdict":
         """Raises AssertionError, with the witness, if the claim is refuted. With `proof`, an open claim fails too."""
@@ -63,7 +65,7 @@ class Verdict:
         moves = repr(_whole(stored[notation.outcome_key]))
         moves += f", instances={stored['instances']!r}" if self.game.asks_questions else ""
         lines = ["import online_games as og", *_game_code(self.game), f"witness = og.fixed_sequence({moves})"]
-        lines.append(f"played = og.play(game, {'learner' if self._spec is None else repr(self._spec)}, witness)")
+        lines.append(f"played = og.play(game, {'learner' if self.spec is None else repr(self.spec)}, witness)")
         return "\n".join([*lines, f"assert played.score <= {float(self.bounds[-1])!r}, played.score"])
 
     def to_dict(self) -> dict[str, Any]:
@@ -71,7 +73,7 @@ class Verdict:
         fields: dict[str, Any] = {**game_fields(self.game), "learner": self.learner, "status": self.status}
         fields |= {"slack": _finite(self.slack), "method": self.method, "moves": self.moves}
         fields |= {"proved_rounds": self.proved_rounds, "bounds": list(map(_finite, self.bounds.tolist()))}
-        fields["transcript"] = self.transcript and self.transcript.to_dict()
+        fields["calls"], fields["transcript"] = self.calls, self.transcript and self.transcript.to_dict()
         return storage.stamped("verdict", FORMAT_VERSION, fields)
 
     def _summary(self) -> str:
@@ -87,8 +89,8 @@ class Verdict:
         if self.status == "proved":
             return f"proved: {learner} keeps the bound in {game}, over {self.moves}, by {self.method}. {slack}"
         text = f"open: no sequence was found on which {learner} breaks the bound in {game}. {slack}"
-        if self._caveat:
-            return f"{text} Nothing is proved, since {self._caveat}."
+        if self.caveat:
+            return f"{text} Nothing is proved, since {self.caveat}."
         return text + f" {safe} in the first {self.proved_rounds} rounds." * (self.proved_rounds > 1)
 
     def _columns(self) -> dict[str, list[str]]:

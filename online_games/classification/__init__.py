@@ -17,6 +17,7 @@ from online_games.classification.players.replay import ExampleReplay
 from online_games.classification.pools import widest_class
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.search.beams import beams
+from online_games.classification.search.questions import points_in_order
 from online_games.classification.search.rollouts.race import race_for
 from online_games.classification.search.shortcuts import shortcuts
 from online_games.classification.values import finite_position_values, finite_value
@@ -30,7 +31,14 @@ from online_games.core.spaces.turns import adversary_turns
 from online_games.search.cross_entropy import cross_entropy
 from online_games.search.exact.values import position_values, solve
 from online_games.search.plain_beams import plain_beams
-from online_games.search.plans import exact_searches, greedy_searches, guide_for, improver_for, inexact_searches
+from online_games.search.plans import (
+    exact_searches,
+    greedy_searches,
+    guide_for,
+    improver_for,
+    inexact_searches,
+    question_order,
+)
 
 notation_of.register(FiniteGame, FiniteNotation)
 notation_of.register(RealGame, RealNotation)
@@ -70,3 +78,4 @@ inexact_searches.register(
 )
 inexact_searches.register(RealGame, lambda game, seed, _: [partial(cross_entropy, seed=seed)])
 guide_for.register(RealGame, lambda game, rng, width, length: None)
+question_order.register(FiniteGame, points_in_order)

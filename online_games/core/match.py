@@ -185,6 +185,8 @@ class Match:
                         learner.act(self.game, part.state, asked, part.learner_memory, rng)
                     else:
                         learner.remember(self.game, part.state, played.take(rows), part.learner_memory)
+            except OutOfWork:  # no calls are left, so this part is blamed
+                return error
             except Exception as again:
                 return again
             return None

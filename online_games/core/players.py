@@ -119,6 +119,14 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
         """The same learner, run as a plain loop would run it: a user's model is made afresh, and never copied."""
         return self
 
+    def for_few_calls(self) -> "Learner":
+        """`for_search`, without the checks that ask a user's model questions of their own."""
+        return self.for_search()
+
+    def for_samples(self) -> "Learner":
+        """The same learner, known to be random: no answer of it is kept, and each game has a model of its own."""
+        return self
+
     def more_carefully(self) -> "Learner | None":
         """A slower way to search it, for when a search and a plain loop have disagreed; or None if there is none."""
         return None

@@ -83,7 +83,7 @@ def attack_learner(
     try:
         return _carefully(steps, game, learner, budget, seed, jobs)
     except SecretRandomness:
-        return _of_random_learner(game, budget)
+        return of_random_learner(game, budget)
 
 
 def attack_pair(game: Game, pair: Pair, budget: int | None = None, *, seed: int = 0, **options: Any) -> Grade:
@@ -143,7 +143,7 @@ def grade_learner(
     try:
         return _carefully(steps, game, learner, budget)
     except SecretRandomness:
-        return _of_random_learner(game, budget)
+        return of_random_learner(game, budget)
 
 
 def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary], budget: int | None = None) -> Grade:
@@ -163,7 +163,7 @@ def _carefully(
     return carefully(lambda each: steps(Attack(game, each, budget, seed, jobs)), game, learner)
 
 
-def _of_random_learner(game: Game, budget: int | None) -> Grade:
+def of_random_learner(game: Game, budget: int | None) -> Grade:
     """A lucky sequence proves nothing about an expected score, but no learner does better than the game's value."""
     value = game_value(game, max(budget or limits.DEFAULT_BUDGET, LEAST_FOR_ONE_GAME))
     return Grade(value.lower, game.score_bounds[1], "the game's value; the learner is random", of_random_learner=True)

@@ -78,6 +78,10 @@ class Attempt:
         else:
             self.best = harder(Grade.of(transcript, method), self.best)
 
+    def require_no_draws(self) -> None:
+        if self.learner.users_code and self._draws.has_drawn:
+            raise SecretRandomness(self.learner)
+
     def _replay(self, instances: Instances, outcomes: Array, score: float, method: str, name: str) -> Transcript:
         transcript = self._played_apart(instances, outcomes, method, name)
         if abs(transcript.score - score) > _tolerance(transcript):
@@ -111,8 +115,7 @@ class Attempt:
                     raise
 
         transcript = Transcript.of(game, charged(), learner.name, adversary.name)
-        if self.learner.users_code and self._draws.has_drawn:
-            raise SecretRandomness(self.learner)
+        self.require_no_draws()
         if game.can_stop or count == game.horizon:
             self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
             if (timer := current_timer()) is not None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from online_games.core.baselines.pair import Pair
 from online_games.core.baselines.replay import replay_of
-from online_games.core.errors import LearnerFailed
+from online_games.core.errors import LearnerFailed, OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import record
 from online_games.core.players import Learner
@@ -41,6 +41,6 @@ def _shrunk(game: Game, learner: Learner, failure: LearnerFailed) -> LearnerFail
 def fails_again(game: Game, learner: Learner, failure: LearnerFailed) -> bool:
     try:
         record(game.in_expectation(), learner, replay_of(failure.transcript), np.random.default_rng(0))
-    except LearnerFailed:
+    except (LearnerFailed, OutOfWork):  # with no calls left, the search is believed
         return True
     return False

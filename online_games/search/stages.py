@@ -131,6 +131,11 @@ class Attack:
         for attacker in () if self._is_exact else attackers:
             self._run(_plays, max(self.budget, limits.DEFAULT_BUDGET), attacker, self._seed)
 
+    def go_on(self, run: Search, *options: object) -> None:
+        """A search that starts from the best sequence so far."""
+        if not (self._is_exact or self.timer.is_up):
+            self.best = harder(self.best, run(self.game, self.learner, self.budget, self.best, *options))
+
     def play_greedily(self) -> None:
         budget = UNLIMITED if self._has_only_seconds else self.budget
         if self._improver is not None and not self._is_exact:

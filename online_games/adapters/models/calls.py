@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.errors import InputError
+from online_games.core.budget.calls import count_calls
+from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
 from online_games.core.numeric.arrays import Array
@@ -64,6 +65,7 @@ class FunctionCalls(ModelCalls):
         return why_not_these_columns(self, game, fresh)
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
+        count_calls(1)
         prediction = self._predict(model, *self._shown(game, instance))
         prediction = prediction.detach() if hasattr(prediction, "detach") else prediction
         # Many models predict for a batch, and so give a batch of one.
@@ -128,6 +130,8 @@ def why_not_these_columns(calls: ModelCalls, game: Game, fresh: Callable[[], Any
             for row in (*spread, *gaps, spread[0]):
                 variant.checked_predictions([calls.predict(variant, model, row)], 1)
                 calls.update(variant, model, row, int(game.data.labels[row]))
+        except OutOfWork:
+            return None
         except Exception as error:
             return error
         return None

@@ -50,7 +50,9 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         self._source, self._calls, self._key = source, calls, key
         self.users_code = (source.fresh(), source.make, *calls.functions)
         self._findings: dict[Hashable, Findings] = {}  # by the subject of the game; all its variants share them
+        self._glances: dict[Hashable, Findings] = {}  # the same, from trials that ask hardly any questions
         self._is_searched = self._is_trusted = self._is_replayed = False
+        self._is_untried = self._is_sampled = False
         self._answers: weakref.WeakKeyDictionary[Game, _Answers] = weakref.WeakKeyDictionary()
 
     @property
@@ -88,6 +90,12 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
     def for_one_game(self) -> Self:
         return self._with(_is_replayed=True)
 
+    def for_few_calls(self) -> Self:
+        return self._with(_is_searched=True, _is_untried=True)
+
+    def for_samples(self) -> Self:
+        return self._with(_is_searched=False, _is_untried=True, _is_sampled=True)
+
     def more_carefully(self) -> Self | None:
         return None if self._is_replayed else self._with(_is_replayed=True)
 
@@ -121,12 +129,15 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
 
     def _findings_in(self, game: Game) -> Findings:
         """An env may draw a new class for every episode, so only a search repeats the trial for each."""
-        if self._findings and not self._is_searched:
-            return next(iter(self._findings.values()))
+        if self._is_sampled and self._is_replayed:
+            return Findings(is_random=True)
+        known = self._glances if self._is_untried else self._findings
+        if known and not self._is_searched:
+            return next(iter(known.values()))
         subject = game.subject, game.mode, game.horizon
-        if subject not in self._findings:
-            self._findings[subject] = examine(self._source, self._calls, game, self.users_code)
-        return self._findings[subject]
+        if subject not in known:
+            known[subject] = examine(self._source, self._calls, game, self.users_code, self._is_untried)
+        return known[subject]
 
     def _answers_in(self, game: Game) -> _Answers:
         answers = self._answers.get(game)
@@ -143,9 +154,9 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
                     self._shows_any_draw(findings),
                 )
                 if not self._is_replayed and (are_safe or (self._is_trusted and findings.copies_agree))
-                else Replays(source, findings.shares_state)
+                else Replays(source, findings.shares_state, findings.learns_unasked and not self._is_replayed)
             )
-            is_random = findings.is_random or (answers is not None and answers.is_random)
+            is_random = self._is_sampled or findings.is_random or (answers is not None and answers.is_random)
             answers = self._answers[game] = _Answers(states, is_random)
         return answers
 
@@ -158,7 +169,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         found = [answers.known.get(question) for question in questions]
         if None in found:
             # A search watches the generators itself. Elsewhere, what is kept must not freeze a random model.
-            generators = None if self._is_searched or self._is_replayed else generator_states()
+            generators = None if self._is_searched or self._is_replayed or self._is_sampled else generator_states()
             found = [
                 known or answers.known.get(asked) or self._asked(game, answers, *asked)
                 for known, asked in zip(found, questions, strict=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from online_games.adapters.models.calls import ModelCalls, other_features, other_labels, why_not_these_columns
 from online_games.classification.rules import ClassificationGame
+from online_games.core.budget.calls import count_calls
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.inspection.reachable import PLAIN, is_mapping, package_of, parts
@@ -36,6 +37,7 @@ class RiverCalls(ModelCalls):
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
         features = self._features(game, instance)
+        count_calls(1)
         if game.mode != "pure" and hasattr(model, "predict_proba_one"):
             with contextlib.suppress(NotImplementedError):  # as River's base class says that there are none
                 return self._from_chances(game, model.predict_proba_one(features) or {})
@@ -46,6 +48,7 @@ class RiverCalls(ModelCalls):
 
     def leanings(self, game: Game, model: Any, instances: list[Any]) -> Array:
         if hasattr(model, "predict_proba_one"):
+            count_calls(len(instances))
             try:
                 return _table(list(map(model.predict_proba_one, self._each(game, instances))), self._labels(game))
             except NotImplementedError:
@@ -71,7 +74,9 @@ class RiverCalls(ModelCalls):
 
     def _known_labels(self, game: Game, model: Any) -> list[Any]:
         with contextlib.suppress(Exception):  # the game will report a failure, with its sequence
-            return list(model.predict_proba_one(dict.fromkeys(game.feature_names, 0.0)))
+            ask = model.predict_proba_one
+            count_calls(1)
+            return list(ask(dict.fromkeys(game.feature_names, 0.0)))
         return []
 
     def _features(self, game: Any, instance: Any) -> dict[str, Any]:
@@ -102,6 +107,7 @@ class RiverRowCalls(RiverCalls):
             return None
         if game.data.text_columns or game.data.missing_columns or game.data.is_sparse:
             return None
+        count_calls(len(instances))
         answers = model.predict_proba_many(data_frame(game.matrix[instances], game.feature_names))
         places = list(map(list(answers.columns).index, self._labels(game)))
         return np.asarray(answers.to_numpy(float)[:, places])
@@ -123,7 +129,9 @@ class RiverRowCalls(RiverCalls):
 
     def _known_labels(self, game: Game, model: Any) -> list[Any]:
         with contextlib.suppress(Exception):
-            return list(model.predict_proba_one(self._features(game, 0)))
+            ask = model.predict_proba_one
+            count_calls(1)
+            return list(ask(self._features(game, 0)))
         return []
 
     def _features(self, game: Any, instance: Any) -> dict[str, Any]:

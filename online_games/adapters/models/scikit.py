@@ -9,6 +9,7 @@ import numpy as np
 
 from online_games.adapters.models.calls import ModelCalls, other_features, other_labels, why_not_these_columns
 from online_games.classification.rules import ClassificationGame
+from online_games.core.budget.calls import count_calls
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.frames import data_frame
@@ -43,6 +44,7 @@ class ScikitCalls(ModelCalls):
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
         row = self._rows(game, [instance])
+        count_calls(1)
         try:
             if game.mode != "pure" and hasattr(model, "predict_proba"):
                 return self._from_chances(game, model, model.predict_proba(row))
@@ -63,6 +65,7 @@ class ScikitCalls(ModelCalls):
 
     def leanings_at_once(self, game: Game, model: Any, instances: Array) -> Array:
         rows, labels = self._rows(game, instances.tolist()), self._labels(game)
+        count_calls(len(instances))
         try:
             if hasattr(model, "decision_function"):
                 totals = np.reshape(model.decision_function(rows), (len(instances), -1))

@@ -131,7 +131,8 @@ _only_model: dict[bytes, Any] = {}  # of those that spoil every earlier model of
 class Replays:
     """A state is a history. The latest models are kept as they are, so a game that never branches makes just one."""
 
-    def __init__(self, source: ModelSource, one_at_a_time: bool) -> None:
+    def __init__(self, source: ModelSource, one_at_a_time: bool, skips_questions: bool = False) -> None:
+        self._skips_questions = skips_questions
         self._source, self._room = source, 1 if one_at_a_time else _MOST_LIVE_MODELS
         self._live = _only_model if one_at_a_time else {}
 
@@ -150,7 +151,8 @@ class Replays:
         charge(_MAKING_COST)
         model = self._source.fresh()
         for event in state.events()[1]:
-            tell(model, event)
+            if len(event) > 1 or not self._skips_questions:
+                tell(model, event)
         return model
 
     def keep(self, model: Any, before: bytes, event: Event) -> bytes:

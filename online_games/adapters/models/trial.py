@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -11,14 +12,16 @@ from online_games.adapters.models.contents import OutsideVariables, lost
 from online_games.adapters.models.snapshots import LossyCopy
 from online_games.adapters.models.states import ModelSource
 from online_games.core.baselines.catalogue import baselines_of
+from online_games.core.baselines.plain import FirstAction
 from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched, watching_draws
-from online_games.core.match import Match
+from online_games.core.match import Match, rounds
 from online_games.core.players import Adversary
 
-_MOST_ROUNDS, _MOST_QUESTIONS = 12, 6
+_MOST_ROUNDS, _MOST_QUESTIONS, _QUESTIONS_AT_A_GLANCE = 12, 6, 3
+_UNTRIED = "there were too few calls to test that its copies play as it does"
 
 
 class Findings(NamedTuple):
@@ -30,14 +33,18 @@ class Findings(NamedTuple):
     learns_from_questions: bool = False  # a question that it is not taught the answer to changes what it predicts
     size: int = 0  # the bytes of its pickle, from which the cost of a call is guessed
     has_idle_generators: bool = False  # the caveat is only about generators that it never drew from
+    learns_unasked: bool = False  # it can be taught a round that it was not asked, which saves calls
 
 
-def examine(source: ModelSource, calls: ModelCalls, game: Game, users_code: tuple[object, ...]) -> Findings:
+def examine(
+    source: ModelSource, calls: ModelCalls, game: Game, users_code: tuple[object, ...], at_a_glance: bool
+) -> Findings:
     """Raises a Refusal, with the user's variables put back as they were, if the model can be played in no way."""
     outside = OutsideVariables(users_code)
     try:
         with apart(UNLIMITED), unwatched():
-            return _Trial(source, calls, game.in_expectation().with_own_score()).findings(outside, users_code)
+            trial = _Trial(source, calls, game.in_expectation().with_own_score())
+            return trial.glance(outside) if at_a_glance else trial.findings(outside, users_code)
     except Refusal:
         outside.restore()
         raise
@@ -67,11 +74,7 @@ class _Trial:
             is_random = draws.has_drawn
         changed = outside.first_changed()
         if not is_random and ((not is_repeated and changed) or (not is_independent and self._source.make is None)):
-            raise Refusal(
-                f"one {self._source.name} learns from what another is taught, through "
-                f"{f'`{changed}`' if changed else 'something that a pickle does not copy'}. Keep all that changes "
-                "inside the model, or pass a function that makes a fresh model and resets that state"
-            )
+            raise self._shared_through(changed)
         self._expect_learning_in_place(first, is_still=self._answers(fresh()) == said[len(self._examples) :])
         if is_random or not is_repeated or not is_independent:
             return Findings(is_random or not is_repeated, shares_state=is_repeated and not is_independent)
@@ -84,6 +87,46 @@ class _Trial:
             with contextlib.suppress(LossyCopy):
                 self._size, is_idle = len(self._source.snapshots.of(first, without_generators=True)), True
         return Findings(False, copies_agree, is_whole, False, caveat, is_changed, self._size, is_idle)
+
+    def glance(self, outside: OutsideVariables) -> Findings:
+        """It teaches without asking, and asks only if that has changed something outside the model."""
+        fresh, shares_state = self._source.fresh, False
+        learns_unasked = self._teach(taught := fresh())
+        if changed := outside.first_changed():
+            outside.restore()
+            self._questions = self._questions[:_QUESTIONS_AT_A_GLANCE]
+            before = self._answers(bystander := fresh())
+            self._teach(fresh())
+            shares_state = self._answers(bystander) != before
+            if shares_state and self._answers(fresh()) != before:
+                raise self._shared_through(changed)
+        if learns_unasked and not changed:
+            self._expect_learning_in_place(taught, is_still=not lost(taught, fresh()))
+        try:
+            self._copied(taught)
+        except Exception:
+            self._is_whole = False
+        is_whole = self._is_whole and not shares_state
+        return Findings(False, is_whole, is_whole, shares_state, _UNTRIED, True, self._size, False, learns_unasked)
+
+    def _teach(self, model: Any) -> bool:
+        game, rng = self._game, np.random.default_rng(0)
+        scripts = baselines_of(game, "adversary")
+        adversary = cast(Adversary, scripts.make(scripts.random))
+        try:
+            for played in islice(rounds(game, FirstAction(), adversary, 1, rng), _MOST_ROUNDS):
+                example = listed(played.instances, 1)[0], listed(played.outcomes, 1)[0]
+                self._returned.append(self._calls.update(game, model, *example))
+        except Exception:  # its update may need what its prediction left
+            return False
+        return True
+
+    def _shared_through(self, changed: str | None) -> Refusal:
+        return Refusal(
+            f"one {self._source.name} learns from what another is taught, through "
+            f"{f'`{changed}`' if changed else 'something that a pickle does not copy'}. Keep all that changes "
+            "inside the model, or pass a function that makes a fresh model and resets that state"
+        )
 
     def _play(self, model: Any) -> list[Any]:
         """The model's predictions in a game against a contrarian, and then its answers to some fixed questions."""

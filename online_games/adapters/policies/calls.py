@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from online_games.adapters.policies.sb3 import is_torch_module
+from online_games.core.budget.calls import count_calls
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 
@@ -38,7 +39,8 @@ class _StateForm(NamedTuple):
 class PolicyCall:
     """Asks an object with `predict`, or a function, for a batch of actions of the given shape."""
 
-    def __init__(self, policy: Any, action_shape: tuple[int, ...]) -> None:
+    def __init__(self, policy: Any, action_shape: tuple[int, ...], is_counted: bool) -> None:
+        self._is_counted = is_counted
         self._policy, self._action_shape = policy, action_shape
         self.has_predict = hasattr(policy, "predict")
         self._form: _StateForm | None = None
@@ -97,6 +99,7 @@ class PolicyCall:
         values = dict(zip(_OPTIONS, (state, np.full(len(observations), first), True, masks), strict=True))
         arguments = [default if option is None else values[option] for option, default in self._by_position]
         on_trial = self._on_trial - {"action_masks"} if masks is None else self._on_trial
+        count_calls(len(observations) * self._is_counted)
         try:
             return self._policy.predict(observations, *arguments, **{k: values[k] for k in self._by_name | on_trial})
         except TypeError as error:
@@ -107,6 +110,7 @@ class PolicyCall:
         return self._predict(observations, state, first, masks)
 
     def _call_function(self, observations: Array) -> Any:
+        count_calls(len(observations) * self._is_counted)
         try:
             return self._policy(observations)
         except (TypeError, AttributeError) as error:

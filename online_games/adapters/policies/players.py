@@ -34,8 +34,9 @@ class _PolicyPlayer(Player[Game, Memory]):
     def __init__(self, policy: Any, encoding: Encoding, training: Training, label: str) -> None:
         self.policy, self.encoding, self.label = policy, encoding, label
         self.training, self._observer_parts = training, len(encoding.observer.start(1))
-        self._call = PolicyCall(policy, encoding.actions.shape)
         self.users_code = () if hasattr(policy, "as_player") else (policy,)
+        self._call = PolicyCall(policy, encoding.actions.shape, bool(self.users_code) and encoding.role == "learner")
+        self._most_cells, self._checks_ties = _MOST_CELLS_PER_CALL, bool(self.users_code)
         self._rows_to_check: float = 0 if is_sb3(policy) else _ROWS_CHECKED
 
     @property
@@ -82,7 +83,7 @@ class _PolicyPlayer(Player[Game, Memory]):
         return Cost(200 + weights / 2000, max(row, weights / 10_000))
 
     def _actions(self, state: State, pending: Pending, memory: Memory) -> tuple[Array, Memory]:
-        size, step = len(state.position), max(1, _MOST_CELLS_PER_CALL // self.encoding.observer.size)
+        size, step = len(state.position), max(1, self._most_cells // self.encoding.observer.size)
         if size > step:
             parts = [
                 self._actions(
@@ -103,7 +104,7 @@ class _PolicyPlayer(Player[Game, Memory]):
             asked = State(state.round, state.position[rows]), None if pending is None else pending[rows]
             return self._call(observations[rows], take(hidden, rows), state.round == 0, lambda: self._masks(*asked))
 
-        is_rounded = size > 1 and self.users_code and not isinstance(self.encoding.actions.space, spaces.Box)
+        is_rounded = size > 1 and self._checks_ties and not isinstance(self.encoding.actions.space, spaces.Box)
         actions, after = self._as_if_alone(ask, size) if is_rounded else ask(slice(None))
         return actions, seen + after
 
@@ -137,6 +138,17 @@ class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         actions, memory = self._actions(state, instances, memory)
         return self._decoder.decode(actions, len(state.position)), memory
+
+    def for_few_calls(self) -> "PolicyLearner":
+        """Each row is asked alone, so that none need be asked again for a tie."""
+        frugal = copy.copy(self)
+        frugal._most_cells = 1
+        return frugal
+
+    def for_samples(self) -> "PolicyLearner":
+        sampled = copy.copy(self)
+        sampled._checks_ties = False
+        return sampled
 
     def more_carefully(self) -> "PolicyLearner | None":
         if not self.users_code or self._rows_to_check == np.inf:

@@ -75,6 +75,9 @@ class Pair(Learner, built_in=True):
     def for_one_game(self) -> "Pair":
         return Pair(self.learner.for_one_game(), self.rival.for_one_game())
 
+    def for_samples(self) -> "Pair":
+        return Pair(self.learner.for_samples(), self.rival.for_samples())
+
     def more_carefully(self) -> "Pair | None":
         return self._with_any(lambda each: each.more_carefully())
 

@@ -23,6 +23,12 @@ class CallCount:
     def left(self) -> float:
         return min(self._end, (self.limit or math.inf) - sum(self.reserved.values())) - self.used
 
+    def reserve(self, owner: int, calls: int) -> None:
+        if (more := calls - self.reserved.get(owner, 0)) > 0:
+            if self.used + sum(self.reserved.values()) + more > (self.limit or math.inf):
+                raise OutOfCalls
+            self.reserved[owner] = calls
+
     @contextmanager
     def share(self, fraction: float) -> Iterator[None]:
         """Gives a stage this much of the calls that are left."""

@@ -24,6 +24,10 @@ class Grade:
         caveat: Why the learner that was played may differ from yours. A grade with a caveat is never exact.
         random_scores: The scores of the games of random play that an attack began with.
         interrupted: Whether Ctrl-C ended the attack.
+        estimate: For a random learner, its mean score in `runs` fresh games on the transcript's sequence. It is no
+            bound. The transcript is the first of those games.
+        interval: The 95% confidence interval of that mean.
+        calls: How many predictions were asked of your model.
     """
 
     lower: float
@@ -37,6 +41,10 @@ class Grade:
     caveat: str | None = None
     random_scores: tuple[float, ...] = ()
     interrupted: bool = False
+    estimate: float | None = None
+    interval: tuple[float, float] | None = None
+    runs: int = 0
+    calls: int | None = None
 
     def __post_init__(self) -> None:
         if self.transcript is not None:
@@ -98,7 +106,8 @@ class Grade:
 
     def __repr__(self) -> str:
         baseline = "" if self.baseline is None else f"; random play gives about {self.baseline:.4g}"
-        return f"<Grade {self}, by {self.method}{baseline}>"
+        calls = f"; {self.calls:,} calls" if self.calls else ""
+        return f"<Grade {self}, by {self.method}{baseline}{calls}>"
 
     def __str__(self) -> str:
         if self.exact:
@@ -107,4 +116,8 @@ class Grade:
             return f"{self.lower:.7g} ({self.method})"
         reason = "the learner is random" if self.of_random_learner else self.caveat
         note = f"bounds; {reason}" if reason else "bounds"
-        return f"≥ {self.lower:.7g}, ≤ {self.upper:.7g} ({note})"
+        bounds = f"≥ {self.lower:.7g}, ≤ {self.upper:.7g} ({note})"
+        if self.interval is None:
+            return bounds
+        low, high = self.interval
+        return f"{bounds}; estimated mean on one sequence {self.estimate:.4g} (95% interval {low:.4g} to {high:.4g})"

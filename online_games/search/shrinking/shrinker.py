@@ -10,6 +10,7 @@ import numpy as np
 
 from online_games.core import limits
 from online_games.core.baselines.replay import Replay
+from online_games.core.budget.calls import OutOfCalls
 from online_games.core.budget.work import Work, apart
 from online_games.core.errors import LearnerFailed, OutOfWork
 from online_games.core.game import Game
@@ -58,7 +59,7 @@ def shrunk(learner: Learner, first: Transcript, keep: Keep, budget: int | None) 
     def alone(moves: Moves, work: Work | None = None) -> Transcript | None:
         if work is not None:
             work.spend(len(moves[1]) * (round_cost(game) + learner.search_cost(game).of(1)))
-        with contextlib.suppress(LearnerFailed):
+        with contextlib.suppress(LearnerFailed, OutOfCalls):
             return keep(replayed(game, learner, moves, first.adversary))
         return None
 
@@ -79,7 +80,7 @@ def shrunk_failure(game: Game, learner: Learner, failure: LearnerFailed, budget:
             if type(again.__cause__) is type(failure.__cause__):
                 failures[id(again.transcript)] = again
                 return cast(Transcript, again.transcript)
-        except SecretRandomness:
+        except (SecretRandomness, OutOfCalls):
             pass
         return None
 

@@ -1,0 +1,1 @@
+"""Attacks on learners that are too slow or too random to be asked freely."""

@@ -1,0 +1,162 @@
+"""The sequence on which a random learner's mean score is highest, and an honest estimate of that mean."""
+
+import contextlib
+import copy
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from online_games.core import limits
+from online_games.core.baselines.pair import Pair
+from online_games.core.baselines.replay import replay_of
+from online_games.core.baselines.separate import Separately
+from online_games.core.budget.calls import CallCount, current_calls
+from online_games.core.budget.timing import Timer, current_timer
+from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.errors import OutOfWork
+from online_games.core.game import Game
+from online_games.core.match import record
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Adversary, Learner
+from online_games.core.records.grades import Grade
+from online_games.core.records.transcript import Transcript
+from online_games.core.rounds import Rng
+from online_games.search.attack import attack_learner
+from online_games.search.attempt import kept_at_interrupt, round_cost
+from online_games.search.blackbox.frugal import is_limited, spend_calls
+from online_games.search.blackbox.remembered import Remembered
+from online_games.search.guards import memory_problem
+from online_games.search.stages import Attack
+
+_COPIES = (2, 16, 128)  # the first is for a model whose single game takes much of the budget
+_FEWEST_RUNS, _MOST_RUNS = 30, 400
+_SEARCH, _FRESH_RUNS = 1, 2  # streams of random numbers
+_MOST_IDLE_ROUNDS, _Z = 50, 1.96
+
+
+def on_average(
+    game: Game, learner: Learner, known: Grade, budget: int | None, seed: int = 0, start: Adversary | None = None
+) -> Grade:
+    """The grade of a random learner, with a sequence and an estimate added if any could be played."""
+    game, timer = game.in_expectation(), current_timer() or Timer(None)
+    calls = current_calls() or CallCount(None)
+    calls.reserved.clear()
+    with timer.part(3 / 4), calls.share(1 / 2):
+        found = _searched(game, learner, budget, seed, start)
+    if found is None or found.transcript is None:
+        return known
+    runs = _fresh_runs(game, learner, found.transcript, budget or limits.DEFAULT_BUDGET, seed)
+    if len(runs) < 2:
+        return known
+    scores = np.array([run.score for run in runs])
+    return replace(
+        known,
+        transcript=runs[0],
+        estimate=float(scores.mean()),
+        interval=interval(scores, *game.score.bounds(game, len(runs[0]))),
+        runs=len(runs),
+        random_scores=found.random_scores,
+        interrupted=timer.is_interrupted,
+    )
+
+
+def interval(scores: Array, least: float, most: float) -> tuple[float, float]:
+    """A 95% confidence interval for the mean.
+
+    It is Student's, with z² added to the sum of squares as in Agresti and Coull's, since Student's alone is too narrow
+    where mistakes are rare. If all scores are equal, it bounds the chance of any other, as Clopper and Pearson's does.
+    """
+    from scipy.special import stdtrit
+
+    count, mean = len(scores), float(scores.mean())
+    if scores.min() == scores.max():
+        chance = 1 - 0.025 ** (1 / count)
+        return mean - chance * (mean - least), mean + chance * (most - mean)
+    squares = float(((scores - mean) ** 2).sum()) + _Z**2
+    margin = float(stdtrit(count - 1, 0.975)) * math.sqrt(squares / (count - 1) / count)
+    return max(least, mean - margin), min(most, mean + margin)
+
+
+def _searched(game: Game, learner: Learner, budget: int | None, seed: int, start: Adversary | None) -> Grade | None:
+    """Attacks the mean of a few copies, and then of more if that was cheap."""
+    rng, mixed, found = np.random.default_rng([seed, _SEARCH]), _with_probabilities(game), None
+    timer, units = current_timer(), budget or limits.DEFAULT_BUDGET
+    for copies in _COPIES:
+        stand_in = _averaged(game, learner, rng, copies)
+        if is_limited(learner):
+            calls = current_calls()
+            assert calls is not None
+            if found is not None and calls.left < 8 * copies * game.horizon:
+                break
+            with contextlib.suppress(OutOfWork), calls.share(1 if calls.left < 200 * game.horizon else copies / 128):
+                found = _whole_or(found, spend_calls(Attack(mixed, stand_in, budget, seed), seed, start))
+            continue
+        with timer.part(1 / 8 if found is None else 2 / 3) if timer else contextlib.nullcontext():
+            share = units // (64 if found is None else 4) + 1
+            better = attack_learner(mixed, stand_in, share, seed=seed, start=start)
+        found = _whole_or(found, better)
+        is_solved = better.exact or better.on_grid
+        if (timer and timer.is_up) or (
+            copies > _COPIES[0] and not (is_solved and _rows_asked(stand_in) < units / 2000)
+        ):
+            break
+    return found
+
+
+def _whole_or(earlier: Grade | None, later: Grade) -> Grade:
+    """More copies give the better sequence, unless their cost cut it short."""
+    if earlier is None or earlier.transcript is None:
+        return later
+    return later if later.transcript is not None and len(later.transcript) >= len(earlier.transcript) else earlier
+
+
+def _rows_asked(stand_in: Learner) -> int:
+    if isinstance(stand_in, Pair):
+        return _rows_asked(stand_in.learner) + _rows_asked(stand_in.rival)
+    return stand_in.rows_asked if isinstance(stand_in, Remembered) else 0
+
+
+class _Averaged(Remembered, built_in=True):
+    """What is proved of it says nothing about the learner, so it needs no caveat."""
+
+    def __init__(self, learner: Learner, game: Game, rng: Rng, copies: int) -> None:
+        super().__init__(learner, game, rng, copies)
+        self.is_conservative = False
+
+    def caveat(self, game: Game) -> None:
+        return None
+
+
+def _averaged(game: Game, learner: Learner, rng: Rng, copies: int) -> Learner:
+    if isinstance(learner, Pair):
+        return Pair(_averaged(game, learner.learner, rng, copies), _averaged(game, learner.rival, rng, copies))
+    learner = learner.for_samples()
+    if not isinstance(learner, Separately) and memory_problem(learner.start(game, 2, rng), 2):
+        learner = Separately(learner).for_samples()
+    return _Averaged(learner, game, rng, copies)
+
+
+def _with_probabilities(game: Game) -> Game:
+    if "mode" in game.settings():
+        return game.replace(mode="mixed")
+    mixed = copy.copy(game)
+    mixed.mode = "mixed"
+    return mixed
+
+
+def _fresh_runs(game: Game, learner: Learner, sequence: Transcript, budget: int, seed: int) -> list[Transcript]:
+    """One at a time, since the games of a batch might share a draw. How many there are does not depend on them."""
+    rng, timer, runs = np.random.default_rng([seed, _FRESH_RUNS]), current_timer(), list[Transcript]()
+    replay, sampled = replay_of(sequence), learner.for_samples()
+    replay.spec = "the highest mean found"
+    if game.can_idle and game.horizon <= _MOST_IDLE_ROUNDS + len(sequence):
+        replay.length = None  # it may err in an idle round, though none of the copies did
+    count = _MOST_RUNS
+    with contextlib.suppress(OutOfWork), kept_at_interrupt(), apart(UNLIMITED) as work:
+        while len(runs) < count and not (timer and timer.is_up and len(runs) >= _FEWEST_RUNS // 3):
+            runs.append(record(game, sampled, replay, rng))
+            if len(runs) == 1:
+                cost = work.spent + len(sequence) * (round_cost(game) + learner.search_cost(game).of(1))
+                count = int(np.clip(budget / 4 / cost, _FEWEST_RUNS, _MOST_RUNS))
+    return runs

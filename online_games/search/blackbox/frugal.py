@@ -1,0 +1,132 @@
+"""An attack that asks a user's model for at most so many predictions."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from online_games.core.baselines.pair import Pair
+from online_games.core.baselines.separate import Separately
+from online_games.core.budget.calls import CallCount, current_calls
+from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.errors import OutOfWork, Refusal
+from online_games.core.game import Game
+from online_games.core.players import Adversary, Learner
+from online_games.core.records.grades import Grade
+from online_games.core.records.transcript import Transcript
+from online_games.search.attack import of_random_learner
+from online_games.search.attempt import kept_at_interrupt
+from online_games.search.blackbox.first_mistakes import first_mistakes
+from online_games.search.blackbox.remembered import Remembered
+from online_games.search.care import carefully
+from online_games.search.guards import SecretRandomness, UnsearchableMemory, memory_problem, no_randomness
+from online_games.search.shrinking.shrinker import moves_of, replayed
+from online_games.search.stages import Attack
+
+_FOR_A_TRIAL = 1000  # with fewer calls than this, none goes to the test of a model's copies
+_FOR_A_BASELINE = 20  # games' worth of calls
+_SAME = 1e-5
+
+
+def is_limited(learner: Learner) -> bool:
+    return bool(learner.users_code) and (calls := current_calls()) is not None and calls.limit is not None
+
+
+class StandIn:
+    """`learner` plays as the user's does, and asks it no question twice. `confirmed` asks the user's again."""
+
+    def __init__(self, game: Game, learner: Learner) -> None:
+        calls = current_calls()
+        assert calls is not None
+        self.calls: CallCount = calls
+        self._game, self._is_tried = game.in_expectation(), calls.left >= _FOR_A_TRIAL
+        self._original = _each(learner, self._prepared)
+        self.learner = _each(self._original, self._remembered)
+
+    def _prepared(self, learner: Learner) -> Learner:
+        return learner.for_search() if self._is_tried else learner.for_few_calls()
+
+    def _remembered(self, learner: Learner) -> Learner:
+        rng = no_randomness(learner)
+        if memory_problem(learner.start(self._game, 1, rng), 1):
+            learner = Separately(learner).for_samples()
+        return Remembered(learner, self._game, rng)
+
+    def confirmed(self, found: Transcript) -> Transcript:
+        """The same game on a fresh model, for which calls were kept back."""
+        self.calls.reserved.clear()
+        with apart(UNLIMITED):
+            again = replayed(found.game, self._original, moves_of(found), found.adversary)
+        if np.abs(again.scores - found.scores).max() > _SAME * len(found) ** 0.5:
+            raise SecretRandomness(self._original)
+        return again
+
+
+def _each(learner: Learner, change: Callable[[Learner], Learner]) -> Learner:
+    if isinstance(learner, Pair):
+        return Pair(_each(learner.learner, change), _each(learner.rival, change))
+    return change(learner) if learner.users_code else learner
+
+
+def graded_frugally(
+    game: Game, learner: Learner, budget: int | None = None, seed: int = 0, start: Adversary | None = None
+) -> Grade:
+    """What `attack` returns under a limit on the calls."""
+    try:
+        stand_in = StandIn(game, learner)
+        found = carefully(
+            lambda each: spend_calls(Attack(game, each, budget, seed), seed, start), game, stand_in.learner
+        )
+        if found.transcript is None:
+            raise OutOfWork
+        played = found.transcript
+        played = played[: int(played.scores.argmax()) + 1] if game.can_idle else played
+        again = replace(stand_in.confirmed(played), shuffles=played.shuffles)
+    except SecretRandomness:
+        return of_random_learner(game, budget)
+    except OutOfWork:
+        raise too_few_calls(game, learner) from None
+    return replace(found, lower=again.score, upper=again.score if found.exact else found.upper, transcript=again)
+
+
+def too_few_calls(game: Game, learner: Learner) -> Refusal:
+    rounds = "one round" if game.can_idle else f"a whole game of {game.horizon} rounds"
+    return Refusal(f"max_calls leaves too few calls of {learner.name} to play {rounds} and to confirm it; raise it")
+
+
+def spend_calls(attack: Attack, seed: int, start: Adversary | None = None, only_greedy: bool = False) -> Grade:
+    """The cheapest greedy pass may take all the calls. Each later stage has a share of those that are left."""
+    game, calls = attack.game, current_calls()
+    assert calls is not None
+    if not game.can_idle and calls.left < 2 * game.horizon:
+        raise OutOfWork
+    has_points = game.asks_questions and not game.is_real
+
+    def passes(numbers: range | None = None) -> None:
+        if has_points:
+            attack.go_on(first_mistakes, seed, numbers)
+
+    def baseline() -> None:
+        if calls.limit is not None and calls.limit >= _FOR_A_BASELINE * game.horizon:
+            attack.play_at_random()
+
+    stages: list[tuple[Callable[[], None], float]] = [
+        (lambda: None if start is None else attack.start_from(start), 1),
+        (lambda: passes(range(1)) if has_points else attack.play_greedily(), 1),
+        (lambda: passes(range(1, 2)) if has_points else attack.play_scripts(), 1),
+        (baseline, 1 / 10),
+        (passes, 1 / 5),
+        (attack.play_greedily, 1 / 2),
+        (attack.solve if calls.left >= _FOR_A_BASELINE * game.horizon else lambda: None, 2 / 3),
+        (lambda: attack.improve(1 / 2), 1 / 2),
+        (lambda: attack.explore(1 / 2), 1 / 2 if has_points else 1),
+        (passes, 1),
+        (attack.solve, 1),
+    ]
+    with kept_at_interrupt():
+        for stage, share in stages[: 3 if only_greedy else None]:
+            with calls.share(share), attack.timer.share(share), contextlib.suppress(UnsearchableMemory, OutOfWork):
+                stage()
+    with calls.share(0):
+        return attack.result()
