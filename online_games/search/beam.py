@@ -97,10 +97,11 @@ def trial_lengths(game: Game) -> list[int]:
 
 
 class Beam:
-    def __init__(self, attempt: Attempt, guide: Guide, width: int) -> None:
+    def __init__(self, attempt: Attempt, guide: Guide, width: int, to_beat: float = -np.inf) -> None:
+        """A position is dropped if its guide's ceiling shows that it cannot pass the best so far, or `to_beat`."""
         self._attempt, self._guide, self._width = attempt, guide, width
         self._complete = True
-        self._to_beat = attempt.best.lower if attempt.best.transcript is not None else -np.inf
+        self._to_beat = max(to_beat, attempt.best.lower) if attempt.best.transcript is not None else to_beat
         self._is_timeless = guide.may_stop and attempt.learner.ignores_round
         self._seen: RowIndex | None = None
         self._seen_scores: Array = np.zeros(0)

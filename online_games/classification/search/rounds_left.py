@@ -1,0 +1,45 @@
+"""The search pruned by the rounds left, for a short game against a learner whose positions do not merge.
+
+A sequence with more than k mistakes in T rounds has fewer than T − k rounds without one, and so have its first rounds.
+Those are far fewer than all sequences. Each k from T − 1 down is refuted in turn, and each lowers the upper bound.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from online_games.classification.rules import FiniteGame
+from online_games.classification.search.beams import RoomGuide
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.scores import Mistakes
+from online_games.search.attempt import Attempt, search
+from online_games.search.beam import Beam
+
+_METHOD = "search pruned by the rounds left"
+_MOST_ROUNDS, _MOST_POINTS = 20, 16  # in a larger game it would only double the time of a failed exact search
+
+
+class _RoundsLeftGuide(RoomGuide):
+    def ceiling(self, match: Match) -> Array:
+        return np.full(len(match), self._game.horizon - match.state.round)
+
+
+def rounds_left_can_prune(game: FiniteGame) -> bool:
+    is_small = game.horizon <= _MOST_ROUNDS and game.hypotheses.n_points <= _MOST_POINTS
+    return is_small and game.mode == "pure" and game.score == game.step_score == Mistakes()
+
+
+@search
+def by_rounds_left(game: FiniteGame, attempt: Attempt) -> None:
+    if not rounds_left_can_prune(game):
+        return
+    guide = _RoundsLeftGuide(game, attempt.learner, np.random.default_rng(0), False, game.hypotheses.n_points)
+    width = 1
+    while (best := attempt.best).transcript is None or not best.exact:
+        to_beat = best.upper - 1
+        if Beam(attempt, guide, width, to_beat).run(_METHOD).complete:
+            attempt.best = replace(attempt.best, upper=max(attempt.best.lower, to_beat))
+        else:
+            width *= 4
+    attempt.prove(best.transcript.instances, best.transcript.labels, best.lower, _METHOD)
