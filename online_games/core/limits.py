@@ -39,6 +39,15 @@ def check_table_size(name: str, rows: int, columns: int) -> None:
         raise InputError(f"{name} is past the limit of {TABLE_CELLS:,} table cells (rows × columns); use a smaller one")
 
 
+def checked_history(observation: str, size: int, content: str, items: str) -> int:
+    if size > HISTORY_CELLS:
+        raise InputError(
+            f'observation="{observation}" would hold {content}, past the limit of {HISTORY_CELLS:,} numbers; use a '
+            f"shorter horizon or fewer {items}"
+        )
+    return size
+
+
 def check_file(path: Path, most_bytes: int) -> None:
     if not path.is_file():
         raise InputError(f"{path}: no such file")

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from online_games.core import limits
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Memory, Round, State
@@ -64,9 +65,37 @@ class PathObserver(GapObserver):
         return seen
 
 
+class LossSequenceObserver(GapObserver):
+    """For the learner: a slot for each round, in order, with each expert's loss and a 1. Later slots are zeros."""
+
+    content = "losses"
+
+    def __init__(self, game: ExpertsGame, shows_pending: bool) -> None:
+        super().__init__(game, shows_pending)
+        size, content = game.horizon * (self.items + 1) + CLOCK, f"{game.horizon:,} rounds of {self.items:,} losses"
+        self.size = limits.checked_history("sequence", size, content, "experts")
+
+    def start(self, size: int) -> Memory:
+        return (np.zeros((size, self.game.horizon, self.items + 1), np.float32),)
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        slots = memory[0].copy()
+        slots[:, state.round, :-1], slots[:, state.round, -1] = played.outcomes, 1
+        return (slots,)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        return self._with_clock(state, memory[0].reshape(len(memory[0]), -1))
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        slots = observations[:, :-CLOCK].reshape(len(observations), self.game.horizon, -1)
+        totals = slots[:, :, :-1].sum(axis=1, dtype=float)
+        return State(round, totals - totals.min(axis=1, keepdims=True)), None
+
+
 def experts_observers(game: ExpertsGame, role: str) -> dict[str, Callable[[], Observer]]:
     """With switches, the gaps do not tell the regret to come. They stay on offer for policies that know only them."""
     observers = {"paths": PathObserver, "basic": GapObserver} if game.switches else {"basic": GapObserver}
+    observers |= {"sequence": LossSequenceObserver} if role == "learner" else {}
     return {name: partial(observer, game, role == "adversary") for name, observer in observers.items()}
 
 

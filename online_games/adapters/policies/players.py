@@ -11,6 +11,7 @@ from gymnasium import spaces
 
 from online_games.adapters.conservative import ConservativeOf
 from online_games.adapters.policies.calls import PolicyCall
+from online_games.adapters.policies.mismatch import HOW_TO_DECLARE, refuse_if_wrong_shape
 from online_games.adapters.policies.sb3 import Snapshot, Training, is_sb3, snapshot, training_of
 from online_games.adapters.policies.ties import with_near_ties
 from online_games.core.errors import InputError
@@ -48,11 +49,12 @@ class _PolicyPlayer(Player[Game, Memory]):
             return f"it was set up for {self.encoding.game}"
         seat = {"observation_space": self.encoding.observation_space, "action_space": self.encoding.actions.space}
         for name, space in seat.items():
-            own = getattr(self.policy, name, None)
-            if isinstance(own, spaces.Space) and own != space:
+            own = _declared(self.policy, name)
+            if isinstance(own, spaces.Space | str) and own != space:
+                advice = "" if is_sb3(self.policy) or name == "action_space" else f". {HOW_TO_DECLARE}"
                 return (
-                    f"its {name} is {own}, and the seat's is {space}. Use the game that it was trained on or, if a "
-                    "wrapper changed the space, pass a function that does what the wrapper does"
+                    f"its {name} is {own!r}, and the seat's is {space}. Use the game that it was trained on or, if a "
+                    f"wrapper changed the space, pass a function that does what the wrapper does{advice}"
                 )
         layout = layout_of(_observation_space(self.policy))
         if layout not in (None, self.encoding.layout):
@@ -105,7 +107,12 @@ class _PolicyPlayer(Player[Game, Memory]):
             return self._call(observations[rows], take(hidden, rows), state.round == 0, lambda: self._masks(*asked))
 
         is_rounded = size > 1 and self._checks_ties and not isinstance(self.encoding.actions.space, spaces.Box)
-        actions, after = self._as_if_alone(ask, size) if is_rounded else ask(slice(None))
+        try:
+            actions, after = self._as_if_alone(ask, size) if is_rounded else ask(slice(None))
+        except Exception as error:
+            if state.round == 0 and _observation_space(self.policy) is None:
+                refuse_if_wrong_shape(self.name, self.encoding, error)
+            raise
         return actions, seen + after
 
     def _as_if_alone(self, ask: Callable[[slice], tuple[Array, Memory]], size: int) -> tuple[Array, Memory]:
@@ -245,7 +252,12 @@ def _owner(player: Any) -> Any:
 
 def _observation_space(policy: Any) -> object:
     """A model's network has the space too, and marks it when it loads from a file that has no layout."""
-    return getattr(getattr(policy, "policy", policy) if is_sb3(policy) else policy, "observation_space", None)
+    return _declared(getattr(policy, "policy", policy) if is_sb3(policy) else policy, "observation_space")
+
+
+def _declared(policy: Any, space: str) -> object:
+    """A bound method can hold no attribute, so its object's counts."""
+    return getattr(policy, space, getattr(getattr(policy, "__self__", None), space, None))
 
 
 def _encoding(space: object, game: Game, role: str) -> Encoding:
@@ -258,10 +270,13 @@ def _encoding(space: object, game: Game, role: str) -> Encoding:
         except InputError as error:
             sizes = ", ".join(f"max_{name}={size}" for name, size in padding._asdict().items() if size)
             raise InputError(f"this model was trained on classes padded to {sizes}, and {error}") from None
-    if not isinstance(space, spaces.Box) or (layout is None and space == basic.observation_space):
+    if layout and layout.role == role:
+        with contextlib.suppress(InputError):
+            return Encoding(game, role, layout.observation)
+    if layout or not isinstance(space, spaces.Box) or space == basic.observation_space:
         return basic
     # Models saved by the first release have no layout, nor does a space that a wrapper has rebuilt.
-    for observation in [layout.observation] if layout else ["pairs", "opponent", "basic"]:
+    for observation in ("pairs", "opponent", "basic"):
         with contextlib.suppress(InputError):
             encoding = Encoding(game, role, observation)
             if encoding.observation_space == space:

@@ -20,14 +20,9 @@ from online_games.hypotheses.real import coordinates
 MARKS = 3  # the entries of a slot that follow its features
 
 
-def history_size(n_slots: int, n_features: int) -> int:
+def history_size(n_slots: int, n_features: int, observation: str) -> int:
     size = n_slots * (n_features + MARKS) + n_features + CLOCK
-    if size > limits.HISTORY_CELLS:
-        raise InputError(
-            f'observation="history" would hold {n_slots:,} examples of {n_features:,} features, past the limit of '
-            f"{limits.HISTORY_CELLS:,} numbers; use a shorter horizon or fewer features"
-        )
-    return size
+    return limits.checked_history(observation, size, f"{n_slots:,} examples of {n_features:,} features", "features")
 
 
 class HistoryObserver(FiniteObserver):
@@ -39,16 +34,20 @@ class HistoryObserver(FiniteObserver):
     """
 
     content, shows_features, padding = "examples", True, 0.0
+    name = "history"
 
     def __init__(self, game: FiniteGame) -> None:
         super().__init__(game, shows_pending=True)
         n_points = game.hypotheses.n_points
-        self.n_slots = game.horizon if game.noise else min(game.horizon, n_points)
+        self.n_slots = self._count_slots()
         self.items = game.hypotheses.features.shape[1]
-        self.size = history_size(self.n_slots, self.items)
+        self.size = history_size(self.n_slots, self.items, self.name)
         self._features = _scaled(game.hypotheses.features)
         # An example's code is 2·point + label, plus `_correct` unless the learner erred on it.
         self._correct, self._unused = 2 * n_points, 4 * n_points
+
+    def _count_slots(self) -> int:
+        return self.game.horizon if self.game.noise else min(self.game.horizon, self.game.hypotheses.n_points)
 
     def start(self, size: int) -> Memory:
         return (np.full((size, self.n_slots), self._unused, np.min_scalar_type(self._unused)),)
@@ -103,15 +102,30 @@ class HistoryObserver(FiniteObserver):
         return {row.tobytes(): point for point, row in enumerate(self._features)}
 
 
+class SequenceObserver(HistoryObserver):
+    """A finite class, with a slot for each round, in their order. No two histories are one position to a search."""
+
+    name = "sequence"
+
+    def _count_slots(self) -> int:
+        return self.game.horizon
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        assert played.instances is not None
+        codes = memory[0].copy()
+        codes[:, state.round] = 2 * played.instances + played.outcomes + self._correct * ~_erred(played)
+        return (codes,)
+
+
 class RealHistoryObserver(Observer[RealGame, Array]):
     """A real-valued class. The examples are in order of arrival. Each coordinate is scaled from [-1, 1] to [0, 1]."""
 
     content = "examples"
 
-    def __init__(self, game: RealGame) -> None:
+    def __init__(self, game: RealGame, name: str) -> None:
         super().__init__(game, shows_pending=True)
         self.items = game.hypotheses.dimensions
-        self.size = history_size(game.horizon, self.items)
+        self.size = history_size(game.horizon, self.items, name)
 
     def start(self, size: int) -> Memory:
         return (np.zeros((size, self.game.horizon, self.items + MARKS), np.float32),)

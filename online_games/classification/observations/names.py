@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from online_games.classification.observations.history import HistoryObserver, RealHistoryObserver
+from online_games.classification.observations.history import HistoryObserver, RealHistoryObserver, SequenceObserver
 from online_games.classification.observations.opponent import OpponentObserver
 from online_games.classification.observations.pairs import PairObserver
 from online_games.classification.observations.real import HalfspaceObserver, LineObserver
@@ -21,6 +21,7 @@ def finite_observers(game: FiniteGame, role: str) -> dict[str, Callable[[], Obse
         observers["pairs"] = partial(PairObserver, game)
     if role == "learner":
         observers["history"] = partial(HistoryObserver, game)
+        observers["sequence"] = partial(SequenceObserver, game)
     if role == "learner" and game.is_littlestone_game:
         observers["sides"] = partial(SideObserver, game)
     if role == "adversary":
@@ -32,5 +33,5 @@ def real_observers(game: RealGame, role: str) -> dict[str, Callable[[], Observer
     basic = LineObserver if isinstance(game.hypotheses, LineClass) else HalfspaceObserver
     observers: dict[str, Callable[[], Observer]] = {"basic": partial(basic, game, role == "learner")}
     if role == "learner":
-        observers["history"] = partial(RealHistoryObserver, game)
+        observers |= {name: partial(RealHistoryObserver, game, name) for name in ("history", "sequence")}
     return observers
