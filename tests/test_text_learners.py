@@ -277,6 +277,16 @@ def test_the_default_budget_means_a_few_thousand_prompts_at_most(game, reply):
         assert len(model.prompts) < 4000 and 1 < max(map(len, model.calls)) <= 32
 
 
+@pytest.mark.parametrize("limit", [10, 40, 150])
+@pytest.mark.parametrize(
+    ("game", "reply"), [(og.ClassificationGame("thresholds:7", 12), halving), (og.ExpertsGame(2, 10), hedge)]
+)
+def test_max_calls_counts_the_prompts_that_are_really_asked(game, reply, limit):
+    model = Model(reply)
+    found = og.attack(game, og.text_learner(model, batch_size=4), max_calls=limit)
+    assert 0 < found.calls == len(model.prompts) <= limit
+
+
 # The file
 
 
