@@ -9,6 +9,7 @@ from .adapters.replay import replay as replay
 from .adapters.seeds import over_seeds as over_seeds
 from .adapters.text.learner import text_learner as text_learner
 from .claims.checking import check as check
+from .claims.growth import growth as growth
 from .classification.dimensions.certificates import littlestone_dimension as littlestone_dimension
 from .classification.dimensions.certificates import shattered_set as shattered_set
 from .classification.dimensions.certificates import shattered_tree as shattered_tree

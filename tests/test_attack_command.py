@@ -112,7 +112,7 @@ def test_every_game_has_its_baseline_and_its_files(cli, game, learner, worst):
 def test_the_clock_is_the_default_limit(cli, monkeypatch, flags, expected):
     given, attack = [], og.attack
 
-    def noting(game, learner, budget, seed, seconds, jobs, start):
+    def noting(game, learner, budget, seed, seconds, jobs, start, **others):
         given.append((budget, seconds, jobs))
         return attack(game, learner, 1)
 
@@ -161,9 +161,9 @@ def test_a_crash_is_reported_and_its_order_breaks_the_learner_again(cli):
     assert error in cli(f"attack --learner python:mine:Brittle {replay}", status=1)
 
 
-def test_a_random_learner_gets_no_order(cli):
+def test_a_random_learner_gets_an_order_and_an_estimate(cli):
     text = cli(f"attack {DATA} --learner python:mine:Coin --budget 1000 --out found")
-    assert "Give it a seed" in text and "the order found" not in text and not Path("found").exists()
+    assert "is random" in text and "fresh games" in text and Path("found/rows.csv").exists()
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attack import attack_learner
-from online_games.search.attempt import Attempt, Search, nothing_known, search
+from online_games.search.attempt import Attempt, Search, kept_at_interrupt, nothing_known, search
 from online_games.search.beam import Beam, Guide
 from online_games.search.blackbox.frugal import StandIn, is_limited, spend_calls, too_few_calls
 from online_games.search.care import carefully
@@ -71,7 +71,9 @@ def check(
             return _Check(game, each, claim, budget, seed, timer).run(loss_levels)
 
         verdict = _with_few_calls(run, game, player) if is_limited(player) else carefully(run, game, player)
-        return replace(verdict, calls=calls.used if player.users_code else None, spec=player.spec)
+        return replace(
+            verdict, calls=calls.used if player.users_code else None, spec=player.spec, interrupted=timer.is_interrupted
+        )
 
 
 def _with_few_calls(run: Callable[[Learner], Verdict], game: Game, learner: Learner) -> Verdict:
@@ -111,8 +113,8 @@ class _Check:
         if is_limited(self._learner):
             plan = [
                 (partial(self._spend_calls, True), 1, 1),
-                *plan[3:5],
-                plan[-2],
+                (self._run_beams, 1 / 16, 1 / 10),
+                (lambda budget: self._cover(budget, loss_levels), 2, 2 / 3),
                 (partial(self._spend_calls, False), 1, 1),
             ]
         for stage, share, time in plan:
@@ -129,7 +131,7 @@ class _Check:
     def _stage(self, stage: Callable[[int], None], share: float, time: float) -> None:
         if not self._timer.is_up:
             calls = (current_calls() or CallCount(None)).share(time)
-            with self._timer.part(time), calls, contextlib.suppress(UnsearchableMemory, OutOfWork):
+            with kept_at_interrupt(), self._timer.part(time), calls, contextlib.suppress(UnsearchableMemory, OutOfWork):
                 stage(max(round(self._budget * share), min(self._budget, _LEAST_BUDGET)))
 
     def _spend_calls(self, only_greedy: bool, budget: int) -> None:

@@ -46,6 +46,7 @@ class Verdict:
     caveat: str | None = None
     spec: str | None = None
     calls: int | None = None
+    interrupted: bool = False
 
     def require(self, proof: bool = False) -> "Verdict":
         """Raises AssertionError, with the witness, if the claim is refuted. With `proof`, an open claim fails too."""

@@ -1,7 +1,7 @@
 """Users' players, specs and policies."""
 
 from online_games.adapters.conservative import Conservative, conservative
-from online_games.adapters.imports import imports_code
+from online_games.adapters.imports import imported_player, imports_code
 from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import PolicyLearner, frozen, policy_player
 from online_games.adapters.policies.sb3 import Training, normalisers

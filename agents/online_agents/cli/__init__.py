@@ -5,14 +5,25 @@ import warnings
 
 import typer
 
-from online_agents.cli import attack, demo, grade, learn, solve, train
+from online_agents.cli import attack, claims, demo, grade, learn, solve, train
 from online_agents.cli.failures import reporting_failures
 from online_agents.cli.records import with_records
 from online_games.interface.files import printable
 from online_games.interface.games import BudgetExceeded, InputError, MissingExtra
 
 app = typer.Typer(help="Online learning games, with agents graded against the true optimum.", add_completion=False)
-_COMMANDS = solve.solve, attack.attack, train.train, grade.compare, grade.play, demo.demo, learn.benchmark, learn.agents
+_COMMANDS = (
+    solve.solve,
+    attack.attack,
+    claims.check,
+    claims.growth,
+    train.train,
+    grade.compare,
+    grade.play,
+    demo.demo,
+    learn.benchmark,
+    learn.agents,
+)
 for _command in _COMMANDS:
     app.command()(reporting_failures(with_records(_command)))
 

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-import online_games as og
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading.attack_reports import attack_and_report, output_files
@@ -20,7 +19,7 @@ _SECONDS = 60.0
 @dataclass(frozen=True)
 class SearchFlags:
     seconds: Annotated[
-        float | None, typer.Option(help=f"How long to search. Default: {_SECONDS:g}, unless --budget is given.")
+        float | None, typer.Option(help=f"How long to search. Default: {_SECONDS:g}, unless another limit is given.")
     ] = None
     budget: Annotated[
         int | None, typer.Option(help="Counted work, in units of about a microsecond. Alone, it is repeatable.")
@@ -29,11 +28,15 @@ class SearchFlags:
     start: Annotated[
         str | None, typer.Option(help="Go on from this saved transcript, or from an adversary's game.", metavar="PATH")
     ] = None
+    versus: Annotated[
+        str | None, typer.Option(help="A second learner. The score is the first's loss less its own.", metavar="SPEC")
+    ] = None
+    max_calls: options.MaxCalls = None
     seed: int = 0
 
 
 def attack(
-    learner: Annotated[str, typer.Option(help="Such as soa, python:MODULE:NAME or trained:DIR.", metavar="SPEC")],
+    learner: options.LearnerSpec,
     *,
     game_flags: options.GameFlags,
     flags: SearchFlags,
@@ -48,13 +51,12 @@ def attack(
     specs = [_as_spec(flags.start)] if flags.start else []
     game, starts = game_and_players(game_flags, specs)
     files = {} if out is None else output_files(game, out)
-    options.check_free([*files.values()], overwrite, game_flags, [learner, *specs])
-    player = og.make_player(learner, game, "learner")
+    options.check_free([*files.values()], overwrite, game_flags, [learner, flags.versus or "", *specs])
     options.say_what_was_read(game, json)
-    seconds = _SECONDS if flags.seconds is None and flags.budget is None else flags.seconds
-    report = attack_and_report(
-        game, player, flags.budget, flags.seed, seconds=seconds, jobs=flags.jobs, start=next(iter(starts), None)
-    )
+    seconds = _SECONDS if (flags.seconds, flags.budget, flags.max_calls) == (None, None, None) else flags.seconds
+    limits = {"seconds": seconds, "jobs": flags.jobs, "max_calls": flags.max_calls}
+    start = next(iter(starts), None)
+    report = attack_and_report(game, learner, flags.budget, flags.seed, start=start, versus=flags.versus, **limits)
     if report.grade.transcript is None:
         files = {}
     if json:

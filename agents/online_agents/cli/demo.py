@@ -37,7 +37,7 @@ def demo(
 
     typer.echo("Searching for a hard order of 200 rows", err=True)
     orders = og.OrderGame("blobs:200")
-    order = attack_and_report(orders, og.make_player("perceptron", orders, "learner"), _ORDER_BUDGET, seed)
+    order = attack_and_report(orders, "perceptron", _ORDER_BUDGET, seed)
     order.save(out / "order")
 
     intervals = og.ClassificationGame("intervals:11")

@@ -57,6 +57,8 @@ class GameFlags:
 
 
 Budget = Annotated[int | None, typer.Option(help="A solver's work, in units of about a microsecond.")]
+LearnerSpec = Annotated[str, typer.Option(help="Such as soa, python:MODULE:NAME or trained:DIR.", metavar="SPEC")]
+MaxCalls = Annotated[int | None, typer.Option(help="The most predictions to ask of your model.")]
 Steps = Annotated[int | None, typer.Option(help="The most steps to train for, rounded up to a whole rollout.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is already there.")]

@@ -7,7 +7,7 @@ from typing import Any
 import online_games as og
 from online_agents.grading.reports import up_to_the_last_gain
 from online_games.interface.files import printable, storage, table_text
-from online_games.interface.games import Game, Grade, Learner, score_text
+from online_games.interface.games import Game, Grade, score_text, scored_by_gap
 from online_games.interface.orders import OrderGame
 from online_games.interface.search import harder
 
@@ -27,7 +27,8 @@ class AttackReport:
         fields: dict[str, Any] = {"game_kind": self.game.kind, "learner": self.learner, **grade.fields("worst_case")}
         fields |= {"score": grade.transcript and grade.transcript.score, "file_order": self.file_order}
         fields |= {"baseline": grade.baseline, "random_scores": list(grade.random_scores)}
-        fields |= {"random_learner": grade.of_random_learner, "interrupted": grade.interrupted}
+        fields |= {"random_learner": grade.of_random_learner, "interrupted": grade.interrupted, "calls": grade.calls}
+        fields |= {"estimate": grade.estimate, "interval": grade.interval and list(grade.interval), "runs": grade.runs}
         if isinstance(self.game, OrderGame):
             data = self.game.data
             fields["data"] = {"name": data.name, "rows": len(data), "features": list(data.feature_names)}
@@ -50,8 +51,11 @@ class AttackReport:
             parts.append(table_text(["", game.score.name, ""], rows))
         notes = ["Stopped early: this is the best so far."] * grade.interrupted
         notes.append(printable(f"worst case: {grade}"))
+        notes += [f"calls of the model: {grade.calls:,}"] if grade.calls else []
         if grade.of_random_learner:
-            notes.append("No one sequence proves anything about a random learner. Give it a seed, and attack it again.")
+            notes.append(
+                "The learner is random, so one game proves nothing. For a grade of one seed, give it that seed."
+            )
         elif grade.transcript is None:
             notes.append("Not one game could be finished. Raise --seconds or --budget, or use a smaller game.")
         parts.append("\n".join(notes))
@@ -74,7 +78,10 @@ class AttackReport:
             rows.append((name, score_text(grade.baseline, 2), f"an estimate: {sample}"))
         if grade.transcript is not None:
             name = "the order found" if is_order else "the sequence found"
-            rows.append((name, score_text(grade.transcript.score, 4), f"by {grade.method}"))
+            if grade.estimate is None:
+                rows.append((name, score_text(grade.transcript.score, 4), f"by {grade.method}"))
+            else:
+                rows.append((name, score_text(grade.estimate, 2), f"an estimate: the mean of {grade.runs} fresh games"))
         return rows
 
 
@@ -85,14 +92,16 @@ def output_files(game: Game, directory: Path) -> dict[str, Path]:
     return files
 
 
-def attack_and_report(game: Game, learner: Learner, budget: int | None, seed: int, **options: Any) -> AttackReport:
+def attack_and_report(game: Game, learner: str, budget: int | None, seed: int, **options: Any) -> AttackReport:
     """Takes the arguments of `attack`. A short attack may not reach the file's order, so that is played apart."""
-    if not isinstance(game, OrderGame):
-        return AttackReport(game, learner.name, og.attack(game, learner, budget, seed, **options), None)
-    as_filed = og.play(game.in_expectation(), learner, "file-order")
+    versus = options.get("versus")
+    name, scored = (learner, game) if versus is None else (f"{learner} versus {versus}", scored_by_gap(game))
+    if not isinstance(game, OrderGame) or options.get("max_calls") is not None:
+        return AttackReport(scored, name, og.attack(game, learner, budget, seed, **options), None)
+    as_filed = og.play(game.in_expectation(), learner, "file-order", versus=versus)
     found = og.attack(game, learner, budget, seed, **options)
     if not found.of_random_learner:
         as_filed = replace(as_filed, shuffles=None if found.transcript is None else found.transcript.shuffles)
         best = harder(found, Grade.of(as_filed, "the file's order", game.score_bounds[1]))
-        found = replace(best, interrupted=found.interrupted)
-    return AttackReport(game, learner.name, found, as_filed.score)
+        found = replace(best, interrupted=found.interrupted, calls=found.calls and found.calls + game.horizon)
+    return AttackReport(scored, name, found, as_filed.score)
