@@ -33,6 +33,7 @@ nav:
   - concepts.md
   - Guides:
       - guides/hard-sequence.md
+      - guides/test-your-algorithm.md
       - guides/pipeline.md
   - Games:
       - games.md
@@ -42,6 +43,7 @@ nav:
   - Grading:
       - players.md
       - attacks.md
+      - claims.md
       - comparisons.md
       - transcripts.md
       - orders.md

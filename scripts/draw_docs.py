@@ -28,6 +28,10 @@ for name, (player, rounds, arguments) in SCENES.items():
 og.draw(og.attack(og.ClassificationGame("conjunctions:6", 400), "perceptron").transcript, IMAGES / "witness.png")
 og.draw(og.shattered_tree("intervals:6"), IMAGES / "tree.png", "intervals:6")
 og.draw(og.attack(og.OrderGame("blobs:200"), "perceptron", 500_000).transcript, IMAGES / "order.png")
+grown = og.growth(
+    lambda n: og.ClassificationGame(f"conjunctions:{n}", 400), "perceptron", range(1, 7), lambda n: 4 * n * n
+)
+grown.plot(IMAGES / "growth.png")
 
 experts = {"trained learner": "trained:experts-learner", "tuned mwu": "mwu:learning_rate=tuned", "mwu": "mwu"}
 panels = {
