@@ -47,7 +47,7 @@ class GapObserver(Observer[ExpertsGame, None]):
 class PathObserver(GapObserver):
     """Before the clock come the losses of the best paths [switches + 1, experts], less the best one's, over T."""
 
-    content = "paths"
+    content, remembers_predictions = "paths", False
 
     def __init__(self, game: ExpertsGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
@@ -68,6 +68,7 @@ class PathObserver(GapObserver):
 class LossSequenceObserver(GapObserver):
     """For the learner: a slot for each round, in order, with each expert's loss and a 1. Later slots are zeros."""
 
+    remembers_predictions = False
     content = "losses"
 
     def __init__(self, game: ExpertsGame, shows_pending: bool) -> None:

@@ -23,7 +23,8 @@ class SecretRandomness(Refusal):
         super().__init__(
             f"{learner.name} draws random numbers or gives different answers in the same position, so no one sequence "
             "is its worst case. Give it a seed of its own, as in `random_state=0`, or let it give its probabilities in "
-            'mode="mixed" or "sampled". If it keeps state on its object, '
+            'mode="mixed" or "sampled". There a Stable-Baselines3 model of the pure game, passed as it is, gets its '
+            "exact expectation, unless its observation shows its own earlier moves. If it keeps state on its object, "
             "return that state as its memory, or use `stateful_learner`"
         )
 

@@ -12,13 +12,21 @@ from gymnasium import spaces
 from online_games.adapters.conservative import ConservativeOf
 from online_games.adapters.policies.calls import PolicyCall
 from online_games.adapters.policies.mismatch import HOW_TO_DECLARE, refuse_if_wrong_shape
-from online_games.adapters.policies.sb3 import Snapshot, Training, is_sb3, snapshot, training_of
+from online_games.adapters.policies.sb3 import (
+    ActionProbabilities,
+    Snapshot,
+    Training,
+    draws_discrete_actions,
+    is_sb3,
+    snapshot,
+    training_of,
+)
 from online_games.adapters.policies.ties import with_near_ties
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Cost, Learner, Player, take
+from online_games.core.players import Adversary, Cost, Learner, Player, take, why_not_randomized
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.spaces.actions import AdversaryActions, LearnerActions, learner_actions
 from online_games.core.spaces.encoding import Encoding
@@ -165,6 +173,38 @@ class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
         return careful
 
 
+class SamplingLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
+    """An SB3 model of the pure game, which plays its action probabilities in mixed or sampled mode.
+
+    If its observation shows its earlier moves, those must be drawn, and it is a random learner. Its own draw of the
+    round then stands first in its memory, for the mixed game, which makes none.
+    """
+
+    def __init__(self, model: Any, encoding: Encoding, training: Training, label: str) -> None:
+        super().__init__(model, encoding, training, f"sampling({label})")
+        self._call = PolicyCall(ActionProbabilities(model), (encoding.game.n_actions,), is_counted=True)
+        self._checks_ties = False
+        self._decoder = learner_actions(encoding.game)
+        self._sees_draws = bool(self._observer_parts) and encoding.observer.remembers_predictions
+
+    def why_unfit(self, game: Game) -> str | None:
+        return why_not_randomized(game) or super().why_unfit(game.replace(mode="pure"))
+
+    def start(self, game: Game, size: int, rng: Rng) -> Memory:
+        return np.zeros(size, np.int64), *super().start(game, size, rng)
+
+    def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
+        chances, after = self._actions(state, instances, memory[1:])
+        predictions = chances[:, 1] if game.first_action.ndim == 1 else chances
+        return predictions, (game.draw(predictions, rng) if self._sees_draws else memory[0], *after)
+
+    def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
+        if self._sees_draws:
+            draws = memory[0] if played.draws is None else played.draws
+            played = played._replace(predictions=self._decoder.decode(draws, len(draws)), draws=None)
+        return memory[0], *super().remember(game, state, played, memory[1:])
+
+
 class _PolicyAdversary(_PolicyPlayer, Adversary[Game, Memory]):
     @functools.cached_property
     def _decoder(self) -> AdversaryActions:
@@ -221,11 +261,13 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
         label = type(getattr(policy, "policy", policy)).__name__
     elif is_sb3(policy) and (training := training_of(policy)).statistics:
         policy = snapshot(policy, training).model  # the weights must stay those that the statistics belong to
+    is_sampling = role == "learner" and game.mode != "pure" and draws_discrete_actions(policy)
+    game = game.replace(mode="pure") if is_sampling else game
     encoding = (
         _encoding(_observation_space(policy), game, role) if observation is None else Encoding(game, role, observation)
     )
     if role == "learner":
-        return PolicyLearner(policy, encoding, training, label)
+        return (SamplingLearner if is_sampling else PolicyLearner)(policy, encoding, training, label)
     if encoding.observer.asks_learner:
         return OpponentAwarePolicy(policy, encoding, training, label)
     adversary = PolicyLossMaker if encoding.actions.answers_opponent else PolicyLabeller
@@ -244,7 +286,10 @@ def _owner(player: Any) -> Any:
     """The object behind a bound `predict`, which knows its spaces and its wrappers. Others pass through."""
     if isinstance(player, functools.partial) and is_sb3(model := _owner(player.func)):
         if player.args or player.keywords not in ({}, {"deterministic": True}):
-            raise InputError("a model is played deterministically, with its own state and masks; pass the model itself")
+            raise InputError(
+                "pass the model itself, which is played with its own state and masks. In a pure game it acts "
+                'deterministically. For the exact expectation of its sampling, use the same game with mode="mixed"'
+            )
         return model
     owner = getattr(player, "__self__", None)
     return owner if owner is not None and getattr(owner, "predict", None) == player else player

@@ -23,6 +23,7 @@ from online_games.core.numeric.arrays import Array
 _USE_A_FUNCTION = "pass a function from the env's own observations to its own actions, which does what the wrapper does"
 _BRING_STATISTICS = 'bring its statistics, as in `PPO.load("model.zip", env=VecNormalize.load("stats.pkl", env))`'
 _IN_THIS_PROCESS = "load the model with `env=` set to one such env in this process"
+_LIBRARIES = ("stable_baselines3", "sb3_contrib")
 _TRAINING_PARTS = ("env", "_vec_normalize_env", "rollout_buffer", "replay_buffer", "_logger")
 _SCHEDULES = ("learning_rate", "lr_schedule", "clip_range", "clip_range_vf")  # often lambdas, which pickle refuses
 _CHANGING_WRAPPERS = (gymnasium.ObservationWrapper, gymnasium.ActionWrapper, wrappers.FrameStackObservation)
@@ -69,6 +70,48 @@ class Snapshot:
     @property
     def predict(self) -> Any:
         return self.model.predict
+
+
+class ActionProbabilities:
+    """Has `predict`, which gives the chance of each action where the model's own would draw one."""
+
+    def __init__(self, model: Any) -> None:
+        self._policy = _network(model)
+        for owner, method in ((model, "predict"), (self._policy, "predict"), (self._policy, "_predict")):
+            if method in vars(owner) or package_of(getattr(type(owner), method)) not in _LIBRARIES:
+                raise InputError(
+                    f"{type(owner).__name__} has its own `{method}`, so it may not draw from its network's "
+                    "distribution; pass a function from observations to its probabilities"
+                )
+        self._takes = frozenset(inspect.signature(self._policy.get_distribution).parameters)
+
+    def predict(
+        self, observations: Array, state: Any = None, *, action_masks: Array | None = None
+    ) -> tuple[Array, Any]:
+        policy, torch = self._policy, sys.modules["torch"]
+        policy.set_training_mode(False)
+        seen = policy.obs_to_tensor(observations)[0]
+        with torch.no_grad():
+            if "lstm_states" in self._takes:
+                layers, _, width = policy.lstm_hidden_state_shape
+                state = state or (np.zeros((layers, len(seen), width), np.float32),) * 2
+                hidden = tuple(torch.as_tensor(part, device=seen.device) for part in state)
+                chances, hidden = policy.get_distribution(seen, hidden, torch.zeros(len(seen), device=seen.device))
+                state = tuple(part.cpu().numpy() for part in hidden)
+            else:
+                chances = policy.get_distribution(seen, *[action_masks] * ("action_masks" in self._takes))
+            return chances.distribution.logits.double().softmax(dim=1).cpu().numpy(), state
+
+
+def draws_discrete_actions(model: object) -> bool:
+    """Whether it is an SB3 model or policy that states the probabilities of its discrete actions."""
+    if not (is_sb3(model) and hasattr(_network(model), "get_distribution")):
+        return False
+    return isinstance(_network(model).action_space, gymnasium.spaces.Discrete)
+
+
+def _network(model: Any) -> Any:
+    return model.policy if _is_model(model) else model
 
 
 def is_torch_module(thing: object) -> bool:

@@ -30,6 +30,7 @@ class Observer(ABC, Generic[G, Asked]):
     asks_learner = False  # if so, it can be shown only where a player holds the learner's seat
     blocks: tuple[int, ...] = ()  # the lengths of its runs of entries, up to the last whose length depends on the class
     padding = -1.0  # fills each block up to the length that it has for the largest class
+    remembers_predictions = True  # whether its memory, if it has one, may depend on the learner's own moves
     shows_features = False  # whether its size depends on the number of features
 
     def __init__(self, game: G, shows_pending: bool) -> None:
