@@ -5,6 +5,7 @@ from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.baselines.replay import Replay, replay_of
+from online_games.core.budget.calls import OutOfCalls, counting_calls, current_calls
 from online_games.core.budget.work import charge, working
 from online_games.core.checks import one_of
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, MissingExtra, require_extra, unknown

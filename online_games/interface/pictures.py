@@ -5,6 +5,7 @@ from online_games.display.style import (
     GREEN,
     GREY,
     ORANGE,
+    RED,
     NotebookFigure,
     figure_of,
     panels,

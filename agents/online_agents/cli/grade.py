@@ -41,6 +41,10 @@ def compare(
     plot: Annotated[Path | None, typer.Option(help="Draw the scores by round to this PNG or SVG file.")] = None,
     overwrite: options.Overwrite = False,
     budget: options.Budget = None,
+    max_calls: Annotated[
+        int | None,
+        typer.Option(help="The most predictions to ask of each of your models. Only named adversaries play."),
+    ] = None,
     search: Annotated[bool, typer.Option(help="--no-search only plays the games, as for a replay.")] = True,
     json: options.Json = False,
 ) -> None:
@@ -66,6 +70,7 @@ def compare(
         budget=budget,
         search=search,
         versus=versus,
+        max_calls=max_calls,
     )
     if json:
         print_json(result.to_dict())

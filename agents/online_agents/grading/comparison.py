@@ -1,37 +1,18 @@
 """Learners side by side: their worst cases, their distances from the game's value, and their mean scores."""
 
-import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from online_agents.attacks.networks import attack_network
-from online_agents.grading.entries import Entry, Slip
-from online_agents.grading.episodes import hardest_episode, one_episode, play_episodes
+from online_agents.grading.entries import Entry
 from online_agents.grading.findings import Findings
-from online_agents.grading.gaps import gap_between
-from online_agents.grading.lineup import named_learners, named_players, rival_among
+from online_agents.grading.grader import Grader
+from online_agents.grading.lineup import Contender, contenders, named_adversaries, rival_of
 from online_agents.grading.results import Comparison
 from online_games.interface.files import progress_bar
-from online_games.interface.games import (
-    ROUNDING,
-    BudgetExceeded,
-    Game,
-    Grade,
-    InputError,
-    Learner,
-    Pair,
-    Transcript,
-    baselines_of,
-    limits,
-    notation_of,
-    replay_of,
-    require_game,
-    steps,
-)
+from online_games.interface.games import Game, Grade, InputError, baselines_of, limits, require_game, scored_by_gap
 from online_games.interface.orders import OrderGame
-from online_games.interface.players import Conservative, make_player
-from online_games.interface.search import check_loss_levels, game_value, grade_learner, harder, position_values
+from online_games.interface.search import check_loss_levels, game_value
 
 _PAID_ROUNDS = 1000  # about how many rounds the default episodes may take of a learner whose answers are paid for
 
@@ -47,93 +28,97 @@ def compare(
     budget: int | None = None,
     search: bool = True,
     versus: Any = None,
+    max_calls: int | None = None,
 ) -> Comparison:
     """Grade each learner, and play it against each adversary. Both default to the baselines that fit the game.
 
     Give a mapping to choose the names. In it, a list under one name holds several seeds of one learner. Where no search
-    reaches, the adversaries also give a lower bound.
+    reaches, the adversaries also give a lower bound. A random learner gets bounds, and an estimate beside them.
 
     Args:
         search: If False, nothing is searched or solved, and the bounds come from the games and from theorems alone.
         versus: A learner, or the name of one of those compared. Each of the others gets its gap to it, in both
             directions: the most that one can lose beyond the other, on a sequence that both see.
+        max_calls: The most predictions to ask of each of your models, in the whole comparison. With it, only the
+            adversaries that you name play for the means.
     """
     require_game(game)
     seed = limits.whole_number("seed", seed, 0)
     check_loss_levels(game, loss_levels)
-    opponents = named_players(
-        baselines_of(game, "adversary").usual() if adversaries is None else adversaries, game, "adversary"
-    )
-    players = named_learners(baselines_of(game, "learner").usual() if learners is None else learners, game)
-    if not players:
+    max_calls = None if max_calls is None else limits.whole_number("max_calls", max_calls)
+    usual = [] if max_calls else baselines_of(game, "adversary").usual()
+    opponents = named_adversaries(usual if adversaries is None else adversaries, game)
+    compared = contenders(baselines_of(game, "learner").usual() if learners is None else learners, game, max_calls)
+    if not compared:
         raise InputError("name at least one learner")
-    usual = 20 if game.is_real or isinstance(game, OrderGame) else 200
-    if any(player.keeps_answers for player in players.values()):
-        usual = min(20, max(2, _PAID_ROUNDS // (game.horizon * max(1, len(opponents)))))
-    episodes = limits.whole_number("episodes", usual if episodes is None else episodes, 2, 10**7)
-    rival_key = rival_among(players, versus)
-    rival = players[rival_key] if rival_key else None if versus is None else make_player(versus, game, "learner")
-    keep_rounds = len(players) * len(opponents) * episodes * game.horizon <= limits.COMPARISON_ROUNDS
-    value, entries = game_value(game, budget) if search else Grade(*game.value_bounds(), "theorem"), []
+    rival = None if versus is None else rival_of(compared, versus, game, max_calls)
+    others = [each for each in compared if rival is not None and each is not rival]
+    episodes = _episodes(game, compared, len(opponents), episodes)
+    if rival is not None:
+        _check_calls_for_gaps(game, compared, rival, episodes * len(opponents) * game.horizon)
+
+    value = game_value(game, budget) if search else Grade(*game.value_bounds(), "theorem")
     attackers = [] if adversaries is None else [*opponents.values()]
-    for name, learner in progress_bar(players.items(), "Comparing", delay=2):
-        grade = grade_learner(game, learner, loss_levels, budget, attackers, search)
-        if search:
-            grade = attack_network(game, learner, grade, budget, seed)[0]
-        played = {
-            key: play_episodes(game, learner, opponent, episodes, seed, keep_rounds, grade.upper)
-            for key, opponent in opponents.items()
-        }
-        if played and not (grade.exact or grade.of_random_learner):
-            luckiest = max(played, key=lambda key: played[key].scores.max())
-            if played[luckiest].scores.max() > grade.lower + ROUNDING:
-                episode = hardest_episode(game, learner, opponents[luckiest], played[luckiest], seed)
-                grade = _with_episode(learner, grade, episode)
-        distance = _distance(grade, value)
-        gives_up = search and value.exact and distance.lower > ROUNDING
-        slip = first_slip(grade.transcript, loss_levels, budget) if gives_up and grade.transcript else None
-        entries.append(Entry(name, grade, distance, slip, played, isinstance(learner, Conservative)))
-    if rival is None:
-        return Comparison(Findings(game, value, entries, episodes, seed))
-    settings: dict[str, Any] = {"seed": seed, "loss_levels": loss_levels, "budget": budget, "search": search}
-    rivals_grade = next((entry.grade for entry in entries if entry.key == rival_key), Grade(*game.score_bounds, ""))
-    for number, entry in enumerate(progress_bar(entries, "Searching for gaps", delay=2)):
-        if entry.key != rival_key:
-            learner = players[entry.key]
-            gaps = (
-                gap_between(game, Pair(learner, rival), entry.grade, attackers, **settings),
-                gap_between(game, Pair(rival, learner), rivals_grade, attackers, **settings),
-            )
-            entries[number] = replace(entry, gaps=gaps)
-    return Comparison(Findings(game, value, entries, episodes, seed, str(rival_key or rival.name)))
+    keep_rounds = len(compared) * len(opponents) * episodes * game.horizon <= limits.COMPARISON_ROUNDS
+    grader = Grader(game, value, opponents, attackers, episodes, keep_rounds, seed, loss_levels, budget, search)
+    entries = [grader.entry(each, 1 / 2 if others else 1) for each in progress_bar(compared, "Comparing", delay=2)]
+    if rival is not None:
+        entries = _with_gaps(grader, compared, entries, rival)
+    entries = [replace(entry, calls=_used(each)) for each, entry in zip(compared, entries, strict=True)]
+    name, calls = (None, None) if rival is None else (str(rival.key), _used(rival))
+    return Comparison(Findings(game, value, entries, episodes, seed, name, max_calls, calls))
 
 
-def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
-    """One of the games behind the means may beat every search. It counts once a replay has confirmed it."""
-    game, replay = episode.game.in_expectation(), replay_of(episode)
-    replay.spec = episode.adversary
-    confirmed, drew = one_episode(game, learner, replay)
-    if drew or confirmed.score <= grade.lower + ROUNDING:
-        return grade
-    return harder(grade, Grade.of(confirmed, f"one of the games against {episode.adversary}", grade.upper))
+def _episodes(game: Game, compared: Sequence[Contender], n_opponents: int, episodes: int | None) -> int:
+    """The games against each adversary. They may take half of a model's calls."""
+    usual, rounds = 20 if game.is_real or isinstance(game, OrderGame) else 200, game.horizon * n_opponents
+    if any(each.learner.keeps_answers for each in compared):
+        usual = min(20, max(2, _PAID_ROUNDS // max(rounds, game.horizon)))
+    limit = next((each.calls.limit for each in compared if each.is_limited), None)
+    most = limit // 2 // rounds if limit and rounds else None
+    if episodes is None:
+        episodes = usual if most is None else max(2, min(usual, most))
+    episodes = limits.whole_number("episodes", episodes, 2, 10**7)
+    if most is not None and episodes > most:
+        raise InputError(
+            f"the means take {episodes * rounds:,} calls ({episodes:,} games × {n_opponents} adversaries × "
+            f"{game.horizon:,} rounds), which is more than half of max_calls={limit}; raise it to "
+            f"{2 * episodes * rounds:,}, or use fewer {'episodes or ' * (most >= 2)}adversaries"
+        )
+    return episodes
 
 
-def _distance(worst: Grade, value: Grade) -> Grade:
-    lower, upper = worst.lower - value.upper, worst.upper - value.lower
-    lower = lower if lower > 1e-12 else 0.0
-    return Grade(lower, max(lower, upper), worst.method, on_grid=worst.on_grid and value.exact, caveat=worst.caveat)
+def _check_calls_for_gaps(game: Game, compared: Sequence[Contender], rival: Contender, for_means: int) -> None:
+    """Each gap needs a game and its confirmation, and the gaps have half of what the means leave."""
+    others = [each for each in compared if each is not rival]
+    for other in others:
+        limited = [each for each in (other, rival) if each.is_limited]
+        for each in limited:
+            gaps = 2 * len(others) if each is rival else 2
+            needed = gaps * 2 * len(limited) * (1 if scored_by_gap(game).can_idle else game.horizon)
+            needed = 2 * needed + for_means if any(each is one for one in compared) else needed
+            if each.calls.left < needed:
+                raise InputError(
+                    f"max_calls={each.calls.limit} is too few for {each.key} to play and to confirm a game for each of "
+                    f"its {gaps} gaps; raise it to {each.calls.used + needed:,} or more, or leave out `versus`"
+                )
 
 
-def first_slip(transcript: Transcript, loss_levels: int, budget: int | None) -> Slip | None:
-    game = transcript.game
-    with contextlib.suppress(BudgetExceeded):
-        before = game.start()
-        worth = position_values(game, before, loss_levels, budget)
-        for after, played in steps(transcript):
-            later = position_values(game, after, loss_levels, budget)
-            if worth is None or later is None:
-                return None
-            if (given_up := played.gains[0] + later[0] - worth[0]) > ROUNDING:
-                return Slip(after.round, notation_of(game).position_text(before), float(given_up))
-            before, worth = after, later
-    return None
+def _with_gaps(grader: Grader, compared: Sequence[Contender], entries: list[Entry], rival: Contender) -> list[Entry]:
+    """Each search has an equal part of the calls that its models have left for their gaps."""
+    pairs = list(zip(compared, entries, strict=True))
+    rivals_grade = next((entry.grade for each, entry in pairs if each is rival), Grade(*grader.game.score_bounds, ""))
+    rivals_turns, done = 2 * sum(each is not rival for each in compared), []
+    for other, entry in progress_bar(pairs, "Searching for gaps", delay=2):
+        gaps: list[Grade] = []
+        for first, second, alone in ((other, rival, entry.grade), (rival, other, rivals_grade)) * (other is not rival):
+            turns = (other, 2 - len(gaps)), (rival, rivals_turns)
+            calls = min((each.calls.left // count for each, count in turns if each.is_limited), default=0)
+            gaps.append(grader.gap(first, second, alone, calls))
+            rivals_turns -= 1
+        done.append(replace(entry, gaps=tuple(gaps)))
+    return done
+
+
+def _used(contender: Contender) -> int | None:
+    return contender.calls.used if contender.is_limited else None

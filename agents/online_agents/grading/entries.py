@@ -4,9 +4,17 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from online_agents.grading.episodes import Episodes, Mean
-from online_games.interface.games import Grade
+from online_games.interface.games import Grade, Transcript
 
 GAP_KEYS = ("gap", "reverse_gap")
+
+
+def estimate_fields(key: str, grade: Grade) -> dict[str, Any]:
+    """Under names of their own, so that none is taken for a bound. A grade without an estimate has none."""
+    if grade.interval is None:
+        return {}
+    name, (low, high) = "estimate" if key == "worst_case" else f"{key}_estimate", grade.interval
+    return {name: grade.estimate, f"{name}_low": low, f"{name}_high": high, f"{name}_runs": grade.runs}
 
 
 class Slip(NamedTuple):
@@ -36,6 +44,7 @@ class Entry:
     episodes: dict[str, Episodes]  # by adversary
     conservative: bool = False  # whether the rounds that it got right are hidden from it
     gaps: tuple[Grade, ...] = ()  # its gap over the rival and the rival's over it, unless it has no rival
+    calls: int | None = None  # the predictions that were asked of a user's model, under a limit
 
     @property
     def name(self) -> str:
@@ -49,16 +58,23 @@ class Entry:
     def grades(self) -> dict[str, Grade]:
         return {"worst_case": self.grade, "distance": self.distance, **dict(zip(GAP_KEYS, self.gaps, strict=False))}
 
+    @property
+    def sequences(self) -> dict[str, Transcript | None]:
+        """Those behind its estimate and its gaps."""
+        estimated = {} if self.grade.estimate is None else {"estimate_sequence": self.grade.transcript}
+        return estimated | {f"{key}_sequence": gap.transcript for key, gap in zip(GAP_KEYS, self.gaps, strict=False)}
+
     def to_dict(self, episodes: int) -> dict[str, Any]:
         fields: dict[str, Any] = {"name": self.name, **self.key._asdict(), "conservative": self.conservative}
         for key, grade in self.grades.items():
-            fields |= grade.fields(key)
-        for key, gap in zip(GAP_KEYS, self.gaps, strict=False):
-            fields[f"{key}_sequence"] = gap.transcript and gap.transcript.to_dict()
+            fields |= grade.fields(key) | estimate_fields(key, grade)
+        fields |= {key: sequence and sequence.to_dict() for key, sequence in self.sequences.items()}
+        hardest = None if self.grade.of_random_learner else self.grade.transcript
         return fields | {
             "attacks": dict(self.grade.beside),
             "means": {name: mean._asdict() for name, mean in self.means.items()},
             "episodes": episodes,
             "first_slip": self.slip and self.slip._asdict(),
-            "hardest": self.grade.transcript and self.grade.transcript.to_dict(),
+            "hardest": hardest and hardest.to_dict(),
+            "calls": self.calls,
         }

@@ -39,6 +39,7 @@ class Episodes:
     margins: Array  # [rounds] half the width of its confidence interval
     gains: Array | None  # [episodes, rounds], unless there were too many to keep
     unseen: tuple[float, float] | None  # the range of the scores that other draws might give, if anything was drawn
+    hardest: Transcript | None = None  # the game that scored most, if it was asked for
 
     @property
     def mean(self) -> Mean:
@@ -90,9 +91,16 @@ def _batches(game: Game, count: int) -> list[slice]:
 
 
 def play_episodes(
-    game: Game, learner: Learner, adversary: Adversary, count: int, seed: int, keep_rounds: bool, most: float = math.inf
+    game: Game,
+    learner: Learner,
+    adversary: Adversary,
+    count: int,
+    seed: int,
+    keep_rounds: bool,
+    most: float = math.inf,
+    keep_hardest: bool = False,
 ) -> Episodes:
-    """`most` is a proved bound on the learner's worst case."""
+    """`most` is a proved bound on the learner's worst case. `keep_hardest` saves `hardest_episode`'s second play."""
     from scipy.special import stdtrit
 
     rng = np.random.default_rng(seed)
@@ -100,7 +108,9 @@ def play_episodes(
     scores, gains = np.zeros(count), np.empty((count, game.horizon)) if keep_rounds else None
     # Sums are taken about the first game's scores, so that the variance does not drown in rounding.
     reference, totals, squares = np.zeros((3, game.horizon))
+    hardest = None
     for games in _batches(game, count):
+        moves = []
         for round, played in enumerate(rounds(game, learner, adversary, games.stop - games.start, rng)):
             scores[games] += played.gains
             if games.start == 0:
@@ -110,9 +120,13 @@ def play_episodes(
             squares[round] += deviations @ deviations
             if gains is not None:
                 gains[games, round] = played.gains
+            if keep_hardest:
+                moves.append(played)
+        if keep_hardest and (best := scores[: games.stop].argmax() - games.start) >= 0:
+            hardest = Transcript.of(game, [each.take(np.array([best])) for each in moves], learner.name, adversary.name)
     variances = np.maximum(squares - totals**2 / count, 0) / (count - 1)
     margins = stdtrit(count - 1, 0.975) * np.sqrt(variances) / math.sqrt(count)
     least, highest = game.score.bounds(game, game.horizon)
     most = highest if game.mode == "sampled" else min(most, highest)  # there it bounds only expectations
     unseen = None if _draws_so_far(rng) == before else (least, most)
-    return Episodes(scores, reference + totals / count, margins, gains, unseen)
+    return Episodes(scores, reference + totals / count, margins, gains, unseen, hardest)

@@ -15,10 +15,16 @@ class Findings:
     episodes: int
     seed: int
     versus: str | None = None  # the name of the rival, to which the gaps are measured
+    max_calls: int | None = None
+    versus_calls: int | None = None  # those of the rival, which may have no entry
 
     @property
     def has_seeds(self) -> bool:
         return any(entry.key.seed is not None for entry in self.entries)
+
+    @property
+    def has_estimates(self) -> bool:
+        return any(entry.grade.estimate is not None for entry in self.entries)
 
     @property
     def adversaries(self) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from online_agents.grading.entries import GAP_KEYS, Entry
+from online_agents.grading.entries import GAP_KEYS, Entry, estimate_fields
 from online_agents.grading.episodes import Mean
 from online_agents.grading.findings import Findings
 from online_agents.grading.seeds import Group, by_learner, by_seed
@@ -17,11 +17,14 @@ CSV_FORMAT_VERSION = 1
 _LONGEST_CELL = 32_767  # characters, in Excel
 _MOVES = ("instances", "labels", "losses", "outcomes")
 _OF_A_GRADE = ("", "_exact", "_lower", "_upper")
+_OF_AN_ESTIMATE = ("estimate", "estimate_low", "estimate_high")
 _MAIN_COLUMNS = (
     *("learner", "seed", "seeds"),
     *(f"worst_case{part}" for part in (*_OF_A_GRADE, "_min", "_max", "_std")),
     "distance",
-    *(key + part for key in GAP_KEYS for part in _OF_A_GRADE),
+    *_OF_AN_ESTIMATE,
+    *(key + part for key in GAP_KEYS for part in (*_OF_A_GRADE, *(f"_{each}" for each in _OF_AN_ESTIMATE))),
+    "calls",
 )
 
 
@@ -35,10 +38,12 @@ def player_rows(found: Findings, each_seed: bool, all_columns: bool) -> list[dic
         elif found.has_seeds:
             row["seeds"] = len(group.entries)
         for key, spread in group.spreads.items():
-            row |= spread.mean.columns(key) | (spread.extent(key) if "seeds" in row else {})
+            row |= spread.mean.columns(key) | estimate_fields(key, spread.mean)
+            row |= spread.extent(key) if "seeds" in row else {}
         row |= found.value.columns("value") | {"first_slip_round": None}
         if len(group.entries) == 1:
             row |= {"first_slip_round": first.slip and first.slip.round, **_sequences(first)}
+        row |= {"calls": group.calls} if found.max_calls else {}
         rows.append(row | ({"versus": found.versus} if found.versus else {}))
     rows = _with_same_keys(rows)
     return rows if all_columns else [{key: row[key] for key in _MAIN_COLUMNS if key in row} for row in rows]
@@ -84,7 +89,8 @@ def _csv(found: Findings, group: Group, entry: Entry) -> list[dict[str, Any]]:
         newer |= entry.key._asdict() | spread.mean.columns("seeds_worst_case") | spread.extent("seeds_worst_case")
     newer |= {"versus": found.versus} if found.versus else {}
     for key, gap in zip(GAP_KEYS, entry.gaps, strict=False):
-        newer |= gap.columns(key)
+        newer |= gap.columns(key) | estimate_fields(key, gap)
+    newer |= estimate_fields("worst_case", entry.grade) | ({"calls": entry.calls} if found.max_calls else {})
     newer |= {key: _if_it_fits(moves) for key, moves in _sequences(entry).items()}
     means: dict[str, Any] = entry.means or {"": None}
     return [
@@ -97,7 +103,7 @@ def _csv(found: Findings, group: Group, entry: Entry) -> list[dict[str, Any]]:
 
 
 def _sequences(entry: Entry) -> dict[str, str | None]:
-    return {f"{key}_sequence": _moves(gap.transcript) for key, gap in zip(GAP_KEYS, entry.gaps, strict=False)}
+    return {key: _moves(sequence) for key, sequence in entry.sequences.items()}
 
 
 def _moves(transcript: Transcript | None) -> str | None:

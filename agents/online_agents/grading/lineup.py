@@ -1,28 +1,42 @@
 """The players that a user offers to `compare`, made and named."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from online_agents.grading.allowance import Allowance
 from online_agents.grading.entries import Name
-from online_games.interface.games import Game, InputError, Learner
+from online_games.interface.games import Adversary, Game, InputError, Learner
 from online_games.interface.players import make_player
 
 
-def named_players(players: Any, game: Game, role: str) -> dict[str, Any]:
-    if isinstance(players, Mapping):
-        return {str(name): make_player(player, game, role) for name, player in players.items()}
-    named: dict[str, Any] = {}
-    for player in players if _is_several(players) else [players]:
-        made = make_player(player, game, role)
-        named[made.name if made.name not in named else f"{made.name} ({len(named) + 1})"] = made
-    return named
+@dataclass
+class Contender:
+    key: Name
+    offered: Any  # as the user gave it
+    learner: Learner
+    calls: Allowance  # with no limit, unless it is a user's model
+
+    @property
+    def is_limited(self) -> bool:
+        return self.calls.limit is not None
 
 
-def named_learners(learners: Any, game: Game) -> dict[Name, Learner]:
+def named_adversaries(adversaries: Any, game: Game) -> dict[str, Adversary]:
+    if isinstance(adversaries, Mapping):
+        return {str(name): make_player(player, game, "adversary") for name, player in adversaries.items()}
+    made = [make_player(player, game, "adversary") for player in _listed(adversaries)]
+    return dict(zip(_distinct([each.name for each in made]), made, strict=True))
+
+
+def contenders(learners: Any, game: Game, max_calls: int | None) -> list[Contender]:
     """In a mapping, a list under one name holds the seeds of one learner."""
     if not isinstance(learners, Mapping):
-        return {Name(name): made for name, made in named_players(learners, game, "learner").items()}
+        made = [_contender(None, learner, game, max_calls) for learner in _listed(learners)]
+        for each, name in zip(made, _distinct([each.learner.name for each in made]), strict=True):
+            each.key = Name(name)
+        return made
     offered = []
     for name, learner in learners.items():
         if not (isinstance(learner, list | tuple) and _is_several(learner)):
@@ -34,19 +48,34 @@ def named_learners(learners: Any, game: Game) -> dict[Name, Learner]:
     names = Counter([*map(str, learners), *(str(key) for key, _ in offered if key.seed is not None)])
     for name in (name for name, count in names.items() if count > 1):
         raise InputError(f"two learners would be named {name!r}; rename one")
-    return {key: make_player(learner, game, "learner") for key, learner in offered}
+    return [_contender(key, learner, game, max_calls) for key, learner in offered]
 
 
-def rival_among(learners: Mapping[Name, Learner], versus: Any) -> Name | None:
-    """The learner that `versus` names, if it names one of those compared."""
-    if not isinstance(versus, str):
-        return None
-    seeds = [key for key in learners if versus in (str(key), key.learner)]
-    if len(seeds) > 1:
+def rival_of(compared: Sequence[Contender], versus: Any, game: Game, max_calls: int | None) -> Contender:
+    """One of those compared, if `versus` is its name or that very learner."""
+    is_text = isinstance(versus, str)
+    named = [each for each in compared if is_text and versus in (str(each.key), each.key.learner)]
+    if len(named) > 1:
         raise InputError(
-            f"{versus!r} has {len(seeds)} seeds, and a gap is to one learner; name one, as {str(seeds[0])!r}"
+            f"{versus!r} has {len(named)} seeds, and a gap is to one learner; name one, as {str(named[0].key)!r}"
         )
-    return next(iter(seeds), None)
+    same = [each for each in compared if each.offered is versus or (is_text and each.learner.spec == versus)]
+    return next(iter(named or same), None) or _contender(None, versus, game, max_calls)
+
+
+def _contender(key: Name | None, offered: Any, game: Game, max_calls: int | None) -> Contender:
+    calls = Allowance(max_calls)
+    with calls.spending(calls.left):
+        learner = make_player(offered, game, "learner")
+    return Contender(key or Name(learner.name), offered, learner, calls if learner.users_code else Allowance(None))
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    return [f"{name} ({number + 1})" if name in names[:number] else name for number, name in enumerate(names)]
+
+
+def _listed(players: Any) -> list[Any]:
+    return list(players) if _is_several(players) else [players]
 
 
 def _is_several(players: Any) -> bool:

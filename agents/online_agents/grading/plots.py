@@ -19,6 +19,7 @@ from online_games.interface.pictures import (
     GREEN,
     GREY,
     ORANGE,
+    RED,
     NotebookFigure,
     figure_of,
     panels,
@@ -29,6 +30,7 @@ from online_games.interface.pictures import (
 _MARKERS = "osD^vP*X"
 _LINES = ("-", "--", "-.", ":")
 _PALE = "#a0aec0"
+_ESTIMATE: dict[str, Any] = {"fmt": "D", "color": RED, "markersize": 4, "markerfacecolor": "white", "zorder": 5}
 _LEGEND: dict[str, Any] = {"borderaxespad": 0, "frameon": True, "edgecolor": "none", "framealpha": 1}
 
 
@@ -38,15 +40,19 @@ def grades_figure(found: Findings, ax: Any) -> Figure:
     painters |= {"gaps": _paint_gaps} if found.versus else {}
     painters |= {"means": _paint_means} if found.adversaries else {}
 
+    extra_lines = max(found.has_seeds + found.has_estimates, bool(found.versus))  # of a legend
+
     def new() -> Any:
-        figure = NotebookFigure((2 + 4 * len(painters), 1.5 + 0.5 * len(groups)), layout="constrained")
+        figure = NotebookFigure(
+            (2 + 4 * len(painters), 1.3 + 0.2 * extra_lines + 0.5 * len(groups)), layout="constrained"
+        )
         return figure.subplots(1, len(painters), squeeze=False, sharey=True)[0]
 
     with panels(ax, list(painters), new) as all_axes:
         for axes, paint in zip(all_axes, painters.values(), strict=True):
             paint(axes, found, groups)
             axes.set_yticks(range(len(groups)), [short(group.name, 30) for group in groups])
-            axes.set_ylim(len(groups) - 0.5, -1.5 if found.has_seeds or found.versus else -1.2)
+            axes.set_ylim(len(groups) - 0.5, -1.2 - 0.35 * extra_lines)
     return figure_of(all_axes[0])
 
 
@@ -55,11 +61,13 @@ def _paint_worst_cases(axes: Any, found: Findings, groups: Sequence[Group]) -> N
     for place, (group, spread) in enumerate(zip(groups, spreads, strict=True)):
         _paint_bar(axes, place, 0.6, spread, BLUE if group.name.startswith("trained") else _PALE)
     axes.set(title=short(game, 60), xlabel=f"worst-case {game.score.name}{_grids(spreads)}")
-    axes.margins(x=0.3)
+    axes.margins(x=0.6 if found.has_estimates else 0.3)
     if not isinstance(game, OrderGame):  # whose value is always 0
         _paint_optimum(axes.axvline, axes.axvspan, "value of the game", (found.value.lower, found.value.upper))
     if any(len(spread.grades) > 1 for spread in spreads):
         axes.plot([], [], "o", color="black", markersize=3, label="each seed; the bar is their mean")
+    if any(spread.mean.estimate is not None for spread in spreads):
+        axes.errorbar([], [], xerr=[], label="estimate, with 95% interval", **_ESTIMATE)
     if axes.get_legend_handles_labels()[0]:
         axes.legend(loc="upper right", **_LEGEND)
 
@@ -79,15 +87,21 @@ def _paint_gaps(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
 
 def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: str) -> Any:
     """A seed that has only a lower bound is an arrowhead, and any other is a dot."""
-    bar, seeds = axes.barh(place, spread.mean.lower, color=colour, height=height), spread.grades
-    if len(seeds) > 1:
+    is_void = spread.mean.of_random_learner and spread.mean.lower < 0  # the least of all scores, which says nothing
+    bar, seeds = axes.barh(place, 0 if is_void else spread.mean.lower, color=colour, height=height), spread.grades
+    if len(seeds) > 1 and not is_void:
         for grade, shift in zip(seeds, np.linspace(-0.3, 0.3, len(seeds)) * height, strict=True):
             marker = ">" if grade.number is None else "o"
             axes.plot(grade.lower, place + shift, marker, color="black", markersize=3, zorder=5, clip_on=False)
-    end, box = max(0, *(grade.lower for grade in seeds)), {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-    label = _bar_label(spread.mean)
+    end, mean = max(0, *(grade.lower for grade in seeds)), spread.mean
+    label = f"{'mean ' * (len(seeds) > 1)}{_bar_label(mean)}"
+    if mean.estimate is not None and mean.interval is not None:
+        low, high = mean.interval
+        axes.errorbar(mean.estimate, place, xerr=[[mean.estimate - low], [high - mean.estimate]], **_ESTIMATE)
+        end, label = max(end, high), f"{label}; estimate {mean.estimate:.3g}"
+    box = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
     axes.annotate(
-        f"mean {label}" if len(seeds) > 1 else label,
+        label,
         (end, place),
         (5, 0),
         textcoords="offset points",
@@ -152,6 +166,12 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None, ax: Any =
     return figure_of(all_axes[0])
 
 
+def _legend_name(group: Group) -> str:
+    notes = [f"{len(group.entries)} seeds"] * (len(group.entries) > 1)
+    notes += ["random: one run on its sequence"] * any(entry.grade.runs for entry in group.entries)
+    return short(group.name, 30) + f" ({'; '.join(notes)})" * bool(notes)
+
+
 def rounds_figure(found: Findings, ax: Any) -> Figure:
     """Scores by round: on each learner's hardest sequence, and then on average against each adversary.
 
@@ -186,7 +206,7 @@ def rounds_figure(found: Findings, ax: Any) -> Figure:
             axes.set(title=f"against {short(adversary)}\nmean of {found.episodes} games, with 95% band", xlabel="round")
         for axes in (hardest, *others):
             axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-        names = [short(g.name, 30) + f" ({len(g.entries)} seeds)" * (len(g.entries) > 1) for g in groups]
+        names = list(map(_legend_name, groups))
         if ax is None:
             figure_of(hardest).legend(handles, names, loc="outside lower center", ncols=min(len(names), 2 * columns))
         else:

@@ -45,6 +45,7 @@ class Comparison:
         found = self._found
         fields = {**game_fields(found.game), **found.value.fields("value"), "episodes": found.episodes}
         fields |= {"seed": found.seed, "versus": found.versus}
+        fields |= {"max_calls": found.max_calls, "versus_calls": found.versus_calls}
         fields["players"] = [entry.to_dict(found.episodes) for entry in found.entries]
         fields["groups"] = [group.to_dict() for group in by_learner(found.entries) if group.has_seeds]
         return storage.stamped("comparison", FORMAT_VERSION, fields)
@@ -58,7 +59,7 @@ class Comparison:
                 with its score. "rounds" gives a row for each round of those, with its gain and the score so far. Seeds
                 and episodes count from 0, and rounds from 1.
             columns: For players and seeds, "all" adds the game's value, every grade's method and bounds, the first
-                slip, and the sequences behind the gaps.
+                slip, and the sequences behind the gaps and the estimates.
         """
         one_of("kind of row", rows, ("players", "seeds", "episodes", "rounds"))
         one_of("choice of columns", columns, ("main", "all"))

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from online_agents.grading.entries import Entry
+import numpy as np
+
+from online_agents.grading.entries import Entry, estimate_fields
 from online_games.interface.games import Grade
 
 
@@ -32,6 +34,11 @@ class Spread:
             capped=any(each.capped for each in grades),
             caveat=next(filter(None, (each.caveat for each in grades)), None),
         )
+        if None not in (intervals := [each.interval for each in grades]):
+            # The mean of the margins is at least the margin of the mean, however the seeds' runs are correlated.
+            low, high = np.mean(np.array(intervals), axis=0).tolist()
+            estimate = statistics.fmean(each.estimate or 0 for each in grades)
+            mean = replace(mean, estimate=estimate, interval=(low, high), runs=sum(each.runs for each in grades))
         return replace(mean, caveat="not every seed is exact") if mean.exact and not self._all_exact else mean
 
     @property
@@ -47,9 +54,19 @@ class Spread:
             f"{key}_std": statistics.stdev(lowers) if has_numbers and len(lowers) > 1 else None,
         }
 
+    def estimate_text(self) -> str:
+        if (mean := self.mean).interval is None or mean.estimate is None:
+            return ""
+        text = "≈ {:.4g} (estimate; 95% interval {:.4g} to {:.4g}".format(mean.estimate, *mean.interval)
+        each = [grade.estimate or 0 for grade in self.grades]
+        return f"{text}; seeds from {min(each):.4g} to {max(each):.4g})" if len(each) > 1 else f"{text})"
+
     def text(self, says_exact: bool = False) -> str:
-        mean = self.mean
+        """A caveat is left to the table's notes, and an estimate to `estimate_text`."""
+        mean = replace(self.mean, estimate=None, interval=None)
         notes = ["exact"] * (says_exact and mean.exact) + ["capped by the horizon"] * mean.capped
+        if len(self.grades) == 1 and mean.caveat and not mean.of_random_learner:
+            return f"≥ {mean.lower:.7g}, ≤ {mean.upper:.7g} (bounds)"
         if len(self.grades) == 1:
             return f"{mean.lower:.7g} ({'; '.join(notes)})" if says_exact and mean.exact else str(mean)
         lowers, uppers = [each.lower for each in self.grades], [each.upper for each in self.grades]
@@ -57,7 +74,7 @@ class Spread:
             return mean_and_range(lowers, *notes, *[mean.method] * mean.on_grid)
         exact = sum(each.exact for each in self.grades)
         notes = ["bounds", *[f"{exact} of {len(self.grades)} seeds exact"] * bool(exact)]
-        notes += ["the learner is random"] if mean.of_random_learner else filter(None, [mean.caveat])
+        notes += ["the learner is random"] * mean.of_random_learner
         return f"≥ {mean_and_range(lowers)}, ≤ {mean_and_range(uppers, *notes)}"
 
 
@@ -80,6 +97,11 @@ class Group:
         return self.entries[0].key.seed is not None
 
     @property
+    def calls(self) -> int | None:
+        """The most that one seed was asked, since the limit is for each."""
+        return max((entry.calls for entry in self.entries if entry.calls is not None), default=None)
+
+    @property
     def spreads(self) -> dict[str, Spread]:
         """Only of what every seed has. A seed that is the rival has no gaps."""
         grades = [entry.grades for entry in self.entries]
@@ -88,7 +110,7 @@ class Group:
     def to_dict(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"name": self.name, "seeds": [entry.name for entry in self.entries]}
         for key, spread in self.spreads.items():
-            fields |= spread.mean.fields(key) | spread.extent(key)
+            fields |= spread.mean.fields(key) | spread.extent(key) | estimate_fields(key, spread.mean)
         return fields
 
 

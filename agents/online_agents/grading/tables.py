@@ -7,8 +7,8 @@ from online_agents.grading.entries import GAP_KEYS, Entry
 from online_agents.grading.findings import Findings
 from online_agents.grading.reports import Report, up_to_the_last_gain
 from online_agents.grading.seeds import Group, Spread, by_learner, by_seed, mean_and_range
-from online_games.interface.files import printable
-from online_games.interface.games import Transcript
+from online_games.interface.files import printable, transcript_text
+from online_games.interface.games import Grade
 from online_games.interface.orders import OrderGame
 
 TABLES = ("grades", "seeds", "means")
@@ -25,6 +25,17 @@ def table(found: Findings, name: str, with_slips: bool = True) -> Report:
         lines.append(f"value of the game: {found.value}")
     if found.versus:
         lines.append("A gap is the most that one learner can lose beyond the other, on a sequence that both see.")
+    if found.has_estimates:
+        lines.append("An estimate is a random learner's mean score on one fixed sequence. It is no bound.")
+        if found.game.mode == "pure":
+            lines.append("The worst case can be far higher, since the pure game's adversary sees each draw.")
+    if found.max_calls:
+        lines.append(f"Each model was asked for at most {found.max_calls:,} predictions, which are its calls.")
+    if found.versus_calls is not None and found.versus not in [entry.name for entry in found.entries]:
+        lines.append(f"{printable(found.versus)} took {found.versus_calls:,} calls.")
+    caveats = {(each.key.learner, each.grade.caveat): None for each in found.entries}
+    caveats |= {(found.versus or "", gap.caveat): None for e in found.entries for gap in e.gaps if not e.grade.caveat}
+    lines += [printable(f"Only bounds are given for {name}: {caveat}.") for name, caveat in caveats if caveat]
     lines += [_OF_SEEDS] * found.has_seeds
     return _grades(found, "\n".join([*lines, ""]), by_learner(found.entries), with_slips)
 
@@ -37,7 +48,7 @@ def text(found: Findings) -> str:
         if entry.conservative
     ]
     for entry in found.entries:
-        if (transcript := entry.grade.transcript) is not None:
+        if (transcript := entry.grade.transcript) is not None and not entry.grade.of_random_learner:
             heading = f"Hardest sequence{'' if entry.grade.exact else ' found'} for {printable(entry.name)}"
             lines = [heading, up_to_the_last_gain(transcript)]
             if slip := entry.slip:
@@ -46,7 +57,9 @@ def text(found: Findings) -> str:
                     f"{slip.value_given_up:.4g} less. Before that round: {slip.position}"
                 )
             parts.append("\n".join(lines))
-        parts += [f"{heading}\n{up_to_the_last_gain(sequence)}" for heading, sequence in _sequences(found, entry)]
+        for heading, grade in _headings(found, entry):  # other runs may gain in rounds where this one does not
+            assert grade.transcript is not None
+            parts.append(f"{heading}\n{(transcript_text if grade.runs else up_to_the_last_gain)(grade.transcript)}")
     return "\n\n".join(parts)
 
 
@@ -54,9 +67,10 @@ def page(found: Findings) -> str:
     """HTML for a notebook, in which each sequence is folded away under its heading."""
     folded = [
         f'<details><summary class="tex2jax_ignore mathjax_ignore">{html.escape(heading)}</summary>'
-        f"{sequence._repr_html_()}</details>"
+        f"{grade.transcript._repr_html_()}</details>"
         for entry in found.entries
-        for heading, sequence in _sequences(found, entry)
+        for heading, grade in _headings(found, entry)
+        if grade.transcript is not None
     ]
     return "".join([*(each.html() for each in _tables(found)), *folded])
 
@@ -69,6 +83,8 @@ def _tables(found: Findings) -> list[Report]:
 def _grades(found: Findings, title: str, groups: Sequence[Group], with_slips: bool) -> Report:
     columns = {"learner": list(map(_label, groups))}
     columns[f"worst-case {found.game.score.name}"] = [group.spreads["worst_case"].text() for group in groups]
+    if found.has_estimates:
+        columns["mean on one sequence"] = [group.spreads["worst_case"].estimate_text() for group in groups]
     if not isinstance(found.game, OrderGame):
         columns["above the value"] = [group.spreads["distance"].text() for group in groups]
         if with_slips:
@@ -76,14 +92,23 @@ def _grades(found: Findings, title: str, groups: Sequence[Group], with_slips: bo
             columns["first slip"] = [f"round {slip.round}" if slip else "" for slip in slips]
     if found.versus:
         for key, heading in zip(GAP_KEYS, (f"gap over {found.versus}", f"gap of {found.versus} over it"), strict=True):
-            columns[heading] = [
-                each.spreads[key].text(says_exact=True) if key in each.spreads else "" for each in groups
-            ]
+            columns[heading] = [_gap_text(each.spreads[key]) if key in each.spreads else "" for each in groups]
+    if found.max_calls:
+        columns["calls"] = [_calls_text(group) for group in groups]
     return Report(title, list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def _label(group: Group) -> str:
     return f"{group.name} ({len(group.entries)} seeds)" if len(group.entries) > 1 else group.name
+
+
+def _gap_text(gap: Spread) -> str:
+    return "; ".join(filter(None, [gap.text(says_exact=True), gap.estimate_text()]))
+
+
+def _calls_text(group: Group) -> str:
+    calls = [entry.calls for entry in group.entries if entry.calls is not None]
+    return mean_and_range(calls) if len(calls) > 1 else "".join(f"{each:,}" for each in calls)
 
 
 def _means(found: Findings) -> Report:
@@ -101,8 +126,12 @@ def _mean_text(mean: float, low: float, high: float) -> str:
     return f"{round(mean, 9) + 0.0:.8g}" if low == high else f"{mean:.3f} ± {max(high - mean, mean - low):.3f}"
 
 
-def _sequences(found: Findings, entry: Entry) -> Iterator[tuple[str, Transcript]]:
-    """Those behind the gaps, each with a heading."""
-    for gap, (first, second) in zip(entry.gaps, ((entry.name, found.versus), (found.versus, entry.name)), strict=False):
-        if gap.transcript is not None:
-            yield printable(f"Gap of {first} over {second}: {Spread([gap]).text(says_exact=True)}"), gap.transcript
+def _headings(found: Findings, entry: Entry) -> Iterator[tuple[str, Grade]]:
+    """For the estimate and each gap, if it has a sequence."""
+    titles = f"Gap of {entry.name} over {found.versus}", f"Gap of {found.versus} over {entry.name}"
+    headings = [(f"{title}: {_gap_text(Spread([gap]))}", gap) for title, gap in zip(titles, entry.gaps, strict=False)]
+    if estimate := Spread([entry.grade]).estimate_text():
+        headings.insert(0, (f"Sequence with the highest mean found for {entry.name}: {estimate}", entry.grade))
+    for heading, grade in headings:
+        if grade.transcript is not None:
+            yield printable(heading + f". This is one of {grade.runs} runs." * bool(grade.runs)), grade

@@ -75,6 +75,9 @@ class Pair(Learner, built_in=True):
     def for_one_game(self) -> "Pair":
         return Pair(self.learner.for_one_game(), self.rival.for_one_game())
 
+    def for_few_calls(self) -> "Pair":
+        return Pair(self.learner.for_few_calls(), self.rival.for_few_calls())
+
     def for_samples(self) -> "Pair":
         return Pair(self.learner.for_samples(), self.rival.for_samples())
 

@@ -29,6 +29,10 @@ _FOR_A_BASELINE = 20  # games' worth of calls
 _SAME = 1e-5
 
 
+class TooFewCalls(Refusal):
+    """Not one sequence could be played and confirmed."""
+
+
 def is_limited(learner: Learner) -> bool:
     return bool(learner.users_code) and (calls := current_calls()) is not None and calls.limit is not None
 
@@ -90,9 +94,9 @@ def graded_frugally(
     return replace(found, lower=again.score, upper=again.score if found.exact else found.upper, transcript=again)
 
 
-def too_few_calls(game: Game, learner: Learner) -> Refusal:
+def too_few_calls(game: Game, learner: Learner) -> TooFewCalls:
     rounds = "one round" if game.can_idle else f"a whole game of {game.horizon} rounds"
-    return Refusal(f"max_calls leaves too few calls of {learner.name} to play {rounds} and to confirm it; raise it")
+    return TooFewCalls(f"max_calls leaves too few calls of {learner.name} to play {rounds} and to confirm it; raise it")
 
 
 def spend_calls(attack: Attack, seed: int, start: Adversary | None = None, only_greedy: bool = False) -> Grade:

@@ -1,0 +1,94 @@
+"""Each model's calls under `max_calls`, and how they are shared among all that a comparison asks of it."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from online_games.interface.games import (
+    Array,
+    Cost,
+    Game,
+    Instances,
+    Learner,
+    OutOfCalls,
+    Rng,
+    Round,
+    State,
+    counting_calls,
+    current_calls,
+)
+
+
+@dataclass
+class Allowance:
+    limit: int | None
+    used: int = 0
+
+    @property
+    def left(self) -> int:
+        return 0 if self.limit is None else self.limit - self.used
+
+    @contextlib.contextmanager
+    def spending(self, most: int) -> Iterator[None]:
+        """Counts the calls that are made within it, and raises OutOfCalls before they pass `most` or the limit."""
+        if self.limit is None:
+            yield
+            return
+        if min(most, self.left) < 1:
+            raise OutOfCalls
+        with counting_calls(min(most, self.left)) as calls:
+            try:
+                yield
+            finally:
+                self.used += calls.used
+
+
+class Metered(Learner, built_in=True):
+    """The second of two users' models in one search. It moves its calls from the first's allowance to its own."""
+
+    def __init__(self, learner: Learner, own: Allowance, charged: Allowance) -> None:
+        self._learner, self._own, self._charged = learner, own, charged
+        self.spec, self.users_code, self.keeps_answers = learner.name, learner.users_code, learner.keeps_answers
+        self.ignores_round, self.reads_position = learner.ignores_round, learner.reads_position
+
+    def start(self, game: Game, size: int, rng: Rng) -> Any:
+        return self._metered(self._learner.start, game, size, rng)
+
+    def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
+        predictions, memory = self._metered(self._learner.act, game, state, instances, memory, rng)
+        return predictions, memory
+
+    def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
+        return self._metered(self._learner.remember, game, state, played, memory)
+
+    def caveat(self, game: Game) -> Any:
+        return self._metered(self._learner.caveat, game)
+
+    def search_cost(self, game: Game) -> Cost:
+        return Cost(*self._metered(self._learner.search_cost, game))
+
+    def for_search(self) -> "Metered":
+        return self._around(self._learner.for_search())
+
+    def for_one_game(self) -> "Metered":
+        return self._around(self._learner.for_one_game())
+
+    def for_few_calls(self) -> "Metered":
+        return self._around(self._learner.for_few_calls())
+
+    def for_samples(self) -> "Metered":
+        return self._around(self._learner.for_samples())
+
+    def _around(self, learner: Learner) -> "Metered":
+        return Metered(learner, self._own, self._charged)
+
+    def _metered(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        calls = current_calls()
+        assert calls is not None
+        before = calls.used
+        try:
+            return method(*arguments)
+        finally:
+            self._own.used += calls.used - before
+            self._charged.used -= calls.used - before

@@ -1,0 +1,182 @@
+"""What a comparison measures: a learner's worst case and its means, and the gap between two learners."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from online_agents.attacks.networks import attack_network
+from online_agents.grading.allowance import Metered
+from online_agents.grading.entries import Entry, Slip
+from online_agents.grading.episodes import Episodes, hardest_episode, one_episode, play_episodes
+from online_agents.grading.lineup import Contender
+from online_games.interface.experts import ExpertsGame
+from online_games.interface.games import (
+    ROUNDING,
+    Adversary,
+    BudgetExceeded,
+    Game,
+    Grade,
+    InputError,
+    Learner,
+    Mistakes,
+    OutOfCalls,
+    Pair,
+    Transcript,
+    limits,
+    notation_of,
+    replay_of,
+    scored_by_gap,
+    steps,
+)
+from online_games.interface.players import Conservative
+from online_games.interface.search import (
+    TooFewCalls,
+    attack_learner,
+    grade_learner,
+    graded_frugally,
+    harder,
+    is_limited,
+    on_average,
+    position_values,
+)
+
+_FOR_AN_ESTIMATE = 8  # a random learner's estimate has the budget over this
+_FOR_A_START = 6  # games' worth of calls, below which a gap's search does better without a sequence to start from
+
+
+@dataclass(frozen=True)
+class Grader:
+    game: Game
+    value: Grade
+    opponents: Mapping[str, Adversary]
+    attackers: Sequence[Adversary]  # the opponents that the user named, which also play in the searches
+    episodes: int
+    keep_rounds: bool
+    seed: int
+    loss_levels: int
+    budget: int | None
+    search: bool
+
+    def entry(self, contender: Contender, share: float) -> Entry:
+        """Under a limit, the worst case gets this share of the calls that the means have left."""
+        if contender.is_limited:
+            grade, played = self._with_few_calls(contender, share)
+        else:
+            grade, played = self._freely(contender.learner)
+        distance, slip = _distance(grade, self.value), None
+        gives_up = self.search and self.value.exact and distance.lower > ROUNDING and not grade.of_random_learner
+        if gives_up and grade.transcript:
+            slip = first_slip(grade.transcript, self.loss_levels, self.budget)
+        return Entry(contender.key, grade, distance, slip, played, isinstance(contender.learner, Conservative))
+
+    def gap(self, first: Contender, second: Contender, alone: Grade, calls: int) -> Grade:
+        """`alone` is the first's worst case, whose sequence is often the best here. Both models share the `calls`."""
+        game, rival, start = scored_by_gap(self.game), second.learner, None
+        limited = [each.calls for each in (first, second) if each.is_limited]
+        if len(limited) == 2:
+            rival = Metered(rival, second.calls, first.calls)
+        if alone.transcript is not None and not (limited and calls < _FOR_A_START * game.horizon * len(limited)):
+            start = replay_of(alone.transcript)
+            start.spec = "the hardest sequence for the first learner"
+        pair, has_grid = Pair(first.learner, rival), isinstance(game, ExpertsGame) and game.losses != "binary"
+        gap = Grade(*game.score_bounds, "too few calls to finish a game")
+        with contextlib.suppress(TooFewCalls, OutOfCalls), (limited or [first.calls])[0].spending(calls):
+            if limited or has_grid or self.attackers or not self.search:
+                gap = self._graded(game, pair, start)
+            else:
+                gap = attack_learner(game, pair, self.budget, seed=self.seed, start=start)
+            gap = self._with_estimate(game, pair, gap)
+        if self.game.score == Mistakes() and gap.lower <= alone.upper < gap.upper:  # no loss is negative
+            return replace(gap, upper=alone.upper)
+        return gap
+
+    def _freely(self, learner: Learner) -> tuple[Grade, dict[str, Episodes]]:
+        game, grade = self.game, self._with_estimate(self.game, learner, self._graded(self.game, learner))
+        if self.search:
+            grade = attack_network(game, learner, grade, self.budget, self.seed)[0]
+        played = self._means(learner, grade.upper)
+        if luckiest := _luckiest(played, grade):
+            episode = hardest_episode(game, learner, self.opponents[luckiest], played[luckiest], self.seed)
+            grade = _with_episode(learner, grade, episode)
+        return grade, played
+
+    def _with_few_calls(self, contender: Contender, share: float) -> tuple[Grade, dict[str, Episodes]]:
+        """The means come first, as their cost is fixed. `attack_network` is left out, as its calls are not counted."""
+        game, learner, calls = self.game, contender.learner, contender.calls
+        kept_back = game.horizon * bool(self.opponents)  # to confirm the hardest of the games behind the means
+        try:
+            with calls.spending(calls.left * 3 // 4 + 1):
+                played = self._means(learner.for_samples(), game.score_bounds[1], keep_hardest=True)
+        except OutOfCalls:
+            raise InputError(
+                f"the games behind the means take more than one call of {contender.key} in a round, and max_calls="
+                f"{calls.limit} is too few for them; raise it, or use fewer episodes or adversaries"
+            ) from None
+        try:
+            with calls.spending(int(share * (calls.left - kept_back))):
+                grade = self._with_estimate(game, learner, self._graded(game, learner))
+        except OutOfCalls:
+            raise InputError(
+                f"max_calls={calls.limit} leaves too few calls to grade {contender.key}; raise it"
+            ) from None
+        if (luckiest := _luckiest(played, grade)) and (episode := played[luckiest].hardest):
+            with contextlib.suppress(OutOfCalls), calls.spending(calls.left):
+                grade = _with_episode(learner.for_samples(), grade, episode)
+        return grade, played
+
+    def _graded(self, game: Game, learner: Learner, start: Adversary | None = None) -> Grade:
+        if is_limited(learner):
+            if self.search:
+                return graded_frugally(game, learner, self.budget, self.seed, start)
+            learner = learner.for_few_calls()
+        attackers = [*self.attackers, *filter(None, [start])]
+        return grade_learner(game, learner, self.loss_levels, self.budget, attackers, self.search)
+
+    def _with_estimate(self, game: Game, learner: Learner, grade: Grade) -> Grade:
+        if not (grade.of_random_learner and self.search):
+            return grade
+        budget = (self.budget or limits.DEFAULT_BUDGET) // _FOR_AN_ESTIMATE + 1
+        return on_average(game, learner, grade, budget, self.seed)
+
+    def _means(self, learner: Learner, most: float, keep_hardest: bool = False) -> dict[str, Episodes]:
+        settings = self.episodes, self.seed, self.keep_rounds, most, keep_hardest
+        return {name: play_episodes(self.game, learner, each, *settings) for name, each in self.opponents.items()}
+
+
+def _luckiest(played: Mapping[str, Episodes], grade: Grade) -> str | None:
+    """The adversary of the hardest game behind the means, if that beat every search."""
+    if not played or grade.exact or grade.of_random_learner:
+        return None
+    name = max(played, key=lambda key: played[key].scores.max())
+    return name if played[name].scores.max() > grade.lower + ROUNDING else None
+
+
+def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
+    """An episode counts once a replay has confirmed it."""
+    game, replay = episode.game.in_expectation(), replay_of(episode)
+    replay.spec = episode.adversary
+    confirmed, drew = one_episode(game, learner, replay)
+    if drew or confirmed.score <= grade.lower + ROUNDING:
+        return grade
+    return harder(grade, Grade.of(confirmed, f"one of the games against {episode.adversary}", grade.upper))
+
+
+def _distance(worst: Grade, value: Grade) -> Grade:
+    lower, upper = worst.lower - value.upper, worst.upper - value.lower
+    lower = lower if lower > 1e-12 else 0.0
+    return Grade(lower, max(lower, upper), worst.method, on_grid=worst.on_grid and value.exact, caveat=worst.caveat)
+
+
+def first_slip(transcript: Transcript, loss_levels: int, budget: int | None) -> Slip | None:
+    game = transcript.game
+    with contextlib.suppress(BudgetExceeded):
+        before = game.start()
+        worth = position_values(game, before, loss_levels, budget)
+        for after, played in steps(transcript):
+            later = position_values(game, after, loss_levels, budget)
+            if worth is None or later is None:
+                return None
+            if (given_up := played.gains[0] + later[0] - worth[0]) > ROUNDING:
+                return Slip(after.round, notation_of(game).position_text(before), float(given_up))
+            before, worth = after, later
+    return None
