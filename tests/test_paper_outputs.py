@@ -192,7 +192,9 @@ def test_names_stay_text_in_axes_of_the_users(tmp_path):
 def test_a_transcript_draws_in_the_axes_given(game, learner, adversary, panels):
     played, figure = og.play(game, learner, adversary), Figure()
     assert og.draw(played, ax=figure.subplots(panels)) is figure
-    assert [axes.get_title() for axes in figure.axes] == [axes.get_title() for axes in og.draw(played).axes]
+    assert [axes.get_title().split() for axes in figure.axes] == [
+        each.get_title().split() for each in og.draw(played).axes
+    ]
     assert all(axes.has_data() for axes in figure.axes) and not figure.get_suptitle()
 
 

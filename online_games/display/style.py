@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import textwrap
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -61,6 +62,14 @@ def panels(ax: Any, names: Sequence[str], new: Callable[[], Sequence[Axes]]) -> 
             ticks = [label for each in named for label in each.get_ticklabels()]
             for text in (axes.title, axes.xaxis.label, axes.yaxis.label, *ticks):
                 text.set(parse_math=False, usetex=False)
+            _wrap_title(axes)
+
+
+def _wrap_title(axes: Axes) -> None:
+    """A user's axes may be narrower than ours. A letter is about half as wide as the font's size."""
+    points = axes.bbox.width * 72 / figure_of(axes).dpi
+    width = max(20, int(points / (0.5 * float(axes.title.get_fontsize()))))
+    axes.title.set_text("\n".join(textwrap.fill(line, width) for line in axes.get_title().split("\n")))
 
 
 def figure_of(axes: Axes) -> Figure:

@@ -98,7 +98,7 @@ def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: s
     if mean.estimate is not None and mean.interval is not None:
         low, high = mean.interval
         axes.errorbar(mean.estimate, place, xerr=[[mean.estimate - low], [high - mean.estimate]], **_ESTIMATE)
-        end, label = max(end, high), f"{label}; estimate {mean.estimate:.3g}"
+        end, label = max(end, high), f"{label}; " * (not is_void) + f"estimate {mean.estimate:.3g}"
     box = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
     axes.annotate(
         label,
