@@ -3,6 +3,7 @@
 Nothing that a twin says is proof. A sequence that it suggests counts only when the learner itself has played it.
 """
 
+import copy
 from functools import singledispatch
 from typing import Any
 
@@ -68,6 +69,15 @@ class Probe:
             each = (learner.act(game, self._match.state, one, memory, rng)[0] for one in instances[:, None])
             predictions = np.concatenate(list(each))
         return game.action_weights(predictions)
+
+    def branch(self) -> "Probe | None":
+        """A copy that plays on apart from this one, or None if none can be made."""
+        if not has_rows(self._match.learner_memory, 1):
+            return None
+        charge(_ROUND_COST)
+        other = copy.copy(self)
+        other._match = self._match.repeat(1)
+        return other
 
     def step(self, instance: Any, outcome: Any) -> float:
         """Plays a legal round, and returns what it adds to the score."""

@@ -12,7 +12,7 @@ from typing_extensions import Self
 
 from online_games.adapters.models.calls import FunctionCalls, ModelCalls, listed, unbound
 from online_games.adapters.models.probe import ModelProbe
-from online_games.adapters.models.snapshots import LossyCopy
+from online_games.adapters.models.snapshots import LossyCopy, Snapshots
 from online_games.adapters.models.states import Copies, Event, ModelSource, Replays, is_maker
 from online_games.adapters.models.trial import Findings, examine
 from online_games.classification.rules import ClassificationGame
@@ -120,7 +120,8 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         counts_wrong_labels = isinstance(game, ClassificationGame | OrderGame) and game.score == Mistakes()
         if found.shares_state or found.learns_from_questions or not counts_wrong_labels:
             return Probe(copy.copy(self), game)
-        return ModelProbe(self._source.fresh(), self._calls, game, found.size)
+        snapshots = Snapshots() if found.copies_agree and not self._is_replayed else None
+        return ModelProbe(self._source.fresh(), self._calls, game, found.size, snapshots)
 
     def _with(self, **changes: bool) -> Self:
         other = copy.copy(self)

@@ -16,7 +16,7 @@ from online_games.core.errors import Refusal
 from online_games.core.inspection.randomness import unwatched
 
 Event = tuple[Any, ...]  # (instance,) for a prediction, and (instance, outcome) for an update
-_SNAPSHOT_COST, _SNAPSHOT_BYTES_PER_UNIT = 8, 16  # of writing a pickle, and again of reading it
+_SNAPSHOT_COST, _SNAPSHOT_BYTES_PER_UNIT = 8, 16
 _MOST_LIVE_MODELS = 256
 _MAKING_COST = 100
 
@@ -32,6 +32,11 @@ def is_maker(thing: object) -> bool:
         return False
     takes_anything = any(parameter.kind is parameter.VAR_POSITIONAL for parameter in signature.parameters.values())
     return isinstance(thing, type) or not takes_anything
+
+
+def copying_cost(snapshot: bytes) -> float:
+    """Of writing it, and again of reading it."""
+    return _SNAPSHOT_COST + len(snapshot) / _SNAPSHOT_BYTES_PER_UNIT
 
 
 class ModelSource:
@@ -70,7 +75,7 @@ class Copies:
     def take(self, state: bytes, tell: Callable[[Any, Event], Any]) -> Any:
         if (model := self._unchanged.pop(state, None)) is not None:
             return model
-        charge(_SNAPSHOT_COST + len(state) / _SNAPSHOT_BYTES_PER_UNIT)
+        charge(copying_cost(state))
         return self._snapshots.model(state)
 
     def keep(self, model: Any, before: bytes, event: Event) -> bytes:
@@ -83,7 +88,7 @@ class Copies:
             raise LossyCopy(part)
         state = self._states.setdefault(snapshot if self._key is None else _hashable(self._key(model)), snapshot)
         kept = len(snapshot) / BYTES_PER_UNIT if state is snapshot else 0
-        charge(_SNAPSHOT_COST + len(snapshot) / _SNAPSHOT_BYTES_PER_UNIT + kept)
+        charge(copying_cost(snapshot) + kept)
         if self._is_checked and snapshot == before:
             self._unchanged = {before: model}
         return state

@@ -6,15 +6,18 @@ start or from the middle of the contender's best game, and keeps what does no wo
 is usually behind, and gets a small share for the games in which it finds what no small change does.
 """
 
+import math
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
-from online_games.classification.search.rollouts.adaptation import Adaptation
-from online_games.classification.search.rollouts.play import EMPTY, Rollout, choices_in, roll_out
+from online_games.classification.search.rollouts.adaptation import HEAT, Adaptation
+from online_games.classification.search.rollouts.play import roll_out
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule, changed
+from online_games.classification.search.rollouts.sparring import Rollout, Sparring
 from online_games.classification.search.rollouts.traits import Points, Target
 from online_games.core.baselines.replay import Replay
 from online_games.core.players import Learner
@@ -30,7 +33,8 @@ _SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 12, 1 / 8
 _IN_VAIN = 100  # targets scouted since the hardest, after which scouting gets its late share
 _NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 0.75, 2.5, 6
 _LEADER_SHARE, _HOPE = 0.5, 0.3  # an untuned target is thought to have this much more in it, as a share of its score
-_ENDINGS_SHARE, _BORROWING_SHARE = 0.6, 0.3
+_ENDINGS_SHARE, _LATEST_SHARE, _BORROWING_SHARE = 0.6, 0.1, 0.3
+_PROMISING = 0.9  # of a contender's best score
 _STALLED = 200  # steps without a record, for each point and each round of the record, after which it gives up
 _STEP_COST = 300
 _GREEDY, _TUNED, _ADAPTED = "a greedy rule", "a tuned rule", "policy adaptation"
@@ -66,13 +70,14 @@ class TargetRace(Improver):
         self._contenders: list[_Contender] = []  # the best first
         self._scouted: dict[int, float] = {}  # each target's first score
         self._scout, self._untried = GREEDY_RULES[0], GREEDY_RULES[1:]
+        self._has_rescued = False  # the last of the greedy steps
         self._starts: list[Transcript] = []
         self._scouting_work = self._adapting_work = self._record = self._hardest_scouted = 0.0
         self._record_step = self._scouted_in_vain = 0
 
     @property
     def is_greedy(self) -> bool:  # type: ignore[override]
-        return bool(self._untried) or len(self._scouted) < min(_GREEDY_TARGETS, len(self._game.hypotheses))
+        return not self._has_rescued
 
     def step(self, attempt: Attempt, rng: Rng) -> None:
         attempt.work.spend(_STEP_COST)
@@ -83,7 +88,11 @@ class TargetRace(Improver):
             self._take_in(points)
         elif self._untried and (len(self._scouted) >= _FIRST_TARGETS or not has_new_targets):
             self._try_greedy_rule(attempt, points, rng)
-        elif has_new_targets and (self.is_greedy or self._scouting_work < scouting_share * self.spent):
+        elif has_new_targets and len(self._scouted) < _GREEDY_TARGETS:
+            self._scout_target(attempt, points, rng)
+        elif not self._has_rescued:
+            self._rescue_leader(attempt, points, rng)
+        elif has_new_targets and self._scouting_work < scouting_share * self.spent:
             self._scout_target(attempt, points, rng)
         elif self._adapting_work < _ADAPTING_SHARE * (self.spent - self._scouting_work):
             self._adapt(attempt, points, rng)
@@ -93,7 +102,7 @@ class TargetRace(Improver):
         if leader.score > self._record + ROUNDING:
             self._record, self._record_step = leader.score, self.steps
         self.is_done = not (has_new_targets or self.is_greedy) and (
-            self.steps - self._record_step > _STALLED * min(len(points), 1 + len(leader.points))
+            self.steps - self._record_step > _STALLED * min(len(points), 1 + len(leader.moves))
         )
 
     def go_on_from(self, transcript: Transcript) -> None:
@@ -102,11 +111,12 @@ class TargetRace(Improver):
     def _take_in(self, points: Points) -> None:
         start = self._starts[0]
         known = next((each for each in self._contenders if each.target.number == start.witness), None)
-        known = known or _Contender(points.target(start.witness), self._scout, 0.0, EMPTY, self._scout)
+        known = known or _Contender(points.target(start.witness), self._scout, 0.0, Rollout([], 0.0), self._scout)
         length = int(start.scores.argmax()) + 1
         if start.score > known.best.score and np.isin(start.instances[:length], points.numbers).all():
             places = np.searchsorted(points.numbers, start.instances[:length])
-            known = known._replace(best=Rollout(places, start.labels[:length].astype(np.int64), start.score))
+            moves = list(zip(places.tolist(), map(int, start.labels[:length]), strict=True))
+            known = known._replace(best=Rollout(moves, start.score))
         self._enter(known)
         del self._starts[0]
 
@@ -140,27 +150,35 @@ class TargetRace(Improver):
             number = (number + 1) % count
         return number
 
+    def _rescue_leader(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+        leader = self._contenders[0]
+        moves, promising = leader.best.moves, _PROMISING * leader.best.score
+        played = self._played(attempt, points, leader.target, leader.finisher, rng, _GREEDY, moves, promising)
+        self._enter(leader.after(leader.finisher, played, False))
+        self._has_rescued = True
+
     def _tune(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         leader = self._contenders[0]
         chosen = leader if rng.random() < _LEADER_SHARE else max(self._contenders, key=lambda each: each.hope)
-        opening, rule = EMPTY, chosen.rule
+        moves, length, rule = chosen.best.moves, 0, chosen.rule
         if chosen is not leader and rng.random() < _BORROWING_SHARE:
             rule = leader.rule._replace(bonuses=rule.bonuses)
         else:
-            if len(chosen.best.points) and rng.random() < _ENDINGS_SHARE:
-                opening = chosen.best.opening(int(rng.integers(len(chosen.best.points) + 1)))
+            if rng.random() < _ENDINGS_SHARE:
+                length = len(moves) if rng.random() < _LATEST_SHARE else int(rng.integers(len(moves) + 1))
                 rule = chosen.finisher if rng.random() < 0.5 else rule
-            rule = changed(rule, chosen.best.points, len(points), rng)
-        played = self._played(attempt, points, chosen.target, rule, rng, _TUNED, opening)
-        self._enter(chosen.after(rule, played, opening is EMPTY))
+            rule = changed(rule, chosen.best.columns()[0], len(points), rng)
+        promising = _PROMISING * chosen.best.score
+        played = self._played(attempt, points, chosen.target, rule, rng, _TUNED, moves[:length], promising)
+        self._enter(chosen.after(rule, played, not length))
 
     def _adapt(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         before, leader = attempt.work.spent, self._contenders[0]
         adaptation = leader.adaptation or Adaptation.of(self._scout, len(points))
-        played = self._played(attempt, points, leader.target, adaptation.rule, rng, _ADAPTED)
-        adapted = adaptation.after(played, partial(choices_in, attempt, points, leader.target))
+        played = self._played(attempt, points, leader.target, adaptation.rule, rng, _ADAPTED, heat=HEAT)
+        adapted = adaptation.after(played, partial(Sparring, attempt, points, leader.target))
         self._adapting_work += attempt.work.spent - before
-        self._enter(leader.after(adaptation.rule._replace(heat=0), played, False)._replace(adaptation=adapted))
+        self._enter(leader.after(adaptation.rule, played, False)._replace(adaptation=adapted))
 
     def _played(
         self,
@@ -170,17 +188,21 @@ class TargetRace(Improver):
         rule: Rule,
         rng: Rng,
         method: str,
-        opening: Rollout = EMPTY,
+        opening: Sequence[tuple[int, int]] = (),
+        promising: float = math.inf,
+        heat: float = 0,
     ) -> Rollout:
         """A game that would be a record is played by the learner itself, and then has its true score."""
-        for played in roll_out(attempt, points, target, rule, rng, opening):
-            if played.score > self._record + ROUNDING:
-                replay = Replay[FiniteGame](points.numbers[played.points], played.labels)
+        record, game = self._record, Sparring(attempt, points, target, rule)
+        for played in roll_out(game, opening, heat, promising, attempt.work, rng):
+            if played.score > record + ROUNDING:
+                places, labels = played.columns()
+                replay = Replay[FiniteGame](points.numbers[places], labels)
                 replay.spec = method
-                score = attempt.play(replay, method, length=len(played.points)).score
-                if abs(score - played.score) > ROUNDING:
-                    score = attempt.try_sequence(replay.instances, replay.outcomes, played.score, method)
-                played = played._replace(score=score)
+                score = attempt.play(replay, method, length=len(labels)).score
+                if abs(score - played.score) > ROUNDING:  # it raises if the learner does not repeat itself
+                    played = played._replace(score=attempt.try_sequence(replay.instances, labels, played.score, method))
+                record = max(record, score)
         return played
 
     def _enter(self, contender: _Contender) -> None:

@@ -24,7 +24,6 @@ class Rule(NamedTuple):
     patience: int  # the right rounds in a row after which it gives up
     looks: bool = False
     bonuses: Array | float = 0.0  # [wrong or right, points], which suit one target only
-    heat: float = 0.0  # above 0, the ranking is drawn from a softmax
 
     def without_looks(self) -> "Rule":
         return Rule(self.weights * (np.array(TRAITS) != "sureness"), self.patience)
