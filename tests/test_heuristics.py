@@ -7,7 +7,7 @@ import online_games as og
 from online_agents import load_agent
 from online_agents.attacks.gradient_ascent import ascend, random_starts, regrets_of
 from online_agents.attacks.potential_search import guided_beam, tensor
-from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide, TargetGuide
+from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide
 from online_games.core.budget.work import UNLIMITED
 from online_games.core.match import rounds
 from online_games.experts.searches import LossGuide, _polished, greedy_losses
@@ -30,30 +30,28 @@ def learner_in(game, name):
     return og.make_player(name, game, "learner")
 
 
-def by_beam(game, learner, guide, option, width, seed):
-    """`option` is the target of a `TargetGuide`, and whether any other guide tries only mistakes."""
+def by_beam(game, learner, guide, only_mistakes, width, seed):
     with attempting(game, learner_in(game, learner), None) as attempt:
-        made = guide(game, attempt.learner, np.random.default_rng(seed), option, game.hypotheses.n_points)
+        made = guide(game, attempt.learner, np.random.default_rng(seed), only_mistakes, game.hypotheses.n_points)
         Beam(attempt, made, width).run("beam search")
     return attempt.best.score
 
 
 @every_seed
 @pytest.mark.parametrize(
-    ("guide", "option", "game", "learner", "floor"),
+    ("guide", "only_mistakes", "game", "learner", "floor"),
     [
         (RoomGuide, True, ("conjunctions:5", 40), "consistent", 32),
         (RoomGuide, True, ("thresholds:32", 40, "pure", 1), "mwu", 15),
         (RoomGuide, False, ("thresholds:16", 30, "mixed", "any"), "mwu", 7.1),
         (BalanceGuide, True, ("halfspaces:4", 100), "perceptron", 90),
         (BalanceGuide, True, ("disjunctions:8", 60), "winnow", 24),
-        (TargetGuide, 25, ("halfspaces:3", 100), "perceptron", 34),
     ],
 )
-def test_a_guide_beats_chance_and_a_beam_without_a_guide(guide, option, game, learner, floor, seed):
+def test_a_guide_beats_chance_and_a_beam_without_a_guide(guide, only_mistakes, game, learner, floor, seed):
     game, width = og.ClassificationGame(*game), 4
-    assert by_beam(game, learner, guide, option, width, seed) >= floor
-    assert by_beam(game, learner, LabelGuide, bool(option), width, seed) < floor
+    assert by_beam(game, learner, guide, only_mistakes, width, seed) >= floor
+    assert by_beam(game, learner, LabelGuide, only_mistakes, width, seed) < floor
     assert by_chance(game, learner, 2 * width * game.hypotheses.n_points, seed) < floor
 
 

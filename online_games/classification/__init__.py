@@ -16,7 +16,7 @@ from online_games.classification.players import baselines
 from online_games.classification.players.replay import ExampleReplay
 from online_games.classification.pools import widest_class
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
-from online_games.classification.search.beams import beams
+from online_games.classification.search.beams import beams, greedy_beam
 from online_games.classification.search.questions import points_in_order
 from online_games.classification.search.rollouts.race import race_for
 from online_games.classification.search.shortcuts import shortcuts
@@ -30,7 +30,7 @@ from online_games.core.spaces.padding import widened
 from online_games.core.spaces.turns import adversary_turns
 from online_games.search.cross_entropy import cross_entropy
 from online_games.search.exact.values import position_values, solve
-from online_games.search.plain_beams import plain_beams
+from online_games.search.plain_beams import plain_beams, plain_greedy
 from online_games.search.plans import (
     exact_searches,
     greedy_searches,
@@ -68,6 +68,9 @@ solve.register(FiniteGame, lambda game, budget: (finite_value(game, budget),) * 
 position_values.register(
     FiniteGame,
     lambda game, state, _, budget: finite_position_values(game, state, budget) if game.has_own_score else None,
+)
+greedy_searches.register(
+    FiniteGame, lambda game, seed: [partial(greedy_beam if game.has_own_score else plain_greedy, seed=seed)]
 )
 greedy_searches.register(RealGame, lambda game, seed: [])
 improver_for.register(FiniteGame, race_for)

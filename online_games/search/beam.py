@@ -55,10 +55,6 @@ class Guide(ABC):
     def noted(self, notes: Array, played: Round) -> Array:
         return notes
 
-    def is_worth_keeping(self, played: Round) -> Array | None:
-        """Which moves [batch] to go on from, if not all."""
-        return None
-
     def ceiling(self, match: Match) -> Array | None:
         """A proved bound [batch] on the score still to come. A position that cannot beat the best is dropped."""
         return None
@@ -153,12 +149,8 @@ class Beam:
             asked = np.zeros((len(parents), 0)) if played.instances is None else played.instances
             reached, noted = scores[parents] + played.gains, guide.noted(notes[parents], played)
             found = _Candidates(after, reached, noted, parents, asked, played.outcomes)
-            kept = guide.is_worth_keeping(played)
             if (ceiling := guide.ceiling(after)) is not None:
-                can_win = reached + ceiling > self._to_beat + TOLERANCE
-                kept = can_win if kept is None else kept & can_win
-            if kept is not None:
-                found = found.take(np.flatnonzero(kept))
+                found = found.take(np.flatnonzero(reached + ceiling > self._to_beat + TOLERANCE))
             if len(found.scores):
                 pool.append(found)
                 pooled += len(found.scores)

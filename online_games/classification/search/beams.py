@@ -8,7 +8,6 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.mistakes import contradict, mistakes_suffice
-from online_games.classification.search.targets import targets_suffice
 from online_games.core.budget.work import charge
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
@@ -85,25 +84,15 @@ class BalanceGuide(LabelGuide):
         return np.asarray(super().heuristic(match, notes) - lengths / (1e-12 + lengths.max()))
 
 
-class TargetGuide(BalanceGuide):
-    """Labels by one hypothesis, so that positions differ only in the learner's memory."""
-
-    def __init__(self, game: FiniteGame, learner: Learner, rng: Rng, target: int, most_points: int) -> None:
-        super().__init__(game, learner, rng, True, most_points)
-        self._labels = game.hypotheses.table[target].astype(np.int64)
-
-    def answers(self, asked: Match) -> Array:
-        return self._labels[asked.instances, None]
-
-    def is_worth_keeping(self, played: Round) -> Array:
-        return np.asarray(played.gains > 0)
-
-    def position_key(self, match: Match) -> Array:
-        return np.zeros((len(match), 1), np.uint8)
-
-
 def _widths() -> Iterator[int]:
     return (4**power for power in itertools.count())
+
+
+@search
+def greedy_beam(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
+    """Takes the mistake that leaves the adversary the most room."""
+    guide = RoomGuide(game, attempt.learner, np.random.default_rng(seed), not game.is_agnostic, _FEWEST_POINTS)
+    Beam(attempt, guide, 1).run("greedy play")
 
 
 @search
@@ -129,9 +118,6 @@ def beams(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
                 styles = [style for style in styles if style[1] != only_mistakes]
             if attempt.best.exact or not styles:
                 return
-        if targets_suffice(game, learner) and len(game.hypotheses) > 1 and attempt.best.transcript is not None:
-            for target in {attempt.best.transcript.witness, int(rng.integers(len(game.hypotheses)))}:
-                run(TargetGuide(game, learner, rng, target, most_points), width)
 
 
 def can_prune(game: FiniteGame, learner: Learner) -> bool:
