@@ -95,6 +95,16 @@ class PlainPerceptron:
             self.bias += error
 
 
+class MarginPerceptron(PlainPerceptron):
+    """Learns from some rounds that it gets right."""
+
+    def learn_one(self, x, y):
+        sign = 1 if y else -1
+        if sign * (sum(self.weights.get(name, 0) * value for name, value in x.items()) + self.bias) <= 1:
+            self.weights = {name: self.weights.get(name, 0) + sign * value for name, value in x.items()}
+            self.bias += sign
+
+
 class Automaton:
     """A random machine with a few states. It learns from right answers too, and may err for ever."""
 

@@ -25,16 +25,17 @@ from online_games.core.records.grades import ROUNDING
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
 from online_games.core.scores import Mistakes
-from online_games.search.attempt import Attempt
+from online_games.search.attempt import Attempt, round_cost
 from online_games.search.improvers import Improver
 
 _FIRST_TARGETS, _GREEDY_TARGETS, _CONTENDERS = 8, 40, 32
-_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 12, 1 / 8
+_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 6, 1 / 8
 _IN_VAIN = 100  # targets scouted since the hardest, after which scouting gets its late share
 _NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 0.75, 2.5, 6
-_LEADER_SHARE, _HOPE = 0.5, 0.3  # an untuned target is thought to have this much more in it, as a share of its score
-_ENDINGS_SHARE, _LATEST_SHARE, _BORROWING_SHARE = 0.6, 0.1, 0.3
-_PROMISING = 0.9  # of a contender's best score
+_CLEARLY_BETTER = 1.3  # than the first greedy rule, for another to do the scouting; one target's scores are noisy
+_FAVOUR = 1.5  # the contender of rank r gets tries in proportion to 1 / r to this power
+_ENDINGS_SHARE, _LATEST_SHARE, _BORROWING_SHARE = 0.5, 0.1, 0.3
+_PROMISING = 0.97  # of a contender's best score
 _STALLED = 200  # steps without a record, for each point and each round of the record, after which it gives up
 _STEP_COST = 300
 _GREEDY, _TUNED, _ADAPTED = "a greedy rule", "a tuned rule", "policy adaptation"
@@ -58,10 +59,6 @@ class _Contender(NamedTuple):
             after = after._replace(best=played, finisher=rule)
         return after
 
-    @property
-    def hope(self) -> float:
-        return float(self.best.score * (1 + _HOPE / self.tries**0.5))
-
 
 class TargetRace(Improver):
     def __init__(self, game: FiniteGame) -> None:
@@ -70,6 +67,7 @@ class TargetRace(Improver):
         self._contenders: list[_Contender] = []  # the best first
         self._scouted: dict[int, float] = {}  # each target's first score
         self._scout, self._untried = GREEDY_RULES[0], GREEDY_RULES[1:]
+        self._right_rounds_help = False
         self._has_rescued = False  # the last of the greedy steps
         self._starts: list[Transcript] = []
         self._scouting_work = self._adapting_work = self._record = self._hardest_scouted = 0.0
@@ -86,10 +84,10 @@ class TargetRace(Improver):
         scouting_share = _SCOUTING_SHARE if self._scouted_in_vain < _IN_VAIN else _LATE_SCOUTING_SHARE
         if self._starts:
             self._take_in(points)
-        elif self._untried and (len(self._scouted) >= _FIRST_TARGETS or not has_new_targets):
-            self._try_greedy_rule(attempt, points, rng)
         elif has_new_targets and len(self._scouted) < _GREEDY_TARGETS:
             self._scout_target(attempt, points, rng)
+        elif self._untried:
+            self._try_greedy_rule(attempt, points, rng)
         elif not self._has_rescued:
             self._rescue_leader(attempt, points, rng)
         elif has_new_targets and self._scouting_work < scouting_share * self.spent:
@@ -126,15 +124,20 @@ class TargetRace(Improver):
             rule = rule._replace(patience=0) if rule.patience == GREEDY_RULES[0].patience else rule
         played = self._played(attempt, points, leader.target, rule, rng, _GREEDY)
         self._enter(after := leader.after(rule, played, True))
-        self._scout, self._untried = after.rule, self._untried[1:]
+        if played.score > _CLEARLY_BETTER * self._scouted.get(leader.target.number, math.inf):
+            self._scout = after.rule
+        self._untried = self._untried[1:]
 
     def _scout_target(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         before, target = attempt.work.spent, points.target(self._new_target(rng))
         played = self._played(attempt, points, target, self._scout, rng, _GREEDY)
+        self._right_rounds_help |= played.score < len(played.moves)
         self._scouted[target.number] = played.score
         self._scouted_in_vain = 0 if played.score > self._hardest_scouted else self._scouted_in_vain + 1
         self._hardest_scouted = max(self._hardest_scouted, played.score)
         self._scouting_work += attempt.work.spent - before
+        if len(self._scouted) == min(_FIRST_TARGETS, len(self._game.hypotheses)) and not self._right_rounds_help:
+            self._scout = self._scout._replace(patience=0)
         if all(each.target.number != target.number for each in self._contenders):
             self._enter(_Contender(target, self._scout, played.score, played, self._scout))
 
@@ -159,10 +162,11 @@ class TargetRace(Improver):
 
     def _tune(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         leader = self._contenders[0]
-        chosen = leader if rng.random() < _LEADER_SHARE else max(self._contenders, key=lambda each: each.hope)
+        _, chosen = min(enumerate(self._contenders, 1), key=lambda ranked: ranked[1].tries * ranked[0] ** _FAVOUR)
         moves, length, rule = chosen.best.moves, 0, chosen.rule
         if chosen is not leader and rng.random() < _BORROWING_SHARE:
-            rule = leader.rule._replace(bonuses=rule.bonuses)
+            greedy = GREEDY_RULES[rng.integers(len(GREEDY_RULES))]
+            rule = rule._replace(weights=(leader.rule if rng.random() < 0.5 else greedy).weights)
         else:
             if rng.random() < _ENDINGS_SHARE:
                 length = len(moves) if rng.random() < _LATEST_SHARE else int(rng.integers(len(moves) + 1))
@@ -200,6 +204,7 @@ class TargetRace(Improver):
                 replay = Replay[FiniteGame](points.numbers[places], labels)
                 replay.spec = method
                 score = attempt.play(replay, method, length=len(labels)).score
+                attempt.work.expect(round_cost(attempt.game) + _STEP_COST)  # or its last round may have gone unpaid
                 if abs(score - played.score) > ROUNDING:  # it raises if the learner does not repeat itself
                     played = played._replace(score=attempt.try_sequence(replay.instances, labels, played.score, method))
                 record = max(record, score)

@@ -10,7 +10,7 @@ from online_games.core.rounds import Rng
 
 WRONG, RIGHT = 0, 1
 _PATIENCES = (0, 4, 16, 64, 256)
-_STEP, _POINT_STEP, _MEAN_CHANGES = 0.4, 0.5, 2
+_STEP, _POINT_STEP, _MEAN_CHANGES = 0.7, 0.8, 2
 _POINT_SHARE, _HABIT_SHARE, _SHOWN_SHARE = 0.4, 0.06, 0.8
 
 
@@ -43,7 +43,6 @@ def _greedy(patience: int, wrong: dict[str, float], right: dict[str, float] | No
 _CLOSE_CALLS = {"rivalry": 3, "border": 0.1}  # such points say least about the target
 GREEDY_RULES: tuple[Rule, ...] = (
     _greedy(16, {**_CLOSE_CALLS, "times shown": 0.2}),
-    _greedy(0, {**_CLOSE_CALLS, "times shown": 0.2}),
     _greedy(16, {**_CLOSE_CALLS, "balance": 1}),
     _greedy(16, {**_CLOSE_CALLS, "balance": -1}),
     _greedy(16, {**_CLOSE_CALLS, "distance from the last": -1}),

@@ -7,7 +7,8 @@ import numpy as np
 
 from online_games.core.budget.work import charge
 from online_games.core.errors import InputError
-from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.arrays import Array, pack
+from online_games.core.numeric.bitsets import sizes
 from online_games.core.numeric.compiling import compiled
 from online_games.hypotheses import FiniteClass
 
@@ -46,7 +47,7 @@ class Points:
     def __init__(self, hypotheses: FiniteClass, seed: int) -> None:
         rng = np.random.default_rng(seed)
         self.numbers = np.sort(rng.permutation(hypotheses.n_points)[:_MOST_POINTS])
-        self._table = hypotheses.table
+        self._table, self._packed = hypotheses.table, pack(hypotheses.table)
         features = np.zeros((len(self), 0))
         with contextlib.suppress(InputError):  # too many points for one-hot features
             features = hypotheses.features[self.numbers]
@@ -60,11 +61,14 @@ class Points:
         return len(self.numbers)
 
     def target(self, number: int) -> Target:
-        charge(200 + (self._table.size + 20 * len(self._table) + len(self) * self.vectors.size / 4) / _CELLS_PER_UNIT)
-        row = self._table[number]
-        differences = np.count_nonzero(self._table != row, axis=1)
-        rivals, labels = np.argsort(differences, kind="stable")[1 : _MOST_RIVALS + 1], row[self.numbers]
-        disputes = self._table[rivals][:, self.numbers] != labels
+        cells = 3 * self._packed.size + 6 * len(self._table) + len(self) * (self.vectors.size / 4 + 2 * _MOST_RIVALS)
+        charge(200 + cells / _CELLS_PER_UNIT)
+        row, count = self._table[number], len(self._table)
+        differences = sizes(self._packed ^ self._packed[number]).astype(np.int64)
+        keys = differences * count + np.arange(count)  # no two tie, so any sort gives the same rivals
+        most = min(_MOST_RIVALS, count - 1)
+        rivals, labels = np.sort(np.partition(keys, most)[: most + 1])[1:] % count, row[self.numbers]
+        disputes = self._table[np.ix_(rivals, self.numbers)] != labels
         nearest_rival = np.where(disputes, differences[rivals, None], len(row)).min(axis=0, initial=len(row))
         lengths = (self.vectors**2).sum(axis=1)
         lengths /= lengths.max()
