@@ -89,7 +89,10 @@ def test_a_rescue(seed):
     with attempt_on(game, "perceptron") as attempt:
         stuck, rescued = (rolled_out(attempt, 9, CLOSE_CALLS, rng, promising=least) for least in (math.inf, 0))
     assert rescued.score >= 250 > max(stuck.score, by_chance(game, "perceptron", 100, seed))
-    assert og.play(game.replace(horizon=len(rescued.moves)), "perceptron", og.replay(rescued.moves, game.hypotheses)).score == rescued.score
+    assert (
+        og.play(game.replace(horizon=len(rescued.moves)), "perceptron", og.replay(rescued.moves, game.hypotheses)).score
+        == rescued.score
+    )
 
 
 @every_seed

@@ -40,13 +40,14 @@ def _greedy(patience: int, wrong: dict[str, float], right: dict[str, float] | No
     return Rule(weights, patience, "sureness" in wrong)
 
 
-_CLOSE_CALLS = {"rivalry": 3, "border": 0.1}  # such points say least about the target
+_CLOSE_CALLS = {"rivalry": 2, "narrowness": 6, "border": 0.1}  # such points say least about the target
 GREEDY_RULES: tuple[Rule, ...] = (
     _greedy(16, {**_CLOSE_CALLS, "times shown": 0.2}),
     _greedy(16, {**_CLOSE_CALLS, "balance": 1}),
     _greedy(16, {**_CLOSE_CALLS, "balance": -1}),
     _greedy(16, {**_CLOSE_CALLS, "distance from the last": -1}),
     _greedy(16, {**_CLOSE_CALLS, "times shown": -0.2}),
+    _greedy(16, {"rivalry": 3, "border": 0.1, "times shown": 0.2}),
     _greedy(16, {"border": 3, "balance": 1}),
     # These repeat one point, or one label, until the learner leans too far towards it.
     _greedy(64, {**_CLOSE_CALLS, "times shown": 0.2}, {"rivalry": 3, "recency": 1, "times shown in vain": 0}),

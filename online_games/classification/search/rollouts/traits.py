@@ -18,6 +18,7 @@ TRAITS = (
     "label",
     "rivalry",  # how like the target the nearest hypothesis is that labels the point otherwise
     "border",  # how near it lies to a point of the other label
+    "narrowness",  # how near it lies to the plane that best separates the labels
     "length",
     "length if positive",
     # These change in play.
@@ -31,7 +32,7 @@ TRAITS = (
 )
 N_FIXED = TRAITS.index("balance")
 _MOST_POINTS, _MOST_FEATURES, _MOST_RIVALS = 2048, 32, 256
-_CELLS_PER_UNIT = 300
+_CELLS_PER_UNIT, _PLANE_STEPS = 300, 2000
 
 
 class Target(NamedTuple):
@@ -62,7 +63,7 @@ class Points:
 
     def target(self, number: int) -> Target:
         cells = 3 * self._packed.size + 6 * len(self._table) + len(self) * (self.vectors.size / 4 + 2 * _MOST_RIVALS)
-        charge(200 + cells / _CELLS_PER_UNIT)
+        charge(200 + (cells + _PLANE_STEPS * self.vectors.size / 10) / _CELLS_PER_UNIT)
         row, count = self._table[number], len(self._table)
         differences = sizes(self._packed ^ self._packed[number]).astype(np.int64)
         keys = differences * count + np.arange(count)  # no two tie, so any sort gives the same rivals
@@ -73,7 +74,8 @@ class Points:
         lengths = (self.vectors**2).sum(axis=1)
         lengths /= lengths.max()
         nearness = (_nearness(each, labels) for each in (nearest_rival, _to_other_label(self.vectors, labels)))
-        traits = np.array([np.ones(len(self)), labels, *nearness, lengths, lengths * labels])
+        narrowness = _narrowness(np.ascontiguousarray((self.vectors * (2 * labels[:, None] - 1)).T))
+        traits = np.array([np.ones(len(self)), labels, *nearness, narrowness, lengths, lengths * labels])
         return Target(number, labels.astype(np.int64), traits, rivals)
 
 
@@ -82,6 +84,25 @@ def _nearness(distances: Array, labels: Array) -> Array:
     distances = distances + 1e-9
     least = np.array([distances[labels == label].min(initial=np.inf) for label in (False, True)])
     return np.asarray(least[labels.astype(np.int64)] / distances)
+
+
+@compiled
+def _narrowness(signed: Array) -> Array:
+    """From the vectors times their labels' signs [features, points]. It is 1 on the plane's margin, and then falls.
+
+    The plane's normal is the point of their convex hull that is nearest to 0, which Frank-Wolfe steps approach.
+    """
+    margins, average = np.zeros(signed.shape[1]), np.zeros(signed.shape[1])
+    for step in range(_PLANE_STEPS):
+        narrowest = margins.argmin()
+        for feature in range(len(signed)):
+            value = signed[feature, narrowest]
+            for point in range(len(margins)):
+                margins[point] += value * signed[feature, point]
+        if 2 * step >= _PLANE_STEPS:
+            average += margins
+    gaps = average - average.min()
+    return np.asarray(1 / (1 + 4 * gaps / (gaps.mean() + 1e-12)))
 
 
 @compiled
