@@ -13,8 +13,9 @@ from sklearn.linear_model import SGDClassifier
 
 import online_games as og
 from learner_rules import MarginPerceptron, PlainPerceptron
-from online_games.classification.search.rollouts import race
+from online_games.classification.search.rollouts import drift, race
 from online_games.classification.search.rollouts.adaptation import HEAT, Adaptation
+from online_games.classification.search.rollouts.drift import drifted
 from online_games.classification.search.rollouts.play import roll_out
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule
 from online_games.classification.search.rollouts.sparring import Sparring
@@ -80,7 +81,7 @@ def test_one_greedy_pass(seed):
 def test_scouting_finds_a_rare_hard_target(seed):
     game = og.ClassificationGame("halfspaces:4", 300)
     found, improver = raced(game, "perceptron", None, seed, only_greedy=True)
-    assert improver.steps < 60 and found.score >= 115 > by_chance(game, "perceptron", 200, seed)
+    assert improver.spent < 1_500_000 and found.score >= 115 > by_chance(game, "perceptron", 200, seed)
 
 
 @every_seed
@@ -98,10 +99,23 @@ def test_a_rescue(seed):
 @every_seed
 def test_tuning(seed, monkeypatch):
     monkeypatch.setattr(race, "_ADAPTING_SHARE", 0)
+    monkeypatch.setattr(race, "_BEAM_SHARE", 0)
     monkeypatch.setattr(race, "_PROMISING", math.inf)
     game = one_target("disjunctions:8", 253, 60)
     (greedy, _), (tuned, improver) = (raced(game, "winnow", 1_200_000, seed, only) for only in (True, False))
     assert tuned.score >= 27 > max(greedy.score, by_chance(game, "winnow", improver.steps, seed))
+
+
+@every_seed
+def test_the_beam_that_drifts(seed, monkeypatch):
+    bits, rng = og.hypothesis_class("parities:5").features, np.random.default_rng(seed)
+    game = og.ClassificationGame(og.hypothesis_class([bits.sum(axis=1) >= 4], features=bits), 300)
+    with attempt_on(game, "perceptron") as attempt:
+        points, greedy = Points(game.hypotheses, 0), rolled_out(attempt, 0, CLOSE_CALLS, rng)
+        found = drifted(attempt, points, points.target(0), greedy, 16, np.random.default_rng(seed))
+        monkeypatch.setattr(drift, "_WEIGHT_OF_DRIFT", 0)
+        unguided = drifted(attempt, points, points.target(0), greedy, 16, np.random.default_rng(seed))
+    assert found.score >= 165 > max(greedy.score, unguided.score, by_chance(game, "perceptron", 500, seed))
 
 
 @every_seed

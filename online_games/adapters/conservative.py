@@ -1,5 +1,6 @@
 """A learner that is shown only the rounds on which it erred."""
 
+import copy
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -115,6 +116,9 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
     def taken_at_its_word(self) -> "Conservative | None":
         trusted = self.learner.taken_at_its_word()
         return None if trusted is None else self._around(trusted)
+
+    def __copy__(self) -> "Conservative":
+        return self._around(copy.copy(self.learner))
 
     def _around(self, learner: Learner) -> "Conservative":
         made = Conservative(learner)

@@ -90,4 +90,4 @@ class Probe:
 @singledispatch
 def probe_of(learner: Learner, game: Game) -> Probe:
     """A twin before its first round, in a game whose instances and outcomes are numbered."""
-    return Probe(learner, game)
+    return Probe(copy.copy(learner), game)  # a copy has none of the answers that a model has given

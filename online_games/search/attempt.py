@@ -1,6 +1,7 @@
 """What every search works with: a learner that is charged and watched, a budget, and the best grade so far."""
 
 import contextlib
+import copy
 import dataclasses
 import functools
 from collections.abc import Callable, Iterator
@@ -43,6 +44,10 @@ class Attempt:
     def prepay(self, row_cost: float) -> None:
         """Leaves this much of each of the learner's answers uncharged, in games that start from now on."""
         self._guarded = GuardedCalls(self.learner, self.game, self.work, row_cost)
+
+    def afresh(self) -> "Attempt":
+        """On the same budget, with none of the learner's answers, so that its work depends on no earlier search."""
+        return Attempt(self.game, copy.copy(self.learner), self.work, self.best, self._draws)
 
     def start(self, size: int = 1) -> Match:
         """New games in which the search is the adversary."""

@@ -1,9 +1,12 @@
-"""A race between targets, in which the hardest so far get the most tuning.
+"""A race between targets, in which the hardest so far get the most work.
 
-Some targets are far harder than others, and like ones are about as hard. So some of the work goes on scouting new ones
-with a greedy rule, mostly near the leaders. Most of the rest changes a contender's rule at random, plays it from the
-start or from the middle of the contender's best game, and keeps what does no worse. Policy adaptation, on the leader,
-is usually behind, and gets a small share for the games in which it finds what no small change does.
+Some targets are far harder than others, and like ones are about as hard. So new ones are scouted with a greedy rule,
+mostly near the leaders, and the best become contenders. Three methods then share the work, since each wins somewhere:
+
+- Tuning changes a contender's rule at random, plays it from the start or from the middle of the contender's best game,
+  and keeps what does no worse.
+- A beam searches among a contender's closest calls. It alone must copy the learner in every round.
+- Policy adaptation works on the leader.
 """
 
 import math
@@ -15,6 +18,7 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.rollouts.adaptation import HEAT, Adaptation
+from online_games.classification.search.rollouts.drift import drifted
 from online_games.classification.search.rollouts.play import roll_out
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule, changed
 from online_games.classification.search.rollouts.sparring import Rollout, Sparring
@@ -26,10 +30,13 @@ from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, round_cost
+from online_games.search.guards import UnsearchableMemory
 from online_games.search.improvers import Improver
 
 _FIRST_TARGETS, _GREEDY_TARGETS, _CONTENDERS = 8, 40, 32
-_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 6, 1 / 8
+_GREEDY_WORK = 1_000_000  # within which the greedy steps scout more targets than that
+_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _BEAM_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 8, 1 / 3, 1 / 16
+_WIDEST, _BEAMS_AFFORDED = 1024, 16  # a beam is so wide that the work so far would pay for this many
 _IN_VAIN = 100  # targets scouted since the hardest, after which scouting gets its late share
 _NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 0.75, 2.5, 6
 _CLEARLY_BETTER = 1.3  # than the first greedy rule, for another to do the scouting; one target's scores are noisy
@@ -39,6 +46,7 @@ _PROMISING = 0.97  # of a contender's best score
 _STALLED = 200  # steps without a record, for each point and each round of the record, after which it gives up
 _STEP_COST = 300
 _GREEDY, _TUNED, _ADAPTED = "a greedy rule", "a tuned rule", "policy adaptation"
+_BEAM = "beam search on one target"
 
 
 class _Contender(NamedTuple):
@@ -48,6 +56,7 @@ class _Contender(NamedTuple):
     best: Rollout
     finisher: Rule  # the rule that ended its best game
     tries: int = 1
+    beams: int = 1
     adaptation: Adaptation | None = None
 
     def after(self, rule: Rule, played: Rollout, is_whole: bool) -> "_Contender":
@@ -71,6 +80,7 @@ class TargetRace(Improver):
         self._has_rescued = False  # the last of the greedy steps
         self._starts: list[Transcript] = []
         self._scouting_work = self._adapting_work = self._record = self._hardest_scouted = 0.0
+        self._beam_work, self._width = 0.0, 4
         self._record_step = self._scouted_in_vain = 0
 
     @property
@@ -82,9 +92,10 @@ class TargetRace(Improver):
         points = self._points = self._points or Points(self._game.hypotheses, self.seed[0])
         has_new_targets = len(self._scouted) < len(self._game.hypotheses)
         scouting_share = _SCOUTING_SHARE if self._scouted_in_vain < _IN_VAIN else _LATE_SCOUTING_SHARE
+        is_climbing = self._scouted_in_vain < _IN_VAIN and self._scouting_work < _GREEDY_WORK
         if self._starts:
             self._take_in(points)
-        elif has_new_targets and len(self._scouted) < _GREEDY_TARGETS:
+        elif has_new_targets and self.is_greedy and (len(self._scouted) < _GREEDY_TARGETS or is_climbing):
             self._scout_target(attempt, points, rng)
         elif self._untried:
             self._try_greedy_rule(attempt, points, rng)
@@ -92,7 +103,9 @@ class TargetRace(Improver):
             self._rescue_leader(attempt, points, rng)
         elif has_new_targets and self._scouting_work < scouting_share * self.spent:
             self._scout_target(attempt, points, rng)
-        elif self._adapting_work < _ADAPTING_SHARE * (self.spent - self._scouting_work):
+        elif self._beam_work < _BEAM_SHARE * self.spent:
+            self._run_beam(attempt, points, rng)
+        elif self._adapting_work < _ADAPTING_SHARE * self.spent:
             self._adapt(attempt, points, rng)
         else:
             self._tune(attempt, points, rng)
@@ -176,6 +189,22 @@ class TargetRace(Improver):
         played = self._played(attempt, points, chosen.target, rule, rng, _TUNED, moves[:length], promising)
         self._enter(chosen.after(rule, played, not length))
 
+    def _run_beam(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+        _, chosen = min(enumerate(self._contenders, 1), key=lambda ranked: ranked[1].beams * ranked[0] ** _FAVOUR)
+        before = attempt.work.spent
+        try:
+            played = drifted(attempt, points, chosen.target, chosen.best, self._width, rng)
+        except UnsearchableMemory:
+            self._beam_work = math.inf
+            return
+        cost = attempt.work.spent - before
+        if played.score > self._record + ROUNDING:
+            played = _confirmed(attempt, points, played, _BEAM)
+        best = max(played, chosen.best, key=lambda each: each.score)
+        self._enter(chosen._replace(best=best, beams=chosen.beams + 1))
+        self._beam_work += cost
+        self._width = int(np.clip(self._width * min(2, self.spent / _BEAMS_AFFORDED / cost), 2, _WIDEST))
+
     def _adapt(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         before, leader = attempt.work.spent, self._contenders[0]
         adaptation = leader.adaptation or Adaptation.of(self._scout, len(points))
@@ -196,24 +225,29 @@ class TargetRace(Improver):
         promising: float = math.inf,
         heat: float = 0,
     ) -> Rollout:
-        """A game that would be a record is played by the learner itself, and then has its true score."""
         record, game = self._record, Sparring(attempt, points, target, rule)
         for played in roll_out(game, opening, heat, promising, attempt.work, rng):
             if played.score > record + ROUNDING:
-                places, labels = played.columns()
-                replay = Replay[FiniteGame](points.numbers[places], labels)
-                replay.spec = method
-                score = attempt.play(replay, method, length=len(labels)).score
-                attempt.work.expect(round_cost(attempt.game) + _STEP_COST)  # or its last round may have gone unpaid
-                if abs(score - played.score) > ROUNDING:  # it raises if the learner does not repeat itself
-                    played = played._replace(score=attempt.try_sequence(replay.instances, labels, played.score, method))
-                record = max(record, score)
+                played = _confirmed(attempt, points, played, method)
+                record = max(record, played.score)
         return played
 
     def _enter(self, contender: _Contender) -> None:
         """In a tie it keeps its place, so that the tuning is not spread over equal targets."""
         field = {each.target.number: each for each in self._contenders} | {contender.target.number: contender}
         self._contenders = sorted(field.values(), key=lambda each: -each.best.score)[:_CONTENDERS]
+
+
+def _confirmed(attempt: Attempt, points: Points, played: Rollout, method: str) -> Rollout:
+    """Offers it, and gives it the score that it has against the learner itself."""
+    places, labels = played.columns()
+    replay = Replay[FiniteGame](points.numbers[places], labels)
+    replay.spec = method
+    score = attempt.play(replay, method, length=len(labels)).score
+    attempt.work.expect(round_cost(attempt.game) + _STEP_COST)  # or its last round may have gone unpaid
+    if abs(score - played.score) > ROUNDING:  # this raises if the learner does not repeat itself
+        score = attempt.try_sequence(replay.instances, labels, played.score, method)
+    return played._replace(score=score)
 
 
 def race_for(game: FiniteGame, learner: Learner) -> TargetRace | None:
