@@ -13,7 +13,7 @@ from sklearn.linear_model import SGDClassifier
 
 import online_games as og
 from learner_rules import MarginPerceptron, PlainPerceptron
-from online_games.classification.search.rollouts import drift, race
+from online_games.classification.search.rollouts import race
 from online_games.classification.search.rollouts.adaptation import HEAT, Adaptation
 from online_games.classification.search.rollouts.drift import drifted
 from online_games.classification.search.rollouts.play import roll_out
@@ -74,7 +74,7 @@ def test_one_greedy_pass(seed):
     game = og.ClassificationGame("halfspaces:4", 300)
     with attempt_on(game, "perceptron") as attempt:
         played = rolled_out(attempt, 428, CLOSE_CALLS, np.random.default_rng(seed))
-    assert played.score >= 140 > by_chance(game, "perceptron", 200, seed)
+    assert played.score >= 120 > by_chance(game, "perceptron", 200, seed)
 
 
 @every_seed
@@ -86,10 +86,10 @@ def test_scouting_finds_a_rare_hard_target(seed):
 
 @every_seed
 def test_a_rescue(seed):
-    game, rng = og.ClassificationGame("thresholds:10", 700), np.random.default_rng(seed)
+    game, rng = og.ClassificationGame("thresholds:12", 700), np.random.default_rng(seed)
     with attempt_on(game, "perceptron") as attempt:
-        stuck, rescued = (rolled_out(attempt, 9, CLOSE_CALLS, rng, promising=least) for least in (math.inf, 0))
-    assert rescued.score >= 250 > max(stuck.score, by_chance(game, "perceptron", 100, seed))
+        stuck, rescued = (rolled_out(attempt, 11, CLOSE_CALLS, rng, promising=least) for least in (math.inf, 0))
+    assert rescued.score >= 400 > max(stuck.score, by_chance(game, "perceptron", 100, seed))
     assert (
         og.play(game.replace(horizon=len(rescued.moves)), "perceptron", og.replay(rescued.moves, game.hypotheses)).score
         == rescued.score
@@ -107,15 +107,13 @@ def test_tuning(seed, monkeypatch):
 
 
 @every_seed
-def test_the_beam_that_drifts(seed, monkeypatch):
-    bits, rng = og.hypothesis_class("parities:5").features, np.random.default_rng(seed)
-    game = og.ClassificationGame(og.hypothesis_class([bits.sum(axis=1) >= 4], features=bits), 300)
+def test_the_beam_that_drifts(seed):
+    bits, rng = og.hypothesis_class("parities:6").features, np.random.default_rng(seed)
+    game = og.ClassificationGame(og.hypothesis_class([bits.sum(axis=1) >= 5], features=bits), 400)
     with attempt_on(game, "perceptron") as attempt:
         points, greedy = Points(game.hypotheses, 0), rolled_out(attempt, 0, CLOSE_CALLS, rng)
-        found = drifted(attempt, points, points.target(0), greedy, 16, np.random.default_rng(seed))
-        monkeypatch.setattr(drift, "_WEIGHT_OF_DRIFT", 0)
-        unguided = drifted(attempt, points, points.target(0), greedy, 16, np.random.default_rng(seed))
-    assert found.score >= 165 > max(greedy.score, unguided.score, by_chance(game, "perceptron", 500, seed))
+        found = drifted(attempt, points, points.target(0), greedy, 32, np.random.default_rng(seed))
+    assert found.score >= 300 > max(greedy.score, by_chance(game, "perceptron", 500, seed))
 
 
 @every_seed

@@ -13,6 +13,7 @@ from online_games.core.rounds import Rng
 
 _FIRST_REPORT, _WORTH_A_REPORT = 256, 1.5
 _LONGEST_RESCUE = 16  # times the work of the game itself
+_ROUNDING = 1e-4  # a retry may cost just what the game did, and earlier work must not decide that tie
 _CHECKPOINTS, _ROUNDS_APART = 6, 8
 _MEAN_ROUNDS_BACK, _MEAN_STRAY_ROUNDS, _STRAY_HEATS = 8, 2.5, (0.3, 1, 3)
 
@@ -65,7 +66,7 @@ def roll_out(
         if not game.is_over:
             line.show(move)
     yield from line.play_on(heat, rng)
-    allowance, last_gain, reported = work.spent - began, work.spent, line.game.score
+    allowance, last_gain, reported = work.spent - began - _ROUNDING, work.spent, line.game.score
     while line.is_worth_a_rescue and work.spent < min(last_gain + allowance, began + _LONGEST_RESCUE * allowance):
         other = line.backed_up(rng.geometric(1 / _MEAN_ROUNDS_BACK))
         yield from other.play_on(rng.choice(_STRAY_HEATS), rng, rng.geometric(1 / _MEAN_STRAY_ROUNDS))
