@@ -35,6 +35,7 @@ nav:
       - guides/hard-sequence.md
       - guides/test-your-algorithm.md
       - guides/pipeline.md
+      - guides/sequence-models.md
   - Games:
       - games.md
       - data.md
