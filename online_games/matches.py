@@ -158,7 +158,7 @@ def _as_adversary(start: Any, game: Game) -> Adversary:
         start = start.transcript
     elif isinstance(start, os.PathLike) or (isinstance(start, str) and start.lower().endswith(".json")):
         start = Transcript.load(str(start).removeprefix("replay:"))
-    elif isinstance(game, OrderGame) and np.ndim(start) == 1 and not isinstance(start, Transcript):
+    elif isinstance(game, OrderGame) and not isinstance(start, Transcript) and np.ndim(start) == 1:
         rows = game.checked_instances(start, len(start))
         start = Replay[Game](rows, game.data.labels[rows])
     return make_player(start, game, "adversary")

@@ -86,3 +86,10 @@ def test_the_attack_command_takes_a_rival_a_limit_and_a_random_learner(cli, tmp_
     assert found["worst_case"] is None
     limited = cli("attack --data blobs:20 --learner python:river.linear_model:PAClassifier --max-calls 90 --json")
     assert 40 <= limited["calls"] <= 90
+
+
+def test_an_order_goes_on_from_a_transcript():
+    game = og.OrderGame("blobs:12")
+    grades = og.growth(lambda window: game.replace(window=window), "perceptron", [1, 3], budget=20_000).grades
+    assert grades[3].score >= grades[1].score
+    assert og.attack(game, "perceptron", 1, start=grades[3]).score >= grades[3].score
