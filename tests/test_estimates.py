@@ -129,3 +129,11 @@ def test_a_forest_in_the_mean_over_seeds_agrees_with_a_plain_loop():
         scores.append(mistakes)
     assert found.estimate == pytest.approx(np.mean(scores), abs=found.interval[1] - found.interval[0])
     assert found.estimate > 1.5 * found.baseline
+
+
+@pytest.mark.parametrize("max_calls", [None, 900])
+def test_a_model_that_is_random_only_when_it_is_made_gets_an_estimate(max_calls):
+    learner = og.stateful_learner(lambda: np.random.rand(1), lambda m, x: int(m[0] < 0.3), lambda m, x, y: None)
+    np.random.seed(0)
+    found = og.attack(og.ClassificationGame("conjunctions:2", 5), learner, 300_000, max_calls=max_calls)
+    assert found.interval[0] < 5 * 0.7 < found.interval[1]

@@ -16,7 +16,7 @@ from online_games.core.baselines.plain import FirstAction
 from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.inspection.randomness import unwatched, watching_draws
+from online_games.core.inspection.randomness import generator_states, unwatched, watching_draws
 from online_games.core.match import Match, rounds
 from online_games.core.players import Adversary
 
@@ -43,11 +43,24 @@ def examine(
     outside = OutsideVariables(users_code)
     try:
         with apart(UNLIMITED), unwatched():
+            if _starts_at_random(source):
+                return Findings(is_random=True)
             trial = _Trial(source, calls, game.in_expectation().with_own_score())
             return trial.glance(outside) if at_a_glance else trial.findings(outside, users_code)
     except Refusal:
         outside.restore()
         raise
+
+
+def _starts_at_random(source: ModelSource) -> bool:
+    """Whether each fresh model is drawn from a global generator. A few answers may not show that."""
+    if source.make is None:
+        return False
+    before, first, between = generator_states(), source.fresh(), generator_states()
+    if between == before:
+        return False
+    second = source.fresh()  # a function that sets the seed leaves the generators as it did the first time
+    return generator_states() != between and bool(lost(first, second, with_integers=False, with_idle_generators=False))
 
 
 class _Trial:

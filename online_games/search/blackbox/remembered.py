@@ -39,7 +39,7 @@ class Remembered(Learner[Game, Memory, Instances], built_in=True):
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
         self._reserve(1)
         if not self._nodes:
-            self._node(tuple(self.learner.start(self._game, self._copies, self._rng)))
+            self._node(tuple(self._call(self.learner.start, self._copies, self._rng)))
         return (np.zeros(size, np.int64),)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
