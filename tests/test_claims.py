@@ -197,3 +197,52 @@ def test_with_switches_best_is_the_loss_of_the_best_path():
     first, second = verdict.transcript.losses.T
     paths = [a[:t].sum() + b[t:].sum() for a, b in ((first, second), (second, first)) for t in range(8)]
     assert (verdict.status, min(paths)) == ("refuted", 0)
+
+
+class LooselyBounded(og.Score):
+    def __init__(self, most, unit=1):
+        self.most, self.unit = most, unit
+
+    def update(self, game, state, played, memory):
+        return self.unit * game.learner_loss(played), memory
+
+    def bounds(self, game, rounds):
+        return 0, self.most
+
+
+@pytest.mark.parametrize("most", [100, 1e18, math.inf])
+def test_a_verdict_does_not_depend_on_how_loose_a_scores_bounds_are(most):
+    game = og.ClassificationGame("intervals:5").with_score(LooselyBounded(most))
+    assert og.check(game, "halving", 4).status == "proved"
+    assert og.check(game, "halving", lambda t: 3.5 if t > 5 else math.inf).slack == -0.5
+
+
+def test_a_score_too_large_for_the_allowance_is_refused():
+    with pytest.raises(og.InputError, match="scale LooselyBounded"):
+        og.check(og.ClassificationGame("intervals:5").with_score(LooselyBounded(math.inf, 1e12)), "halving", 4e12)
+
+
+def test_a_default_argument_of_a_bound_is_not_taken_for_best():
+    game = og.ClassificationGame("intervals:5")
+    assert og.check(game, "halving", lambda t, most=4: most).status == "proved"
+    assert og.check(game, "halving", lambda t, best=4: best).status == "refuted"
+
+
+def test_the_program_of_an_infinite_bound_runs():
+    with pytest.raises(AssertionError):
+        exec(og.check(og.ClassificationGame("intervals:5"), "halving", -math.inf).python(), {})
+
+
+def test_an_open_verdict_names_a_memory_that_cannot_be_searched():
+    class Memorizer(og.Learner):
+        def start(self, game, size, rng):
+            return [{} for _ in range(size)]
+
+        def act(self, game, state, instances, memory, rng):
+            return np.array([seen.get(x, 0) for seen, x in zip(memory, instances, strict=True)]), memory
+
+        def remember(self, game, state, played, memory):
+            return [seen | {x: y} for seen, x, y in zip(memory, played.instances, played.outcomes, strict=True)]
+
+    verdict = og.check(og.ClassificationGame("intervals:3", 5), Memorizer(), 3, 50_000)
+    assert verdict.status == "open" and "Nothing is proved, since Memorizer's memory" in str(verdict)

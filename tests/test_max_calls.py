@@ -1,6 +1,7 @@
 """A hard limit on the predictions that are asked of a user's model."""
 
 import contextlib
+import itertools
 import random
 import threading
 import zlib
@@ -183,3 +184,26 @@ def test_calls_are_reported_without_a_limit_and_baselines_are_free():
     assert og.attack(GAME.replace(horizon=2), logged(erratic(0), log)).calls == len(log)
     found = og.attack(GAME, "soa", max_calls=1)
     assert (found.score, found.exact, found.calls) == (3, True, None)
+
+
+@pytest.mark.parametrize("at", [1, 6])
+def test_ctrl_c_is_not_mistaken_for_too_few_calls(at):
+    def interrupted_once():
+        calls = itertools.count(1)
+
+        def predict(position):
+            if next(calls) == at:
+                raise KeyboardInterrupt
+            return 0
+
+        return og.simple_learner(predict)
+
+    game = og.ClassificationGame("intervals:9", 30)
+    verdict = og.check(game, interrupted_once(), 29, max_calls=500)
+    assert (verdict.status, verdict.interrupted, verdict.transcript is None) == ("open", True, at == 1)
+    if at == 1:
+        with pytest.raises(KeyboardInterrupt):
+            og.attack(game, interrupted_once(), max_calls=500)
+    else:
+        found = og.attack(game, interrupted_once(), max_calls=500)
+        assert found.interrupted and found.score >= 1

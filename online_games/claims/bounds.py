@@ -24,7 +24,7 @@ class Bound:
 
     def __init__(self, claim: Any) -> None:
         self._function: Callable[..., Any] | None = claim if callable(claim) else None
-        self.takes_best = callable(claim) and _takes(claim, 2)
+        self.takes_best = callable(claim) and _takes_best(claim)
         if callable(claim) and not (self.takes_best or _takes(claim, 1)):
             raise InputError(
                 "the bound must take the rounds played and the best loss so far, as in `lambda t, best: t`"
@@ -82,6 +82,14 @@ def best_losses(transcript: Transcript) -> Array:
     else:
         totals = np.cumsum(game.comparator_losses(rounds.instances, rounds.outcomes), axis=0, dtype=float).min(axis=1)
     return np.asarray(np.maximum(totals.round(BEST_DIGITS), 0) + 0.0)
+
+
+def _takes_best(function: Callable[..., Any]) -> bool:
+    """A second parameter with a default keeps it, as in `lambda t, d=d: t * d`, unless its name is `best`."""
+    if not (_takes(function, 2) and _takes(function, 1)):
+        return _takes(function, 2)
+    second = list(inspect.signature(function).parameters.values())[:2][-1]
+    return second.name == "best" or second.kind is second.VAR_POSITIONAL
 
 
 def _takes(function: Callable[..., Any], count: int) -> bool:

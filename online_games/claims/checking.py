@@ -70,17 +70,18 @@ def check(
         def run(each: Learner) -> Verdict:
             return _Check(game, each, claim, budget, seed, timer).run(loss_levels)
 
-        verdict = _with_few_calls(run, game, player) if is_limited(player) else carefully(run, game, player)
+        verdict = _with_few_calls(run, game, player, timer) if is_limited(player) else carefully(run, game, player)
         return replace(
             verdict, calls=calls.used if player.users_code else None, spec=player.spec, interrupted=timer.is_interrupted
         )
 
 
-def _with_few_calls(run: Callable[[Learner], Verdict], game: Game, learner: Learner) -> Verdict:
+def _with_few_calls(run: Callable[[Learner], Verdict], game: Game, learner: Learner, timer: Timer) -> Verdict:
     stand_in = StandIn(game, learner)
-    if (verdict := carefully(run, game, stand_in.learner)).transcript is None:
+    if (verdict := carefully(run, game, stand_in.learner)).transcript is not None:
+        stand_in.confirmed(verdict.transcript)
+    elif not timer.is_up:
         raise too_few_calls(game, learner)
-    stand_in.confirmed(verdict.transcript)
     return verdict
 
 
@@ -93,6 +94,7 @@ class _Check:
         self._tightest: Transcript | None = None  # it ends with the round of least slack, or the first of too little
         self._slack, self._method = np.inf, "no game was played"
         self._proved_rounds, self._proof, self._grid = 0, _EXHAUSTIVE, ""
+        self._obstacle: str | None = None  # why its moves could not all be played
 
     @property
     def _is_decided(self) -> bool:
@@ -131,8 +133,11 @@ class _Check:
     def _stage(self, stage: Callable[[int], None], share: float, time: float) -> None:
         if not self._timer.is_up:
             calls = (current_calls() or CallCount(None)).share(time)
-            with kept_at_interrupt(), self._timer.part(time), calls, contextlib.suppress(UnsearchableMemory, OutOfWork):
-                stage(max(round(self._budget * share), min(self._budget, _LEAST_BUDGET)))
+            try:
+                with kept_at_interrupt(), self._timer.part(time), calls, contextlib.suppress(OutOfWork):
+                    stage(max(round(self._budget * share), min(self._budget, _LEAST_BUDGET)))
+            except UnsearchableMemory as refusal:
+                self._obstacle = str(refusal)
 
     def _spend_calls(self, only_greedy: bool, budget: int) -> None:
         self._consider(
@@ -225,7 +230,7 @@ class _Check:
             proved_rounds,
             game,
             self._learner.name,
-            caveat,
+            caveat or (self._obstacle if status == "open" else None),
         )
 
 

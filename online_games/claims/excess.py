@@ -9,8 +9,11 @@ from online_games.claims.bounds import BEST_DIGITS, Bound, allowance
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
+from online_games.core.registry import GAMES
 from online_games.core.rounds import Memory, Round, State
 from online_games.core.scores import Regret, Score
+
+_LARGEST_SCORE = 1e7  # totals a few times larger than this still hold the allowance for rounding
 
 
 class ReadsBest(Refusal):
@@ -30,10 +33,12 @@ class Excess(Score):
     def __init__(self, game: Game, bound: Bound, steps: int | None = None) -> None:
         self._inner, self._bound = game.score, bound
         # Far outside the range of the scores, one bound is as good as another, and an infinite one would give NaN.
-        self._limit = 4 * max(map(abs, game.score.bounds(game, game.horizon))) + 1
+        largest = max(map(abs, game.score.bounds(game, game.horizon)))
+        self._limit, self._is_loose = 4 * min(largest, _LARGEST_SCORE) + 1, largest > _LARGEST_SCORE
         self.offset = 2 * self._limit
         reads_best = bound.takes_best and not game.is_realizable
-        self._steps = steps if reads_best and isinstance(game.score, Regret) else None
+        is_on_grid = isinstance(game.score, Regret) and game.kind in GAMES.built_in  # a user's losses may be any
+        self._steps = steps if reads_best and is_on_grid else None
         self._keeps_best = reads_best and self._steps is None
         self._comparators = Regret() if self._keeps_best and not isinstance(game.score, Regret) else None
         self._flat_until = 0
@@ -47,6 +52,8 @@ class Excess(Score):
         own, (totals, before), gains = memory[:-2], memory[-2:], played.gains
         if self._inner != game.step_score:
             gains, own = self._inner.update(game, state, played, own)
+        if self._is_loose and np.abs(gains).max(initial=0) > (most := _LARGEST_SCORE / game.horizon):
+            raise Refusal(f"to check a bound, scale {self._inner.kind} so that no round adds more than {most:g}")
         best = before
         if self._comparators is not None:
             added, (totals,) = self._comparators.best_loss(game, played, (totals,))

@@ -67,7 +67,9 @@ class Verdict:
         moves += f", instances={stored['instances']!r}" if self.game.asks_questions else ""
         lines = ["import online_games as og", *_game_code(self.game), f"witness = og.fixed_sequence({moves})"]
         lines.append(f"played = og.play(game, {'learner' if self.spec is None else repr(self.spec)}, witness)")
-        return "\n".join([*lines, f"assert played.score <= {float(self.bounds[-1])!r}, played.score"])
+        bound = float(self.bounds[-1])
+        written = f'float("{bound}")' if _finite(bound) is None else repr(bound)
+        return "\n".join([*lines, f"assert played.score <= {written}, played.score"])
 
     def to_dict(self) -> dict[str, Any]:
         """What `online-games check --json` prints."""
@@ -81,7 +83,8 @@ class Verdict:
         learner, game, rounds = self.learner, self.game, len(self.transcript or ())
         safe = f"No sequence of {self.moves} breaks it" if self.moves != "all moves" else "No sequence breaks it"
         if self.transcript is None:
-            return f"open: no game of {learner} in {game} could be played. Raise `budget`."
+            advice = "It was interrupted." if self.interrupted else "Raise `budget` or `seconds`."
+            return f"open: no game of {learner} in {game} could be played. {advice}"
         if self.status == "refuted":
             score, bound = _told_apart(self.transcript.score, self.bounds[-1])
             text = f"refuted: in {game}, {learner} scores {score} ({game.score.name}) by round {rounds}"

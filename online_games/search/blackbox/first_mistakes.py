@@ -13,7 +13,7 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng, Round
-from online_games.search.attempt import Attempt, round_cost, search
+from online_games.search.attempt import Attempt, kept_at_interrupt, round_cost, search
 from online_games.search.guards import no_randomness
 from online_games.search.plans import question_order
 
@@ -37,7 +37,7 @@ def first_mistakes(game: Game, attempt: Attempt, seed: int, passes: range | None
 
 def _one_pass(attempt: Attempt, opening: Transcript | None, number: int, rng: Rng) -> None:
     game, match, played = attempt.game, attempt.start(), list[Round]()
-    with contextlib.suppress(OutOfWork):
+    with contextlib.suppress(OutOfWork), kept_at_interrupt():
         while not match.is_over:
             if opening is not None and len(played) < len(opening):
                 row = slice(len(played), len(played) + 1)

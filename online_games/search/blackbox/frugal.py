@@ -9,6 +9,7 @@ import numpy as np
 from online_games.core.baselines.pair import Pair
 from online_games.core.baselines.separate import Separately
 from online_games.core.budget.calls import CallCount, current_calls
+from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import OutOfWork, Refusal
 from online_games.core.game import Game
@@ -83,6 +84,11 @@ def graded_frugally(
             lambda each: spend_calls(Attack(game, each, budget, seed), seed, start), game, stand_in.learner
         )
         if found.transcript is None:
+            timer = current_timer() or Timer(None)
+            if timer.is_interrupted:
+                raise KeyboardInterrupt
+            if timer.is_up:
+                return found
             raise OutOfWork
         played = found.transcript
         played = played[: int(played.scores.argmax()) + 1] if game.can_idle else played
