@@ -25,6 +25,8 @@ class BaselinePolicy:
         self._game, self._role, self._encoding = seat.game, seat.role, seat.encoding
         self.observation_space, self.action_space = seat.encoding.observation_space, seat.encoding.actions.space
         self._player: Any = make_player(player, seat.game, seat.role)
+        if seat.role == "adversary" and seat.game.asks_questions and seat.listed is not None:
+            raise InputError("this policy runs the env's opponent, so that must be one learner and not a list")
         rival = seat.next_opponent if seat.game.asks_questions else None
         self._learner: Any = self._player if seat.role == "learner" else rival
         self._adversary: Any = None if seat.role == "learner" else self._player

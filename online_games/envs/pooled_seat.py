@@ -15,6 +15,7 @@ from online_games.core.numeric.sampling import random_indices
 from online_games.core.players import Player
 from online_games.core.rounds import Rng, Round, State
 from online_games.core.spaces.encoding import Encoding
+from online_games.envs.opponents import frozen_opponent
 from online_games.envs.reports import Scoreboard
 from online_games.envs.seat import SEAT_TYPES, Seat, batch_size, make_seat
 
@@ -57,7 +58,7 @@ class PooledSeat(Scoreboard):
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset. It is tried on every class of a list now."""
-        player, class_batch = frozen(player), self.pool.class_batch
+        player, class_batch = frozen_opponent(player), self.pool.class_batch
         if class_batch is not None and self._versus is None and class_batch.can_seat(player):
             self._seats, self._class_batch = [make_seat(class_batch, self.role, player, 1)], class_batch
         else:
@@ -84,6 +85,8 @@ class PooledSeat(Scoreboard):
             self._places = order.argsort()
         observations = [seat.reset(rng, first) for _, seat, first in self._groups]
         self.opponent = self.next_opponent
+        drawn = [group.seat.opponent_numbers for group in self._groups]
+        self.opponent_numbers = None if drawn[0] is None else self._gathered(drawn)
         self.begin(self._groups[0].seat.match)
         return self._gathered(observations)
 

@@ -40,6 +40,7 @@ class Scoreboard:
         self._history: list[Round] = []
         self.keeps_history = render_mode is not None
         self._window: Any = None
+        self.opponent_numbers: Array | None = None  # each game's place in a list of opponents
 
     @property
     def state(self) -> State:
@@ -70,6 +71,8 @@ class Scoreboard:
         info = {"round": rounds, "score": self.scores.copy()}
         for key, place, read, _ in self._reported:
             info[key] = read(last[place])
+        if self.opponent_numbers is not None:
+            info["opponent_index"] = self.opponent_numbers.copy()
         return info
 
     def report_one(self) -> dict[str, Any]:
@@ -78,6 +81,8 @@ class Scoreboard:
         info = {"round": self.match.state.round, "score": self.scores.item(0)}
         for key, place, _, read in self._reported:
             info[key] = read(last[place])
+        if self.opponent_numbers is not None:
+            info["opponent_index"] = self.opponent_numbers.item(0)
         return info
 
     def transcript(self, row: int = 0) -> Transcript | None:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from gymnasium.error import ResetNeeded
 
@@ -10,16 +10,17 @@ from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.baselines.mixture import AdversaryMixture
+from online_games.core.baselines.mixture import AdversaryMixture, Mixture
 from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.errors import InputError
 from online_games.core.game import Game
-from online_games.core.match import Match, OpponentAware, no_learner_to_ask
+from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Player, other_role
 from online_games.core.rounds import Memory, Rng, State
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.observations import Pending
+from online_games.envs.opponents import is_several, make_opponent
 from online_games.envs.reports import Scoreboard
 
 
@@ -46,14 +47,14 @@ class Seat(Scoreboard, ABC):
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset."""
         role = other_role(self.role)
-        player = baselines_of(self.encoding.game, role).default if player is None else frozen(player)
-        opponent = make_player(player, self.encoding.game, role)
-        if isinstance(opponent, OpponentAware):
-            raise no_learner_to_ask(opponent)
-        self.next_opponent: Player = opponent
+        player = baselines_of(self.encoding.game, role).default if player is None else player
+        self.next_opponent: Player = make_opponent(player, self.encoding.game, role)
+        self.listed = cast(Mixture, self.next_opponent) if is_several(player) else None
 
     def opponent_setting(self) -> Any:
-        """The env's `opponent` argument, as a string if it can be one."""
+        """The env's `opponent` argument, with a string for each player that can be one."""
+        if self.listed is not None:
+            return [member.spec or member for member in self.listed.members]
         return self.next_opponent.spec or self.next_opponent
 
     def settings(self) -> dict[str, Any]:
@@ -63,7 +64,9 @@ class Seat(Scoreboard, ABC):
         """A first state, if one is given, sets the number of games."""
         if state is not None:
             self.size = len(state.position)
-        self.opponent = self.next_opponent
+        self.opponent, self.opponent_numbers = self.next_opponent, None
+        if self.listed is not None:
+            self.opponent, self.opponent_numbers = self.listed.drawn(self.size, rng)
         if self.size == 1 and isinstance(self.opponent, AdversaryMixture):
             self.opponent = self.opponent.draw_member(rng)
         match = self._new_match(self.opponent, rng)

@@ -1,5 +1,6 @@
 """Seats, and what the environments share."""
 
+from online_games.envs.opponents import make_opponent
 from online_games.envs.pooled_seat import PooledSeat
 from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
 from online_games.envs.seat import Seat, make_seat

@@ -14,7 +14,7 @@ from online_agents.grading.episodes import ESTIMATE, grade_adversary
 from online_agents.training.isolation import isolated
 from online_agents.training.learners.best_response_env import ExploringAdversary
 from online_agents.training.settings import is_standard
-from online_games.interface.envs import PooledSeat
+from online_games.interface.envs import PooledSeat, make_opponent
 from online_games.interface.files import storage
 from online_games.interface.games import (
     TOLERANCE,
@@ -134,7 +134,7 @@ class GradeCallback(BaseCallback):
                 if self.refresh_opponent:
                     self._refresh(learner, grading.transcript)
             else:
-                opponent = make_player(self._seat().opponent_setting(), game, "learner")
+                opponent = make_opponent(self._seat().opponent_setting(), game, "learner")
                 grading = _of_adversary(game, opponent, make_player(model, game, "adversary"), steps)
         self.history.append(grading)
         sign = 1 if self._role == "adversary" else -1

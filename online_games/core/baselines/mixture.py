@@ -1,5 +1,6 @@
-"""An adversary that draws one of several others for each game."""
+"""A player that draws one of several others for each game."""
 
+import copy
 import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.sampling import random_indices
-from online_games.core.players import Adversary, Player, why_unfit
+from online_games.core.players import Adversary, Learner, Player, why_unfit
 from online_games.core.rounds import Instances, Rng, Round, State
 
 
@@ -36,28 +37,36 @@ class _Split(NamedTuple):
         return np.concatenate(parts).take(self.inverse, axis=0)
 
 
-class AdversaryMixture(Adversary[Game, _Split], built_in=True):
+class Mixture(Player[Game, _Split], built_in=True):
     """Draws one of its members, evenly, for each game."""
 
+    _choices: Array | None = None
+
     def __init__(self, members: Sequence[Player]) -> None:
-        self._members = tuple(members)
+        self.members = tuple(members)
         self._remembers = any(type(member).remember is not Player.remember for member in members)
 
     def why_unfit(self, game: Game) -> str | None:
-        return next(filter(None, (why_unfit(member, game) for member in self._members)), None)
+        return next(filter(None, (why_unfit(member, game) for member in self.members)), None)
 
     def draw_member(self, rng: Rng) -> Player:
         """The draw that `start` makes for one game. Playing the member directly is faster."""
-        return self._members[int(rng.random() * len(self._members))]
+        return self.members[int(rng.random() * len(self.members))]
+
+    def drawn(self, size: int, rng: Rng) -> tuple[Player, Array]:
+        """A player for just the next `size` games, and the number of the member that plays each."""
+        other = copy.copy(self)
+        other._choices = choices = random_indices(len(self.members), size, rng)
+        return self.members[choices[0]] if (choices == choices[0]).all() else other, choices
 
     def draw_rows(self, size: int, rng: Rng) -> list[Array]:
         """The games that each member plays."""
-        choices = random_indices(len(self._members), size, rng)
-        return [(choices == number).nonzero()[0] for number in range(len(self._members))]
+        choices = random_indices(len(self.members), size, rng) if self._choices is None else self._choices
+        return [(choices == number).nonzero()[0] for number in range(len(self.members))]
 
     def start(self, game: Game, size: int, rng: Rng) -> _Split:
         drawn = [
-            (member, rows) for member, rows in zip(self._members, self.draw_rows(size, rng), strict=True) if len(rows)
+            (member, rows) for member, rows in zip(self.members, self.draw_rows(size, rng), strict=True) if len(rows)
         ]
         order, inverse = np.concatenate([rows for _, rows in drawn]), np.empty(size, np.int64)
         inverse[order] = np.arange(size)
@@ -74,6 +83,24 @@ class AdversaryMixture(Adversary[Game, _Split], built_in=True):
             *memory[:4], [member.remember(game, at, Round(*fields), own) for member, at, own, *fields in each]
         )
 
+
+class LearnerMixture(Mixture, Learner[Game, _Split], built_in=True):
+    def __init__(self, members: Sequence[Player]) -> None:
+        super().__init__(members)
+        self.users_code = tuple(code for member in members for code in member.users_code)
+
+    def act(self, game: Game, state: State, instances: Instances, memory: _Split, rng: Rng) -> tuple[Array, _Split]:
+        each = zip(memory.members, memory.states(state), memory.parts(instances), memory.memories, strict=True)
+        parts, memories = zip(*[member.act(game, at, asked, own, rng) for member, at, asked, own in each], strict=True)
+        return memory.gathered(parts), _Split(*memory[:4], memories)
+
+    def act_everywhere(self, game: Game, state: State, memory: _Split) -> Array | None:
+        each = zip(memory.members, memory.states(state), memory.memories, strict=True)
+        parts = [member.act_everywhere(game, at, own) for member, at, own in each]
+        return None if any(part is None for part in parts) else memory.gathered(parts)
+
+
+class AdversaryMixture(Mixture, Adversary[Game, _Split], built_in=True):
     def ask(self, game: Game, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
         if not game.asks_questions:
             return None, memory
