@@ -18,7 +18,7 @@ from online_games.search.beam import Beam, Guide
 
 _MOST_POINTS, _MEAN_EXTRA_POINTS = 64, 8
 _WEIGHT_OF_DRIFT = 0.9  # under 1, so that a mistake ranks above none
-_WEIGHTS_OF_CLOSENESS = (0, 0, 0.1, 0.4)
+_WEIGHTS_OF_CLOSENESS = (0, 0.1, 0.4)  # with extra points, 0 would let them crowd out the closest
 _SPARE_ROUNDS = 64
 
 
@@ -26,14 +26,15 @@ class DriftGuide(Guide):
     tries, may_stop, heuristic_cost = 1, True, 0.1
 
     def __init__(self, attempt: Attempt, points: Points, target: Target, best: Rollout, rng: Rng) -> None:
-        """It asks the points of the `best` rollout, and a random number of the closest calls besides."""
+        """It asks the points of the `best` rollout, and half the time some of the closest calls besides."""
         closeness = GREEDY_RULES[0].weights[WRONG, :N_FIXED] @ target.traits
         is_used = np.bincount(best.columns()[0], minlength=len(points)) > 0
-        count = min(_MOST_POINTS, is_used.sum() + rng.geometric(1 / _MEAN_EXTRA_POINTS))
+        extra = rng.geometric(1 / _MEAN_EXTRA_POINTS) if rng.random() < 1 / 2 or not best.moves else 0
+        count = min(_MOST_POINTS, is_used.sum() + extra)
         self._asked = points.numbers[np.lexsort((-closeness, ~is_used))[:count]]
         self._numbers, self._labels, self._rng = points.numbers, target.labels, rng
         self._signed = points.vectors * (2 * target.labels[:, None] - 1)
-        self._bonuses = rng.choice(_WEIGHTS_OF_CLOSENESS) * (closeness - closeness.max())
+        self._bonuses = rng.choice(_WEIGHTS_OF_CLOSENESS[bool(extra) :]) * (closeness - closeness.max())
         self._reads_position = attempt.learner.reads_position
         self.length = min(attempt.game.horizon, 2 * len(best.moves) + _SPARE_ROUNDS)
 

@@ -35,7 +35,7 @@ from online_games.search.improvers import Improver
 
 _FIRST_TARGETS, _GREEDY_TARGETS, _CONTENDERS = 8, 40, 32
 _GREEDY_WORK = 1_000_000  # within which the greedy steps scout more targets than that
-_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _BEAM_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 8, 1 / 3, 1 / 16
+_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _BEAM_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 8, 1 / 2, 1 / 16
 _WIDEST, _BEAMS_AFFORDED = 1024, 16  # a beam is so wide that the work so far would pay for this many
 _IN_VAIN = 100  # targets scouted since the hardest, after which scouting gets its late share
 _NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 0.75, 2.5, 6
