@@ -19,6 +19,7 @@ from online_games.search.beam import Beam, Guide
 _MOST_POINTS, _MEAN_EXTRA_POINTS = 64, 8
 _WEIGHT_OF_DRIFT = 0.9  # under 1, so that a mistake ranks above none
 _WEIGHTS_OF_CLOSENESS = (0, 0.1, 0.4)  # with extra points, 0 would let them crowd out the closest
+_AS_CLOSE = 0.9
 _SPARE_ROUNDS = 64
 
 
@@ -26,11 +27,12 @@ class DriftGuide(Guide):
     tries, may_stop, heuristic_cost = 1, True, 0.1
 
     def __init__(self, attempt: Attempt, points: Points, target: Target, best: Rollout, rng: Rng) -> None:
-        """It asks the points of the `best` rollout, and half the time some of the closest calls besides."""
+        """It asks the points of the `best` rollout and the closest calls, and half the time some of the next closest."""
         closeness = GREEDY_RULES[0].weights[WRONG, :N_FIXED] @ target.traits
         is_used = np.bincount(best.columns()[0], minlength=len(points)) > 0
-        extra = rng.geometric(1 / _MEAN_EXTRA_POINTS) if rng.random() < 1 / 2 or not best.moves else 0
-        count = min(_MOST_POINTS, is_used.sum() + extra)
+        is_sure = is_used | (closeness >= _AS_CLOSE * closeness.max())
+        extra = rng.geometric(1 / _MEAN_EXTRA_POINTS) if rng.random() < 1 / 2 else 0
+        count = min(_MOST_POINTS, is_sure.sum() + extra)
         self._asked = points.numbers[np.lexsort((-closeness, ~is_used))[:count]]
         self._numbers, self._labels, self._rng = points.numbers, target.labels, rng
         self._signed = points.vectors * (2 * target.labels[:, None] - 1)
@@ -60,7 +62,7 @@ class DriftGuide(Guide):
     def heuristic(self, match: Match, notes: Array) -> Array:
         drifts = (notes[:, :-1] ** 2).sum(axis=1)
         ties = self._rng.random(len(match)) / 1000
-        return np.asarray(_WEIGHT_OF_DRIFT * drifts / (1e-12 + drifts.max()) + notes[:, -1] + ties)
+        return np.asarray(_WEIGHT_OF_DRIFT * (drifts - drifts.min()) / (1e-12 + np.ptp(drifts)) + notes[:, -1] + ties)
 
     def position_key(self, match: Match) -> Array:
         return match.state.position if self._reads_position else np.zeros((len(match), 1), np.uint8)
