@@ -99,6 +99,10 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
         """What `act` would give at each point of a finite class [batch, points], if that is quicker than asking."""
         return None
 
+    def logits_at(self, game: G, state: State, instances: Array, memory: M) -> Array | None:
+        """[batch, instances, actions]: how surely it would take each action in each game, if it can say at once."""
+        return None
+
     def rival_predictions(self, memory: M) -> Array | None:
         """What the second of a pair of learners has just predicted."""
         return None

@@ -14,6 +14,7 @@ from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match, has_rows
 from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.hedge import exponential_weights
 from online_games.core.players import Learner
 from online_games.core.rounds import State
 
@@ -61,6 +62,8 @@ class Probe:
         game, (round, position), memory = self._game, self._match.state, self._match.learner_memory
         size, learner, rng = len(instances), self._learner, self._rng
         charge(self._cost.of(size) + size * game.n_actions / 50)
+        if (logits := learner.logits_at(game, self._match.state, instances, memory)) is not None:
+            return exponential_weights(-logits[0], 1.0)
         if has_rows(memory, 1):
             shared = np.broadcast_to(position, (size, *position.shape[1:]))
             state = State(round, shared.copy() if learner.reads_position else shared)

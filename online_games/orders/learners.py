@@ -40,6 +40,9 @@ class MulticlassPerceptron(_RowLearner, built_in=True):
         totals = (memory[0] * self._examples(game, instances)).sum(axis=2)
         return game.one_hot(totals.argmax(axis=1)), memory
 
+    def logits_at(self, game: OrderGame, state: State, instances: Array, memory: Memory) -> Array:
+        return np.asarray(self._examples(game, instances)[:, 0] @ memory[0].swapaxes(1, 2))
+
     def remember(self, game: OrderGame, state: State, played: Round, memory: Memory) -> Memory:
         errors = game.one_hot(played.outcomes) - played.predictions
         return (memory[0] + errors[:, :, None] * self._examples(game, np.asarray(played.instances)),)

@@ -11,6 +11,7 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
+from online_games.core.probes import Probe, probe_of
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 
 _MOST_REPEATS, _REPEATS_COST = 64, 200  # how many rows are asked twice in one check, and at what cost
@@ -136,9 +137,18 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
         memory = self._learner.remember(game, state, played, memory)
         return memory
 
+    def logits_at(self, game: Game, state: State, instances: Array, memory: Memory) -> Array | None:
+        return self._learner.logits_at(game, state, instances, memory)
+
+    def probe(self, game: Game) -> Probe:
+        return probe_of(self._learner, game)
+
     def rival_predictions(self, memory: Memory) -> Array | None:
         return self._learner.rival_predictions(memory)
 
     def _charged(self, game: Game, state: State, instances: Instances, memory: Memory) -> tuple[Array, Memory]:
         self._work.spend(self._cost.of(len(state.position)))
         return self._learner.act(game, state, instances, memory, self._rng)
+
+
+probe_of.register(GuardedCalls, GuardedCalls.probe)

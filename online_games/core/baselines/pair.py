@@ -50,6 +50,9 @@ class Pair(Learner, built_in=True):
     def act_everywhere(self, game: Game, state: State, memory: Any) -> Array | None:
         return self.learner.act_everywhere(game, state, _unpacked(memory)[0])
 
+    def logits_at(self, game: Game, state: State, instances: Array, memory: Any) -> Array | None:
+        return self.learner.logits_at(game, state, instances, _unpacked(memory)[0])
+
     def rival_predictions(self, memory: Any) -> Array:
         return np.asarray(memory[1])
 
