@@ -46,6 +46,8 @@ class Match:
         self.adversary_memory: Any = ()
         self.score_memory: Memory | None = None  # None where the gains are those that the rules give
         self.trails: Array | None = None  # each game's rounds so far, kept where a user's learner might fail
+        self.onlooker: Any = None  # what an observer keeps about the learner; only then is `last_round` kept
+        self.last_round: Round | None = None
 
     @classmethod
     def start(cls, game: Game, size: int, learner: Learner | None, adversary: Adversary | None, rng: Rng) -> "Match":
@@ -98,6 +100,8 @@ class Match:
         self.state, self.stage, self.instances, self.predictions = after, ASK, None, None
         if self.score_memory is not None:
             played, self.score_memory = game.rescored(before, played._replace(rival=rival), self.score_memory)
+        if self.onlooker is not None:
+            self.last_round = played
         return played
 
     def trace(self, played: Round) -> None:

@@ -1,16 +1,18 @@
 """Orders of labelled data. Importing it registers the parts in which it differs from a plain game."""
 
+from collections.abc import Callable
 from functools import partial
 
 from online_games.core.baselines.catalogue import Baselines, baselines_of
 from online_games.core.baselines.replay import replay_in
 from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
-from online_games.core.spaces.observations import observers_of
+from online_games.core.spaces.observations import Observer, observers_of
 from online_games.core.spaces.turns import adversary_turns
 from online_games.orders.adversaries import ByClass, FileOrder, Greedy, OrderReplay, Shuffle
 from online_games.orders.learners import Majority, MulticlassPerceptron
 from online_games.orders.notation import OrderNotation
+from online_games.orders.reactions import ReactionObserver
 from online_games.orders.rules import OrderGame
 from online_games.orders.search.exact import all_orders, has_few_orders
 from online_games.orders.search.greedy import greedy_orders
@@ -27,11 +29,15 @@ def _baselines(game: OrderGame, role: str) -> Baselines:
     return Baselines(game, makers, "random", adviser="random", only_on_request=("greedy",))
 
 
+@observers_of.register
+def _observers(game: OrderGame, role: str) -> dict[str, Callable[[], Observer]]:
+    if role == "learner":
+        return {"basic": partial(RowObserver, game)}
+    return {"basic": partial(SlotObserver, game), "opponent": partial(ReactionObserver, game)}
+
+
 replay_in.register(OrderGame, OrderReplay)
 notation_of.register(OrderGame, OrderNotation)
-observers_of.register(
-    OrderGame, lambda game, role: {"basic": partial(RowObserver if role == "learner" else SlotObserver, game)}
-)
 adversary_actions.register(OrderGame, SlotActions)
 adversary_turns.register(OrderGame, SlotTurns)
 

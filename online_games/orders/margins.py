@@ -1,11 +1,14 @@
 """How surely a learner gets a row right, and the greedy rules that choose a row by that alone."""
 
+import math
+
 import numpy as np
 
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 
 _LEAST_CHANCE, _LEAST_MARGIN = 1e-300, 1e-12
+_WIDEST_MARGIN = -math.log(_LEAST_CHANCE)
 
 
 @compiled
@@ -24,6 +27,21 @@ def margins(leanings: Array, labels: Array) -> Array:
             found[row] = np.log(max(own, _LEAST_CHANCE) / rival)
             if _is_right(leanings, row, labels[row]):
                 found[row] = max(found[row], _LEAST_MARGIN)
+    return found
+
+
+@compiled
+def margins_of_logits(logits: Array, labels: Array) -> Array:
+    """The same from [games, rows, classes] of log-probabilities, up to a constant for each row."""
+    found = np.empty(logits.shape[:2])
+    for game in range(len(found)):
+        for row in range(len(labels)):
+            own, rival, strongest = labels[row], -np.inf, 0
+            for label in range(logits.shape[2]):
+                if label != own and logits[game, row, label] > rival:
+                    rival, strongest = logits[game, row, label], label
+            margin = min(max(logits[game, row, own] - rival, -_WIDEST_MARGIN), _WIDEST_MARGIN)
+            found[game, row] = _LEAST_MARGIN if margin == 0 and own < strongest else margin
     return found
 
 

@@ -41,3 +41,12 @@ def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
 
 def _by_leanings(rule: Callable[[Array, Array], Array], look: Look) -> Array:
     return rule(look.leanings, look.labels)
+
+
+@search
+def whole_greedy_passes(game: OrderGame, attempt: Attempt) -> None:
+    """Each rule once, with all the rows on offer looked at."""
+    for rule in GREEDY_RULES:
+        order = one_pass(game, attempt, partial(_by_leanings, rule), game.n_slots, np.random.default_rng(0))
+        if order.score > attempt.best.lower:
+            attempt.try_sequence(order.rows, game.data.labels[order.rows], order.score, "a greedy rule")

@@ -1,0 +1,162 @@
+"""What the adversary of an order sees of the learner that it faces. No entry depends on which model or data it is."""
+
+import math
+
+import numpy as np
+
+from online_games.core.errors import InputError
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
+from online_games.core.probes import Probe, probe_of
+from online_games.core.rounds import Memory, State
+from online_games.core.spaces.observations import CLOCK, Observer, Pending
+from online_games.orders.margins import margins, margins_of_logits
+from online_games.orders.rules import EMPTY, OrderGame
+from online_games.orders.search.traits import fixed_traits
+
+ROW_ENTRIES, SUMMARY_ENTRIES = 16, 6
+_MEMORY = 0.85  # of a running mean, for each round that enters it
+_SMALLEST_MARGIN = 1e-4
+
+
+class ReactionObserver(Observer[OrderGame, Array]):
+    """Some numbers for each slot, and then a summary of the learner. docs/environments.md lists them."""
+
+    content, low, asks_learner = "reactions", -1.0, True
+
+    def __init__(self, game: OrderGame) -> None:
+        super().__init__(game, shows_pending=False)
+        self.items, self.size = game.n_slots, game.n_slots * ROW_ENTRIES + SUMMARY_ENTRIES + CLOCK
+        lengths = np.linalg.norm(game.scaled, axis=1, keepdims=True)
+        self._directions = (game.scaled / np.maximum(lengths, 1e-12)).astype(np.float32)
+        self._fixed = np.ascontiguousarray(fixed_traits(game)[:, 1:])
+
+    def learners_move(self, match: Match) -> Pending:
+        """The whole observation but its clock. It must be asked for in every round."""
+        if match.is_over:
+            return None
+        if match.onlooker is None and match.state.round == 0:
+            match.onlooker = _Onlooker(self.game, len(match))
+        if match.onlooker is None or match.state.round > match.onlooker.round + 1:
+            raise InputError('observation="opponent" follows the learner from its first round, and cannot begin later')
+        if match.state.round > match.onlooker.round:
+            match.onlooker.look(match, self._fixed, self._directions)
+        return np.asarray(match.onlooker.seen)
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        return self._with_clock(
+            state, np.zeros((len(state.position), self.size - CLOCK)) if pending is None else pending
+        )
+
+
+class _Onlooker:
+    """Follows a batch of games. It questions twins of a user's model, so that its questions cannot change the game."""
+
+    def __init__(self, game: OrderGame, size: int) -> None:
+        self._game, self.round, self._twins = game, -1, list[Probe]()
+        self._left = np.bincount(game.data.labels, minlength=game.n_outcomes)[None].repeat(size, axis=0)
+        self._totals = self._left[0].copy()
+        self._offered = np.full((size, game.n_slots), EMPTY)
+        self._margins: Array = np.zeros(self._offered.shape)
+        self._habits = np.zeros((size, 3))  # the running means: movement after right and wrong rounds, and mistakes
+
+    def look(self, match: Match, fixed: Array, directions: Array) -> None:
+        game, size, labels = self._game, len(match), self._game.data.labels
+        offered, last, erred = game.on_offer(match.state.position), np.full(size, EMPTY), np.zeros(size)
+        if (played := match.last_round) is not None:
+            last, erred = np.asarray(played.instances), game.learner_loss(played._replace(draws=None)).clip(0, 1)
+            self._left[np.arange(size), played.outcomes] -= 1
+            for twin, row, label in zip(self._twins, last.tolist(), played.outcomes.tolist(), strict=False):
+                twin.step(row, label)
+        before, self._margins, self.round = self._margins, self._margins_at(match, offered), match.state.round
+        before[offered != self._offered] = np.nan  # a row that has just entered has no past
+        self._offered = offered
+        self.seen = np.zeros((size, game.n_slots * ROW_ENTRIES + SUMMARY_ENTRIES), np.float32)
+        _describe_margins(offered, labels, self._margins, before, len(self._totals), self.seen)
+        _describe_rows(offered, labels, self._left, self._totals, last, fixed, directions, self.seen)
+        summary = self.seen[:, -SUMMARY_ENTRIES:]
+        if played is not None:
+            news = np.column_stack([summary[:, 2], summary[:, 2], erred])
+            applies = np.column_stack([erred < 0.5, erred >= 0.5, np.ones(size)])
+            self._habits += (1 - _MEMORY) * applies * (news - self._habits)
+        summary[:, 2:5], summary[:, 5] = self._habits, erred
+
+    def _margins_at(self, match: Match, offered: Array) -> Array:
+        game, learner, labels = self._game, match.learner, self._game.data.labels
+        assert learner is not None
+        is_whole = game.n_slots == game.horizon
+        rows = np.arange(game.horizon) if is_whole else np.unique(offered[offered != EMPTY])
+        if (logits := learner.logits_at(game, match.state, rows, match.learner_memory)) is not None:
+            found = margins_of_logits(logits, labels[rows])
+            return found if is_whole else np.take_along_axis(found, rows.searchsorted(offered), axis=1)
+        self._twins = self._twins or [probe_of(learner, game) for _ in offered]
+        found = np.zeros(offered.shape)
+        for twin, slots, own in zip(self._twins, offered, found, strict=True):
+            rows = slots[slots != EMPTY].astype(np.int64)
+            own[slots != EMPTY] = margins(twin.look(rows), labels[rows])
+        return found
+
+
+@compiled
+def _describe_margins(offered: Array, labels: Array, now: Array, before: Array, n_classes: int, seen: Array) -> None:
+    """A slot's first ten entries and the summary's first two. Its third gets the movement in the last round."""
+    for game in range(len(offered)):
+        # For each class, of the rows that the learner gets right and of those that it gets wrong:
+        counts, least, most = np.zeros((n_classes, 2)), np.full((n_classes, 2), np.inf), np.zeros((n_classes, 2))
+        n_rows = n_wrong = logs = changes = movement = 0.0
+        smallest, largest, entries = np.inf, 0.0, seen[game]
+        for slot in range(offered.shape[1]):
+            if offered[game, slot] != EMPTY:
+                label, wrong, size = labels[offered[game, slot]], int(now[game, slot] <= 0), abs(now[game, slot])
+                counts[label, wrong] += 1
+                least[label, wrong], most[label, wrong] = min(least[label, wrong], size), max(most[label, wrong], size)
+                smallest, largest = min(smallest, size), max(largest, size)
+                n_rows, n_wrong, logs = n_rows + 1, n_wrong + wrong, logs + math.log(size + _SMALLEST_MARGIN)
+                changes += abs(_change(now[game, slot], before[game, slot]))
+        typical = math.exp(logs / n_rows)
+        for slot in range(offered.shape[1]):
+            if offered[game, slot] != EMPTY:
+                label, wrong, size = labels[offered[game, slot]], int(now[game, slot] <= 0), abs(now[game, slot])
+                at, change = slot * ROW_ENTRIES, _change(now[game, slot], before[game, slot])
+                own_wrong, n_own = counts[label, 1], counts[label, 0] + counts[label, 1]
+                entries[at], entries[at + 1] = 1, wrong
+                entries[at + 2], entries[at + 3] = size / (size + 2), size / (size + typical)
+                entries[at + 4] = (least[label, wrong] + _SMALLEST_MARGIN) / (size + _SMALLEST_MARGIN)
+                entries[at + 5] = (size + _SMALLEST_MARGIN) / (most[label, wrong] + _SMALLEST_MARGIN)
+                entries[at + 6] = size == least[label, 1] if wrong else own_wrong == 0 and size == most[label, 0]
+                entries[at + 7] = math.sqrt(own_wrong / n_own)
+                entries[at + 8] = math.sqrt((n_wrong - own_wrong) / max(1, n_rows - n_own))
+                entries[at + 9] = change / (abs(change) + changes / n_rows + 1e-12)
+                movement += abs(change) / (abs(change) + typical)
+        entries[-SUMMARY_ENTRIES] = min(1, logs / n_rows / 10)
+        entries[1 - SUMMARY_ENTRIES] = smallest / (largest + _SMALLEST_MARGIN)
+        entries[2 - SUMMARY_ENTRIES] = math.sqrt(movement / n_rows)
+
+
+@compiled
+def _change(now: float, before: float) -> float:
+    return 0.0 if math.isnan(before) else now - before
+
+
+@compiled
+def _describe_rows(
+    offered: Array, labels: Array, left: Array, totals: Array, last: Array, fixed: Array, directions: Array, seen: Array
+) -> None:
+    """A slot's last six entries."""
+    for game in range(len(offered)):
+        entries, shown = seen[game], last[game]
+        n_left = np.sum(left[game])
+        for slot in range(offered.shape[1]):
+            row = offered[game, slot]
+            if row != EMPTY:
+                at, label = slot * ROW_ENTRIES, labels[row]
+                share = left[game, label] / n_left
+                entries[at + 10] = share
+                entries[at + 11] = (totals[label] - left[game, label] + share) / (len(labels) - n_left + 1) - share
+                entries[at + 12], entries[at + 13] = fixed[row, 0], fixed[row, 1]
+                if shown != EMPTY:
+                    cosine = 0.0
+                    for column in range(directions.shape[1]):
+                        cosine += directions[row, column] * directions[shown, column]
+                    entries[at + 14], entries[at + 15] = label == labels[shown], min(1, max(-1, cosine))
