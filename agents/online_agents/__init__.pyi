@@ -4,6 +4,7 @@ from .grading.comparison import compare as compare
 from .networks.experts import ExpertPolicy as ExpertPolicy
 from .networks.history import HistoryPolicy as HistoryPolicy
 from .networks.points import PointPolicy as PointPolicy
+from .networks.rows import RowPolicy as RowPolicy
 from .store import load_agent as load_agent
 from .training.api import train as train
 from .training.api import train_generalist as train_generalist

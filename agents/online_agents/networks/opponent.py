@@ -64,4 +64,8 @@ class OpponentPolicy(SharedPolicy):
     """An adversary for one class, with observation="opponent"."""
 
     def _network(self, layout: Layout, actions: Any) -> ActorAndCritic | None:
-        return MistakeChooser(layout.items, self.features_dim) if layout.observation == "opponent" else None
+        return (
+            MistakeChooser(layout.items, self.features_dim)
+            if layout.observation == "opponent" and layout.content != "reactions"
+            else None
+        )

@@ -13,6 +13,7 @@ from online_agents.networks.history import HistoryPolicy, MistakeHistoryPolicy
 from online_agents.networks.opponent import OpponentPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
 from online_agents.networks.potential import PotentialPolicy
+from online_agents.networks.rows import RowPolicy
 from online_agents.networks.sides import SidePolicy
 from online_games.interface.games import ROLES, InputError
 from online_games.interface.spaces import Encoding, Layout
@@ -46,6 +47,9 @@ NETWORKS = {
         PointPolicy, _REALIZABLE, "votes", ROLES, ("basic", "pairs"), plays_any_size=True, reads_clock=False
     ),
     "opponent": Network(OpponentPolicy, 'observation="opponent"', observations=("opponent",)),
+    "rows": Network(
+        RowPolicy, 'an order with observation="opponent"', "reactions", observations=("opponent",), plays_any_size=True
+    ),
     "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
     "sides": Network(
         SidePolicy, 'observation="sides"', "sides", ("learner",), ("sides",), **_CONSERVATIVE, plays_any_size=True
