@@ -46,7 +46,9 @@ class TrainingFlags:
 
 
 def train(
-    role: Annotated[str, typer.Argument(help="adversary or learner; generalist or generalist-learner.")],
+    role: Annotated[
+        str, typer.Argument(help="adversary or learner; generalist, generalist-learner or order-generalist.")
+    ],
     *,
     game_flags: options.GameFlags,
     flags: TrainingFlags,
@@ -83,7 +85,7 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
         )
     if role in GENERALISTS:
         if game_flags.any_given or flags.opponent or flags.network or flags.budget:
-            raise InputError("a generalist draws its own classes; it takes no game, opponent or network")
+            raise InputError("a generalist draws its own games; it takes no game, opponent or network")
         opponent = None
     elif saved and not game_flags.any_given:
         game = stored_game(saved)

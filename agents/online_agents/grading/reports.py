@@ -53,6 +53,7 @@ def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
         is_generalist = run["regimen"] in ("generalist", "generalist-learner")
         role = f"conservative {run['role']}" if run.get("conservative") else run["role"]
         game = f"{run['optimum']:g} unseen classes" if is_generalist else stored_game(run)
+        game = "held-out data, as a multiple of greedy" if run["regimen"] == "order-generalist" else game
         score, optimum = Grade.from_fields(run, "score"), Grade.from_fields(run, "optimum")
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
         rows.append((role, game, run["opponent"], score, optimum, share, f"{run['steps']:,}"))

@@ -15,6 +15,8 @@ from online_agents.training.learners.hardest_sequences import HardestSequenceTra
 from online_agents.training.learners.imitation import ImitationTraining
 from online_agents.training.learners.potential import PotentialTraining
 from online_agents.training.method import Method
+from online_agents.training.orders.fitting import OrderFitting
+from online_agents.training.orders.generalist import OrderGeneralist
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings, is_standard
 from online_agents.training.sources import check_opponent_is_elsewhere
@@ -25,6 +27,8 @@ from online_games.interface.games import ROLES, Game, InputError, one_of, requir
 METHODS: tuple[type[Method], ...] = (
     Generalist,
     GeneralistLearner,
+    OrderGeneralist,
+    OrderFitting,
     OpponentAwareTraining,
     AdversaryTraining,
     PotentialTraining,

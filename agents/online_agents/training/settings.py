@@ -7,7 +7,7 @@ from typing import Any
 
 from online_games.interface.games import GAMES, Game, InputError, limits
 
-GENERALISTS = ("generalist", "generalist-learner")  # they draw their own games
+GENERALISTS = ("generalist", "generalist-learner", "order-generalist")  # they draw their own games
 _LEAST_BUDGET = 1  # an attack then only plays a few games
 
 

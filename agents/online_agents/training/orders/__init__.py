@@ -1,0 +1,1 @@
+"""One adversary for any model and any labelled data."""

@@ -1,0 +1,69 @@
+"""The order adversary, trained on another model and other data in each episode."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from online_agents.agent import Agent
+from online_agents.training.method import Method
+from online_agents.training.orders.evolution import EvolvingTrainee
+from online_agents.training.orders.held_out import over_greedy
+from online_agents.training.orders.tasks import MOST_ROWS, best_greedy_score, random_task
+from online_agents.training.settings import Settings
+from online_games.interface.games import Grade, Learner, require_extra
+from online_games.interface.orders import OrderGame
+from online_games.interface.search import play
+
+_PAIRS, _NOISE, _RATE = 16, 0.07, 0.025
+_MEASUREMENTS, _VALIDATION_TASKS = 6, 30
+
+
+class OrderGeneralist(Method):
+    """Its measure is its mistakes over those of the best greedy rule, in geometric mean."""
+
+    name, opponent, default_steps = "order-generalist", "many learners", 12_000_000
+    measure_is_rough = True
+    optimum = Grade(1, MOST_ROWS, "the best greedy rule, and the number of rows")
+    trainee: EvolvingTrainee
+
+    @classmethod
+    def for_settings(cls, settings: Settings) -> "OrderGeneralist | None":
+        return cls(settings.seed) if settings.role == cls.name else None
+
+    def __init__(self, seed: int) -> None:
+        for library in ("river", "sklearn"):
+            require_extra("data", library)
+        # Its weights fit any data, so the agent is stored as a player of a tiny game.
+        self.trainee, self._seed = EvolvingTrainee(OrderGame("blobs:4,features=1"), seed), seed
+        self._untrained = self.trainee.frozen()
+
+    def advance(self, most_steps: int) -> None:
+        trainee = self.trainee
+        until, rng = trainee.steps + most_steps / _MEASUREMENTS, np.random.default_rng([self._seed, trainee.steps, 1])
+        while trainee.steps < min(until, most_steps):
+            (game, learner), noise = random_task(rng), trainee.noise(_PAIRS)
+            noise = torch.cat([noise, -noise])
+            rate = _RATE * min(1, 2 * (1 - trainee.steps / most_steps))
+            trainee.climb(noise, trainee.scores(game, learner, _NOISE * noise), rate)
+            trainee.steps += len(noise) * game.horizon
+
+    def measure(self, agent: Agent) -> float:
+        ratios = [max(play(game, learner, agent).score, 1) / greedy for game, learner, greedy in self._validation]
+        return math.exp(np.log(ratios).mean())
+
+    def grade(self, agent: Agent) -> Grade:
+        reached = over_greedy(agent)
+        untrained = {f"untrained network, {kind}": ratio for kind, ratio in over_greedy(self._untrained).items()}
+        score = math.exp(np.log(list(reached.values())).mean())
+        return Grade(score, score, "times the best greedy rule, on held-out data", beside=reached | untrained)
+
+    def quick_grade(self, agent: Agent) -> Grade:
+        return Grade(0, self.optimum.upper, "the held-out data is scored only at the end")
+
+    @cached_property
+    def _validation(self) -> list[tuple[OrderGame, Learner, float]]:
+        rng = np.random.default_rng(0)
+        tasks = [random_task(rng) for _ in range(_VALIDATION_TASKS)]
+        return [(game, learner, max(best_greedy_score(game, learner), 1)) for game, learner in tasks]

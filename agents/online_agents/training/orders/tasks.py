@@ -1,0 +1,66 @@
+"""The data and the learners that the order adversary trains on, drawn anew for each episode."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from online_agents.training.orders.learners import random_learner
+from online_games.interface.games import UNLIMITED, Array, Learner, Rng
+from online_games.interface.orders import OrderGame, labelled_data, whole_greedy_passes
+from online_games.interface.players import make_player
+
+_FEWEST_ROWS, MOST_ROWS, _MOST_FEATURES = 70, 240, 32
+_REAL_SHARE, _WINDOW_SHARE, _THREE_CLASS_SHARE = 0.35, 0.1, 0.1
+
+
+def random_task(rng: Rng) -> tuple[OrderGame, Learner]:
+    rows, labels = _log_uniform(_FEWEST_ROWS, MOST_ROWS, rng), np.zeros(1)
+    while len(np.unique(labels)) < 2:
+        features, labels = (_real if rng.random() < _REAL_SHARE else _synthetic)(rows, rng)
+    game = OrderGame((features, labels), _log_uniform(8, 64, rng) if rng.random() < _WINDOW_SHARE else None)
+    return game, random_learner(game, rng)
+
+
+def best_greedy_score(game: OrderGame, learner: Any) -> float:
+    """The mistakes that the best of the three greedy rules forces."""
+    return whole_greedy_passes(game, make_player(learner, game, "learner"), UNLIMITED, None).lower
+
+
+def _log_uniform(least: int, most: int, rng: Rng) -> int:
+    return round(least * (most / least) ** rng.random())
+
+
+def _synthetic(rows: int, rng: Rng) -> tuple[Array, Array]:
+    """Classes of one or two Gaussian clusters, whose features may be correlated, skewed or coarse."""
+    width, classes = _log_uniform(2, _MOST_FEATURES, rng), 2 + (rng.random() < _THREE_CLASS_SHARE)
+    labels = rng.choice(classes, rows, p=rng.dirichlet(np.full(classes, 7.0)))
+    clusters = labels + classes * (rng.random(rows) < rng.choice([0, 0.4], p=[0.7, 0.3]))
+    centres = rng.normal(size=(2 * classes, width)) * rng.uniform(0.3, 2.2) / np.sqrt(width)
+    spreads = np.exp(rng.normal(size=(classes, width)) * rng.uniform(0, 0.3))
+    features = centres[clusters] + spreads[labels] * rng.normal(size=(rows, width))
+    features += features @ rng.normal(size=(width, width)) * rng.uniform(0, 1.5) ** 2 / np.sqrt(width)
+    features = (features - features.mean(axis=0)) / features.std(axis=0)
+    shapes = rng.choice(4, width, p=rng.dirichlet([2, 0.6, 0.6, 0.6]))
+    coarse = np.maximum(features + rng.normal(size=width), 0)
+    features = np.choose(shapes, [features, np.exp(features / 1.5), (2 * coarse).round(), coarse > 0])
+    labels = np.where(rng.random(rows) < rng.choice([0, 0.05, 0.15]), rng.permutation(labels), labels)
+    return features * 10 ** rng.uniform(-1, 1), labels
+
+
+def _real(rows: int, rng: Rng) -> tuple[Array, Array]:
+    features, labels = _real_sets()[rng.integers(len(_real_sets()))]
+    chosen = rng.permutation(len(labels))[:rows]
+    columns = rng.permutation(features.shape[1])[: rng.integers(2, features.shape[1] + 1)]
+    return features[chosen][:, columns], labels[chosen]
+
+
+@cache
+def _real_sets() -> list[tuple[Array, Array]]:
+    from river.datasets import Phishing
+    from sklearn.datasets import load_breast_cancer, load_diabetes, load_iris
+
+    phishing, (features, progress) = labelled_data(Phishing()), load_diabetes(return_X_y=True, scaled=False)
+    of_diabetes = [(features, progress > np.quantile(progress, share)) for share in (0.5, 0.75)]
+    of_scikit = [load(return_X_y=True) for load in (load_breast_cancer, load_iris)]
+    return [(phishing.matrix(), phishing.labels), *of_diabetes, *of_scikit]
