@@ -1,0 +1,158 @@
+"""The observation of an order's opponent, and the adversary that plays any model on any data."""
+
+import copy
+import json
+import math
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from river import linear_model, preprocessing
+
+import online_agents
+import online_games as og
+from online_agents import store
+from online_agents.training.orders import learners
+from online_agents.training.orders.evolution import EvolvingTrainee
+from online_agents.training.orders.tasks import best_greedy_score, random_task
+from test_order_searches import MODELS, blobs, mistakes
+
+ENV, AGENT = "OnlineGames/OrderAdversary-v0", "trained:order-adversary"
+
+
+def slots(observation):
+    return observation[:-8].reshape(-1, 16)
+
+
+@pytest.mark.parametrize("window", [None, 5])
+def test_the_observation_shows_what_a_plain_model_predicts(window):
+    (x, y), model = blobs(20), MODELS["logistic"]()
+    env = gymnasium.make(ENV, data=(x, y), window=window, opponent=MODELS["logistic"], observation="opponent")
+    observation, offered, shown = env.reset(seed=0)[0], list(range(window or 20)), []
+    for round in range(20):
+        assert observation in env.observation_space
+        for entries, row in zip(slots(observation), offered, strict=True):
+            if row is None:
+                assert not entries.any()
+                continue
+            features = dict(enumerate(x[row].tolist()))
+            chance = model.predict_proba_one(features)[y[row]]
+            size, left = abs(math.log(chance / (1 - chance))), np.delete(y, shown)
+            assert entries[:3] == pytest.approx(
+                [1, int(model.predict_one(features) != y[row]), size / (size + 2)], abs=1e-6
+            )
+            assert entries[10] == pytest.approx((left == y[row]).mean())
+            assert entries[14] == (round > 0 and y[shown[-1]] == y[row])
+        slot = [slot for slot, row in enumerate(offered) if row is not None][-(round % 2)]
+        shown.append(offered[slot])
+        offered[slot] = round + len(offered) if round + len(offered) < 20 else None
+        model.learn_one(dict(enumerate(x[shown[-1]].tolist())), y[shown[-1]].item())
+        observation = env.step(slot)[0]
+
+
+@pytest.mark.parametrize("opponent", ["perceptron", "majority", MODELS["bayes"]])
+def test_the_env_passes_the_checker_and_can_be_copied(opponent):
+    env = gymnasium.make(ENV, data="blobs:12,classes=3", opponent=opponent, observation="opponent").unwrapped
+    check_env(env, skip_render_check=True)
+    env.reset(seed=0), env.step(3)
+    assert copy.deepcopy(env).step(5)[0].tolist() == env.step(5)[0].tolist()
+
+
+class Impressionable:
+    """It gives labels alone, and every question changes it."""
+
+    asked = 0
+
+    def predict_one(self, x):
+        self.asked += 1
+        return self.asked % 3 == 0
+
+    def learn_one(self, x, y):
+        pass
+
+
+@pytest.mark.parametrize("model", [Impressionable, *MODELS.values()])
+def test_the_agents_score_is_that_of_a_plain_loop(model):
+    x, y = blobs(24, 1)
+    played = og.play(og.OrderGame((x, y)), model, AGENT)
+    assert sorted(played.instances) == list(range(24))
+    assert played.score == mistakes(model(), x, y, played.instances)
+
+
+def test_the_order_of_the_rows_does_not_matter_to_the_network():
+    env = gymnasium.make(ENV, data="blobs:30", observation="opponent")
+    env.reset(seed=0)
+    observation = [env.step(slot)[0] for slot in range(6)][-1]
+    agent, turn = online_agents.load_agent("order-adversary").for_game(env.unwrapped.game), np.roll(np.arange(30), 7)
+    turned = np.append(slots(observation)[turn], observation[-8:])
+    assert turn[agent.predict(turned)[0]] == agent.predict(observation)[0]
+
+
+def test_the_shipped_agent_beats_shuffles_and_the_untrained_network_and_starts_an_attack():
+    game = og.OrderGame(blobs(80, 11))
+    for model in (MODELS["logistic"], linear_model.ALMAClassifier):
+        played = og.play(game, model, AGENT)
+        assert played.score > max(og.play(game, model, "random", seed).score for seed in range(5))
+        assert played.score > og.play(game, model, EvolvingTrainee(game, 0).frozen()).score
+        assert og.attack(game, model, 1, start=AGENT).score >= played.score
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_batch_of_changed_networks_plays_as_each_would_alone(seed):
+    game, learner = random_task(np.random.default_rng(seed))
+    trainee = EvolvingTrainee(game, seed)
+    changes = trainee.noise(3)
+    scores = trainee.scores(game, learner, changes)
+    trainee.move(changes[2])
+    assert og.play(game, learner, trainee.frozen()).score == scores[2]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (learners.Linear("logistic", 0.01, True), MODELS["logistic"]),
+        (
+            learners.Linear("passive-aggressive", 1, True),
+            lambda: preprocessing.StandardScaler() | MODELS["passive-aggressive"](),
+        ),
+        (learners.Bayes(False), MODELS["bayes"]),
+    ],
+)
+def test_the_training_learners_predict_much_as_rivers_do(ours, theirs):
+    game = og.OrderGame(blobs(150, 2))
+    first, second = (og.play(game, learner, "file-order").predictions for learner in (ours, theirs))
+    assert (first == second).mean() > 0.95
+
+
+def test_fitting_starts_from_the_shipped_agent_and_reports_the_others_beside_it(tmp_path):
+    x, y = blobs(30, 0)
+    game, model = og.OrderGame((x, y)), MODELS["passive-aggressive"]
+    run = online_agents.train(game, "adversary", model, steps=30 * 48, budget=100_000, out=tmp_path / "run")
+    beside = run.to_dict()["beside"]
+    assert run.curve[0][1] == beside["the shipped agent"] == og.play(game, model, AGENT).score < run.score
+    assert beside["greedy"] == best_greedy_score(game, model) >= og.play(game, model, "greedy").score
+    assert {"attack", "untrained network"} <= beside.keys()
+    saved = og.play(game, model, f"trained:{tmp_path / 'run'}")
+    assert saved.score == run.score == mistakes(model(), x, y, saved.instances)
+    resumed = online_agents.train(
+        game, "adversary", model, steps=30 * 56, budget=100_000, out=tmp_path / "run", resume=True
+    )
+    assert resumed.score >= run.score
+
+
+def test_stock_ppo_takes_the_shared_policy():
+    from stable_baselines3 import PPO
+
+    env = online_agents.make_vec_env(ENV, 4, data="blobs:10", observation="opponent")
+    model = PPO(online_agents.RowPolicy, env, n_steps=10, batch_size=40, seed=0).learn(40)
+    assert sorted(og.play(og.OrderGame("blobs:10"), "perceptron", model).instances) == list(range(10))
+
+
+@pytest.mark.slow
+def test_the_shipped_agent_earns_its_recorded_scores():
+    from online_agents.training.orders.held_out import over_greedy
+
+    recorded = json.loads((store.SHIPPED / "order-adversary" / "agent.json").read_text())["beside"]
+    for kind, ratio in over_greedy(AGENT).items():
+        assert ratio == pytest.approx(recorded[kind], abs=0.03)
