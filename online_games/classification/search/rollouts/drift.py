@@ -27,7 +27,7 @@ class DriftGuide(Guide):
     tries, may_stop, heuristic_cost = 1, True, 0.1
 
     def __init__(self, attempt: Attempt, points: Points, target: Target, best: Rollout, rng: Rng) -> None:
-        """It asks the points of the `best` rollout and the closest calls, and half the time some of the next closest."""
+        """It asks the `best` rollout's points and the closest calls, and half the time some of the next closest."""
         closeness = GREEDY_RULES[0].weights[WRONG, :N_FIXED] @ target.traits
         is_used = np.bincount(best.columns()[0], minlength=len(points)) > 0
         is_sure = is_used | (closeness >= _AS_CLOSE * closeness.max())
