@@ -7,6 +7,7 @@ from online_games.classification.observations.history import HistoryObserver, Re
 from online_games.classification.observations.opponent import OpponentObserver
 from online_games.classification.observations.pairs import PairObserver
 from online_games.classification.observations.real import HalfspaceObserver, LineObserver
+from online_games.classification.observations.rivals import RivalObserver
 from online_games.classification.observations.sides import SideObserver
 from online_games.classification.observations.votes import ErrorObserver, VoteObserver
 from online_games.classification.rules import FiniteGame, RealGame
@@ -26,6 +27,7 @@ def finite_observers(game: FiniteGame, role: str) -> dict[str, Callable[[], Obse
         observers["sides"] = partial(SideObserver, game)
     if role == "adversary":
         observers["opponent"] = partial(OpponentObserver, game)
+        observers["rivals"] = partial(RivalObserver, game)
     return observers
 
 

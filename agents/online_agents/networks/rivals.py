@@ -1,0 +1,75 @@
+"""The adversary's network against a learner with memory. Its weights are shared across points."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from online_agents.networks.shared import ActorAndCritic, SharedNetwork, SharedPolicy, layers, stacked
+from online_games.interface.classification import RIVAL_BLOCKS
+from online_games.interface.spaces import Layout
+
+_FEATURES, _POSSIBLE = RIVAL_BLOCKS + 5, 1
+_CODE_BITS, _WIDTH, _PRIME = 24, 96, 2**31 - 1
+_HANDICAP, _NEVER = 6.0, 1e4  # of an action that forces no mistake, and of one that repeats another
+_GAIN = 4.0  # on the outputs, so that a few steps of training can make a choice sharp
+
+
+class RuleWithExceptions(SharedNetwork):
+    """The rule scores each point by its traits, and so plays any class.
+
+    No rule repeats the hardest sequence that a search can find. A second network learns the exceptions by heart, from a
+    code of the round and the point. It counts only in classes with as many points as the one that it was fitted on.
+    """
+
+    low = -1.0
+    fitted_points: Tensor
+
+    def __init__(self, n_points: int) -> None:
+        super().__init__(_FEATURES, 2)
+        self._n = n_points
+        self.exceptions = nn.Sequential(layers(_FEATURES + _CODE_BITS, _WIDTH), nn.Linear(_WIDTH, 2))
+        self.register_buffer("fitted_points", torch.tensor(0))
+
+    def use_exceptions(self, is_used: bool) -> None:
+        self.fitted_points.fill_(self._n * is_used)
+
+    def features(self, observations: Tensor) -> Tensor:
+        blocks = observations[:, : (RIVAL_BLOCKS + 1) * self._n].unflatten(1, (-1, self._n)).unbind(1)
+        predictions, possible, mistakes, rivalry, border, narrowness, length, balance, overlap, *use, shares = blocks
+        labels = (predictions > 0.5) != (possible > 0)  # the label that is a mistake, if one is allowed
+        signs, survivors = 2 * labels - 1, shares.where(labels, 1 - shares)
+        signed = signs * mistakes, signs * balance, signs * overlap, signs * length
+        closeness = rivalry, border, narrowness
+        sureness = (2 * predictions - 1).abs()
+        return stacked(signs, possible, *signed, *closeness, length, overlap, *use, sureness, survivors, survivors == 1)
+
+    def actions(self, outputs: Tensor, features: Tensor) -> Tensor:
+        is_right = features[..., _POSSIBLE] == 0
+        handicaps = stacked(torch.full_like(outputs[..., 0], _HANDICAP) + _NEVER * is_right, _HANDICAP * is_right)
+        return (_GAIN * outputs - handicaps).flatten(1)
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        return ActorAndCritic.forward(self, observations)
+
+    def actor(self, observations: Tensor) -> Tensor:
+        features = self.features(observations)
+        if self.fitted_points != self._n:
+            return self._actor(features)
+        coded = torch.cat([features, self._codes(observations).to(features.dtype)], dim=2)
+        return self._actor(features) + _GAIN * self.exceptions(coded).flatten(1)
+
+    def _codes(self, observations: Tensor) -> Tensor:
+        """[batch, points, bits] of ±1: a hash in whole numbers, which every machine works out alike."""
+        left, tick = observations[:, -2:].double().unbind(1)
+        hashes = (((1 - left) / tick).round().long()[:, None] * self._n + torch.arange(self._n)) % _PRIME
+        for _ in range(3):
+            hashes = ((hashes * 48271 + 11) % _PRIME) ** 2 % _PRIME
+        return 2 * ((hashes[..., None] >> torch.arange(_CODE_BITS)) & 1) - 1
+
+
+class RivalPolicy(SharedPolicy):
+    """An adversary for any finite class, with observation="rivals"."""
+
+    def _network(self, layout: Layout, actions: Any) -> ActorAndCritic | None:
+        return RuleWithExceptions(layout.items) if layout.observation == "rivals" else None

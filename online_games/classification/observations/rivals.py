@@ -1,0 +1,91 @@
+"""The opponent observation, with traits of each point that mean the same in every finite class."""
+
+from functools import cached_property
+
+import numpy as np
+
+from online_games.classification.observations.opponent import OPPONENT_BLOCKS, OpponentObserver
+from online_games.classification.rules import FiniteGame
+from online_games.classification.search.rollouts.traits import TRAITS, Points
+from online_games.core.numeric.arrays import Array, unpack
+from online_games.core.rounds import Memory, Round, State
+from online_games.core.spaces.observations import Pending
+
+_CLOSENESS = [TRAITS.index(name) for name in ("rivalry", "border", "narrowness")]
+RIVAL_BLOCKS = OPPONENT_BLOCKS + len(_CLOSENESS) + 6
+_MOST_HYPOTHESES, _MOST_CELLS_KEPT = 8, 2**20
+_HALFWAY_COUNT, _FADING = 4, 0.75
+
+
+class RivalObserver(OpponentObserver):
+    """Nine more blocks stand between the opponent observation's three and the basic one. The docs define them."""
+
+    def __init__(self, game: FiniteGame) -> None:
+        super().__init__(game)
+        self._plain = OpponentObserver(game)
+        self.size = RIVAL_BLOCKS * self.items + self._basic.size
+        self.blocks = (self.items,) * RIVAL_BLOCKS + self._basic.blocks
+        self._known: dict[int | bytes, Array] = {}  # by hypothesis, and by position
+
+    @cached_property
+    def _points(self) -> Points:
+        return Points(self.game.hypotheses, 0)
+
+    def start(self, size: int) -> Memory:
+        """The signed mistakes, the times shown, the times shown since the last mistake, and the recency."""
+        return tuple(np.zeros((size, self.items), np.float32) for _ in range(4))
+
+    def remember(self, state: State, played: Round, memory: Memory) -> Memory:
+        is_shown = np.arange(self.items) == np.reshape(played.instances, (-1, 1))  # type: ignore[arg-type]
+        was_right = (abs(played.predictions - played.outcomes) < 0.5)[:, None]
+        _, times, in_vain, recency = memory
+        after = times + is_shown, (in_vain + is_shown) * was_right, np.maximum(recency * _FADING, is_shown)
+        return *super().remember(state, played, memory), *after
+
+    def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
+        n, numbers, vectors = self.items, self._points.numbers, self._points.vectors
+        seen = self._plain.observe(state, pending, memory)
+        mistakes, times, in_vain, recency = (part[:, numbers] for part in memory)
+        labels = (seen[:, numbers] > 0.5) != (seen[:, n + numbers] > 0)
+        closeness = np.stack([self._closeness(position) for position in state.position])
+        lengths, last = (vectors**2).sum(axis=1), (recency == 1) @ vectors
+        balance, overlap = mistakes @ vectors @ vectors.T, last @ vectors.T
+        traits = np.broadcast_arrays(
+            *np.where(labels[:, None], closeness[:, 1], closeness[:, 0]).swapaxes(0, 1),
+            lengths / lengths.max(),
+            balance / (1 + abs(balance)),
+            overlap / lengths.max(),
+            times / (times + _HALFWAY_COUNT),
+            in_vain / (in_vain + _HALFWAY_COUNT),
+            recency,
+        )
+        blocks = np.zeros((len(seen), len(traits), n), np.float32)
+        blocks[:, :, numbers] = np.stack(traits, axis=1)
+        return np.hstack(
+            [seen[:, : OPPONENT_BLOCKS * n], blocks.reshape(len(seen), -1), seen[:, OPPONENT_BLOCKS * n :]]
+        )
+
+    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
+        return self._basic.read(observations[:, RIVAL_BLOCKS * self.items :], round)
+
+    def _closeness(self, position: Array) -> Array:
+        """[labels, traits, points]: the mean over a few of the best hypotheses, of those that give the label."""
+        if (known := self._known.get(key := position.tobytes())) is None:
+            table = self.game.hypotheses.table
+            best = np.flatnonzero(position == position.min() if self.game.noise else unpack(position, len(table)))
+            chosen = best[:: -(-len(best) // _MOST_HYPOTHESES)]
+            traits = np.stack([self._under(int(number)) for number in chosen])
+            gives = table[np.ix_(chosen, self._points.numbers)][:, None] == np.arange(2)[:, None]
+            known = (gives[:, :, None] * traits[:, None]).sum(axis=0) / gives.sum(axis=0).clip(1)[:, None]
+            self._keep(key, known)
+        return known
+
+    def _under(self, hypothesis: int) -> Array:
+        if (known := self._known.get(hypothesis)) is None:
+            self._keep(hypothesis, known := self._points.target(hypothesis).traits[_CLOSENESS])
+        return known
+
+    def _keep(self, key: int | bytes, traits: Array) -> None:
+        if len(self._known) * (len(self._points) + self.game.width) > _MOST_CELLS_KEPT:
+            self._known.clear()
+        self._known[key] = traits
