@@ -8,8 +8,8 @@ import online_games as og
 game = og.ClassificationGame("conjunctions:3", horizon=60)
 model = linear_model.Perceptron()
 
-# The budget of 1 skips the searches, so that RL alone finds the sequence.
-run = online_agents.train(game, "adversary", model, steps=5_000, budget=1)
+# Without the searches, RL alone finds the sequence.
+run = online_agents.train(game, "adversary", model, steps=5_000, search=False)
 
 print(f"random examples force {og.play(game, model, 'random').score:g} mistakes")
 print(f"the untrained network forces {run.to_dict()['beside']['untrained network']:g}")

@@ -3,12 +3,16 @@
 import json
 import math
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 SEEDS = (0, 1, 2)
+_AGAINST_PERCEPTRON = "--horizon 400 --opponent perceptron"
+_AGAINST_MARGIN = "--horizon 400 --opponent python:margin_perceptron:Model"
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Target:
     at_least: float = -math.inf
     at_most: float = math.inf
     quick: bool = False  # whether CI trains one seed of it
+    earlier: tuple[str, ...] = ()  # runs that make the agent to start from, which is then scored before any training
 
     @property
     def goal(self) -> str:
@@ -32,18 +37,14 @@ class Target:
     def train(self, seed: int) -> dict:
         """The command's JSON, with the processor time that it took."""
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        command = [
-            sys.executable,
-            "-m",
-            "online_agents",
-            "train",
-            *self.arguments.split(),
-            "--seed",
-            str(seed),
-            "--json",
-        ]
         with tempfile.TemporaryDirectory() as directory:
-            run = json.loads(subprocess.run(command, cwd=directory, check=True, stdout=subprocess.PIPE).stdout)
+            shutil.copy(Path(__file__).with_name("margin_perceptron.py"), directory)
+            for arguments in (*self.earlier, self.arguments):
+                command = [sys.executable, "-m", "online_agents", "train", *arguments.split(), "--seed", str(seed)]
+                printed = subprocess.run([*command, "--json"], cwd=directory, check=True, stdout=subprocess.PIPE)
+        run = json.loads(printed.stdout)
+        if self.earlier:
+            run |= {"score": run["curve"][0][1], "score_bounds": [run["curve"][0][1]] * 2}
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return run | {"cpu_seconds": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime}
 
@@ -66,8 +67,22 @@ TABLES = {
     "Adversaries of Perceptron": [
         exactly("adversary --hypotheses conjunctions:3 --horizon 400 --opponent perceptron", 37),
         Target("adversary --hypotheses conjunctions:4 --horizon 400 --opponent perceptron", at_least=80, quick=True),
-        Target("adversary --hypotheses conjunctions:5 --horizon 400 --opponent perceptron", at_least=155),
-        Target("adversary --hypotheses conjunctions:6 --horizon 400 --opponent perceptron", at_least=260),
+        Target("adversary --hypotheses conjunctions:5 --horizon 400 --opponent perceptron", at_least=165),
+        Target("adversary --hypotheses conjunctions:6 --horizon 400 --opponent perceptron", at_least=300),
+    ],
+    "An adversary on a class that it never saw": [
+        Target(
+            f"adversary --hypotheses conjunctions:5 {_AGAINST_PERCEPTRON} --start four --steps 1",
+            at_least=100,
+            earlier=(
+                f"adversary --hypotheses conjunctions:3 {_AGAINST_PERCEPTRON} --out three",
+                f"adversary --hypotheses conjunctions:4 {_AGAINST_PERCEPTRON} --start three --out four",
+            ),
+        )
+    ],
+    "Adversaries of a user's margin Perceptron": [
+        exactly(f"adversary --hypotheses conjunctions:3 {_AGAINST_MARGIN}", 68, quick=False),
+        Target(f"adversary --hypotheses conjunctions:4 {_AGAINST_MARGIN}", at_least=130),
     ],
     "Classification learners": [
         exactly("learner --hypotheses intervals:5", 3),

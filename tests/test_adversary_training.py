@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import gymnasium
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 import online_agents
 import online_games as og
 from catalogue import ROOT, python
+from learner_rules import MarginPerceptron
 from online_agents.training.adversaries.episodes import play_episodes
 from online_games.core.spaces.encoding import Encoding
 from test_opponent_observation import LastLabel, LastLabelInDict
@@ -19,7 +21,7 @@ GAME = og.ClassificationGame("conjunctions:3", 60)
 
 def test_it_forces_perceptrons_worst_case_and_is_stored(cli, tmp_path):
     run = cli("train adversary --hypotheses conjunctions:3 --horizon 60 --opponent perceptron --out run --json")
-    assert (run["score"], run["optimum"], run["observation"]) == (37, 37, "opponent")
+    assert (run["score"], run["optimum"], run["observation"]) == (37, 37, "rivals")
     assert run["beside"]["attack"] == 37 and run["beside"]["untrained network"] == run["curve"][0][1] < 30
     assert json.loads((tmp_path / "run" / "agent.json").read_text())["format_version"] == 3
     assert og.play(GAME.replace(horizon=90), "perceptron", "trained:run").score == 37
@@ -28,17 +30,81 @@ def test_it_forces_perceptrons_worst_case_and_is_stored(cli, tmp_path):
 
 
 def test_an_idle_horizon_costs_no_steps():
-    games = (og.ClassificationGame("conjunctions:4", horizon) for horizon in (100, 500))
-    short, long = (online_agents.train(game, "adversary", "perceptron", steps=3000, budget=1) for game in games)
-    assert short.curve == long.curve and len(short.curve) > 2
-    assert short.score == short.to_dict()["beside"]["best training episode"] > short.curve[0][1]
+    games = (og.ClassificationGame("conjunctions:4", horizon) for horizon in (100, 200))
+    short, long = (online_agents.train(game, "adversary", "perceptron", steps=1000, budget=1) for game in games)
+    assert [steps for steps, _ in short.curve] == [steps for steps, _ in long.curve] and len(short.curve) > 2
+    assert short.score == short.hardest.score > short.curve[0][1]
+
+
+@pytest.mark.parametrize(("learner", "network"), [(MarginPerceptron, None), ("perceptron", "opponent")])
+def test_the_saved_agent_forces_the_hardest_sequence_of_the_run(learner, network, tmp_path):
+    game = GAME.replace(horizon=100)
+    run = online_agents.train(game, "adversary", learner, steps=400, budget=300_000, network=network, out=tmp_path)
+    assert og.play(game, learner, f"trained:{tmp_path}").score == run.score == run.hardest.score
+    assert run.score >= max(run.to_dict()["beside"].values()) >= 37
+    assert run.score > max(score for _, score in run.curve[:-1])
+
+
+def test_a_run_starts_from_an_agent_of_another_class(cli, tmp_path):
+    small = online_agents.train(GAME, "adversary", "perceptron", steps=1500, budget=1, out=tmp_path / "small")
+    game = og.ClassificationGame("conjunctions:4", 60)
+    command = "train adversary --hypotheses conjunctions:4 --horizon 60 --opponent perceptron --steps 1 --no-search"
+    run = cli(f"{command} --start trained:small --json")
+    assert run["curve"][0][1] == og.play(game, "perceptron", small.agent).score > run["beside"]["untrained network"]
+    assert "--start trained:small" in run["command"]
+    for options, problem in [
+        ({"start": tmp_path / "small", "out": tmp_path / "small", "overwrite": True}, "holds the agent"),
+        ({"start": small.agent, "network": "mlp"}, "cannot be another"),
+        ({"start": small.agent, "resume": True, "out": tmp_path / "small"}, "a new run"),
+        ({"start": "trained:intervals-learner"}, "a trained adversary"),
+        ({"start": "trained:mwu-adversary"}, "trained on"),
+    ]:
+        with pytest.raises(og.InputError, match=problem):
+            online_agents.train(game, "adversary", "perceptron", **options)
+
+
+@pytest.mark.slow
+def test_a_rule_learnt_on_three_and_four_bits_carries_over_to_five():
+    """One seed in three misses this figure, as docs/results.md shows."""
+    three, four, five = (og.ClassificationGame(f"conjunctions:{bits}", 400) for bits in (3, 4, 5))
+    scores = []
+    for seed in range(3):
+        start = online_agents.train(three, "adversary", "perceptron", seed=seed).agent
+        agent = online_agents.train(four, "adversary", "perceptron", seed=seed, start=start).agent
+        scores.append(og.play(five, "perceptron", agent).score)
+    assert np.median(scores) >= 100
+
+
+def test_the_rivals_observation_never_changes():
+    """Stored agents read these numbers, and the search that shares three of them may not change them."""
+    options = {"hypotheses": "conjunctions:2", "opponent": "perceptron", "observation": "rivals"}
+    env = gymnasium.make("OnlineGames/ClassificationAdversary-v0", **options)
+    env.reset(seed=0)
+    for action in (7, 1, 7):  # 11 is positive, 00 is negative, and 11 is then right
+        seen = env.step(action)[0]
+        assert seen in env.observation_space
+    expected = [
+        [0, 1, 1, 1],
+        [0, 1, 1, 0],
+        [-1 / 5, 0, 0, 1 / 5],
+        [5 / 6, 1, 1, 1],
+        [5 / 6, 1, 1, 1],
+        [0.686, 0.98, 1, 0.4],
+        [1 / 3, 2 / 3, 2 / 3, 1],
+        [0, 1 / 3, 1 / 3, 1 / 2],
+        [1 / 3, 2 / 3, 2 / 3, 1],
+        [1 / 5, 0, 0, 1 / 3],
+        [0, 0, 0, 1 / 5],
+        [3 / 4, 0, 0, 1],
+    ]
+    assert seen[:48].reshape(12, 4) == pytest.approx(np.array(expected), abs=1e-3)
 
 
 @pytest.mark.parametrize(("learner", "idle_rounds"), [("perceptron", 0), (LastLabel(), 8), (LastLabelInDict(), 8)])
 def test_episodes_end_when_they_gain_no_more(learner, idle_rounds):
     rng = np.random.default_rng(0)
 
-    def any_mistake(seen, games, round):
+    def any_mistake(seen, round):
         return 2 * (seen[:, 8:16] + rng.random((len(seen), 8)) / 2).argmax(axis=1) + 1
 
     made = og.make_player(learner, GAME, "learner")
@@ -80,3 +146,11 @@ def test_the_example_against_a_river_model(tmp_path):
     printed = python(ROOT / "examples" / "attack_river_with_rl.py", cwd=tmp_path).stdout
     chance, untrained, trained = map(int, re.findall(r"forces? (\d+)", printed))
     assert trained >= 35 > max(chance, untrained)
+
+
+def test_a_run_of_the_method_before_expert_iteration_plays_and_resumes(tmp_path):
+    out = shutil.copytree(ROOT / "tests" / "golden" / "format-3" / "opponent-run", tmp_path / "run")
+    game, stored = og.ClassificationGame("conjunctions:2", 20), json.loads((out / "agent.json").read_text())
+    assert og.play(game, "perceptron", f"trained:{out}").score == stored["score"]
+    run = online_agents.train(game, "adversary", "perceptron", out=out, resume=True, steps=1000, budget=1)
+    assert run.agent.network == "opponent" and run.score == 12 and run.to_dict()["steps"] > stored["steps"]

@@ -8,5 +8,6 @@ from online_games.search.blackbox.frugal import TooFewCalls, graded_frugally, is
 from online_games.search.exact.exhaustive import BestResponse, check_loss_levels
 from online_games.search.exact.values import game_value, minimax_value, position_values, solved_value
 from online_games.search.guards import SecretRandomness, check_memory, no_randomness
+from online_games.search.improvers import improve
 from online_games.search.moves import outcomes_after
-from online_games.search.plans import exact_searches
+from online_games.search.plans import exact_searches, improver_for

@@ -26,7 +26,8 @@ def reporting_failures(command: Callable[..., None]) -> Callable[..., None]:
         try:
             command(**values)
         except LearnerFailed as failure:
-            _report(failure, "--start" if "start" in values else "--adversary", values.get("json", False))
+            takes_sequence = "start" in values and "role" not in values  # `train` starts from an agent
+            _report(failure, "--start" if takes_sequence else "--adversary", values.get("json", False))
             raise typer.Exit(1) from None
 
     return reporting

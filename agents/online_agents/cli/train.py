@@ -38,6 +38,7 @@ class TrainingFlags:
     steps: options.Steps = None
     network: Annotated[str | None, typer.Option(help="A network in place of the default, such as mlp.")] = None
     observation: Annotated[str | None, typer.Option(help="An observation in place of the default.")] = None
+    start: Annotated[str | None, typer.Option(help="A trained adversary to begin from, as trained:DIR.")] = None
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")] = False
     overwrite: options.Overwrite = False
     tensorboard: Annotated[bool, typer.Option("--tensorboard", help="Write logs under --out.")] = False

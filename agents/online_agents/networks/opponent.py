@@ -11,7 +11,6 @@ from online_games.interface.classification import OPPONENT_BLOCKS
 from online_games.interface.spaces import CLOCK, Layout
 
 _WIDTH = 64
-_NEVER = 1e4  # a handicap that no logit makes up
 
 
 class MistakeChooser(ActorAndCritic):
@@ -30,14 +29,6 @@ class MistakeChooser(ActorAndCritic):
         self.body = layers(size - CLOCK, _WIDTH, _WIDTH)
         self.head = nn.Linear(_WIDTH, 2 * n_points + 4)
         self.register_buffer("handicap", torch.tensor(math.log(2 * n_points) + 2))
-
-    def force_mistakes_only(self) -> None:
-        self.handicap.fill_(_NEVER)
-
-    def prior(self, observations: Tensor) -> Tensor:
-        """[batch, actions]: the logits before any learning."""
-        possible = observations[:, self._n : 2 * self._n]
-        return (torch.stack([torch.zeros_like(possible), possible], dim=2).flatten(1) - 1) * self.handicap
 
     def outputs(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """The logits, and the features for the critic."""

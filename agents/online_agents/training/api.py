@@ -4,10 +4,11 @@ import dataclasses
 from typing import Any
 
 from online_agents import store
+from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.adversaries.against_learner import AdversaryTraining
+from online_agents.training.adversaries.expert_iteration import ExpertIteration
 from online_agents.training.adversaries.generalist import Generalist
-from online_agents.training.adversaries.opponent_aware import OpponentAwareTraining
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.learners.best_response import BestResponseTraining
 from online_agents.training.learners.generalist import GeneralistLearner
@@ -19,7 +20,7 @@ from online_agents.training.orders.fitting import OrderFitting
 from online_agents.training.orders.generalist import OrderGeneralist
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings, is_standard
-from online_agents.training.sources import check_opponent_is_elsewhere
+from online_agents.training.sources import check_opponent_is_elsewhere, starting_agent
 from online_games.interface.files import PathLike
 from online_games.interface.games import ROLES, Game, InputError, one_of, require_game
 
@@ -29,7 +30,7 @@ METHODS: tuple[type[Method], ...] = (
     GeneralistLearner,
     OrderGeneralist,
     OrderFitting,
-    OpponentAwareTraining,
+    ExpertIteration,
     AdversaryTraining,
     PotentialTraining,
     BestResponseTraining,
@@ -49,6 +50,7 @@ def train(
     steps: int | None = None,
     network: str | None = None,
     observation: str | None = None,
+    start: Agent | PathLike | None = None,
     budget: int | None = None,
     search: bool = True,
     overwrite: bool = False,
@@ -68,8 +70,10 @@ def train(
         steps: The most rounds to train on. The default depends on the game.
         network: The name of a network, in place of the seat's default.
         observation: The name of an observation, in place of the seat's default.
-        budget: The work allowed to each solver that grades the run.
-        search: False cuts that work to the least there is, when you want only the agent. Grades are then brackets.
+        start: An adversary whose network and weights the run begins with: an agent, its directory or `trained:DIR`.
+        budget: The work allowed to each solver that grades the run. A search that teaches an adversary has a multiple.
+        search: False cuts that work to the least there is, when you want only the agent. Grades are then brackets,
+            and an adversary learns from its own episodes alone.
         overwrite: Replace a run that is already in `out`.
         resume: Go on with the run in `out`.
         tensorboard: Write TensorBoard logs under `out`.
@@ -134,7 +138,12 @@ def run_training(settings: Settings) -> Run:
         store.claim(settings.out, settings.overwrite)
     with ONE_RUN_AT_A_TIME, isolated():
         check_opponent_is_elsewhere(settings)
-        return Session(_first_that_serves(methods, settings), settings).run()
+        if (start := starting_agent(settings)) is None:
+            return Session(_first_that_serves(methods, settings), settings).run()
+        settings = dataclasses.replace(settings, network=start.network, observation=start.observation)
+        method = _first_that_serves(methods, settings)
+        method.trainee.start_from(start)
+        return Session(method, settings).run()
 
 
 def _first_that_serves(methods: tuple[type[Method], ...], settings: Settings) -> Method:

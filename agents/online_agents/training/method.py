@@ -22,6 +22,11 @@ class Trainee:
     def frozen(self, name: str = "agent") -> Agent:
         return Agent(self.encoding, self.network, self.module.state_dict(), name)
 
+    def start_from(self, agent: Agent) -> None:
+        """The exploration noise has one entry for each action, so it stays this seat's."""
+        weights = {key: tensor for key, tensor in agent.weights.items() if key != "log_std"}
+        self.module.load_state_dict(self.module.state_dict() | weights)
+
     def sb3_zip(self, agent: Agent) -> bytes | None:
         """Stable-Baselines3's own file with the agent's weights, if one of its models is being trained."""
         return None

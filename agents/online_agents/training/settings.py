@@ -27,6 +27,7 @@ class Settings:
     steps: int | None = None
     network: str | None = None
     observation: str | None = None
+    start: Any = None  # an agent, or where one is stored
     budget: int | None = None
     search: bool = True
     out: Path | None = None
@@ -42,6 +43,8 @@ class Settings:
         self.out = None if self.out is None else Path(self.out)
         if self.out is None and (self.resume or self.tensorboard):
             raise InputError("resuming and TensorBoard logs need a directory: pass `out` (--out)")
+        if self.start is not None and (self.resume or self.role != "adversary"):
+            raise InputError("`start` (--start) is for a new run of an adversary")
         if self.resume and self.overwrite:
             raise InputError("pass either resume or overwrite, not both")
 
@@ -52,7 +55,9 @@ class Settings:
         flags = {} if self.game is None else self.game.settings()
         if self.resume or not isinstance(self.opponent, str | None) or flags.get("hypotheses", "").startswith("table:"):
             return None
-        for name in ("opponent", "network", "observation", "steps", "seed"):
+        if not isinstance(self.start, str | Path | None):
+            return None
+        for name in ("opponent", "network", "observation", "start", "steps", "seed"):
             flags[name] = getattr(self, name)
         words = ["online-games", "train", self.role]
         for name, value in flags.items():

@@ -1,4 +1,4 @@
-"""Keeps a run from replacing the files that its opponent came from."""
+"""The agent that a run starts from, and its opponent: a run may not replace the files that they came from."""
 
 import contextlib
 from pathlib import Path
@@ -13,6 +13,22 @@ from online_agents.contents import parts
 from online_agents.training.settings import Settings
 from online_games.interface.games import InputError, Replay, Transcript, other_role
 from online_games.interface.players import make_player
+
+
+def starting_agent(settings: Settings) -> Agent | None:
+    agent = settings.start
+    if agent is None or settings.game is None:
+        return None
+    if isinstance(agent, str | Path):
+        agent = store.load_agent(str(agent).removeprefix("trained:"))
+    if not isinstance(agent, Agent) or agent.role != settings.role:
+        raise InputError(f"start must be a trained {settings.role} or its directory; got {agent!r:.80}")
+    if settings.out is not None and _names_a_file_of(settings.out, agent.name):
+        raise InputError(f"{settings.out} holds the agent to start from; choose another directory, or resume it")
+    for part in ("network", "observation"):
+        if getattr(settings, part) not in (None, own := getattr(agent, part)):
+            raise InputError(f"the {part} of {agent.name} is {own!r}, so the run's cannot be another")
+    return agent.for_game(settings.game)
 
 
 def check_opponent_is_elsewhere(settings: Settings) -> None:

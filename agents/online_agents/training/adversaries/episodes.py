@@ -1,18 +1,19 @@
-"""Batches of the adversary's episodes on the opponent observation, each ended once it has nothing more to gain."""
+"""Batches of episodes in which the adversary sees its opponent, each ended once it has nothing more to gain."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from online_games.interface.games import Array, Game, Learner, Match, Rng, has_rows, take
+from online_games.interface.games import Array, Game, Learner, Match, Mistakes, Rng, Transcript, has_rows, take
 from online_games.interface.spaces import Encoding
 
 MOST_CELLS = 2**25  # of one batch's observations; episodes are cut short there
 _PATIENCE = 8  # idle rounds in a row, which may yet lead a learner that is not conservative into a mistake
 _IDLE_LOSS = 1e-3
 
-Chooser = Callable[[Array, Array, int], Array]  # (observations, the numbers of their episodes, round) → actions
+Chooser = Callable[[Array, int], Array]  # (observations, round) → actions
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,15 @@ class Episodes:
         return len(self.actions)
 
 
-def only_mistakes_count(game: Game, learner: Learner) -> bool:
+def _only_mistakes_count(game: Game, learner: Learner) -> bool:
     """Whether a round without a mistake can do nothing but narrow the adversary's choices."""
     return learner.is_conservative and game.mode == "pure"
 
 
-def play_episodes(encoding: Encoding, learner: Learner, choose: Chooser, size: int, rng: Rng) -> Episodes:
-    """Every episode has at least one round."""
+def play_episodes(
+    encoding: Encoding, learner: Learner, choose: Chooser, size: int, rng: Rng, rounds: int | None = None
+) -> Episodes:
+    """Every episode has at least one round. If the `rounds` are given, idle ones do not end it."""
     observer, n = encoding.observer, encoding.observer.items
     match, memory = Match.start(encoding.game, size, learner, None, rng), observer.start(size)
     games, idle, live = np.arange(size), np.zeros(size, int), np.ones(size, bool)
@@ -51,15 +54,16 @@ def play_episodes(encoding: Encoding, learner: Learner, choose: Chooser, size: i
     cells = 0
     while not match.is_over and cells < MOST_CELLS:
         seen = observer.observe(match.state, observer.learners_move(match), memory)
-        if steps and only_mistakes_count(match.game, learner):
+        if steps and rounds is None and _only_mistakes_count(match.game, learner):
             live &= seen[:, n : 2 * n].any(axis=1)
-        live &= idle < _PATIENCE
+        live &= idle < _PATIENCE if rounds is None else len(steps) < rounds
         if not live.any():
             break
         if not live.all() and has_rows(match.learner_memory, len(match)):
             match, memory = match.take(live), take(memory, live)
             seen, games, idle, live = take((seen, games, idle, live), live)
-        before, actions = match.state, choose(seen, games, match.state.round)
+        before, actions = match.state, choose(seen, match.state.round)
+        actions = actions | (seen[np.arange(len(seen)), n + actions // 2] == 0)  # where both intents give one label
         played = encoding.actions.play(actions, match, rng)
         memory = observer.remember(before, played, memory)
         idle = (idle + 1) * (abs(played.predictions - played.outcomes) < _IDLE_LOSS)
@@ -67,3 +71,12 @@ def play_episodes(encoding: Encoding, learner: Learner, choose: Chooser, size: i
         steps.append(step if live.all() else take(step, live))
         cells += seen.size
     return Episodes(*map(np.concatenate, zip(*steps, strict=True)))
+
+
+def replayed(encoding: Encoding, learner: Learner, whole: Transcript, rng: Rng) -> Episodes:
+    """A whole game as an episode. Where no round can lower the score, it ends with the last gain."""
+    game, moves = encoding.game, whole.rounds
+    codec: Any = encoding.actions
+    actions = codec.encode(game.start(), moves.instances, moves.predictions, moves.outcomes)
+    rounds = int(whole.scores.argmax()) + 1 if game.score == Mistakes() else len(whole)
+    return play_episodes(encoding, learner, lambda _, round: actions[round : round + 1], 1, rng, rounds)

@@ -1,0 +1,145 @@
+"""Training an adversary that sees its opponent: it learns from what a search finds, and the search from its games."""
+
+import contextlib
+
+import numpy as np
+
+from online_agents.training.adversaries.against_learner import AdversaryMethod
+from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, play_episodes, replayed
+from online_agents.training.adversaries.pupil import Pupil
+from online_agents.training.method import hardest_of
+from online_agents.training.settings import Settings
+from online_games.interface.games import (
+    ROUNDING,
+    Array,
+    BudgetExceeded,
+    Game,
+    Grade,
+    Learner,
+    Replay,
+    Transcript,
+    baselines_of,
+    record,
+    working,
+)
+from online_games.interface.players import frozen, make_player
+from online_games.interface.search import SecretRandomness, improve, improver_for
+from online_games.interface.spaces import Encoding, has_memory, observers_of
+
+_NETWORKS = ("rivals", "opponent")  # each reads the observation of its own name
+_EPISODES, _ELITE = 16, 3  # in a batch, and the best of them, which the rule learns from
+_STEPS_PER_POINT, _LEAST_STEPS, _MOST_STEPS = 2_000, 5_000, 150_000
+_PLAY_WORK = 30_000_000  # a slow learner or a large class gets as many steps as fit in this
+_PROBE_WORK = 2_000_000
+_SEARCH_WORK, _SEARCH_WORK_PER_POINT = 60_000_000, 2_000_000  # the lesser, in a run of the default length
+_BUDGETS = 3  # or so many times the user's budget
+_COPY_WORK = 500  # outside a search, each question to a user's model takes a copy of it
+_MEASUREMENTS = 10
+
+
+class ExpertIteration(AdversaryMethod):
+    """The default against a learner with memory on a finite class, whose position does not tell what it will do."""
+
+    name = "watching"
+    trainee: Pupil
+
+    @classmethod
+    def for_settings(cls, settings: Settings) -> "ExpertIteration | None":
+        game, network = settings.game, settings.network or settings.observation or _NETWORKS[0]
+        if game is None or settings.role != "adversary" or network not in _NETWORKS:
+            return None
+        if network not in observers_of(game, "adversary"):
+            return None
+        opponent = baselines_of(game, "learner").default if settings.opponent is None else frozen(settings.opponent)
+        learner = make_player(opponent, game.in_expectation(), "learner")
+        is_wanted = settings.network or settings.observation or has_memory(game.in_expectation(), learner)
+        return cls(game, learner, network, settings) if is_wanted else None
+
+    def __init__(self, game: Game, learner: Learner, network: str, settings: Settings) -> None:
+        encoding = Encoding(game.in_expectation(), "adversary", settings.observation or network)
+        self.trainee, self._rng = Pupil(encoding, network, settings.seed), np.random.default_rng(settings.seed)
+        self._face(game, learner, settings)
+        points = encoding.observer.items
+        steps = min(_STEPS_PER_POINT * points, round(_PLAY_WORK / self._work_per_step(), -3))
+        self.default_steps = int(np.clip(steps, _LEAST_STEPS, _MOST_STEPS))
+        work = min(_SEARCH_WORK, _SEARCH_WORK_PER_POINT * points)
+        self._search_per_step = (work if settings.budget is None else _BUDGETS * settings.budget) / self.default_steps
+        self._has_teacher = settings.search
+        self._search = improver_for(self._game, learner) if settings.search else None
+        self._searched: Grade | None = None
+        if self._search is not None:
+            self._search.seed = (settings.seed, 1)  # apart from the attack that grades the run
+        self._taught: tuple[float, Episodes] | None = None
+        self._longest = 1
+
+    def advance(self, most_steps: int) -> None:
+        trainee, before = self.trainee, self.trainee.steps
+        trainee.drop_exceptions()
+        played = [self._practise()]
+        while trainee.steps < min(before + most_steps / _MEASUREMENTS, most_steps):
+            played = [max(*played, self._practise(), key=lambda episode: episode.scores.max())]
+        if not self.optimum.of_random_learner:
+            self._search_from(played[0], (min(trainee.steps, most_steps) - before) * self._search_per_step)
+        if trainee.steps >= most_steps and (lesson := self._lesson()) is not None:
+            trainee.memorise(lesson)
+
+    def _practise(self) -> Episodes:
+        """Plays a batch, and learns from its best episodes and from the hardest sequence known. Returns the best."""
+        trainee = self.trainee
+        size = int(np.clip(MOST_CELLS // (2 * self._longest * trainee.encoding.observer.size), 2, _EPISODES))
+        episodes = play_episodes(
+            trainee.encoding, self._learner, lambda seen, _: trainee.sample(seen, self._rng), size, self._rng
+        )
+        elite = [episodes.only(game) for game in np.argsort(-episodes.scores, kind="stable")[: min(_ELITE, size // 2)]]
+        lesson = self._lesson()
+        trainee.learn_rule(elite if lesson is None else [*elite, lesson])
+        trainee.steps += len(episodes)
+        self._longest = max(self._longest, int(episodes.rounds[-1]) + 1)
+        return elite[0]
+
+    def _search_from(self, episode: Episodes, work: float) -> None:
+        replay: Replay = Replay(episode.actions // 2, episode.labels)
+        played = record(self._game, self._learner, replay, np.random.default_rng(0))
+        self._note_episode(played)
+        hardest = self._hardest_known()
+        if self._search is None or hardest is None or self.is_optimal(hardest.score):
+            return
+        self._search.go_on_from(played)
+        self._search.go_on_from(hardest)
+        try:
+            most = round(2 * work) + 1  # it starts no step past `work`, and may finish one
+            self._searched = improve(self._game, self._learner, most, self._searched, self._search, False, work)
+        except SecretRandomness:
+            self._note_randomness()
+        else:
+            if self._searched.transcript is not None:
+                self._note_episode(self._searched.transcript)
+
+    def _hardest_known(self) -> Transcript | None:
+        """None against a random learner, where it was luck."""
+        graded = (self.optimum.transcript, self._attack.transcript, self._earlier) if self._has_teacher else ()
+        return None if self.optimum.of_random_learner else hardest_of(*graded, self._episode)
+
+    def _lesson(self) -> Episodes | None:
+        """The hardest sequence known, as the network would see it."""
+        if (hardest := self._hardest_known()) is None:
+            return None
+        if self._taught is None or hardest.score > self._taught[0] + ROUNDING:
+            whole = record(self._game, self._learner, make_player(hardest, self._game, "adversary"), self._rng)
+            self._taught = hardest.score, replayed(self.trainee.encoding, self._learner, whole, self._rng)
+        return self._taught[1]
+
+    def _work_per_step(self) -> float:
+        """Counted on one untrained episode, since a user's model charges for its calls only as they are made."""
+        encoding, rng, rounds = self.trainee.encoding, np.random.default_rng(0), 1
+        learner = self._learner if self.optimum.of_random_learner else self._learner.for_search()
+
+        def choose(seen: Array, round: int) -> Array:
+            nonlocal rounds
+            rounds = round + 1
+            return self.trainee.sample(seen, rng)
+
+        with contextlib.suppress(BudgetExceeded), working("one episode", _PROBE_WORK, lambda: (0, 0)) as work:
+            play_episodes(encoding, learner, choose, 1, rng)
+        asking = encoding.observer.items * (learner.search_cost(self._game).row + _COPY_WORK * bool(learner.users_code))
+        return work.spent / rounds + asking + encoding.observer.size / 8
