@@ -13,8 +13,8 @@ from online_agents.networks.history import HistoryPolicy, MistakeHistoryPolicy
 from online_agents.networks.opponent import OpponentPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
 from online_agents.networks.potential import PotentialPolicy
-from online_agents.networks.rows import RowPolicy
 from online_agents.networks.rivals import RivalPolicy
+from online_agents.networks.rows import RowPolicy
 from online_agents.networks.sides import SidePolicy
 from online_games.interface.games import ROLES, InputError
 from online_games.interface.spaces import Encoding, Layout
