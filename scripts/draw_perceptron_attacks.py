@@ -35,7 +35,7 @@ def row(runs):
 def paint(axes, rows):
     bits = [each["bits"] for each in rows]
     lines = {
-        "trained": ("RL: mean and range of 3 seeds", RED, "o-"),
+        "trained": ("RL taught by search: mean and range of 3 seeds", RED, "o-"),
         "attack": ("search: attack, default budget", BLUE, "s-"),
         "chance": (f"chance: best of {RANDOM_GAMES} games with random points", GREY, "^-"),
         "soa": ("SOA's worst case, for scale", GREEN, ":"),
