@@ -66,7 +66,7 @@ def attack_learner(
                 stage()
         with share(1 if game.is_played_whole else 1 / 2):
             attack.play_greedily()
-        with share(1 / 3 if attack.can_improve else 1 / 2), contextlib.suppress(UnsearchableMemory):
+        with share(1 / 2), contextlib.suppress(UnsearchableMemory):
             attack.solve()
         with share(1 / 8):
             attack.polish()
