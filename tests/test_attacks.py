@@ -149,7 +149,7 @@ def test_an_env_plays_idle_rounds_after_a_short_transcript():
 def test_luck_is_not_reported_as_a_worst_case(first_random_round):
     coin = random.Random(0)
     learner = og.simple_learner(lambda position: position.round >= first_random_round and coin.random() < 0.5)
-    found = og.attack(og.ClassificationGame("intervals:30"), learner)
+    found = og.attack(og.ClassificationGame("intervals:30"), learner, 500_000)
     assert found.of_random_learner and found.estimate is not None and not found.exact
 
 

@@ -49,7 +49,8 @@ def test_a_guarantee_bounds_only_the_games_own_score():
 @pytest.mark.parametrize("grader", [og.attack, lambda game, learner: grade_learner(game, learner_in(game, learner))])
 def test_a_random_learner_lies_between_the_games_value_and_the_horizon(grader):
     found = grader(og.ClassificationGame("thresholds:7", 5), og.simple_learner(lambda _: random.getrandbits(1)))
-    assert (found.lower, found.upper, found.exact, found.transcript) == (3, 5, False, None)
+    assert (found.lower, found.upper, found.exact, found.number) == (3, 5, False, None)
+    assert found.transcript is None or found.estimate is not None
 
 
 def test_a_random_learner_is_not_exact_even_where_its_bounds_meet():

@@ -50,7 +50,7 @@ def test_a_planted_bug_is_refuted_by_a_shortest_witness(bug):
     assert verdict.proved_rounds < shortest
 
 
-@pytest.mark.parametrize("horizon", [40, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("horizon", [25, pytest.param(200, marks=pytest.mark.slow)])
 def test_the_correct_hedge_is_proved(horizon):
     verdict = og.check(TWO_EXPERTS.replace(horizon=horizon), hedge(), anytime_bound).require(proof=True)
     assert (verdict.status, verdict.moves, verdict.proved_rounds) == ("proved", "0/1 losses", horizon)

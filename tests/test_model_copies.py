@@ -192,7 +192,7 @@ def test_a_seeded_model_is_exact_and_an_unseeded_maker_is_not():
             super().add(step * (self.rng.random() < 2))
 
     game = GAME.replace(horizon=4)
-    assert og.attack(game, Seeded).exact and not og.attack(game, lambda: Seeded(None)).exact
+    assert og.attack(game, Seeded).exact and not og.attack(game, lambda: Seeded(None), 1_000_000).exact
 
 
 def test_a_random_attacker_does_not_make_the_learner_random():

@@ -134,14 +134,13 @@ def test_a_tie_goes_as_it_does_for_one_row(argmax):
 
 @pytest.mark.parametrize("name", [name for name, network in NETWORKS.items() if name not in ("experts", "potential")])
 def test_our_networks_answer_a_batch_as_they_answer_its_rows(name):
-    game, network = og.ClassificationGame("unions:6"), NETWORKS[name]
+    game = og.OrderGame("blobs:12") if name == "rows" else og.ClassificationGame("unions:6")
+    network = NETWORKS[name]
     seats = [
         Encoding(game, role, observer) for role in ("learner", "adversary") for observer in observers_of(game, role)
     ]
     seat = next(seat for seat in seats if network.reads(seat.layout))
-    env = make_vec_env(
-        CLASSIFIER if seat.role == "learner" else LABELLER, 50, 0, observation=seat.observation, **game.settings()
-    )
+    env = make_vec_env(f"OnlineGames/{seat.role.title()}-v0", 50, 0, observation=seat.observation, game=game)
     torch.manual_seed(0)
     agent = Agent(seat, name, PPO(network.policy, env, **SMALL).policy.state_dict())
     seen = env.reset()

@@ -308,8 +308,8 @@ def test_a_sequence_that_scores_otherwise_in_its_replay_proves_nothing(in_a_sear
     game = og.ClassificationGame([[0, 0, 1]], 3)
     with pytest.raises(og.InputError, match="different answers"):
         og.worst_case(game, TwoFaced(in_a_search))
-    found = og.attack(game, TwoFaced(in_a_search))
-    assert (found.exact, found.transcript, found.upper) == (False, None, 3)
+    found = og.attack(game, TwoFaced(in_a_search), 500_000)
+    assert (found.exact, found.of_random_learner, found.lower, found.upper) == (False, True, 0, 3)
 
 
 class Shy(og.Learner):

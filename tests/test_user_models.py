@@ -156,7 +156,7 @@ def test_a_random_model_is_not_frozen_by_the_cache(where):
 
     random.seed(0)
     learner, game = og.stateful_learner([0], predict, update), og.ClassificationGame("thresholds:7", 300)
-    assert og.attack(game.replace(horizon=6), learner).of_random_learner
+    assert og.attack(game.replace(horizon=6), learner, 300_000).of_random_learner
     assert len({og.play(game, learner, "greedy").predictions[-50:].tobytes() for _ in range(4)}) == 4
 
 

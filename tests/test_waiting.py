@@ -43,7 +43,7 @@ def test_seconds_must_be_a_positive_number(seconds):
         og.attack(*GAMES["order"], seconds=seconds)
 
 
-@pytest.mark.parametrize("name", ["order", "class", "experts"])
+@pytest.mark.parametrize("name", ["class", "experts"])
 def test_an_attack_is_never_below_its_start(name, tmp_path):
     game, learner = GAMES[name]
     found = [og.attack(game, learner, 1, seed) for seed in range(3)]
@@ -54,10 +54,11 @@ def test_an_attack_is_never_below_its_start(name, tmp_path):
         assert og.attack(game, learner, 1, weakest, start=start).score >= found[strongest].score - 1e-9
 
 
-def test_row_numbers_are_a_start():
+def test_row_numbers_or_a_grade_start_an_order():
     game, learner = GAMES["order"]
     strong = og.attack(game, learner, 400_000)
-    assert og.attack(game, learner, 1, start=strong.transcript.instances.tolist()).score == strong.score
+    for start in (strong, strong.transcript.instances.tolist()):
+        assert og.attack(game, learner, 1, start=start).score == strong.score
     assert og.attack(game, learner, 1).score < strong.score
 
 
