@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from online_games.core.io.storage import write_whole
-from targets import SEEDS, TABLES, Target
+from targets import ORDER_GENERALIST, OVER_GREEDY, SEEDS, TABLES, Target
 
 RUNS = Path("runs/results")
 HEADER = ["`online-games train`", "Target", "Scores", "Untrained", "Optimum", "`attack`", "CPU s"]
@@ -42,11 +42,21 @@ def row(target: Target, runs: list[dict]) -> list[str]:
     ]
 
 
+def order_rows(runs: list[dict]) -> list[list[str]]:
+    rows = [["Held-out models", "Target", "Scores", "Untrained"], ["---"] * 4]
+    for kind, goal in OVER_GREEDY.items():
+        scores = (f"{run['beside'][kind]:.3f}" + " (missed)" * (run["beside"][kind] < goal) for run in runs)
+        untrained = (f"{run['beside'][f'untrained network, {kind}']:.2f}" for run in runs)
+        rows.append([kind, f"≥ {goal:g}", ", ".join(scores), ", ".join(untrained)])
+    return rows
+
+
 def main(jobs: int = 2) -> None:
     """Exits with status 1 if any run misses its target."""
     all_met = True
     with ProcessPoolExecutor(jobs) as pool:
         started = {t: [pool.submit(kept_run, t, seed) for seed in SEEDS] for table in TABLES.values() for t in table}
+        of_orders = [pool.submit(kept_run, ORDER_GENERALIST, seed) for seed in SEEDS]
         for title, targets in TABLES.items():
             runs = {target: [run.result() for run in started[target]] for target in targets}
             rows = [HEADER, ["---"] * len(HEADER), *(row(target, runs[target]) for target in targets)]
@@ -59,6 +69,9 @@ def main(jobs: int = 2) -> None:
                 flush=True,
             )
             all_met &= all(target.is_met_by(run) for target in targets for run in runs[target])
+        orders = [run.result() for run in of_orders]
+    print("## The order adversary\n", *("| " + " | ".join(cells) + " |" for cells in order_rows(orders)), sep="\n")
+    all_met &= all(run["beside"][kind] >= goal for run in orders for kind, goal in OVER_GREEDY.items())
     raise typer.Exit(0 if all_met else 1)
 
 

@@ -53,6 +53,8 @@ def exactly(arguments: str, score: float, quick: bool = True) -> Target:
     return Target(arguments, score, score, quick)
 
 
+ORDER_GENERALIST = Target("order-generalist")
+OVER_GREEDY = {"linear models": 1.08, "Bayes and trees": 1.0, "nearest neighbours": 0.97}  # its targets
 TABLES = {
     "Adversaries of learners without memory": [
         exactly("adversary --hypotheses intervals:11 --opponent soa", 5),
