@@ -36,6 +36,7 @@ def _network() -> Any:
 
 LEARNERS: dict[str, Callable[[], Any]] = {
     "a conservative network that votes": _network,
+    "a Perceptron in plain Python": PlainPerceptron,
     "a Perceptron in plain Python, conservative": lambda: og.conservative(PlainPerceptron()),
     "a vote that predicts 1 above 0.3": lambda: lambda seen: (seen[:, -4] > 0.3).astype(int),
 }
@@ -44,6 +45,7 @@ CASES = {
     "a conservative network that votes": "intervals:40 rectangles:6",
     "perceptron": "conjunctions:3 halfspaces:3 conjunctions:4 conjunctions:5 conjunctions:6 halfspaces:4",
     "winnow": "disjunctions:6",
+    "a Perceptron in plain Python": "conjunctions:6",
     "a Perceptron in plain Python, conservative": "conjunctions:3 halfspaces:3",
     "a vote that predicts 1 above 0.3": "intervals:40",
     TUNED: "8×30 16×64",
