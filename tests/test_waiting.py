@@ -106,3 +106,13 @@ def test_jobs_tune_on_a_users_model():
     found = og.attack(og.OrderGame((x, y)), lambda: linear_model.PAClassifier(), 1_000_000, jobs=2)
     assert found.score == mistakes(linear_model.PAClassifier(), x, y, found.transcript.instances)
     assert found.score > found.beside["a greedy rule"]
+
+
+@pytest.mark.slow
+def test_jobs_import_a_module_that_was_not_on_the_path_when_their_workers_began(tmp_path, monkeypatch):
+    game = og.OrderGame(blobs(30))
+    og.attack(game, "perceptron", 50_000, jobs=2)
+    (tmp_path / "late.py").write_text("from river.linear_model import PAClassifier\n\nclass Late(PAClassifier): pass\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    found = og.attack(game, "python:late:Late", 50_000, jobs=2)
+    assert found.score == og.play(game, linear_model.PAClassifier, found.transcript).score

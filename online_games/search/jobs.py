@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
+from online_games.core.io.processes import delayed_with_path
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
@@ -31,7 +32,7 @@ def run_jobs(game: Game, learner: Learner, nothing: Grade, jobs: Sequence[Job], 
     import joblib
 
     seconds = timer.seconds and max(timer.seconds_left, 1e-3)
-    calls = (joblib.delayed(_run)(game, learner, nothing, job, seconds) for job in jobs)
+    calls = (delayed_with_path(_run, game, learner, nothing, job, seconds) for job in jobs)
     return list(joblib.Parallel(len(jobs), batch_size=1)(calls))
 
 

@@ -17,7 +17,7 @@ from online_agents.benchmark.algorithms import check_same_method, identified, is
 from online_agents.benchmark.task import Fields, Task
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.users_code import place_of
-from online_games.interface.files import progress_bar, storage
+from online_games.interface.files import delayed_with_path, progress_bar, storage
 from online_games.interface.games import InputError, LearnerFailed, limits, require_extra, unknown
 
 FORMAT_VERSION = 2
@@ -146,8 +146,11 @@ def _summary(task: Task, runs: list[Fields]) -> Fields:
 
 
 def _on_this_machine(arguments: list[tuple[Any, ...]], workers: int) -> Iterator[_Finished]:
+    if workers == 1:  # nothing is pickled then
+        yield from (_run_one(*job) for job in arguments)
+        return
     parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
-    yield from parallel(joblib.delayed(_run_one)(*job) for job in arguments)
+    yield from parallel(delayed_with_path(_run_one, *job) for job in arguments)
 
 
 def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Finished]:
