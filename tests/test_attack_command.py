@@ -4,7 +4,6 @@ import csv
 import itertools
 import json
 import re
-import signal
 import sys
 from pathlib import Path
 
@@ -142,7 +141,7 @@ def test_ctrl_c_saves_the_best_so_far(cli, monkeypatch):
 
     def until_stopped(model, x, y):
         if next(calls) == 3000:
-            signal.raise_signal(signal.SIGINT)
+            raise KeyboardInterrupt  # a real signal is ignored where the tests run in the background
         learn_one(model, x, y)
 
     monkeypatch.setattr(Perceptron, "learn_one", until_stopped)
