@@ -13,7 +13,7 @@ from online_games.core.spaces.observations import Pending
 
 _CLOSENESS = [TRAITS.index(name) for name in ("rivalry", "border", "narrowness")]
 RIVAL_BLOCKS = OPPONENT_BLOCKS + len(_CLOSENESS) + 6
-_MOST_HYPOTHESES, _MOST_CELLS_KEPT = 8, 2**20
+_SMALL_TABLE, _SAMPLED_HYPOTHESES, _MOST_CELLS_KEPT = 2**16, 8, 2**20
 _HALFWAY_COUNT, _FADING = 4, 0.75
 
 
@@ -69,11 +69,14 @@ class RivalObserver(OpponentObserver):
         return self._basic.read(observations[:, RIVAL_BLOCKS * self.items :], round)
 
     def _closeness(self, position: Array) -> Array:
-        """[labels, traits, points]: the mean over a few of the best hypotheses, of those that give the label."""
+        """[labels, traits, points]: the mean over the best hypotheses that give the label.
+
+        A large class gets a sample of them, whose noise can mislead a rule that was trained on another class.
+        """
         if (known := self._known.get(key := position.tobytes())) is None:
             table = self.game.hypotheses.table
             best = np.flatnonzero(position == position.min() if self.game.noise else unpack(position, len(table)))
-            chosen = best[:: -(-len(best) // _MOST_HYPOTHESES)]
+            chosen = best if table.size <= _SMALL_TABLE else best[:: -(-len(best) // _SAMPLED_HYPOTHESES)]
             traits = np.stack([self._under(int(number)) for number in chosen])
             gives = table[np.ix_(chosen, self._points.numbers)][:, None] == np.arange(2)[:, None]
             known = (gives[:, :, None] * traits[:, None]).sum(axis=0) / gives.sum(axis=0).clip(1)[:, None]
