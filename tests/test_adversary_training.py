@@ -36,9 +36,9 @@ def test_an_idle_horizon_costs_no_steps():
     assert short.score == short.hardest.score > short.curve[0][1]
 
 
-@pytest.mark.parametrize(("learner", "network"), [(MarginPerceptron, None), ("perceptron", "opponent")])
-def test_the_saved_agent_forces_the_hardest_sequence_of_the_run(learner, network, tmp_path):
-    game = GAME.replace(horizon=100)
+@pytest.mark.parametrize(("learner", "network", "bits"), [(MarginPerceptron, None, 3), ("perceptron", "opponent", 4)])
+def test_the_saved_agent_forces_the_hardest_sequence_of_the_run(learner, network, bits, tmp_path):
+    game = og.ClassificationGame(f"conjunctions:{bits}", 100)
     run = online_agents.train(game, "adversary", learner, steps=400, budget=300_000, network=network, out=tmp_path)
     assert og.play(game, learner, f"trained:{tmp_path}").score == run.score == run.hardest.score
     assert run.score >= max(run.to_dict()["beside"].values()) >= 37
@@ -65,14 +65,19 @@ def test_a_run_starts_from_an_agent_of_another_class(cli, tmp_path):
 
 @pytest.mark.slow
 def test_a_rule_learnt_on_three_and_four_bits_carries_over_to_five():
-    """One seed in three misses this figure, as docs/results.md shows."""
     three, four, five = (og.ClassificationGame(f"conjunctions:{bits}", 400) for bits in (3, 4, 5))
-    scores = []
     for seed in range(3):
         start = online_agents.train(three, "adversary", "perceptron", seed=seed).agent
         agent = online_agents.train(four, "adversary", "perceptron", seed=seed, start=start).agent
-        scores.append(og.play(five, "perceptron", agent).score)
-    assert np.median(scores) >= 100
+        assert og.play(five, "perceptron", agent).score >= 100
+
+
+def test_points_that_a_class_treats_alike_have_the_same_rivalry_and_border():
+    """Negating a bit maps the conjunctions to themselves, and so any point to any other."""
+    options = {"hypotheses": "conjunctions:5", "opponent": "perceptron", "observation": "rivals"}
+    seen = gymnasium.make("OnlineGames/ClassificationAdversary-v0", **options).reset(seed=0)[0]
+    blocks = seen[3 * 32 : 5 * 32].reshape(2, 32)
+    assert blocks.min() > 0 and np.ptp(blocks, axis=1).max() < 1e-5
 
 
 def test_the_rivals_observation_never_changes():

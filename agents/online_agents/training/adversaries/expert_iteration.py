@@ -11,6 +11,7 @@ from online_agents.training.method import hardest_of
 from online_agents.training.settings import Settings
 from online_games.interface.games import (
     ROUNDING,
+    TOLERANCE,
     Array,
     BudgetExceeded,
     Game,
@@ -83,6 +84,13 @@ class ExpertIteration(AdversaryMethod):
         if trainee.steps >= most_steps and (lesson := self._lesson()) is not None:
             trainee.memorise(lesson)
 
+    def is_optimal(self, measure: float) -> bool:
+        """Never: a rule can reach the optimum of a small class long before it has learned what carries to others."""
+        return False
+
+    def replaces(self, measure: float, best: float) -> bool:
+        return measure > best - TOLERANCE
+
     def _practise(self) -> Episodes:
         """Plays a batch, and learns from its best episodes and from the hardest sequence known. Returns the best."""
         trainee = self.trainee
@@ -102,7 +110,7 @@ class ExpertIteration(AdversaryMethod):
         played = record(self._game, self._learner, replay, np.random.default_rng(0))
         self._note_episode(played)
         hardest = self._hardest_known()
-        if self._search is None or hardest is None or self.is_optimal(hardest.score):
+        if self._search is None or hardest is None or super().is_optimal(hardest.score):
             return
         self._search.go_on_from(played)
         self._search.go_on_from(hardest)
@@ -139,6 +147,8 @@ class ExpertIteration(AdversaryMethod):
             rounds = round + 1
             return self.trainee.sample(seen, rng)
 
+        play_episodes(encoding, learner, choose, 1, rng, rounds=1)  # the observer works out the class's traits once
+        play_episodes(encoding, learner, choose, 1, rng, rounds=1)  # the observer works out the class's traits once
         with contextlib.suppress(BudgetExceeded), working("one episode", _PROBE_WORK, lambda: (0, 0)) as work:
             play_episodes(encoding, learner, choose, 1, rng)
         asking = encoding.observer.items * (learner.search_cost(self._game).row + _COPY_WORK * bool(learner.users_code))
