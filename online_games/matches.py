@@ -10,7 +10,6 @@ import numpy as np
 
 from online_games.adapters.players import make_player
 from online_games.core.baselines.pair import Pair, scored_by_gap
-from online_games.core.baselines.replay import Replay
 from online_games.core.budget.calls import counting_calls
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import InputError, LearnerFailed
@@ -19,7 +18,6 @@ from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
-from online_games.orders.rules import OrderGame
 from online_games.search.attack import attack_learner, attack_pair, worst_case_of
 from online_games.search.blackbox.averages import on_average
 from online_games.search.blackbox.frugal import graded_frugally, is_limited
@@ -158,7 +156,4 @@ def _as_adversary(start: Any, game: Game) -> Adversary:
         start = start.transcript
     elif isinstance(start, os.PathLike) or (isinstance(start, str) and start.lower().endswith(".json")):
         start = Transcript.load(str(start).removeprefix("replay:"))
-    elif isinstance(game, OrderGame) and not isinstance(start, Transcript) and np.ndim(start) == 1:
-        rows = game.checked_instances(start, len(start))
-        start = Replay[Game](rows, game.data.labels[rows])
     return make_player(start, game, "adversary")

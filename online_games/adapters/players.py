@@ -76,7 +76,8 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return replay_of(player)
     if (calls := estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
         return ModelLearner(ModelSource(player, make), calls)
-    if isinstance(game, OrderGame) and isinstance(player, list | tuple | range | np.ndarray) and len(player):
+    is_sequence = isinstance(player, list | tuple | range) or hasattr(player, "__array__")
+    if isinstance(game, OrderGame) and is_sequence and np.iterable(player) and len(player):
         rows = game.checked_instances(player, len(player))
         return Replay[Game](rows, game.data.labels[rows])
     if hasattr(player, "predict") or callable(player):
