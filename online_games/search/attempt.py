@@ -69,7 +69,9 @@ class Attempt:
     def try_sequence(self, instances: Instances, outcomes: Array, guess: float, method: str) -> float:
         """Plays and offers a sequence that a probe has suggested, and returns its true score."""
         transcript = self._played_apart(instances, outcomes, method, method)
-        if abs(transcript.score - guess) > _tolerance(transcript):  # the questions changed the probe, or it is random
+        if abs(transcript.score - guess) > replay_tolerance(
+            transcript
+        ):  # the questions changed the probe, or it is random
             self._replay(instances, outcomes, transcript.score, method, method)
         return transcript.score
 
@@ -78,7 +80,7 @@ class Attempt:
         transcript = self._replay(instances, outcomes, score, method, "best response")
         if grid is not None:
             self.best = harder(Grade(transcript.score, self.best.upper, grid, transcript, on_grid=True), self.best)
-        elif self.best.lower > score + _tolerance(transcript):
+        elif self.best.lower > score + replay_tolerance(transcript):
             raise SecretRandomness(self.learner)
         else:
             self.best = harder(Grade.of(transcript, method), self.best)
@@ -89,7 +91,7 @@ class Attempt:
 
     def _replay(self, instances: Instances, outcomes: Array, score: float, method: str, name: str) -> Transcript:
         transcript = self._played_apart(instances, outcomes, method, name)
-        if abs(transcript.score - score) > _tolerance(transcript):
+        if abs(transcript.score - score) > replay_tolerance(transcript):
             raise SecretRandomness(self.learner)
         return transcript
 
@@ -138,7 +140,7 @@ def _hardest_part(transcript: Transcript) -> Transcript:
     return dataclasses.replace(transcript, rounds=transcript.rounds.take(slice(int(scores.argmax()) + 1)))
 
 
-def _tolerance(transcript: Transcript) -> float:
+def replay_tolerance(transcript: Transcript) -> float:
     return float(_REPLAY_TOLERANCE * len(transcript) ** 0.5)
 
 
@@ -162,7 +164,7 @@ def harder(first: Grade, second: Grade) -> Grade:
     is_harder = second.transcript is not None and (first.transcript is None or second.lower > first.lower + 1e-12)
     winner = second if is_harder else first
     upper = min(first.upper, second.upper)
-    if winner.transcript is not None and winner.lower > upper + _tolerance(winner.transcript):
+    if winner.transcript is not None and winner.lower > upper + replay_tolerance(winner.transcript):
         upper = winner.transcript.game.score_bounds[1]  # a game has refuted the bound, so the trivial one is left
     return dataclasses.replace(
         winner,

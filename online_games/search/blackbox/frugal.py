@@ -17,7 +17,7 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attack import of_random_learner
-from online_games.search.attempt import kept_at_interrupt
+from online_games.search.attempt import kept_at_interrupt, replay_tolerance
 from online_games.search.blackbox.first_mistakes import first_mistakes
 from online_games.search.blackbox.remembered import Remembered
 from online_games.search.care import carefully
@@ -27,7 +27,6 @@ from online_games.search.stages import Attack
 
 _FOR_A_TRIAL = 1000  # with fewer calls than this, none goes to the test of a model's copies
 _FOR_A_BASELINE = 20  # games' worth of calls
-_SAME = 1e-5
 
 
 class TooFewCalls(Refusal):
@@ -63,7 +62,7 @@ class StandIn:
         self.calls.reserved.clear()
         with apart(UNLIMITED):
             again = replayed(found.game, self._original, moves_of(found), found.adversary)
-        if np.abs(again.scores - found.scores).max() > _SAME * len(found) ** 0.5:
+        if np.abs(again.scores - found.scores).max() > replay_tolerance(found):
             raise SecretRandomness(self._original)
         return again
 
