@@ -3,8 +3,6 @@
 import copy
 from typing import Any, Literal, overload
 
-import numpy as np
-
 from online_games.adapters.checked import checked
 from online_games.adapters.conservative import Conservative, ConservativeOf
 from online_games.adapters.models.estimators import estimator_calls
@@ -76,8 +74,8 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return replay_of(player)
     if (calls := estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
         return ModelLearner(ModelSource(player, make), calls)
-    is_sequence = isinstance(player, list | tuple | range) or hasattr(player, "__array__")
-    if isinstance(game, OrderGame) and is_sequence and np.iterable(player) and len(player):
+    is_sequence = isinstance(player, list | tuple | range) or getattr(player, "ndim", None) == 1
+    if isinstance(game, OrderGame) and is_sequence and len(player):
         rows = game.checked_instances(player, len(player))
         return Replay[Game](rows, game.data.labels[rows])
     if hasattr(player, "predict") or callable(player):
