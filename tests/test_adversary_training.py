@@ -13,6 +13,7 @@ import online_games as og
 from catalogue import ROOT, python
 from learner_rules import MarginPerceptron
 from online_agents.training.adversaries.episodes import play_episodes
+from online_games.classification.search.rollouts.traits import Points
 from online_games.core.spaces.encoding import Encoding
 from test_opponent_observation import LastLabel, LastLabelInDict
 
@@ -78,6 +79,17 @@ def test_points_that_a_class_treats_alike_have_the_same_rivalry_and_border():
     seen = gymnasium.make("OnlineGames/ClassificationAdversary-v0", **options).reset(seed=0)[0]
     blocks = seen[3 * 32 : 5 * 32].reshape(2, 32)
     assert blocks.min() > 0 and np.ptp(blocks, axis=1).max() < 1e-5
+
+
+def test_the_traits_of_a_small_class_are_worked_out_once(monkeypatch):
+    asked, target = [], Points.target
+    monkeypatch.setattr(Points, "target", lambda points, number: asked.append(number) or target(points, number))
+    options = {"hypotheses": "halfspaces:4", "opponent": "perceptron", "observation": "rivals"}
+    env = gymnasium.make("OnlineGames/ClassificationAdversary-v0", **options)
+    env.reset(seed=0)
+    for action in (1, 11, 21):
+        env.step(action)
+    assert sorted(asked) == list(range(1882))
 
 
 def test_the_rivals_observation_never_changes():

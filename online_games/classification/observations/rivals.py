@@ -1,6 +1,7 @@
 """The opponent observation, with traits of each point that mean the same in every finite class."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,8 @@ class RivalObserver(OpponentObserver):
         self._plain = OpponentObserver(game)
         self.size = RIVAL_BLOCKS * self.items + self._basic.size
         self.blocks = (self.items,) * RIVAL_BLOCKS + self._basic.blocks
-        self._known: dict[int | bytes, Array] = {}  # by hypothesis, and by position
+        self._by_hypothesis: dict[int, Array] = {}
+        self._by_position: dict[bytes, Array] = {}
 
     @cached_property
     def _points(self) -> Points:
@@ -73,22 +75,24 @@ class RivalObserver(OpponentObserver):
 
         A large class gets a sample of them, whose noise can mislead a rule that was trained on another class.
         """
-        if (known := self._known.get(key := position.tobytes())) is None:
+        if (known := self._by_position.get(key := position.tobytes())) is None:
             table = self.game.hypotheses.table
             best = np.flatnonzero(position == position.min() if self.game.noise else unpack(position, len(table)))
             chosen = best if table.size <= _SMALL_TABLE else best[:: -(-len(best) // _SAMPLED_HYPOTHESES)]
-            traits = np.stack([self._under(int(number)) for number in chosen])
+            traits = np.array([self._under(number) for number in chosen.tolist()])
             gives = table[np.ix_(chosen, self._points.numbers)][:, None] == np.arange(2)[:, None]
             known = (gives[:, :, None] * traits[:, None]).sum(axis=0) / gives.sum(axis=0).clip(1)[:, None]
-            self._keep(key, known)
+            _keep(self._by_position, key, known, len(self._points) + self.game.width)
         return known
 
     def _under(self, hypothesis: int) -> Array:
-        if (known := self._known.get(hypothesis)) is None:
-            self._keep(hypothesis, known := self._points.target(hypothesis).traits[_CLOSENESS])
+        if (known := self._by_hypothesis.get(hypothesis)) is None:
+            known = self._points.target(hypothesis).traits[_CLOSENESS]
+            _keep(self._by_hypothesis, hypothesis, known, len(self._points))  # all those of a small table fit
         return known
 
-    def _keep(self, key: int | bytes, traits: Array) -> None:
-        if len(self._known) * (len(self._points) + self.game.width) > _MOST_CELLS_KEPT:
-            self._known.clear()
-        self._known[key] = traits
+
+def _keep(cache: dict[Any, Array], key: int | bytes, traits: Array, cells_each: int) -> None:
+    if len(cache) * cells_each > _MOST_CELLS_KEPT:
+        cache.clear()
+    cache[key] = traits
