@@ -26,7 +26,7 @@ test-pipelines: .venv-pipelines/ready .venv-rllib/ready
 docs: .venv/dev
 	$(BIN)/mkdocs build
 
-# Hours on two cores. Finished runs are kept in runs/results, so it goes on where it stopped.
+# An hour on two cores. Finished runs and their agents are kept in runs/results, so at one commit it goes on where it stopped.
 results: .venv/dev
 	$(BIN)/python scripts/results.py
 

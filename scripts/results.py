@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -10,14 +11,16 @@ import typer
 from online_games.core.io.storage import write_whole
 from targets import ORDER_GENERALIST, OVER_GREEDY, SEEDS, TABLES, Target
 
-RUNS = Path("runs/results")
+COMMIT = subprocess.check_output(["git", "describe", "--always", "--dirty"], text=True).strip()
+RUNS = Path("runs/results", COMMIT).resolve()  # so that no table mixes the runs of two commits
 HEADER = ["`online-games train`", "Target", "Scores", "Untrained", "Optimum", "`attack`", "CPU s"]
 
 
 def kept_run(target: Target, seed: int) -> dict:
-    path = RUNS / (re.sub(r"\W+", "-", f"{target.arguments} {seed}") + ".json")
+    name = re.sub(r"\W+", "-", f"{target.arguments} {seed}")
+    path = RUNS / f"{name}.json"
     if not path.exists():
-        write_whole(path, json.dumps(target.train(seed)).encode())
+        write_whole(path, json.dumps(target.train(seed, RUNS / name)).encode())
     return json.loads(path.read_text())
 
 
@@ -55,8 +58,8 @@ def main(jobs: int = 2) -> None:
     """Exits with status 1 if any run misses its target."""
     all_met = True
     with ProcessPoolExecutor(jobs) as pool:
+        of_orders = [pool.submit(kept_run, ORDER_GENERALIST, seed) for seed in SEEDS]  # the longest go first
         started = {t: [pool.submit(kept_run, t, seed) for seed in SEEDS] for table in TABLES.values() for t in table}
-        of_orders = [pool.submit(kept_run, ORDER_GENERALIST, seed) for seed in SEEDS]
         for title, targets in TABLES.items():
             runs = {target: [run.result() for run in started[target]] for target in targets}
             rows = [HEADER, ["---"] * len(HEADER), *(row(target, runs[target]) for target in targets)]

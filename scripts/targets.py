@@ -34,13 +34,14 @@ class Target:
         lower, upper = run["score_bounds"]
         return self.at_least <= lower <= self.at_most and (self.at_least < self.at_most or lower == upper)
 
-    def train(self, seed: int) -> dict:
-        """The command's JSON, with the processor time that it took."""
+    def train(self, seed: int, out: Path | None = None) -> dict:
+        """The command's JSON, with the processor time that it took. The agent is saved in `out`."""
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         with tempfile.TemporaryDirectory() as directory:
             shutil.copy(Path(__file__).with_name("margin_perceptron.py"), directory)
-            for arguments in (*self.earlier, self.arguments):
-                command = [sys.executable, "-m", "online_agents", "train", *arguments.split(), "--seed", str(seed)]
+            last = [*self.arguments.split(), *(["--out", str(out), "--overwrite"] if out else [])]
+            for arguments in (*map(str.split, self.earlier), last):
+                command = [sys.executable, "-m", "online_agents", "train", *arguments, "--seed", str(seed)]
                 printed = subprocess.run([*command, "--json"], cwd=directory, check=True, stdout=subprocess.PIPE)
         run = json.loads(printed.stdout)
         if self.earlier:
