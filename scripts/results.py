@@ -59,7 +59,8 @@ def main(jobs: int = 2) -> None:
     all_met = True
     with ProcessPoolExecutor(jobs) as pool:
         of_orders = [pool.submit(kept_run, ORDER_GENERALIST, seed) for seed in SEEDS]  # the longest go first
-        started = {t: [pool.submit(kept_run, t, seed) for seed in SEEDS] for table in TABLES.values() for t in table}
+        in_turn = sorted((target for table in TABLES.values() for target in table), key=lambda target: target.quick)
+        started = {target: [pool.submit(kept_run, target, seed) for seed in SEEDS] for target in in_turn}
         for title, targets in TABLES.items():
             runs = {target: [run.result() for run in started[target]] for target in targets}
             rows = [HEADER, ["---"] * len(HEADER), *(row(target, runs[target]) for target in targets)]
