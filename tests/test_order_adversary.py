@@ -8,7 +8,8 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from river import linear_model, preprocessing
+from river import linear_model, preprocessing, tree
+from scipy.stats import norm
 
 import online_agents
 import online_games as og
@@ -22,7 +23,7 @@ ENV, AGENT = "OnlineGames/OrderAdversary-v0", "trained:order-adversary"
 
 
 def slots(observation):
-    return observation[:-8].reshape(-1, 16)
+    return observation[:-8].reshape(-1, 22)
 
 
 @pytest.mark.parametrize("window", [None, 5])
@@ -49,6 +50,34 @@ def test_the_observation_shows_what_a_plain_model_predicts(window):
         offered[slot] = round + len(offered) if round + len(offered) < 20 else None
         model.learn_one(dict(enumerate(x[shown[-1]].tolist())), y[shown[-1]].item())
         observation = env.step(slot)[0]
+
+
+@pytest.mark.parametrize("window", [None, 7])
+def test_the_influence_of_a_row_is_that_of_a_sum_over_pairs(window):
+    game = og.OrderGame("blobs:24,features=3,classes=3", window)
+    env = gymnasium.make(ENV, opponent="perceptron", observation="opponent", **game.settings())
+    x, y, offered, shown = game.scaled.clip(-4, 4), game.data.labels, list(range(window or 24)), []
+    env.reset(seed=0)
+
+    def law(rows):
+        mean = x[rows].mean(axis=0) if rows else 0
+        return mean, np.sqrt((((x[rows] - mean) ** 2).sum(axis=0) + 0.05) / (len(rows) + 0.05))
+
+    for round in range(15):
+        slot = round % len(offered)
+        shown.append(offered[slot])
+        offered[slot] = round + window if window else None
+        seen = slots(env.step(slot)[0])[[row is not None for row in offered]]
+        rows, sums = [row for row in offered if row is not None], []
+        for row, entries in zip(rows, seen, strict=True):
+            own, rest = (law([each for each in shown if (y[each] == y[row]) == side]) for side in (True, False))
+            z, signs = (x - own[0]) / own[1], np.where(y[rows] == y[row], 1, -1) * (np.array(rows) != row)
+            kernels = x[rows] @ x[row], z[rows] @ z[row] + (z[rows] ** 2 - 1) @ (z[row] ** 2 - 1) / 2
+            sums.append([(signs * weights) @ kernel for kernel in kernels for weights in (1, (1 - seen[:, 3]) ** 2)])
+            lead, distance = (norm.logpdf(x[row], *own) - norm.logpdf(x[row], *rest)).sum(), (z[row] ** 2).mean()
+            assert entries[20:] == pytest.approx([lead / (abs(lead) + 4), distance / (distance + 1)], abs=1e-4)
+        sizes = np.abs(sums)
+        assert seen[:, 16:20] == pytest.approx(sums / (sizes + sizes.mean(axis=0) + 1e-3), abs=1e-3)
 
 
 @pytest.mark.parametrize("opponent", ["perceptron", "majority", MODELS["bayes"]])
@@ -117,12 +146,17 @@ def test_a_batch_of_changed_networks_plays_as_each_would_alone(seed):
             lambda: preprocessing.StandardScaler() | MODELS["passive-aggressive"](),
         ),
         (learners.Bayes(False), MODELS["bayes"]),
+        (learners.Bayes(True), lambda: tree.HoeffdingTreeClassifier(grace_period=1000)),
     ],
 )
-def test_the_training_learners_predict_much_as_rivers_do(ours, theirs):
-    game = og.OrderGame(blobs(150, 2))
-    first, second = (og.play(game, learner, "file-order").predictions for learner in (ours, theirs))
-    assert (first == second).mean() > 0.95
+def test_the_training_learners_predict_as_rivers_do_under_attack(ours, theirs):
+    """An adversary finds any difference, such as in the first rounds or in a tie, and learns to lean on it."""
+    x, y = blobs(40, 2)
+    for features in (x, x.round()):
+        game = og.OrderGame((features, y))
+        for adversary in ("file-order", "by-class", "greedy"):
+            played = og.play(game, ours, adversary)
+            assert og.play(game, theirs, played).predictions.tolist() == played.predictions.tolist()
 
 
 def test_fitting_starts_from_the_shipped_agent_and_reports_the_others_beside_it(tmp_path):

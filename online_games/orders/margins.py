@@ -42,6 +42,8 @@ def margins_of_logits(logits: Array, labels: Array) -> Array:
                     rival, strongest = logits[game, row, label], label
             margin = min(max(logits[game, row, own] - rival, -_WIDEST_MARGIN), _WIDEST_MARGIN)
             found[game, row] = _LEAST_MARGIN if margin == 0 and own < strongest else margin
+            if rival == logits[game, row, own] == -np.inf:  # no answer
+                found[game, row] = 0
     return found
 
 

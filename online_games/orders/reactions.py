@@ -11,11 +11,12 @@ from online_games.core.numeric.compiling import compiled
 from online_games.core.probes import Probe, probe_of
 from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
+from online_games.orders.influence import INFLUENCE_ENTRIES, Influence
 from online_games.orders.margins import margins, margins_of_logits
 from online_games.orders.rules import EMPTY, OrderGame
 from online_games.orders.search.traits import fixed_traits
 
-ROW_ENTRIES, SUMMARY_ENTRIES = 16, 6
+ROW_ENTRIES, SUMMARY_ENTRIES = 16 + INFLUENCE_ENTRIES, 6
 _MEMORY = 0.85  # of a running mean, for each round that enters it
 _SMALLEST_MARGIN = 1e-4
 
@@ -59,6 +60,7 @@ class _Onlooker:
         self._totals = self._left[0].copy()
         self._offered = np.full((size, game.n_slots), EMPTY)
         self._margins: Array = np.zeros(self._offered.shape)
+        self._influence = Influence(game, size)
         self._habits = np.zeros((size, 3))  # the running means: movement after right and wrong rounds, and mistakes
 
     def look(self, match: Match, fixed: Array, directions: Array) -> None:
@@ -67,6 +69,7 @@ class _Onlooker:
         if (played := match.last_round) is not None:
             last, erred = np.asarray(played.instances), game.learner_loss(played._replace(draws=None)).clip(0, 1)
             self._left[np.arange(size), played.outcomes] -= 1
+            self._influence.note(last)
             for twin, row, label in zip(self._twins, last.tolist(), played.outcomes.tolist(), strict=False):
                 twin.step(row, label)
         before, self._margins, self.round = self._margins, self._margins_at(match, offered), match.state.round
@@ -75,6 +78,8 @@ class _Onlooker:
         self.seen = np.zeros((size, game.n_slots * ROW_ENTRIES + SUMMARY_ENTRIES), np.float32)
         _describe_margins(offered, labels, self._margins, before, len(self._totals), self.seen)
         _describe_rows(offered, labels, self._left, self._totals, last, fixed, directions, self.seen)
+        rows = self.seen[:, :-SUMMARY_ENTRIES].reshape(size, game.n_slots, ROW_ENTRIES)
+        self._influence.describe(offered, 1 - rows[..., 3], rows[..., -INFLUENCE_ENTRIES:])
         summary = self.seen[:, -SUMMARY_ENTRIES:]
         if played is not None:
             news = np.column_stack([summary[:, 2], summary[:, 2], erred])
@@ -143,7 +148,7 @@ def _change(now: float, before: float) -> float:
 def _describe_rows(
     offered: Array, labels: Array, left: Array, totals: Array, last: Array, fixed: Array, directions: Array, seen: Array
 ) -> None:
-    """A slot's last six entries."""
+    """A slot's next six entries."""
     for game in range(len(offered)):
         entries, shown = seen[game], last[game]
         n_left = np.sum(left[game])

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.utils import parameters_to_vector
 
 from online_agents.networks.policies import new_policy
-from online_agents.networks.rows import RowScorer, best_slots
+from online_agents.networks.rows import RowScorer, row_scores
 from online_agents.training.method import Trainee
 from online_games.interface.games import Array
 from online_games.interface.orders import OrderGame
@@ -24,8 +24,8 @@ class EvolvingTrainee(Trainee):
         torch.manual_seed(seed)
         policy = new_policy(NETWORK, encoding := Encoding(game, "adversary", OBSERVATION))
         self._weights = cast(RowScorer, policy.mlp_extractor).actor_weights()
-        torch.nn.init.normal_(self._weights["head.weight"], std=0.25)  # or noise in the first layer would do nothing
-        super().__init__(encoding, NETWORK, policy, torch.optim.Adam(self._weights.values(), betas=(0.95, 0.999)))
+        optimizer = torch.optim.AdamW(self._weights.values(), betas=(0.95, 0.999), weight_decay=0.02)
+        super().__init__(encoding, NETWORK, policy, optimizer)
 
     def noise(self, count: int) -> Tensor:
         return torch.randn(count, sum(tensor.numel() for tensor in self._weights.values()))
@@ -34,7 +34,7 @@ class EvolvingTrainee(Trainee):
     def scores(self, game: OrderGame, learner: Any, changes: Tensor) -> Array:
         """One episode of the adversary's env for each change [networks, weights] to the weights."""
         changed = self._shaped(parameters_to_vector(self._weights.values()) + changes)
-        weights = [part.contiguous().numpy() for part in changed.values()]
+        weights = [part.contiguous() for part in changed.values()]
         options: dict[str, Any] = {
             "data": game.data,
             "window": game.window,
@@ -44,13 +44,15 @@ class EvolvingTrainee(Trainee):
         env = gymnasium.make_vec("OnlineGames/OrderAdversary-v0", len(changes), opponent=learner, **options)
         observations, scores = env.reset(seed=self.steps)[0], np.zeros(len(changes))
         for _ in range(game.horizon):
-            observations, rewards, *_ = env.step(best_slots(observations, *weights))
+            slots = row_scores(torch.from_numpy(observations), *weights).numpy().argmax(axis=1)
+            observations, rewards, *_ = env.step(slots)
             scores += rewards
         return scores
 
     def climb(self, noise: Tensor, scores: Array, rate: float) -> None:
-        """One step of Adam. Ranks give each task the same weight, however widely its scores spread."""
-        gradient = torch.from_numpy(rankdata(scores) / (len(scores) + 1) - 0.5).float() @ noise
+        """One step of Adam. With ranks no task drowns the others; one whose scores spread widely counts a bit more."""
+        weight = np.log(scores + 5).std() ** 0.4
+        gradient = torch.from_numpy(weight * (rankdata(scores) / (len(scores) + 1) - 0.5)).float() @ noise
         for name, part in self._shaped(-gradient).items():
             self._weights[name].grad = part
         self.optimizer.param_groups[0]["lr"] = rate

@@ -16,7 +16,7 @@ from online_games.interface.players import frozen, make_player
 from online_games.interface.search import play
 
 SHIPPED = "order-adversary"
-_TRIES, _NOISE, _ROUNDS_BETWEEN_MEASUREMENTS = 8, 0.04, 3
+_TRIES, _NOISE, _ROUNDS_BETWEEN_MEASUREMENTS = 8, 0.08, 3
 _WORK, _FEWEST_PASSES, _MOST_PASSES = 80_000_000, 8, 2000
 
 

@@ -16,14 +16,14 @@ from online_games.interface.games import Grade, Learner, require_extra
 from online_games.interface.orders import OrderGame
 from online_games.interface.search import play
 
-_PAIRS, _NOISE, _RATE = 16, 0.07, 0.025
+_PAIRS, _NOISE, _RATE = 24, 0.25, 0.03
 _MEASUREMENTS, _VALIDATION_TASKS = 6, 30
 
 
 class OrderGeneralist(Method):
     """Its measure is its mistakes over those of the best greedy rule, in geometric mean."""
 
-    name, opponent, default_steps = "order-generalist", "many learners", 12_000_000
+    name, opponent, default_steps = "order-generalist", "many learners", 15_000_000
     measure_is_rough = True
     optimum = Grade(1, MOST_ROWS, "the best greedy rule, and the number of rows")
     trainee: EvolvingTrainee

@@ -8,13 +8,13 @@ import numpy as np
 from online_games.interface.games import Array, Learner, Memory, Rng, Round, State, compiled
 from online_games.interface.orders import OrderGame
 
-_NEVER, _LOG_LEAST_DENSITY = -700.0, math.log(1e-9)
-_KIND_SHARES, _LABELS_ALONE_SHARE = (0.28, 0.32, 0.04, 0.18, 0.14, 0.04), 0.08
+_NEVER, _LOG_LEAST_DENSITY, _TIE_BREAK = -700.0, math.log(1e-9), 1e-9
+_KIND_SHARES, _LABELS_ALONE_SHARE = (0.28, 0.4, 0.02, 0.15, 0.13, 0.02), 0.08
 
 
 class _BatchLearner(Learner[OrderGame, Memory, Array], built_in=True):
     game_type = OrderGame
-    gives_labels_alone = False
+    gives_labels_alone, answers_at_once = False, True
 
     @abstractmethod
     def logits(self, rows: Array, memory: Memory) -> Array:
@@ -22,12 +22,15 @@ class _BatchLearner(Learner[OrderGame, Memory, Array], built_in=True):
 
     def logits_at(self, game: OrderGame, state: State, instances: Array, memory: Memory) -> Array:
         logits = self.logits(game.matrix[instances][None], memory)
+        if state.round == 0 and not self.answers_at_once:
+            return np.full(logits.shape, -np.inf)
         if self.gives_labels_alone:
             return np.where(logits.argmax(axis=2)[..., None] == np.arange(game.n_outcomes), 0, _NEVER)
         return logits
 
     def act(self, game: OrderGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return game.one_hot(self.logits(game.matrix[instances][:, None], memory)[:, 0].argmax(axis=1)), memory
+        predictions = game.one_hot(self.logits(game.matrix[instances][:, None], memory)[:, 0].argmax(axis=1))
+        return predictions * (state.round > 0 or self.answers_at_once), memory
 
 
 def _with_example(moments: Memory, rows: Array, weights: Array) -> Memory:
@@ -69,7 +72,8 @@ class Linear(_BatchLearner, built_in=True):
         else:
             towards = truth - game.one_hot(np.where(truth, -np.inf, logits).argmax(axis=1))
             lead = (logits * towards).sum(axis=1, keepdims=True)
-            needed = np.maximum(1 - lead, 0) / ((scaled**2).sum(axis=2) + 1e-9)
+            lengths = (scaled**2).sum(axis=2)
+            needed = np.maximum(1 - lead, 0) / np.where(lengths > 0, lengths, np.inf)
             steps = towards * (
                 self._rate * (lead <= 0) if self._rule == "perceptron" else np.minimum(self._rate, needed)
             )
@@ -80,30 +84,35 @@ class Linear(_BatchLearner, built_in=True):
 
 
 class Bayes(_BatchLearner, built_in=True):
-    """Gaussian naive Bayes.
+    """Gaussian naive Bayes. Its first rounds and its ties are River's, since an attack's opening turns on them.
 
     Args:
         is_a_leaf: As in a Hoeffding tree's leaf, it gives the classes' shares while those have been right more often,
             and passes over a feature that has no density.
     """
 
+    answers_at_once = False
+
     def __init__(self, is_a_leaf: bool) -> None:
         self._is_a_leaf = is_a_leaf
 
     def start(self, game: OrderGame, size: int, rng: Rng) -> Memory:
-        """The moments of each class, and how far the shares are ahead of Bayes's rule."""
+        """The moments of each class, how far the shares are ahead of Bayes's rule, and each class's lead in a tie."""
         shape = size, game.n_outcomes
-        return np.zeros((*shape, 1)), *np.zeros((2, *shape, game.matrix.shape[1])), np.zeros(size)
+        return np.zeros((*shape, 1)), *np.zeros((2, *shape, game.matrix.shape[1])), np.zeros(size), np.zeros(shape)
 
     def logits(self, rows: Array, memory: Memory) -> Array:
-        return _log_joint(rows, memory[0], memory[1], memory[2], memory[3] > 0, self._is_a_leaf)
+        logits = _log_joint(rows, memory[0], memory[1], memory[2], memory[3] > 0, self._is_a_leaf)
+        return logits if self._is_a_leaf else logits + memory[4][:, None]
 
     def remember(self, game: OrderGame, state: State, played: Round, memory: Memory) -> Memory:
-        rows, lead = game.matrix[played.instances][:, None], memory[3]
+        rows, (lead, seniority) = game.matrix[played.instances][:, None], memory[3:]
         if self._is_a_leaf:
-            by_bayes = self.logits(rows, (*memory[:3], 0 * lead))[:, 0].argmax(axis=1)
-            lead = lead + (memory[0][..., 0].argmax(axis=1) == played.outcomes) - (by_bayes == played.outcomes)
-        return *_with_example(memory[:3], rows, game.one_hot(played.outcomes)[..., None]), lead
+            rivals = memory[0][..., 0], self.logits(rows, (*memory[:3], 0 * lead))[:, 0]
+            by_shares, by_bayes = ((each + seniority).argmax(axis=1) == played.outcomes for each in rivals)
+            lead = lead + by_shares - by_bayes if state.round else lead + 1
+        moments = _with_example(memory[:3], rows, game.one_hot(played.outcomes)[..., None])
+        return *moments, lead, seniority + _TIE_BREAK * (moments[0][..., 0] > 0) / (state.round + 1)
 
 
 @compiled
@@ -113,9 +122,9 @@ def _log_joint(rows: Array, counts: Array, means: Array, squares: Array, by_shar
     for game in range(len(counts)):
         for label in range(counts.shape[1]):
             count, own = counts[game, label, 0], found[game, label]
-            own[:] = math.log(count) if count else _NEVER
+            own[:] = math.log(count) if count else -1e300
             for feature in range(0 if by_shares[game] or not count else rows.shape[2]):
-                variance, mean = squares[game, label, feature] / max(1, count - 1), means[game, label, feature]
+                variance, mean = squares[game, label, feature] / max(1, count - is_a_leaf), means[game, label, feature]
                 values = columns[game % len(columns), feature]
                 if variance < 1e-12:
                     own += 0 if is_a_leaf else _LOG_LEAST_DENSITY
@@ -123,7 +132,7 @@ def _log_joint(rows: Array, counts: Array, means: Array, squares: Array, by_shar
                 peak, slope = -math.log(2 * math.pi * variance) / 2, 1 / (2 * variance)
                 for row in range(len(values)):
                     density = peak - slope * (values[row] - mean) ** 2
-                    own[row] += density * (density > _NEVER) if is_a_leaf else max(density, _LOG_LEAST_DENSITY)
+                    own[row] += density if is_a_leaf else max(density, _LOG_LEAST_DENSITY)
     return found.transpose(0, 2, 1)
 
 

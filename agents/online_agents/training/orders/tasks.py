@@ -11,7 +11,8 @@ from online_games.interface.orders import OrderGame, labelled_data, whole_greedy
 from online_games.interface.players import make_player
 
 _FEWEST_ROWS, MOST_ROWS, _MOST_FEATURES = 70, 240, 32
-_REAL_SHARE, _WINDOW_SHARE, _THREE_CLASS_SHARE = 0.35, 0.1, 0.1
+_REAL_SHARE, _WINDOW_SHARE = 0.25, 0.08
+_CLASS_SHARES = {2: 0.8, 3: 0.12, 5: 0.08}
 
 
 def random_task(rng: Rng) -> tuple[OrderGame, Learner]:
@@ -32,19 +33,21 @@ def _log_uniform(least: int, most: int, rng: Rng) -> int:
 
 
 def _synthetic(rows: int, rng: Rng) -> tuple[Array, Array]:
-    """Classes of one or two Gaussian clusters, whose features may be correlated, skewed or coarse."""
-    width, classes = _log_uniform(2, _MOST_FEATURES, rng), 2 + (rng.random() < _THREE_CLASS_SHARE)
+    """Classes of up to four Gaussian clusters, whose features may be correlated, skewed or coarse."""
+    width = _log_uniform(2, _MOST_FEATURES, rng)
+    classes = rng.choice(list(_CLASS_SHARES), p=list(_CLASS_SHARES.values()))
     labels = rng.choice(classes, rows, p=rng.dirichlet(np.full(classes, 7.0)))
-    clusters = labels + classes * (rng.random(rows) < rng.choice([0, 0.4], p=[0.7, 0.3]))
-    centres = rng.normal(size=(2 * classes, width)) * rng.uniform(0.3, 2.2) / np.sqrt(width)
-    spreads = np.exp(rng.normal(size=(classes, width)) * rng.uniform(0, 0.3))
-    features = centres[clusters] + spreads[labels] * rng.normal(size=(rows, width))
+    per_class = rng.choice([1, 2, 4], p=[0.55, 0.25, 0.2])
+    clusters = labels + classes * rng.integers(per_class, size=rows)
+    centres = rng.normal(size=(per_class * classes, width)) * 0.3 * 15 ** rng.random() / np.sqrt(width)
+    spreads = np.exp(rng.normal(size=centres.shape) * rng.uniform(0, 0.7) ** 2)
+    features = centres[clusters] + spreads[clusters] * rng.normal(size=(rows, width))
     features += features @ rng.normal(size=(width, width)) * rng.uniform(0, 1.5) ** 2 / np.sqrt(width)
     features = (features - features.mean(axis=0)) / features.std(axis=0)
     shapes = rng.choice(4, width, p=rng.dirichlet([2, 0.6, 0.6, 0.6]))
     coarse = np.maximum(features + rng.normal(size=width), 0)
     features = np.choose(shapes, [features, np.exp(features / 1.5), (2 * coarse).round(), coarse > 0])
-    labels = np.where(rng.random(rows) < rng.choice([0, 0.05, 0.15]), rng.permutation(labels), labels)
+    labels = np.where(rng.random(rows) < rng.choice([0, 0, 0.05, 0.15]), rng.permutation(labels), labels)
     return features * 10 ** rng.uniform(-1, 1), labels
 
 
