@@ -36,7 +36,7 @@ def _paint_scores(axes: Axes, game: OrderGame, transcript: Transcript | None) ->
         name = f"range of shuffles: {score_text(least[-1], 1)} to {score_text(most[-1], 1)}"
         axes.fill_between(rounds, least, most, color=BLUE, alpha=0.2, linewidth=0, label=name)
     axes.set(ylabel=f"{game.score.name} so far", ylim=(min(0, 1.1 * scores.min()), max(1, axes.get_ylim()[1])))
-    axes.legend(loc="best")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)  # above, since a curve can pass anywhere
 
 
 def _paint_classes(axes: Axes, game: OrderGame, transcript: Transcript | None) -> None:
