@@ -1,8 +1,9 @@
 """A game: its rules, its score, and all that follows from them."""
 
 import copy
+import functools
 import inspect
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
 
@@ -47,7 +48,7 @@ class Moves:
 
 
 class Game(Rules, Generic[Asked]):
-    """The base of every game. A new one sets its sizes and its horizon, and defines its rules. It must never change.
+    """The base of every game. A new one sets its sizes and its horizon, and defines its rules. Play never changes it.
 
     A subclass is registered under its `kind`, which is its own name unless it sets one. Stored files hold that name
     and the constructor's arguments.
@@ -63,18 +64,36 @@ class Game(Rules, Generic[Asked]):
     is_played_whole = False  # True if a shorter sequence is no answer, so that one game is played whatever it costs
     step_score: Score = Rules.score  # the score that `step` computes, and that theorems and solvers are about
     given_score: Score | None = None
+    assigned: Mapping[str, Any] = {}  # the settings of a user's game that were set after its constructor had run
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    _is_built = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        if "__init__" in vars(cls):
+            cls.__init__ = _marking_as_built(cls)  # type: ignore[method-assign]
         if not _built_in_classes(cls):
             cls.kind = cls.title = vars(cls).get("kind", cls.__name__)
             GAMES.add(cls.kind, cls)
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
         game = super().__new__(cls)
-        game._arguments = arguments, options
+        game._arguments, game._is_built = (arguments, options), cls.__init__ is object.__init__
         return game
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A setting that is assigned is part of the game, so it must reach the game's copies and its stored files."""
+        if not self._is_built or name[0] == "_":
+            super().__setattr__(name, value)
+        elif name == "score":
+            vars(self).update(vars(self.with_score(value)))
+        elif name not in ("horizon", "mode") and name not in self._setting_names():
+            super().__setattr__(name, value)
+        elif _built_in_classes(type(self)):  # much else follows from each of its settings
+            other = self.replace(**{name: value})
+            self.__class__, self.__dict__ = type(other), vars(other)
+        else:
+            vars(self).update({name: value, "assigned": {**self.assigned, name: value}})
 
     # A round
 
@@ -173,7 +192,7 @@ class Game(Rules, Generic[Asked]):
         if not isinstance(score, Score):
             raise InputError(f"expected a Score, such as Regret(); got {score!r}")
         other = copy.copy(self)
-        other.score = other.given_score = score
+        vars(other).update(score=score, given_score=score)
         return other
 
     def with_own_score(self) -> Self:
@@ -260,24 +279,33 @@ class Game(Rules, Generic[Asked]):
     def replace(self, **changes: Any) -> Self:
         """The same game, with the arguments given in place of its own."""
         other = self._rebuilt(changes)
+        for name in self.assigned.keys() - changes.keys():
+            setattr(other, name, self.assigned[name])
         return other if self.given_score is None else other.with_score(self.given_score)
+
+    def in_mode(self, mode: str) -> Self:
+        """Unlike `replace`, it keeps all else that the game holds, whatever its constructor takes."""
+        other = copy.copy(self)
+        other.mode = mode
+        return other
 
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
         return type(self)(**self._named_arguments() | changes)
+
+    def _setting_names(self) -> Collection[str]:
+        ours = _built_in_classes(type(self))
+        return inspect.signature(ours[-1]).parameters if ours else self._named_arguments()
 
     def _named_arguments(self) -> dict[str, Any]:
         bound = inspect.signature(self.__init__).bind(*self._arguments[0], **self._arguments[1])  # type: ignore[misc]
         bound.apply_defaults()
         named = (name for name, each in bound.signature.parameters.items() if each.kind is each.POSITIONAL_OR_KEYWORD)
-        return {name: bound.arguments[name] for name in named} | bound.kwargs
+        arguments = {name: bound.arguments[name] for name in named} | bound.kwargs
+        return {name: self.assigned.get(name, value) for name, value in arguments.items()}
 
     def in_expectation(self) -> Self:
         """The game that charges expected losses. No player sees a draw, so expected scores are the same in it."""
-        if self.mode != "sampled":
-            return self
-        if "mode" in self.settings():
-            return self.replace(mode="mixed")
-        raise InputError(f'to be graded in sampled mode, {self.kind} needs a `mode` argument that can be "mixed" too')
+        return self.in_mode("mixed") if self.mode == "sampled" else self
 
     @property
     def subject(self) -> Hashable:
@@ -303,8 +331,8 @@ class Game(Rules, Generic[Asked]):
     def __eq__(self, other: object) -> bool:
         if self is other or not isinstance(other, Game):
             return self is other
-        is_same = (self.kind, self.score, self.settings()) == (other.kind, other.score, other.settings())
-        return is_same and (type(self) is type(other) or not (self.changed_rules or other.changed_rules))
+        own, others = ((game.kind, game.horizon, game.mode, game.score, game.settings()) for game in (self, other))
+        return own == others and (type(self) is type(other) or not (self.changed_rules or other.changed_rules))
 
     def __hash__(self) -> int:
         return hash((self.kind, self.horizon, self.mode))
@@ -318,6 +346,19 @@ class Game(Rules, Generic[Asked]):
 
 def _built_in_classes(cls: type) -> list[type]:
     return [base for base in cls.__mro__ if package_of(base) == "online_games" and Game in base.__mro__[1:]]
+
+
+def _marking_as_built(cls: Any) -> Callable[..., None]:
+    """The class's constructor. A user's own may call that of a base, and go on building."""
+    construct = cls.__init__
+
+    @functools.wraps(construct)
+    def init(game: Game, *arguments: Any, **options: Any) -> None:
+        game._is_built = False
+        construct(game, *arguments, **options)
+        game._is_built = type(game).__init__ is init or bool(_built_in_classes(cls))
+
+    return init
 
 
 def _plain(value: Any) -> Any:

@@ -166,9 +166,6 @@ class OrderGame(Game[Array]):
         OrderGame.__init__(other, **{"data": self.data, "window": self.window, "mode": self.mode, **changes})
         return other
 
-    def in_expectation(self) -> Self:
-        return self.replace(mode="mixed") if self.mode == "sampled" else self
-
     @property
     def subject(self) -> Hashable:
         return self.data.digest, self.n_slots

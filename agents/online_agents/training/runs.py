@@ -152,8 +152,9 @@ class Session:
     def _resume(self, out: Path) -> None:
         agent = store.load_agent(out)
         with store.description(out) as saved:
-            then = {**saved, "scoring": None, **game_fields(agent.game)}  # one game can be written in two ways
-            for key, value in ({"scoring": None} | self._fields).items():
+            optional = dict.fromkeys(("scoring", "assigned"))
+            then = saved | optional | game_fields(agent.game)  # one game can be written in two ways
+            for key, value in (optional | self._fields).items():
                 if key not in _MAY_DIFFER and then.get(key) != value:
                     raise InputError(f"cannot resume: its {key} is {then.get(key)!r:.200}, not {value!r:.200}")
             self._trainee.restore(store.read_tensors(out, saved["checkpoint"]), saved["steps"])

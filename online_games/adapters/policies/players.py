@@ -188,7 +188,7 @@ class SamplingLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
         self._sees_draws = bool(self._observer_parts) and encoding.observer.remembers_predictions
 
     def why_unfit(self, game: Game) -> str | None:
-        return why_not_randomized(game) or super().why_unfit(game.replace(mode="pure"))
+        return why_not_randomized(game) or super().why_unfit(game.in_mode("pure"))
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
         return np.zeros(size, np.int64), *super().start(game, size, rng)
@@ -262,7 +262,7 @@ def policy_player(policy: Any, game: Game, role: str, observation: str | None = 
     elif is_sb3(policy) and (training := training_of(policy)).statistics:
         policy = snapshot(policy, training).model  # the weights must stay those that the statistics belong to
     is_sampling = role == "learner" and game.mode != "pure" and draws_discrete_actions(policy)
-    game = game.replace(mode="pure") if is_sampling else game
+    game = game.in_mode("pure") if is_sampling else game
     encoding = (
         _encoding(_observation_space(policy), game, role) if observation is None else Encoding(game, role, observation)
     )

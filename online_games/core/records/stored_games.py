@@ -9,6 +9,8 @@ from online_games.core.registry import GAMES, SCORES
 
 def game_fields(game: Game) -> dict[str, Any]:
     fields = {"game": game.settings(), "game_kind": game.kind}
+    if assigned := {name: value for name, value in game.assigned.items() if name not in game.settings()}:
+        fields["assigned"] = assigned
     if (score := game.given_score) is not None:
         fields["scoring"] = {"kind": score.kind, "settings": vars(score)}
     return fields
@@ -19,5 +21,7 @@ def stored_game(fields: Mapping[str, Any]) -> Game:
     settings = fields["game"]
     kind = fields.get("game_kind") or ("experts" if "n_experts" in settings else "classification")
     game: Game = GAMES[kind](**settings)
+    for name in {"horizon", "mode"} & set(fields.get("assigned") or ()):
+        setattr(game, name, fields["assigned"][name])
     scoring = fields.get("scoring")
     return game.with_score(SCORES[scoring["kind"]](**scoring["settings"])) if scoring else game

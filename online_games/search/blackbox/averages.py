@@ -1,7 +1,6 @@
 """The sequence on which a random learner's mean score is highest, and an honest estimate of that mean."""
 
 import contextlib
-import copy
 import math
 from dataclasses import replace
 
@@ -80,7 +79,7 @@ def interval(scores: Array, least: float, most: float) -> tuple[float, float]:
 
 def _searched(game: Game, learner: Learner, budget: int | None, seed: int, start: Adversary | None) -> Grade | None:
     """Attacks the mean of a few copies, and then of more if that was cheap."""
-    rng, mixed, found = np.random.default_rng([seed, _SEARCH]), _with_probabilities(game), None
+    rng, mixed, found = np.random.default_rng([seed, _SEARCH]), game.in_mode("mixed"), None
     timer, units = current_timer(), budget or limits.DEFAULT_BUDGET
     for copies in _COPIES:
         stand_in = _averaged(game, learner, rng, copies)
@@ -135,14 +134,6 @@ def _averaged(game: Game, learner: Learner, rng: Rng, copies: int) -> Learner:
     if not isinstance(learner, Separately) and memory_problem(learner.start(game, 2, rng), 2):
         learner = Separately(learner).for_samples()
     return _Averaged(learner, game, rng, copies)
-
-
-def _with_probabilities(game: Game) -> Game:
-    if "mode" in game.settings():
-        return game.replace(mode="mixed")
-    mixed = copy.copy(game)
-    mixed.mode = "mixed"
-    return mixed
 
 
 def _fresh_runs(game: Game, learner: Learner, sequence: Transcript, budget: int, seed: int) -> list[Transcript]:

@@ -1,0 +1,79 @@
+"""The game that is graded is the game that was given."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import online_games as og
+from multiclass import Staircase
+
+
+class Bits(og.Game):
+    """The learner guesses a bit, or hedges at a fixed loss."""
+
+    n_actions, n_outcomes = 3, 2
+
+    def __init__(self, hedge=0.4):
+        self.horizon, self.hedge = 3, hedge
+
+    def first_position(self):
+        return np.zeros(1, int)
+
+    def action_losses(self, instances, outcomes):
+        return np.column_stack([outcomes, 1 - outcomes, np.full(len(outcomes), self.hedge)])
+
+    def advance(self, positions, instances, outcomes):
+        return positions
+
+
+def always(weights):
+    return og.simple_learner(lambda position: weights)
+
+
+def assigned(game, **settings):
+    for name, value in settings.items():
+        setattr(game, name, value)
+    return game
+
+
+@pytest.mark.parametrize(
+    ("game", "built", "learner"),
+    [
+        (assigned(og.ExpertsGame(2, 4), score=og.Mistakes()), og.ExpertsGame(2, 4).with_score(og.Mistakes()), "mwu"),
+        (assigned(og.ExpertsGame(2, 4), score=og.Regret(1)), og.ExpertsGame(2, 4, switches=1), "mwu"),
+        (assigned(og.ExpertsGame(2, 4), n_experts=3, losses="binary"), og.ExpertsGame(3, 4, losses="binary"), "mwu"),
+        (assigned(og.ClassificationGame("thresholds:2", 3), noise=1, horizon=5), ("thresholds:2", 5, "pure", 1), "mwu"),
+        (assigned(Staircase(3, 2), horizon=4, mode="sampled"), Staircase(3, 4, "sampled"), "plurality"),
+    ],
+)
+def test_an_assigned_setting_is_as_good_as_an_argument(game, built, learner, tmp_path):
+    built = og.ClassificationGame(*built) if isinstance(built, tuple) else built
+    found = og.worst_case(game, learner)
+    assert game == built == game.replace() and found.transcript == og.worst_case(built, learner).transcript
+    found.transcript.save(tmp_path / "game.json")
+    assert og.Transcript.load(tmp_path / "game.json") == found.transcript
+
+
+def test_settings_that_the_constructor_does_not_take_are_graded_and_stored(tmp_path):
+    game = assigned(Bits(), horizon=5, mode="sampled", score=og.Regret(), hedge=0.2)
+    found = og.worst_case(game, always([0.5, 0, 0.5]))
+    totals = [np.array([ones, 5 - ones, 1]) for ones in range(6)]
+    assert found.exact and found.score == approx(max(total @ [0.5, 0, 0.5] - total.min() for total in totals))
+    found.transcript.save(tmp_path / "game.json")
+    assert og.Transcript.load(tmp_path / "game.json").game == game.in_mode("mixed") == game.replace().in_mode("mixed")
+
+
+def test_a_subclass_may_set_the_score_of_a_built_in_game():
+    class Losses(og.ExpertsGame):
+        def __init__(self):
+            super().__init__(2, 4, "sampled")
+            self.score = og.Mistakes()
+
+    assert og.worst_case(Losses(), "mwu").score == approx(4)
+
+
+def test_a_setting_that_does_not_fit_is_refused_and_changes_nothing():
+    game = og.ExpertsGame(2, 4)
+    with pytest.raises(og.InputError, match="horizon"):
+        game.horizon = 0
+    assert game == og.ExpertsGame(2, 4)
