@@ -77,3 +77,23 @@ def test_a_setting_that_does_not_fit_is_refused_and_changes_nothing():
     with pytest.raises(og.InputError, match="horizon"):
         game.horizon = 0
     assert game == og.ExpertsGame(2, 4)
+
+
+class EverLoses(og.Score):
+    def start(self, game, size):
+        return (np.zeros(size),)
+
+    def update(self, game, state, played, memory):
+        worst = np.maximum(memory[0], game.learner_loss(played))
+        return worst - memory[0], (worst,)
+
+    def bounds(self, game, rounds):
+        return 0, 1
+
+
+@pytest.mark.parametrize("grade", [og.worst_case, og.attack, lambda game, learner: og.check(game, learner, 0.6)])
+def test_a_users_score_is_not_given_an_expected_loss_in_sampled_mode(grade):
+    game = assigned(Bits(), mode="sampled", score=EverLoses())
+    assert og.play(game, always([0.5, 0.5, 0]), "random").score in (0, 1)
+    with pytest.raises(og.InputError, match="sampled mode"):
+        grade(game, always([0.5, 0.5, 0]))

@@ -14,7 +14,7 @@ from online_games.core import limits
 from online_games.core.budget.work import Work
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
-from online_games.core.inspection.reachable import package_of
+from online_games.core.inspection.reachable import is_users, package_of
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.registry import GAMES
@@ -305,7 +305,14 @@ class Game(Rules, Generic[Asked]):
 
     def in_expectation(self) -> Self:
         """The game that charges expected losses. No player sees a draw, so expected scores are the same in it."""
-        return self.in_mode("mixed") if self.mode == "sampled" else self
+        if self.mode != "sampled":
+            return self
+        if is_users(type(self.score)):
+            raise Refusal(
+                f"{self.score.kind} cannot be graded in sampled mode, since its mean over the draws need not be the "
+                'score of the expected losses. If it is, as for a sum of losses, use mode="mixed"'
+            )
+        return self.in_mode("mixed")
 
     @property
     def subject(self) -> Hashable:

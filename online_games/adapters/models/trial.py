@@ -45,7 +45,7 @@ def examine(
         with apart(UNLIMITED), unwatched():
             if _starts_at_random(source):
                 return Findings(is_random=True)
-            trial = _Trial(source, calls, game.in_expectation().with_own_score())
+            trial = _Trial(source, calls, game.with_own_score().in_expectation())
             return trial.glance(outside) if at_a_glance else trial.findings(outside, users_code)
     except Refusal:
         outside.restore()

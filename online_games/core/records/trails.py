@@ -41,7 +41,8 @@ def linked(rounds: list[tuple[Any, ...]]) -> Trail:
 
 
 def transcript(game: Game, trail: Trail, learner: str) -> Transcript:
-    game, (instances, predictions, outcomes) = game.in_expectation(), zip(*listed(trail), strict=True)
+    instances, predictions, outcomes = zip(*listed(trail), strict=True)
+    game = game.in_mode("mixed") if game.mode == "sampled" else game  # a trail holds no draws
     game = game.with_own_score() if game.score == Gap() else game  # a trail holds no rival
     moves = game.checked_instances(instances, len(instances)), _unpacked(predictions), _unpacked(outcomes)
     rounds = (played for _, played in replayed_rounds(game, *moves, None))
