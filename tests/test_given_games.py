@@ -1,5 +1,7 @@
 """The game that is graded is the game that was given."""
 
+import itertools
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -97,3 +99,22 @@ def test_a_users_score_is_not_given_an_expected_loss_in_sampled_mode(grade):
     assert og.play(game, always([0.5, 0.5, 0]), "random").score in (0, 1)
     with pytest.raises(og.InputError, match="sampled mode"):
         grade(game, always([0.5, 0.5, 0]))
+
+
+class HalfRegret(og.Regret):
+    def update(self, game, state, played, memory):
+        gains, memory = super().update(game, state, played, memory)
+        return gains / 2, memory
+
+
+@pytest.mark.parametrize("switches", [0, 1])
+def test_best_is_the_best_comparators_loss_whatever_a_subclass_of_regret_counts(switches):
+    game, learner = og.ExpertsGame(2, 4, losses="binary").with_score(HalfRegret(switches)), always([0.75, 0.25])
+    paths = [path for path in itertools.product((0, 1), repeat=4) if np.count_nonzero(np.diff(path)) <= switches]
+    most = -np.inf  # of the score and three times the best loss, at the end of the game
+    for losses in np.reshape(list(itertools.product((0, 1), repeat=8)), (-1, 4, 2)):
+        best = min(losses[range(4), path].sum() for path in paths)
+        most = max(most, ((losses @ [0.75, 0.25]).sum() - best) / 2 + 3 * best * (best < 2))
+    for slack, status in ((0, "proved"), (-0.01, "refuted")):
+        verdict = og.check(game, learner, lambda t, best, top=most + slack: top - 3 * best * (best < 2) + 9 * (t < 4))
+        assert verdict.status == status

@@ -4,6 +4,7 @@ import inspect
 import math
 import numbers
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from online_games.core.budget.work import charge
 from online_games.core.errors import InputError, Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
-from online_games.core.records.transcript import Transcript
+from online_games.core.records.transcript import Transcript, steps
 from online_games.core.scores import Regret
 
 ROUNDING_PER_ROUND = 1e-7  # a float32 weight or bound may be off by this share
@@ -72,11 +73,19 @@ def allowance(rounds: Any) -> Any:
     return 2 * ROUNDING_PER_ROUND * rounds
 
 
+def comparators(game: Game) -> Regret:
+    """The regret whose best comparator gives `best`. A subclass keeps its switches, and may count anything."""
+    return Regret(getattr(game.score, "switches", 0) if isinstance(game.score, Regret) else 0)
+
+
 def best_losses(transcript: Transcript) -> Array:
     """The best comparator's total loss after each round."""
     game, rounds = transcript.game, transcript.rounds
-    if isinstance(game.score, Regret):
+    if type(game.score) is Regret:
         totals = (game.learner_loss(rounds) - rounds.gains).cumsum()
+    elif comparators(game).switches:
+        plain = replace(transcript, game=game.with_score(comparators(game)))
+        totals = best_losses(Transcript.of(plain.game, (played for _, played in steps(plain))))
     elif game.is_realizable:
         totals = np.zeros(len(transcript))
     else:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.claims.bounds import BEST_DIGITS, Bound, allowance
+from online_games.claims.bounds import BEST_DIGITS, Bound, allowance, comparators
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
@@ -37,10 +37,10 @@ class Excess(Score):
         self._limit, self._is_loose = 4 * min(largest, _LARGEST_SCORE) + 1, largest > _LARGEST_SCORE
         self.offset = 2 * self._limit
         reads_best = bound.takes_best and not game.is_realizable
-        is_on_grid = isinstance(game.score, Regret) and game.kind in GAMES.built_in  # a user's losses may be any
+        is_on_grid = type(game.score) is Regret and game.kind in GAMES.built_in  # a user's losses may be any
         self._steps = steps if reads_best and is_on_grid else None
         self._keeps_best = reads_best and self._steps is None
-        self._comparators = Regret() if self._keeps_best and not isinstance(game.score, Regret) else None
+        self._comparators = comparators(game) if self._keeps_best and type(game.score) is not Regret else None
         self._flat_until = 0
 
     def start(self, game: Any, size: int) -> Memory:
