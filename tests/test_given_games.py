@@ -118,3 +118,22 @@ def test_best_is_the_best_comparators_loss_whatever_a_subclass_of_regret_counts(
     for slack, status in ((0, "proved"), (-0.01, "refuted")):
         verdict = og.check(game, learner, lambda t, best, top=most + slack: top - 3 * best * (best < 2) + 9 * (t < 4))
         assert verdict.status == status
+
+
+class Understated(og.Score):
+    def __init__(self, most):
+        self.most = most
+
+    def update(self, game, state, played, memory):
+        return game.learner_loss(played), memory
+
+    def bounds(self, game, rounds):
+        return 0, self.most
+
+
+@pytest.mark.parametrize("most", [1, 2, 3])
+@pytest.mark.parametrize("grade", [og.worst_case, og.attack, lambda game, learner: og.check(game, learner, 3)])
+def test_a_total_past_the_scores_bounds_is_refused(grade, most):
+    game = Staircase(5, 8).with_score(Understated(most))  # plurality's worst case is 4
+    with pytest.raises(og.InputError, match="within its bounds"):
+        grade(game, "plurality")

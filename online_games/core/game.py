@@ -201,9 +201,9 @@ class Game(Rules, Generic[Asked]):
     def rescored(self, state: State, played: Round, memory: Memory) -> tuple[Round, Memory]:
         """The round with the gains of `score` in place of those of `step`, and the score's new memory."""
         gains, memory = self.score.update(self, state, played, tuple(part.copy() for part in memory))
-        gains, (least, most) = np.asarray(gains, float), self.score.bounds(self, 1)
-        if gains.shape != played.gains.shape or not ((gains >= least - 1e-9) & (gains <= most + 1e-9)).all():
-            raise Refusal(f"{self.score.kind}.update must give a gain for each game, within its bounds {least, most}")
+        if (gains := np.asarray(gains, float)).shape != played.gains.shape:
+            raise Refusal(f"{self.score.kind}.update must give a gain for each game")
+        self.score.require_within_bounds(self, 1, gains)
         return played._replace(gains=gains), tuple(memory)
 
     @property

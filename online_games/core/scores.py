@@ -39,6 +39,14 @@ class Score(ABC):
     def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
         """The least and the most that any run of this many rounds can add. Grades rely on them."""
 
+    def require_within_bounds(self, game: Any, rounds: int, totals: Array) -> None:
+        least, most = self.bounds(game, rounds)
+        if not (is_within := (totals >= least - 1e-9 * rounds) & (totals <= most + 1e-9 * rounds)).all():
+            raise Refusal(
+                f"{self.kind} must stay within its bounds, which for {rounds} round(s) are {least:g} and {most:g}, "
+                f"but it added {totals[~is_within][0]:g}. Mend its `bounds`, since grades rely on them"
+            )
+
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and vars(self) == vars(other)
 

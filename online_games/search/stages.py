@@ -20,10 +20,11 @@ from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
+from online_games.core.inspection.reachable import is_users
 from online_games.core.match import record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
-from online_games.core.records.grades import ROUNDING, Grade
+from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, Search, harder, nothing_known, round_cost, search
 from online_games.search.care import fails_again
@@ -213,7 +214,14 @@ class Attack:
             return best
         return replace(best, lower=self._floor.lower, method=self._floor.method)
 
+    def _test_the_scores_bound(self) -> None:
+        """Searches stop once they meet a user's bound. If it is wrong, this one passes it, which raises a Refusal."""
+        if is_users(type(self.game.score)) and self.best.lower >= self._nothing.upper - TOLERANCE:
+            with contextlib.suppress(UnsearchableMemory):
+                _exactly(self.game, self.learner, 2, self.budget / 8, replace(self._nothing, upper=np.inf))
+
     def result(self) -> Grade:
+        self._test_the_scores_bound()
         with self.timer.share(0, overtime=_SECONDS_FOR_ONE_GAME):
             best = self.best if self.timer.is_interrupted else self._completed()
         scores = tuple(float(curve[-1]) for curve in self._curves)

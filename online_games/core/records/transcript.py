@@ -13,6 +13,7 @@ import numpy as np
 from online_games.core.checks import indices_below
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_known_rules
+from online_games.core.inspection.reachable import is_users
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table
 from online_games.core.io.text import printable, table_text
@@ -59,7 +60,11 @@ class Transcript:
         remaining = iter(rounds)
         # Joined in blocks, because a million one-row arrays are mostly overhead.
         blocks = [_joined(block) for block in iter(lambda: list(islice(remaining, 4096)), [])]
-        return cls(game, _joined(blocks), learner, adversary)
+        transcript = cls(game, _joined(blocks), learner, adversary)
+        if is_users(type(game.score)):
+            for count, total in enumerate(transcript.scores.tolist(), 1):
+                game.score.require_within_bounds(game, count, np.array([total]))
+        return transcript
 
     @property
     def score(self) -> float:
