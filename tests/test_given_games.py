@@ -137,3 +137,33 @@ def test_a_total_past_the_scores_bounds_is_refused(grade, most):
     game = Staircase(5, 8).with_score(Understated(most))  # plurality's worst case is 4
     with pytest.raises(og.InputError, match="within its bounds"):
         grade(game, "plurality")
+
+
+class Forecast(og.Game):
+    """Tenths, under a cubic loss. A position counts the ones."""
+
+    n_actions, n_outcomes, horizon, score = 11, 2, 40, og.Regret()
+
+    def first_position(self):
+        return np.zeros(1, int)
+
+    def action_losses(self, instances, outcomes):
+        return abs(np.arange(11) / 10 - outcomes[:, None]) ** 3
+
+    def advance(self, positions, instances, outcomes):
+        return positions + outcomes[:, None]
+
+
+def test_regrets_that_differ_only_by_rounding_are_one_position():
+    def forecast(ones, round):
+        return int(10 * (ones + 1) / (round + 2))
+
+    losses, totals = Forecast().action_losses(None, np.arange(2)), {0: 0.0}
+    for round in range(40):
+        moves = [(ones + y, total + losses[y, forecast(ones, round)]) for ones, total in totals.items() for y in (0, 1)]
+        totals = dict(sorted(moves))
+    worst = max(total - (np.array([40 - ones, ones]) @ losses).min() for ones, total in totals.items())
+    learner = og.simple_learner(lambda position: forecast(position.array[0], position.round))
+    found = og.worst_case(Forecast(), learner, budget=200_000)
+    assert found.exact and found.score == approx(worst)
+    assert og.check(Forecast(), learner, lambda t, best: best + 40, 200_000).status == "proved"

@@ -44,7 +44,10 @@ class Excess(Score):
         self._flat_until = 0
 
     def start(self, game: Any, size: int) -> Memory:
-        """The memory of the game's score, first as a guide expects; the comparators' losses; and the best one's."""
+        """The inner score's memory, the comparators' losses, and the best one's.
+
+        The inner memory comes first, because the guide of a beam reads it at `score_memory[0]`.
+        """
         totals = np.zeros((size, 0)) if self._comparators is None else self._comparators.start(game, size)[0]
         return *(() if self._inner == game.step_score else self._inner.start(game, size)), totals, np.zeros(size)
 
@@ -64,6 +67,10 @@ class Excess(Score):
             self._require_flat(state.round + 1, self._steps)
         earlier = self._level(state.round, before) if state.round else self.offset
         return gains - self._level(state.round + 1, best) + earlier, (*own, totals, best)
+
+    def merged(self, memory: Memory) -> Memory:
+        own, (totals, best) = memory[:-2], memory[-2:]
+        return *(own and self._inner.merged(own)), *Regret().merged((totals,)), best
 
     def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
         return -math.inf, math.inf

@@ -160,6 +160,11 @@ class Match:
         """The score's, and then the learner's. With the position, it is all that the rest of a game depends on."""
         return *(self.score_memory or ()), *self.learner_memory
 
+    @property
+    def merged_memory(self) -> Memory:
+        """The same, in the form in which a search compares games."""
+        return *(self.game.score.merged(self.score_memory) if self.score_memory else ()), *self.learner_memory
+
     def rows(self) -> tuple[Array, ...]:
         """All that a search keeps of these games between rounds: the trails, the position and then all memory."""
         traced = np.empty((len(self), 0)) if self.trails is None else self.trails

@@ -11,6 +11,8 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.registry import SCORES
 from online_games.core.rounds import Memory, Round, State
 
+_FINEST_STEPS = 2.0**38  # losses that agree to one part in this many are one to a search
+
 
 class Score(ABC):
     """A running total, with a memory of its own. Define `update` and `bounds`, and `start` if it needs memory.
@@ -38,6 +40,10 @@ class Score(ABC):
     @abstractmethod
     def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
         """The least and the most that any run of this many rounds can add. Grades rely on them."""
+
+    def merged(self, memory: Memory) -> Memory:
+        """The memory as a search compares it."""
+        return memory
 
     def require_within_bounds(self, game: Any, rounds: int, totals: Array) -> None:
         least, most = self.bounds(game, rounds)
@@ -92,6 +98,10 @@ class Regret(Score):
         totals[:, 1:] = np.minimum(totals[:, 1:], totals[:, :-1].min(axis=2, keepdims=True))
         best = totals[:, -1].min(axis=1)
         return best, (totals - best[:, None, None],)
+
+    def merged(self, memory: Memory) -> Memory:
+        """Sums of the same losses differ in their last bits. A subclass may be sensitive even to those."""
+        return (np.rint(memory[0] * _FINEST_STEPS) + 0.0,) if type(self) is Regret else memory
 
     def bounds(self, game: Any, rounds: int) -> tuple[float, float]:
         return -rounds, rounds

@@ -185,7 +185,7 @@ class Beam:
         return found.take(np.argsort(-ranks, kind="stable")[: self._width])
 
     def _keys(self, match: Match) -> Array:
-        return self._attempt.keys.of((self._guide.position_key(match), *match.memory))
+        return self._attempt.keys.of((self._guide.position_key(match), *match.merged_memory))
 
     def _note_seen(self, level: _Candidates) -> None:
         keys = self._keys(level.match)

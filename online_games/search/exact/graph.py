@@ -108,9 +108,9 @@ class PositionGraph:
 
     def _merge(self, match: Match, work: Work) -> tuple[Array, Array]:
         """Each game's node, and the games whose nodes are new."""
-        round, parts = match.state.round, match.rows()
+        round, position = match.state
         is_new_round = not self._indexes or (not self._ignores_round and len(self._indexes) == round)
-        keys = self._keys.of(parts[1:], None if is_new_round else self._indexes[-1][1])
+        keys = self._keys.of((position, *match.merged_memory), None if is_new_round else self._indexes[-1][1])
         if is_new_round:
             self._indexes.append((self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])))
         first, index = self._indexes[-1]

@@ -55,7 +55,7 @@ def _next_level(attempt: Attempt, moves: Moves, match: Match, scores: Array) -> 
         gains, reached, played = expand(block, moves)
         legal = np.flatnonzero(gains > -np.inf)
         totals = (scores[first : first + step, None] + gains).ravel()[legal]
-        keys = attempt.keys.of(reached.rows()[1:], index)
+        keys = attempt.keys.of((reached.state.position, *reached.merged_memory), index)
         index = index or RowIndex(keys.shape[1])
         numbers, fresh = index.add(keys)
         work.expect(index.size * size * _COPIES_KEPT / BYTES_PER_UNIT)
