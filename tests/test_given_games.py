@@ -167,3 +167,50 @@ def test_regrets_that_differ_only_by_rounding_are_one_position():
     found = og.worst_case(Forecast(), learner, budget=200_000)
     assert found.exact and found.score == approx(worst)
     assert og.check(Forecast(), learner, lambda t, best: best + 40, 200_000).status == "proved"
+
+
+BUILT_IN = [
+    og.ClassificationGame("intervals:5", 8),
+    og.ClassificationGame("intervals:5", 8, noise=1),
+    og.ClassificationGame("intervals:5", 8, noise="any"),
+    og.ClassificationGame("real-intervals", 8),
+    og.ExpertsGame(3, 8),
+    og.OrderGame("blobs:8", window=3),
+]
+
+
+@pytest.mark.parametrize("game", BUILT_IN, ids=str)
+def test_the_documented_rules_of_a_built_in_game_are_those_that_it_plays(game):
+    learner, adversary = (next(iter(game.baselines(role).values())) for role in ("learner", "adversary"))
+    played = og.play(game, learner, adversary).rounds
+    state, position = game.start(), game.first_position()[None]
+    for round in range(game.horizon):
+        moves = played.take(slice(round, round + 1))
+        if game.asks_questions:
+            offers = (game.step(state, moves.instances, moves.predictions, np.array([y]))[1] for y in (0, 1))
+            assert game.legal_outcomes(position, moves.instances).tolist() == [[not y.overruled[0] for y in offers]]
+        if not game.is_real:
+            assert game.legal_instances(position)[0, moves.instances[0] if game.asks_questions else 0]
+            assert 0 <= game.observe(position).min() <= game.observe(position).max() <= 1
+        position = game.advance(position, moves.instances, moves.outcomes)
+        state = game.step(state, moves.instances, moves.predictions, moves.outcomes)[0]
+        assert position.tolist() == state.position.tolist()
+
+
+def test_a_built_in_rule_that_has_no_answer_says_why():
+    experts, real, finite = og.ExpertsGame(), og.ClassificationGame("real-intervals", 8), BUILT_IN[0]
+    with pytest.raises(og.InputError, match="vector of losses"):
+        experts.legal_outcomes(experts.first_position()[None], None)
+    with pytest.raises(og.InputError, match="infinitely many"):
+        real.legal_instances(real.first_position()[None])
+    with pytest.raises(og.InputError, match="points must be"):
+        finite.advance(finite.first_position()[None], np.array([99]), np.array([1]))
+
+
+def test_a_rule_that_a_built_in_game_would_ignore_is_refused():
+    class OnlyOnes(og.ClassificationGame):
+        def legal_outcomes(self, positions, instances):
+            return np.tile([False, True], (len(positions), 1))
+
+    with pytest.raises(og.InputError, match="legal_outcomes"):
+        og.play(OnlyOnes("thresholds:3"), "halving", "random")

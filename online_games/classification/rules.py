@@ -3,7 +3,7 @@
 import copy
 import functools
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -19,9 +19,10 @@ from online_games.classification.positions.error_counts import (
     VersionSpaces,
 )
 from online_games.core import limits
+from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget.work import Work
 from online_games.core.checks import numbers_in, one_of
-from online_games.core.errors import InputError
+from online_games.core.errors import InputError, Refusal
 from online_games.core.game import MODES, Game
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
@@ -70,6 +71,25 @@ class ClassificationGame(Game[Array]):
     def _set_up(self, horizon: int | None) -> None:
         """Sets `horizon` and `positions`."""
         raise NotImplementedError
+
+    def first_position(self) -> Array:
+        return self.positions.first[0, ...].copy()
+
+    def legal_outcomes(self, positions: Array, instances: Array) -> Array:
+        offers = (np.full(len(positions), label, np.int64) for label in (0, 1))
+        return np.column_stack([self._recorded(positions, instances, each)[1] == each for each in offers])
+
+    def advance(self, positions: Array, instances: Array, outcomes: Array) -> Array:
+        return self._recorded(positions, instances, outcomes)[0]
+
+    def _recorded(self, positions: Array, instances: Array, outcomes: Array) -> tuple[Array, ...]:
+        """For callers from outside, whose moves the compiled loops must not trust."""
+        size, first = len(positions), self.positions.first
+        moves = self.checked_instances(instances, size), self.checked_outcomes(outcomes, size)
+        return self.positions.record(np.array(positions, first.dtype).reshape(size, *first.shape[1:]), *moves)[:2]
+
+    def baselines(self, role: str) -> Mapping[str, Any]:
+        return usual_players(self, role)
 
     def start(self, size: int = 1) -> State:
         return State(0, self.positions.first.repeat(size, axis=0))
@@ -153,6 +173,12 @@ class FiniteGame(ClassificationGame):
         else:
             self.positions = VersionSpaces(self.hypotheses)
 
+    def observe(self, positions: Array) -> Array:
+        """Each point's share of the votes for 1, in which a hypothesis counts half as much for each of its errors."""
+        errors = self.positions.errors(positions)
+        weights = 0.5**errors * (self.is_agnostic | (errors <= self.allowed_errors))
+        return np.asarray(weights @ self.hypotheses.table / weights.sum(axis=1, keepdims=True)).clip(0, 1)
+
     @property
     def n_comparators(self) -> int:
         return len(self.hypotheses)
@@ -216,6 +242,12 @@ class RealGame(ClassificationGame):
             raise InputError(f"noise needs a finite class; the nearest is {self.hypotheses.nearest_finite}")
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.REAL_HORIZON)
         self.positions = Regions(self.hypotheses)
+
+    def legal_instances(self, positions: Array) -> Array:
+        raise Refusal(f"{self.hypotheses.name} has infinitely many points, which no mask can list")
+
+    def observe(self, positions: Array) -> Array:
+        raise Refusal(f"a position of {self.hypotheses.name} is a region, which only its environments can show")
 
     def admit(self, state: State, instances: Array) -> Array:
         """A margin can forbid both labels of a point. The last point is then asked again in its place."""

@@ -26,6 +26,7 @@ MODES = ("pure", "mixed", "sampled")
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # an array, or None in a game that asks no questions
 G = TypeVar("G", bound="Game", default=Any)  # the type of game that a player or an encoding is for
 _MOST_PLAIN_MOVES = 8
+_RULES_IN_STEP = {"first_position", "legal_instances", "legal_outcomes", "action_losses", "advance"}
 
 
 @dataclass(frozen=True)
@@ -385,6 +386,11 @@ def _one_hot(actions: Array, n_actions: int) -> Array:
 def require_game(game: object) -> None:
     if not isinstance(game, Game):
         raise InputError(f"expected a game, such as a ClassificationGame or an ExpertsGame; got {game!r}")
+    if unused := _RULES_IN_STEP.intersection(game.changed_rules):
+        raise InputError(
+            f"{type(game).__name__} replaces `{min(unused)}` of a built-in game, whose compiled rounds would not call "
+            "it. For rules of your own, subclass `Game`"
+        )
     if not _built_in_classes(type(game)):
         for name in ("horizon", "n_instances", "n_actions", "n_outcomes"):
             limits.whole_number(f"{game.kind}.{name}", getattr(game, name, None), 1, limits.HORIZON)

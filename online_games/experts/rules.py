@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.core import limits
+from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget.work import Work
 from online_games.core.checks import numbers_in, one_of
-from online_games.core.errors import InputError
+from online_games.core.errors import InputError, Refusal
 from online_games.core.game import MODES, Game, Moves
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
@@ -51,6 +52,22 @@ class ExpertsGame(Game[None]):
             raise InputError(f"experts × (switches + 1) is past the limit of {limits.PATH_CELLS:,}; use fewer")
         self.step_score = Regret()
         self.score = Regret(self.switches) if self.switches else self.step_score
+
+    def first_position(self) -> Array:
+        return np.zeros(self.n_experts)
+
+    def legal_outcomes(self, positions: Array, instances: Array) -> Array:
+        raise Refusal("an outcome of the experts game is a vector of losses, and every one is legal")
+
+    def advance(self, positions: Array, instances: Any, outcomes: Array) -> Array:
+        totals = positions + self.checked_outcomes(outcomes, len(positions))
+        return np.asarray(totals - totals.min(axis=1, keepdims=True))
+
+    def observe(self, positions: Array) -> Array:
+        return positions / self.horizon
+
+    def baselines(self, role: str) -> Mapping[str, Any]:
+        return usual_players(self, role)
 
     def start(self, size: int = 1) -> State:
         return State(0, np.zeros((size, self.n_experts)))

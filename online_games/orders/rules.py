@@ -9,6 +9,7 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.core import limits
+from online_games.core.baselines.catalogue import usual_players
 from online_games.core.checks import indices_below, one_of
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game
@@ -73,6 +74,13 @@ class OrderGame(Game[Array]):
         after[np.arange(len(after)), self.slots_of(positions, instances)] = np.where(has_more, entering, EMPTY)
         after[:, -1] += has_more
         return after
+
+    def observe(self, positions: Array) -> Array:
+        """Which rows are on offer."""
+        return self.legal_instances(positions).astype(float)
+
+    def baselines(self, role: str) -> Mapping[str, Any]:
+        return usual_players(self, role)
 
     # The general forms of what follows take time in the number of rows, and these take it in the size of the window.
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import partial, singledispatch
 
 from online_games.core.baselines.plain import FirstAction, RandomContradictions, RandomMoves
+from online_games.core.checks import one_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.specs import call_with_options, split_spec
-from online_games.core.players import Player, why_unfit
+from online_games.core.players import ROLES, Player, why_unfit
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ def baselines_of(game: Game, role: str) -> Baselines:
     )
     makers |= {name: make for name, make in plain.items() if name not in makers}
     return Baselines(game, makers, next(iter(makers)), adviser=next(iter(makers)))
+
+
+def usual_players(game: Game, role: str) -> dict[str, Player]:
+    """What `baselines` gives in a built-in game: the default opponent, and then those that are tried unasked."""
+    offered = baselines_of(game, one_of("role", role, ROLES))
+    return {name: offered.make(name) for name in dict.fromkeys([offered.default, *offered.usual()])}
 
 
 def _copy_of(player: Player, /) -> Player:
