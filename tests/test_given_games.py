@@ -1,6 +1,8 @@
 """The game that is graded is the game that was given."""
 
+import contextlib
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -214,3 +216,34 @@ def test_a_rule_that_a_built_in_game_would_ignore_is_refused():
 
     with pytest.raises(og.InputError, match="legal_outcomes"):
         og.play(OnlyOnes("thresholds:3"), "halving", "random")
+
+
+class Wide(og.Game):
+    def __init__(self, n_instances=1, n_actions=2, n_outcomes=2):
+        self.n_instances, self.n_actions, self.n_outcomes, self.horizon = n_instances, n_actions, n_outcomes, 2
+
+    def first_position(self):
+        return np.zeros(1, int)
+
+    def legal_instances(self, positions):
+        return np.arange(self.n_instances) >= positions
+
+    def action_losses(self, instances, outcomes):
+        return outcomes[:, None] % self.n_actions != np.arange(self.n_actions)
+
+    def advance(self, positions, instances, outcomes):
+        return positions
+
+
+@pytest.mark.parametrize("sizes", [(12_000, 2, 2), (1, 2, 12_000), (1, 4000, 4000), (200, 200, 200)])
+@pytest.mark.parametrize("grade", [og.worst_case, og.attack, og.minimax_value, og.check])
+def test_memory_is_not_in_the_square_of_a_games_size(sizes, grade):
+    arguments = {og.minimax_value: (), og.check: ("constant", 2)}.get(grade, ("constant",))
+    grade(Wide(), *arguments)  # compiles
+    tracemalloc.start()
+    try:
+        with contextlib.suppress(og.BudgetExceeded):
+            grade(Wide(*sizes), *arguments, budget=300_000)
+        assert tracemalloc.get_traced_memory()[1] < 40e6
+    finally:
+        tracemalloc.stop()

@@ -11,11 +11,11 @@ import numpy as np
 from typing_extensions import Self, TypeVar
 
 from online_games.core import limits
-from online_games.core.budget.work import Work
+from online_games.core.budget.work import Work, charge
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
 from online_games.core.inspection.reachable import is_users, package_of
-from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.arrays import Array, in_blocks
 from online_games.core.numeric.compiling import compiled
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
@@ -25,7 +25,7 @@ from online_games.core.scores import Mistakes, Score
 MODES = ("pure", "mixed", "sampled")
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # an array, or None in a game that asks no questions
 G = TypeVar("G", bound="Game", default=Any)  # the type of game that a player or an encoding is for
-_MOST_PLAIN_MOVES = 8
+_MOST_PLAIN_MOVES, _MASK_CELLS_PER_UNIT = 8, 2000
 _RULES_IN_STEP = {"first_position", "legal_instances", "legal_outcomes", "action_losses", "advance"}
 
 
@@ -103,18 +103,25 @@ class Game(Rules, Generic[Asked]):
 
     def admit(self, state: State, instances: Any) -> Any:
         """The instances that the learner is shown: the first legal one stands in for one that may not be asked."""
-        legal = self.instance_mask(state)
-        return np.where(legal[np.arange(len(legal)), instances], instances, legal.argmax(axis=1))
+        if type(self).legal_instances is Rules.legal_instances:
+            return np.array(instances)
+
+        def admitted(positions: Array, asked: Array) -> Array:
+            return _or_first_legal(asked, self.instance_mask(State(state.round, positions)))
+
+        return in_blocks(admitted, self.n_instances, state.position, np.asarray(instances))
 
     def step(
         self, state: State, instances: Any, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:
         """Finish a round. Without `draws`, the learner is charged its expected loss."""
-        legal, before = self.outcome_mask(state, instances), state.position
-        overruled = ~legal[np.arange(len(legal)), outcomes]
-        played = Round(
-            instances, predictions, np.where(overruled, legal.argmax(axis=1), outcomes), draws, overruled, before
-        )
+
+        def allowed(positions: Array, asked: Array, offered: Array) -> Array:
+            return _or_first_legal(offered, self.outcome_mask(State(state.round, positions), asked))
+
+        before = state.position
+        given = in_blocks(allowed, self.n_outcomes, before, instances, outcomes)
+        played = Round(instances, predictions, given, draws, given != outcomes, before)
         after = np.asarray(self.advance(before.copy(), instances.copy(), played.outcomes.copy()))
         if after.shape != before.shape or ((kept := after.astype(before.dtype, order="C")) != after).any():
             raise Refusal(f"{self.kind}.advance must keep the first position's shape, and its type, {before.dtype}")
@@ -129,6 +136,7 @@ class Game(Rules, Generic[Asked]):
 
     def _mask(self, method: str, values: Any, state: State, count: int) -> Array:
         mask = np.asarray(values, bool)
+        charge(mask.size // _MASK_CELLS_PER_UNIT)
         if mask.shape != (len(state.position), count) or not mask.any(axis=1).all():
             raise Refusal(f"{self.kind}.{method} must give an array [batch, {count}] with a True in every row")
         return mask
@@ -146,8 +154,12 @@ class Game(Rules, Generic[Asked]):
     def outcomes_by_harm(self, state: State, instances: Array, predictions: Array) -> Array:
         """[batch, n_outcomes]: the legal ones from the costliest to the cheapest, repeated to fill each row."""
         count, legal = self.n_outcomes, self.outcome_mask(state, instances)
-        losses = self.action_losses(instances.repeat(count), np.tile(np.arange(count), len(instances)))
-        harm = np.einsum("boa,ba->bo", np.reshape(losses, (len(instances), count, -1)), predictions)
+
+        def harm_of(cells: Array) -> Array:
+            rows, outcomes = np.divmod(cells, count)
+            return np.asarray((self.action_losses(instances[rows], outcomes) * predictions[rows]).sum(axis=1))
+
+        harm = in_blocks(harm_of, self.n_actions, np.arange(legal.size)).reshape(legal.shape)
         ranked = np.argsort(np.where(legal, -harm, np.inf), axis=1, kind="stable")
         return np.take_along_axis(ranked, np.arange(count) % legal.sum(axis=1, keepdims=True), axis=1)
 
@@ -354,6 +366,10 @@ class Game(Rules, Generic[Asked]):
 
 def _built_in_classes(cls: type) -> list[type]:
     return [base for base in cls.__mro__ if package_of(base) == "online_games" and Game in base.__mro__[1:]]
+
+
+def _or_first_legal(moves: Array, legal: Array) -> Array:
+    return np.where(legal[np.arange(len(legal)), moves], moves, legal.argmax(axis=1))
 
 
 def _marking_as_built(cls: Any) -> Callable[..., None]:

@@ -114,7 +114,8 @@ def every_instance(match: Match, instances: Instances) -> tuple[Array, Instances
 
 
 def row_bytes(match: Match) -> int:
-    return sum(array[:1].nbytes for array in (match.state.position, *match.memory))
+    """Of one game's position and memory, or of its weights and losses in a game of very many actions."""
+    return max(sum(array[:1].nbytes for array in (match.state.position, *match.memory)), 4 * match.game.n_actions)
 
 
 def expect_room(n_moves: int, position_bytes: int, work: Work) -> None:

@@ -1,12 +1,13 @@
-"""Array types, and bitsets."""
+"""The array type, and small operations on arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_BLOCK_CELLS = 2**18
 
 
 def pack(bits: Array) -> Array:
@@ -24,3 +25,12 @@ def unpack(words: Array, n: int) -> Array:
 def objects(items: Iterable[object]) -> Array:
     """A 1-D array of Python objects, in which tuples stay whole."""
     return np.fromiter(items, dtype=object)
+
+
+def in_blocks(function: Callable[..., Array], row_cells: int, *arrays: Array) -> Array:
+    """`function(*arrays)`, a few rows at a time, where each row needs this many numbers on the way to its result."""
+    step = max(1, _BLOCK_CELLS // row_cells)
+    if len(arrays[0]) <= step:
+        return function(*arrays)
+    starts = range(0, len(arrays[0]), step)
+    return np.concatenate([function(*(array[start : start + step] for array in arrays)) for start in starts])

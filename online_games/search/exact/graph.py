@@ -13,7 +13,7 @@ from online_games.core.players import Learner, take
 from online_games.core.rounds import State
 from online_games.search.exact.paths import Path, best_path
 from online_games.search.guards import Keys, check_memory, no_randomness
-from online_games.search.moves import expand, expect_room
+from online_games.search.moves import expand, expect_room, row_bytes
 
 _BLOCK_BYTES = 2**21
 _EDGE_BYTES = 24  # a child's number and a gain, held twice while the blocks are joined
@@ -87,15 +87,15 @@ class PositionGraph:
             first, index = self._indexes[-1]
             self._ends.append(first + index.size)
             level = tuple(np.concatenate(parts) for parts in zip(*frontier, strict=True))
-            _, position, *memory = level
+            position = level[1]
             if not len(position):
                 self.is_closed = True
                 return
-            row_bytes = sum(array[:1].nbytes for array in (position, *memory))
-            expect_room(n_moves, row_bytes, work)
-            work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + row_bytes / 400))
+            size = row_bytes(start.with_rows(round, level))
+            expect_room(n_moves, size, work)
+            work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + size / 400))
             frontier = []
-            for rows in _blocks(0, len(position), n_moves * (row_bytes + _EDGE_BYTES)):
+            for rows in _blocks(0, len(position), n_moves * (size + _EDGE_BYTES)):
                 gain, reached, played = expand(start.with_rows(round, take(level, rows)), moves)
                 child = np.zeros(gain.shape, np.int32)
                 if round + 1 < game.horizon:
@@ -133,6 +133,6 @@ class PositionGraph:
                 self.values[round][rows] = value_of_moves(self.move_values(round, rows))
 
 
-def _blocks(first: int, end: int, row_bytes: int) -> Iterator[slice]:
-    step = max(1, _BLOCK_BYTES // row_bytes)
+def _blocks(first: int, end: int, bytes_each: int) -> Iterator[slice]:
+    step = max(1, _BLOCK_BYTES // bytes_each)
     return (slice(start, min(start + step, end)) for start in range(first, end, step))

@@ -8,6 +8,7 @@ from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.scores import Mistakes, Regret
 from online_games.search.exact.graph import PositionGraph
+from online_games.search.moves import expect_room
 
 _PROGRAM_COST = 3000
 
@@ -20,6 +21,7 @@ def backward_induction(game: Game, budget: int | None) -> tuple[float, float]:
         moves = game.moves(2, work) if type(game.score) in (Mistakes, Regret) else None
         if moves is None or moves.grid is not None:
             return game.value_bounds()
+        expect_room(len(moves), 8 * game.n_actions, work)
         losses = np.asarray(game.action_losses(*moves.sequence(np.arange(len(moves)))), float)
         extra = (losses - losses[:, :1]).reshape(-1, len(moves.outcomes), game.n_actions)  # beside action 0's loss
 
