@@ -1,14 +1,16 @@
 """What a user's object holds, and which variables its code can reach."""
 
 import collections
+import dis
 import functools
 import sys
 import types
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "scipy", "pandas", "torch", "sklearn", "river", "gymnasium"}
-_LIBRARIES |= {"stable_baselines3", "sb3_contrib", "transformers", "numba", "pytest", "_pytest"}
+_LIBRARIES |= {"stable_baselines3", "sb3_contrib", "transformers", "numba", "joblib", "pytest", "_pytest"}
 _OUR_PACKAGES = ("online_games", "online_agents")
 _MOST_ITEMS, _MOST_PARTS = 20_000, 1000
 PLAIN = (type(None), bool, int, float, complex, str, bytes)
@@ -21,8 +23,12 @@ def package_of(code: Any) -> str:
     return str(name).partition(".")[0]
 
 
+def is_ours(code: Any) -> bool:
+    return package_of(code) in _OUR_PACKAGES
+
+
 def is_users(code: Any) -> bool:
-    return package_of(code) not in _LIBRARIES and package_of(code) not in _OUR_PACKAGES
+    return package_of(code) not in _LIBRARIES and not is_ours(code)
 
 
 def is_mapping(item: Any) -> bool:
@@ -37,6 +43,8 @@ def parts(item: Any) -> Iterator[Named]:
             yield f"[{key!r}]" if isinstance(key, (*PLAIN, tuple)) else f"[<key {place}>]", value
     elif isinstance(item, list | tuple | collections.deque):
         yield from ((f"[{place}]", value) for place, value in enumerate(list(item)))
+    elif isinstance(item, types.FunctionType):
+        yield from ((f".{name}", value) for name, value in _closure_of(item).items())
     yield from ((f".{name}", value) for name, value in list(getattr(item, "__dict__", {}).items()))
     for cls in type(item).__mro__:
         if "__slots__" in vars(cls):
@@ -44,13 +52,13 @@ def parts(item: Any) -> Iterator[Named]:
             yield from ((f".{name}", getattr(item, name)) for name in slots if hasattr(item, name))
 
 
-def reachable(roots: Iterable[Any]) -> Iterator[Named]:
+def reachable(roots: Iterable[Any], with_constructors: bool = True) -> Iterator[Named]:
     """These objects, all that they hold, and the class attributes, globals and closures that the user's code names."""
     queue: collections.deque[Named] = collections.deque((type(root).__name__, root) for root in roots)
     seen: dict[int, Any] = {}  # it holds each item, so that no id is used twice
     while queue and len(seen) < _MOST_ITEMS:
         name, item = queue.popleft()
-        if not isinstance(item, PLAIN) and id(item) not in seen:
+        if not isinstance(item, PLAIN) and id(item) not in seen and (with_constructors or ".__init__" not in name):
             seen[id(item)] = item
             yield name, item
             queue.extend(_neighbours(name, item))
@@ -61,16 +69,14 @@ def variables_of(code: Any) -> dict[str, Any]:
     if not isinstance(code, type | types.FunctionType) or not is_users(code):
         return {}
     if isinstance(code, type):
-        return {
-            name: value
-            for name, value in vars(code).items()
-            if name == "__init__" or name == "__call__" or name[:2] != "__"
-        }
-    found = {name: code.__globals__[name] for name in _names(code.__code__) if name in code.__globals__}
-    for name, cell in zip(code.__code__.co_freevars, code.__closure__ or (), strict=True):
-        if cell != types.CellType():
-            found[name] = cell.cell_contents
-    return found
+        return {name: value for name, value in vars(code).items() if name[:2] != "__" or callable(value)}
+    names = _global_names(code.__code__)
+    return {name: code.__globals__[name] for name in names if name in code.__globals__} | _closure_of(code)
+
+
+def _closure_of(function: types.FunctionType) -> dict[str, Any]:
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    return {name: cell.cell_contents for name, cell in cells if cell != types.CellType()}
 
 
 def _neighbours(name: str, item: Any) -> Iterator[Named]:
@@ -80,21 +86,38 @@ def _neighbours(name: str, item: Any) -> Iterator[Named]:
     elif isinstance(item, types.FunctionType):
         for own, value in variables_of(item).items():
             yield own, value
-            if isinstance(value, types.ModuleType) and is_users(value):
+            if isinstance(value, types.ModuleType):
                 yield from ((f"{own}.{used}", vars(value).get(used)) for used in _names(item.__code__))
+        yield from ((name, cell) for cell in item.__closure__ or ())
         yield f"the defaults of {item.__name__}", (item.__defaults__, item.__kwdefaults__)
         yield item.__name__, vars(item)
     elif isinstance(item, functools.partial):
         yield name, (item.func, item.args, item.keywords)
     elif isinstance(item, types.MethodType | types.BuiltinMethodType | staticmethod | classmethod | property):
         yield from ((name, getattr(item, part, None)) for part in ("__self__", "__func__", "fget"))
-    elif package_of(type(item)) in _OUR_PACKAGES:
+    elif is_ours(type(item)):
         yield name, getattr(item, "users_code", None)
     elif not isinstance(item, types.ModuleType) and package_of(type(item)) != "logging":
         yield type(item).__name__, type(item)
-        yield from ((name + text, part) for (text, part), _ in zip(parts(item), range(_MOST_PARTS), strict=False))
+        members = item if isinstance(item, dict | set | frozenset) else ()
+        yield from ((name, member) for member in islice(members, _MOST_PARTS))
+        yield from ((name + text, part) for text, part in islice(parts(item), _MOST_PARTS))
+
+
+def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _codes(constant)
 
 
 def _names(code: types.CodeType) -> list[str]:
-    inner = (_names(part) for part in code.co_consts if isinstance(part, types.CodeType))
-    return [*code.co_names, *(name for names in inner for name in names)]
+    """Of globals and of attributes."""
+    return [name for each in _codes(code) for name in each.co_names]
+
+
+@functools.lru_cache(4096)
+def _global_names(code: types.CodeType) -> list[str]:
+    """Without the attributes: `self.w` does not reach a global that is also called `w`."""
+    steps = (step for each in _codes(code) for step in dis.get_instructions(each))
+    return list(dict.fromkeys(step.argval for step in steps if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))))
