@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from online_games.core.inspection.entropy import Unseeded, Uses, noting_entropy
 from online_games.core.inspection.reachable import reachable
-
-_FRESH_PLACE = 624  # where the Mersenne Twister stands in its state after seeding
 
 
 def generator_states() -> tuple[Any, ...]:
@@ -23,7 +22,9 @@ def generator_states() -> tuple[Any, ...]:
 
 
 def generator_state(item: object) -> object | None:
-    """None for anything but a generator."""
+    """None for anything but a generator. An `Unseeded` one reports its own draws, so its state does not matter."""
+    if isinstance(item, Unseeded):
+        return None
     if isinstance(item, random.SystemRandom):
         return object()  # it has no state, and so never repeats
     if isinstance(item, random.Random):
@@ -34,15 +35,11 @@ def generator_state(item: object) -> object | None:
     return item.get_state().numpy().tobytes() if torch and isinstance(item, torch.Generator) else None
 
 
-def is_idle(item: object) -> bool:
-    """Whether it is a Python generator that has not been drawn from. River's `Gaussian` holds an unseeded one."""
-    return type(item) is random.Random and item.getstate()[1][-1] == _FRESH_PLACE
-
-
 class DrawWatch:
-    """Watches the global generators, and any others that the user's code can reach."""
+    """Watches the global generators, any others that the user's code can reach, and the system's entropy."""
 
-    def __init__(self, users_code: Iterable[object]) -> None:
+    def __init__(self, users_code: Iterable[object], entropy: Uses) -> None:
+        self._entropy = entropy
         self._generators = [item for _, item in reachable(users_code) if generator_state(item) is not None]
         self._has_drawn, self._states = False, self._read()
 
@@ -57,7 +54,7 @@ class DrawWatch:
         self._has_drawn, self._states = has_drawn, self._read()
 
     def _read(self) -> list[object]:
-        return [*generator_states(), *map(generator_state, self._generators)]
+        return [self._entropy.count, *generator_states(), *map(generator_state, self._generators)]
 
 
 _watches: ContextVar[tuple[DrawWatch, ...]] = ContextVar("watches", default=())
@@ -65,12 +62,12 @@ _watches: ContextVar[tuple[DrawWatch, ...]] = ContextVar("watches", default=())
 
 @contextmanager
 def watching_draws(users_code: Iterable[object]) -> Iterator[DrawWatch]:
-    watch = DrawWatch(users_code)
-    token = _watches.set((*_watches.get(), watch))
-    try:
-        yield watch
-    finally:
-        _watches.reset(token)
+    with noting_entropy() as entropy:
+        token = _watches.set((*_watches.get(), watch := DrawWatch(users_code, entropy)))
+        try:
+            yield watch
+        finally:
+            _watches.reset(token)
 
 
 @contextmanager
