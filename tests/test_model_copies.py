@@ -121,23 +121,20 @@ def in_closure():
     return og.stateful_learner([], lambda model, x: weights @ [*x, 1] > 0, update)
 
 
-@pytest.mark.parametrize("model", [Plain, View(), View, Tensor(), Locked(), "python:test_model_copies:Plain"])
+@pytest.mark.parametrize(
+    "model", [Plain, View(), View, Tensor(), Locked(), Forgetful(), ForgetfulLate, "python:test_model_copies:Plain"]
+)
 def test_faithful_copies_give_the_exact_grade(model):
     found = og.attack(GAME, model, BUDGET)
     assert (found.score, found.exact) == (12, True)
 
 
-@pytest.mark.parametrize("model", [AcrossLibraries, Forgetful(), ForgetfulLate, Pointer, Handle, ResetsGlobal])
+@pytest.mark.parametrize("model", [AcrossLibraries, Pointer, ResetsGlobal])
 def test_other_models_are_replayed_from_the_start(model):
     found = og.attack(GAME, model, BUDGET)
     assert 8 <= found.score == og.play(GAME, "perceptron", found.transcript).score <= 12 <= found.upper
     short = GAME.replace(hypotheses="conjunctions:2", horizon=3)
     assert og.worst_case(short, model).score == og.worst_case(short, "perceptron").score
-
-
-def trained(model):
-    model.learn_one({"a": 1, "b": 1}, True)
-    return model
 
 
 @pytest.mark.parametrize(
@@ -149,7 +146,7 @@ def trained(model):
         (in_closure, "`weights`"),
         (Handle, "one Handle learns from what another is taught"),
         (Pointer, "makes a fresh model"),
-        (lambda: trained(Forgetful()), r"does not keep `\.w`"),
+        (AcrossLibraries, "share their memory"),
         (lambda: og.stateful_learner([0, 0], lambda w, x: w @ x > 0, lambda w, x, y: w + x), "new ndarray"),
         (lambda: og.stateful_learner({"n": 0}, lambda model, x: 0, lambda model, x, y: {"n": 1}), "new dict"),
     ],

@@ -160,9 +160,7 @@ def test_a_random_model_is_not_frozen_by_the_cache(where):
     assert len({og.play(game, learner, "greedy").predictions[-50:].tobytes() for _ in range(4)}) == 4
 
 
-def test_an_env_with_a_model_survives_pickling_and_its_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr("online_games.adapters.models.learner._ANSWER_BYTES", 20_000)
-
+def test_an_env_with_a_model_survives_pickling_and_keeps_no_answers():
     class Local(PlainPerceptron):
         seen = 0
 
@@ -177,7 +175,7 @@ def test_an_env_with_a_model_survives_pickling_and_its_cache_is_bounded(monkeypa
         env.step(action)
     twin = pickle.loads(pickle.dumps(env))
     assert [env.step(t % 7)[1] for t in range(290)] == [twin.step(t % 7)[1] for t in range(290)]
-    assert 0 < sum(len(answers.known) for answers in learner._answers.values()) < 100
+    assert [len(models.answers) for models in learner._models.values()] == [0]
 
 
 def test_threads_share_one_model():
@@ -194,7 +192,7 @@ def test_threads_share_one_model():
     ("make", "message"),
     [
         (lambda: LogisticRegression(), "partial_fit"),
-        (lambda: og.stateful_learner(threading.Lock(), max, max), "pickling"),
+        (lambda: og.stateful_learner(threading.local(), max, max), "pickling"),
         (lambda: og.stateful_learner([], 3, max), "predict must be a function"),
         (lambda: og.stateful_learner([], lambda model, x: -1, max), "predictions"),
         (lambda: og.stateful_learner([], lambda model: 0, max), r"predict\(model, x\)"),

@@ -52,7 +52,7 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
         self.learner = learner
         self._inner = learner if learner.ignores_round else _OwnClock(learner)
         self.reads_position, self.users_code = learner.reads_position, learner.users_code
-        self.keeps_answers = learner.keeps_answers
+        self.keeps_answers, self.scope = learner.keeps_answers, learner.scope
 
     @property
     def name(self) -> str:
@@ -70,6 +70,9 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
     ) -> tuple[Array, Memory]:
         predictions, pending = self._inner.act(game, self._shown(state, memory), instances, memory[1:], rng)
         return predictions, (*memory, *pending)
+
+    def act_everywhere(self, game: ClassificationGame, state: State, memory: Memory) -> Array | None:
+        return self._inner.act_everywhere(game, self._shown(state, memory), memory[1:])
 
     def remember(self, game: ClassificationGame, state: State, played: Round, memory: Memory) -> Memory:
         kept, pending = memory[: len(memory) // 2 + 1], memory[len(memory) // 2 + 1 :]

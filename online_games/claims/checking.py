@@ -225,7 +225,7 @@ class _Check:
             played and replace(played, learner=self._learner.name),
             self._slack,
             np.zeros(0) if played is None else self._bound.along(played),
-            self._proof if status == "proved" else self._method,
+            ", ".join(filter(None, [self._proof if status == "proved" else self._method, self._learner.scope])),
             self._grid or "all moves",
             proved_rounds,
             game,

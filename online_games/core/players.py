@@ -89,6 +89,7 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
     ignores_round = False  # True lets a search merge equal positions across rounds
     reads_position = True  # False if it sees only the moves, and so neither the version space nor the gaps
     is_conservative = False  # True if only the rounds on which it erred affect its play
+    scope: str | None = None  # what a grade of it holds for, if that is narrower than it seems
     keeps_answers = False  # True if each answer is paid for and kept in this process, so that no job may search it
 
     @abstractmethod

@@ -171,6 +171,7 @@ def harder(first: Grade, second: Grade) -> Grade:
         upper=max(winner.lower, upper),
         beside={**first.beside, **second.beside},
         caveat=first.caveat or second.caveat,
+        scope=first.scope or second.scope,
         random_scores=first.random_scores or second.random_scores,
     )
 

@@ -226,6 +226,7 @@ class Attack:
             best = self.best if self.timer.is_interrupted else self._completed()
         scores = tuple(float(curve[-1]) for curve in self._curves)
         best = replace(best, random_scores=scores or best.random_scores, interrupted=self.timer.is_interrupted)
+        best = replace(best, scope=self.learner.scope)
         if self.game.is_played_whole and self._curves and best.transcript is not None:
             best = replace(best, transcript=with_shuffles(best.transcript, self._curves))
         if caveat := self.learner.caveat(self.game):

@@ -6,34 +6,43 @@ import numbers
 import operator
 import sys
 import types
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from online_games.core.inspection.randomness import generator_state, is_idle
+from online_games.core.inspection.randomness import generator_state
 from online_games.core.inspection.reachable import PLAIN, is_users, package_of, parts, reachable, variables_of
 
-_CODE = (type, types.ModuleType, types.FunctionType, types.MethodType)
+_CODE = (type, types.ModuleType, types.MethodType)
 _NOT_DATA = ("io", "_io", "logging", "threading", "tempfile")
 
 
-def lost(model: Any, twin: Any, with_integers: bool = True, with_idle_generators: bool = True) -> str | None:
-    """Where the model holds data that its twin lacks or holds otherwise, as in `.weights[0]`; or None."""
-    stack, seen = [("", model, twin)], {}
+def difference(model: Any, other: Any, with_generators: bool = True) -> str | None:
+    """The first place in which two models hold different data, as in `.weights[0]`; or None."""
+    stack, seen = [("", model, other)], {}
     while stack:
         path, own, other = stack.pop()
         if own is other or isinstance(own, _CODE) or package_of(type(own)) in _NOT_DATA:
             continue
-        if not with_idle_generators and is_idle(own):
-            continue
-        if (data := _data(own)) is not None:
-            if data != _data(other) and (with_integers or not isinstance(own, int)):
+        if (data := (_data(own), _data(other))) != (None, None):
+            if data[0] != data[1] and (with_generators or generator_state(own) is None):
                 return path or "itself"
         elif id(own) not in seen:
-            seen[id(own)], others = own, dict(parts(other))
-            stack += [(path + text, part, others.get(text)) for text, part in parts(own)]
+            seen[id(own)], owns, others = own, dict(parts(own)), dict(parts(other))
+            stack += [(path + text, owns.get(text), others.get(text)) for text in owns | others]
     return None
+
+
+def holds_generator(model: Any) -> bool:
+    stack, seen = [model], {}
+    while stack:
+        if generator_state(item := stack.pop()) is not None:
+            return True
+        if id(item) not in seen and not isinstance(item, (*PLAIN, *_CODE)):
+            seen[id(item)] = item
+            stack += [part for _, part in parts(item)]
+    return False
 
 
 def _data(item: Any) -> object | None:
@@ -56,18 +65,15 @@ class OutsideVariables:
     def __init__(self, code: Iterable[Any]) -> None:
         self._kept = [(name, item, _own_entries(item)) for name, item in reachable(code)]
 
-    def first_changed(self) -> str | None:
-        for name, item, entries in self._changed():
-            if not isinstance(item, type | types.FunctionType):
-                return name
-            own = next(key for key, value in variables_of(item).items() if entries.get(key) is not value)
-            return f"{item.__name__}.{own}" if isinstance(item, type) else own
-        return None
+    def changed(self) -> dict[int, str]:
+        """The name of each that has changed since, by its id."""
+        return {id(item): _name_of_change(name, item, entries) for name, item, entries in self._changed()}
 
-    def restore(self) -> None:
+    def restore(self, only: Container[int] | None = None) -> None:
         for _, item, entries in list(self._changed()):
-            with contextlib.suppress(TypeError, AttributeError, ValueError):  # a part that cannot be written to
-                _put_back(item, entries)
+            if only is None or id(item) in only:
+                with contextlib.suppress(TypeError, AttributeError, ValueError):  # a part that cannot be written to
+                    _put_back(item, entries)
 
     def _changed(self) -> Iterator[tuple[str, Any, Any]]:
         for name, item, entries in self._kept:
@@ -78,6 +84,13 @@ class OutsideVariables:
                 is_same = _data(now) == _data(entries)
             if not is_same:
                 yield name, item, entries
+
+
+def _name_of_change(name: str, item: Any, entries: Any) -> str:
+    if not isinstance(item, type | types.FunctionType):
+        return name
+    own = next((key for key, value in variables_of(item).items() if entries.get(key) is not value), "")
+    return f"{item.__name__}.{own}" if isinstance(item, type) else own
 
 
 def _values(entries: Any) -> Iterable[Any]:

@@ -1,9 +1,10 @@
-"""Learners from mutable models. A game's memory is the model's state, as bytes."""
+"""Learners from mutable models. A game's memory is the model's state: a snapshot in a search, and else a history."""
 
 import copy
 import pickle
 import weakref
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -11,14 +12,17 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.adapters.models.calls import FunctionCalls, ModelCalls, listed, unbound
+from online_games.adapters.models.contents import OutsideVariables
+from online_games.adapters.models.kinds import NotCopyable
 from online_games.adapters.models.probe import ModelProbe
-from online_games.adapters.models.snapshots import LossyCopy, Snapshots
-from online_games.adapters.models.states import Copies, Event, ModelSource, Replays, is_maker
+from online_games.adapters.models.source import ModelSource, is_maker
+from online_games.adapters.models.states import Event, LiveStates, MergedStates
 from online_games.adapters.models.trial import Findings, examine
 from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.work import charge
+from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
-from online_games.core.inspection.randomness import generator_states
+from online_games.core.inspection.randomness import watching_draws
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner
 from online_games.core.probes import Probe, probe_of
@@ -27,18 +31,17 @@ from online_games.core.scores import Mistakes
 from online_games.orders.rules import OrderGame
 from online_games.search.guards import SecretRandomness
 
-_ANSWER_BYTES = 2**26  # kept outside a search, where no budget bounds them; a full store is emptied
-_ENTRY_BYTES = 250
-Question = tuple[bytes, Event]
+Answer = tuple[Any, bytes]  # the prediction, if one was asked for, and the next state
 
 
-class _Answers:
-    """What a model has done in one game's states. Threads may share one: at worst, two ask the same question."""
+class _Models:
+    """The models that play one game. Threads may share them: at worst, two ask the same question."""
 
-    def __init__(self, states: Copies | Replays, is_random: bool) -> None:
-        self.states, self.is_random, self.first = states, is_random, states.first()
-        self.known: dict[Question, tuple[Any, bytes]] = {}  # the prediction, if one was asked for, and the next state
-        self.bytes = 0
+    def __init__(self, states: LiveStates, twins: LiveStates | None, is_random: bool) -> None:
+        self.states, self.is_random = states, is_random
+        self.twins = twins  # they are asked about every point, so that the questions cannot change a game
+        self.first: bytes | None = None  # in a search, whose games all share their answers
+        self.answers: dict[tuple[bytes, Event], Answer] = {}
 
 
 class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
@@ -46,14 +49,18 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
 
     ignores_round, reads_position = True, False
 
-    def __init__(self, source: ModelSource, calls: ModelCalls, key: Callable[[Any], Any] | None = None) -> None:
-        self._source, self._calls, self._key = source, calls, key
+    def __init__(
+        self, model: Any, make: Callable[[], Any] | None, calls: ModelCalls, key: Callable[[Any], Any] | None = None
+    ) -> None:
+        self._source, self._calls, self._key = (source := ModelSource(model, make, calls.functions)), calls, key
         self.users_code = (source.fresh(), source.make, *calls.functions)
+        self.scope = "for the present state of the model's generator" if source.holds_generator else None
         self._findings: dict[Hashable, Findings] = {}  # by the subject of the game; all its variants share them
-        self._glances: dict[Hashable, Findings] = {}  # the same, from trials that ask hardly any questions
+        self._quick_findings: dict[Hashable, Findings] = {}  # the same, from trials that ask hardly any questions
         self._is_searched = self._is_trusted = self._is_replayed = False
         self._is_untried = self._is_sampled = False
-        self._answers: weakref.WeakKeyDictionary[Game, _Answers] = weakref.WeakKeyDictionary()
+        self._outside: OutsideVariables | None = None  # as they were when the search began
+        self._models: weakref.WeakKeyDictionary[Game, _Models] = weakref.WeakKeyDictionary()
 
     @property
     def name(self) -> str:
@@ -65,17 +72,42 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         return self._calls.why_unfit(game, self._source.fresh)
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
-        answers = self._answers_in(game)
-        if answers.is_random and self._is_searched:
-            raise SecretRandomness(self)
-        if isinstance(answers.states, Replays):
-            answers.states.make_room(size)
-        return (objects(answers.states.first() if answers.is_random else answers.first for _ in range(size)),)
+        models = self._models_in(game)
+        if models.is_random:
+            if self._is_searched:
+                raise SecretRandomness(self)
+            return (objects(models.states.first(True) for _ in range(size)),)
+        first = models.first or models.states.first(False)
+        models.first = first if self._is_searched else None
+        return (objects([first]).repeat(size),)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         """The memory that it returns is the state after predicting, in case that changes the model."""
         predictions, states = self._after(game, memory, instances)
         return game.checked_predictions(predictions, len(states)), (states,)
+
+    def act_everywhere(self, game: Game, state: State, memory: Memory) -> Array | None:
+        models, points = self._models_in(game), range(game.n_instances)
+        if (twins := models.twins) is None:
+            return None
+
+        def drop_twins() -> None:
+            models.twins = None
+
+        said, tell = {}, partial(self._tell, game)
+        try:
+            for each in memory[0].tolist():
+                if id(each) not in said:
+                    twin = twins.take(each, tell, None if models.is_random else drop_twins)
+                    said[id(each)] = [tell(twin, (point,)) for point in points]
+                    twins.put_back(twin, each)
+            predictions = [prediction for each in memory[0].tolist() for prediction in said[id(each)]]
+            table = game.checked_predictions(predictions, len(predictions)).reshape(len(memory[0]), -1)
+        except OutOfWork:
+            raise
+        except Exception:  # asked in the usual way, it fails with its sequence
+            return None
+        return None if models.twins is None else table
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         return (self._after(game, memory, played.instances, played.outcomes)[1],)
@@ -85,7 +117,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         return Cost(30, 2)
 
     def for_search(self) -> Self:
-        return self if self._is_searched else self._with(_is_searched=True)
+        return self if self._is_searched else self._with(_is_searched=True, _outside=OutsideVariables(self.users_code))
 
     def for_one_game(self) -> Self:
         return self._with(_is_replayed=True)
@@ -100,18 +132,18 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         return None if self._is_replayed else self._with(_is_replayed=True)
 
     def caveat(self, game: Game) -> str | None:
-        findings = self._findings_in(game)
-        return None if self._shows_any_draw(findings) else findings.caveat
-
-    def _shows_any_draw(self, findings: Findings) -> bool:
-        """Whether its copies hold stand-ins for its unseeded generators, which end the search if they are used."""
-        return findings.has_idle_generators and self._is_searched and not (self._is_replayed or self._is_trusted)
+        found = self._findings_in(game)
+        changed = {} if self._outside is None else self._outside.changed()
+        if late := changed.keys() - found.changed_outside:
+            assert self._outside is not None
+            self._outside.restore(late & self._source.held_from_outside())
+            found = found._replace(caveat=f"late in a game it changes `{changed[min(late)]}`, outside the model")
+            self._findings[game.subject, game.mode, game.horizon] = found
+        return found.caveat
 
     def taken_at_its_word(self) -> Self | None:
-        """Its claims are its `key`, and that what its pickles leave out does not matter."""
-        found = list(self._findings.values())
-        is_doubted = self._is_replayed or not all(findings.copies_are_whole for findings in found)
-        if (self._key or is_doubted) and all(findings.copies_agree for findings in found):
+        """Its claim is its `key`."""
+        if self._key and all(findings.may_copy for findings in self._findings.values()):
             return self._with(_is_trusted=True, _is_replayed=False)
         return None
 
@@ -120,10 +152,10 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         counts_wrong_labels = isinstance(game, ClassificationGame | OrderGame) and game.score == Mistakes()
         if found.shares_state or found.learns_from_questions or not counts_wrong_labels:
             return Probe(copy.copy(self), game)
-        snapshots = Snapshots() if found.copies_agree and not self._is_replayed else None
+        snapshots = self._source.snapshots if found.may_copy and not self._is_replayed else None
         return ModelProbe(self._source.fresh(), self._calls, game, found.size, snapshots)
 
-    def _with(self, **changes: bool) -> Self:
+    def _with(self, **changes: object) -> Self:
         other = copy.copy(self)
         vars(other).update(changes)
         return other
@@ -132,7 +164,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         """An env may draw a new class for every episode, so only a search repeats the trial for each."""
         if self._is_sampled and self._is_replayed:
             return Findings(is_random=True)
-        known = self._glances if self._is_untried else self._findings
+        known = self._quick_findings if self._is_untried else self._findings
         if known and not self._is_searched:
             return next(iter(known.values()))
         subject = game.subject, game.mode, game.horizon
@@ -140,77 +172,72 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             known[subject] = examine(self._source, self._calls, game, self.users_code, self._is_untried)
         return known[subject]
 
-    def _answers_in(self, game: Game) -> _Answers:
-        answers = self._answers.get(game)
-        if answers is None or (answers.bytes > _ANSWER_BYTES and not self._is_searched):
-            findings, source = self._findings_in(game), self._source
-            # Only a search can start again if a pickle turns out to lose something.
-            are_safe = findings.copies_are_whole and (self._is_searched or not source.snapshots.has_met_hooks)
-            are_safe &= self._is_searched or not isinstance(game, OrderGame)  # no state of an order comes twice
-            states: Copies | Replays = (
-                Copies(
-                    source,
-                    self._key if self._is_trusted else None,
-                    self._is_searched and not self._is_trusted,
-                    self._shows_any_draw(findings),
-                )
-                if not self._is_replayed and (are_safe or (self._is_trusted and findings.copies_agree))
-                else Replays(source, findings.shares_state, findings.learns_unasked and not self._is_replayed)
-            )
-            is_random = self._is_sampled or findings.is_random or (answers is not None and answers.is_random)
-            answers = self._answers[game] = _Answers(states, is_random)
-        return answers
+    def _models_in(self, game: Game) -> _Models:
+        if (models := self._models.get(game)) is None:
+            found, source = self._findings_in(game), self._source
+            is_random = self._is_sampled or found.is_random
+            may_copy = found.may_copy and (is_random or not self._is_replayed)
+            found = found._replace(learns_unasked=found.learns_unasked and not self._is_replayed)
+            states, twins = LiveStates(source, found, may_copy), None
+            if may_copy and (self._is_searched or self._is_sampled) and not self._is_replayed:
+                states = MergedStates(source, found, self._key if self._is_trusted else None)
+            elif not (found.learns_from_questions or found.shares_state):
+                twins = states if is_random else LiveStates(source, found, may_copy, "twin")  # none draws as it does
+            if self._is_searched or self._is_sampled:
+                states.limit_models()
+            models = self._models[game] = _Models(states, twins, is_random)
+        return models
 
     def _after(self, game: Game, memory: Memory, *moves: Array | None) -> tuple[tuple[Any, ...], Array]:
         """Each game's prediction, and its state after predicting or, given the outcomes too, after learning."""
-        answers, size = self._answers_in(game), len(memory[0])
-        questions = list(
-            zip(memory[0].tolist(), zip(*(listed(part, size) for part in moves), strict=True), strict=True)
-        )
-        found = [answers.known.get(question) for question in questions]
-        if None in found:
-            # A search watches the generators itself. Elsewhere, what is kept must not freeze a random model.
-            generators = None if self._is_searched or self._is_replayed or self._is_sampled else generator_states()
-            found = [
-                known or answers.known.get(asked) or self._asked(game, answers, *asked)
-                for known, asked in zip(found, questions, strict=True)
-            ]
-            if generators is not None and generators != generator_states():
-                answers.is_random, answers.known = True, {}
+        models, size = self._models_in(game), len(memory[0])
+        events = zip(*(listed(part, size) for part in moves), strict=True)
+        questions = list(zip(memory[0].tolist(), events, strict=True))
+        known = models.answers if self._is_searched else {}
+        if not (models.is_random or self._is_searched) and len(distinct := dict.fromkeys(questions)) < size:
+            # Games with one history share a model, unless it turns out to draw. A search watches for that itself.
+            with watching_draws(()) as draws:
+                known = {question: self._asked(game, models, *question) for question in distinct}
+                models.is_random = draws.has_drawn
+        found = []
+        for question in questions:
+            if (answer := known.pop(question, None) if models.is_random else known.get(question)) is None:
+                answer = self._asked(game, models, *question)
+                if not models.is_random:
+                    known[question] = answer
+            found.append(answer)
         predictions, states = zip(*found, strict=True)
         return predictions, objects(states)
 
-    def _asked(self, game: Game, answers: _Answers, state: bytes, event: Event) -> tuple[Any, bytes]:
-        def tell(model: Any, event: Event) -> Any:
-            charge(self._calls.predict_cost if len(event) == 1 else self._calls.update_cost)
-            if len(event) == 1:
-                prediction = self._calls.predict(game, model, *event)
-                return prediction if type(prediction) in (bool, int, float) else np.asarray(prediction).tolist()
+    def _asked(self, game: Game, models: _Models, state: bytes, event: Event) -> Answer:
+        try:
+            model = models.states.take(state, partial(self._tell, game))
+            prediction = self._tell(game, model, event)
+        except NotCopyable:  # a copy has turned out to lack something, so the search starts again without copies
+            raise SecretRandomness(self) from None
+        return prediction, models.states.keep(model, state, event, prediction)
+
+    def _tell(self, game: Game, model: Any, event: Event) -> Any:
+        if len(event) > 1:
+            charge(self._calls.update_cost)
             self._calls.update(game, model, *event)
             return None
-
-        model = answers.states.take(state, tell)
-        try:
-            answer = tell(model, event), answers.states.keep(model, state, event)
-        except LossyCopy:
-            raise SecretRandomness(self) from None
-        if not answers.is_random:
-            answers.known[state, event] = answer
-        numbers = len(answer[0]) if isinstance(answer[0], list) else 1
-        answers.bytes += _ENTRY_BYTES + 40 * numbers + len(answer[1]) * (answer[1] is not state)
-        return answer
+        charge(self._calls.predict_cost)
+        prediction = self._calls.predict(game, model, *event)
+        return prediction if type(prediction) in (bool, int, float) else np.asarray(prediction).tolist()
 
     def __copy__(self) -> Self:
         """The same model, with none of its answers."""
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _answers=weakref.WeakKeyDictionary())
+        vars(other).update(vars(self), _models=weakref.WeakKeyDictionary())
         return other
 
     def __getstate__(self) -> bytes:
-        return cloudpickle.dumps({**vars(self), "_answers": None, "users_code": self.users_code[1:]})
+        return cloudpickle.dumps({**vars(self), "_models": None, "_outside": None, "users_code": self.users_code[1:]})
 
     def __setstate__(self, state: bytes) -> None:
-        vars(self).update(pickle.loads(state), _answers=weakref.WeakKeyDictionary())
+        vars(self).update(pickle.loads(state), _models=weakref.WeakKeyDictionary())
+        self._source.snapshots.look_outside(self._source.make, *self._calls.functions)
         self.users_code = (self._source.fresh(), *self.users_code)
 
 
@@ -227,7 +254,7 @@ def stateful_learner(
     the array of the experts' losses.
 
     Args:
-        model: The state before the first round, which must survive pickling; or a class or a function of no arguments
+        model: The state before the first round, which is copied; or a class or a function of no arguments
             that makes a fresh model.
         predict: `predict(model, x)`, or `predict(model)`, returns a label, a probability, an expert or weights.
         update: `update(model, x, y)`, or `update(model, y)`, changes the model in place after every round.
@@ -235,6 +262,4 @@ def stateful_learner(
             back on it when there are too many states. That claim cannot be checked, so the result is a lower bound.
     """
     model, make = (model(), model) if is_maker(model) else (model, None)
-    return ModelLearner(
-        ModelSource(model, make), FunctionCalls(model, predict, update), key and unbound("key", key, model)
-    )
+    return ModelLearner(model, make, FunctionCalls(model, predict, update), key and unbound("key", key, model))

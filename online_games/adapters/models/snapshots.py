@@ -1,76 +1,93 @@
 """A mutable model's state as bytes, which can be compared, shared between threads and turned back into a copy."""
 
+import array
+import enum
 import functools
 import io
+import logging
+import math
 import pickle
 import random
 import sys
 import threading
 import types
+from collections.abc import Iterable
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
+from online_games.adapters.models.buffers import Buffers
+from online_games.adapters.models.kinds import NotCopyable, reducer_for
 from online_games.core.errors import Refusal
-from online_games.core.inspection.randomness import is_idle
-from online_games.core.inspection.reachable import is_users
-from online_games.core.numeric.arrays import Array
+from online_games.core.game import Game
+from online_games.core.inspection.reachable import is_users, reachable, variables_of
+from online_games.hypotheses import FiniteClass, RealClass
 
-_lock = threading.Lock()
-_PICKLING_HOOKS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
-_GLOBAL_GENERATORS = {id(random.random.__self__), id(np.random.random.__self__)}  # type: ignore[attr-defined]
-_SHARED_KINDS = (type, types.ModuleType, types.FunctionType)
 PASS_A_MAKER = "Pass a class or a function that makes a fresh model, which then needs no copies"
-
-
-class LossyCopy(Exception):
-    """Its argument says what the copy lacks."""
-
-
-class _NoDraws(random.Random):
-    """Stands in a copy for a generator that the model had never drawn from."""
-
-    def __init__(self) -> None:
-        self.gauss_next = None
-
-    def random(self) -> float:
-        raise LossyCopy("a generator")
-
-    def getrandbits(self, k: int) -> int:
-        raise LossyCopy("a generator")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _NoDraws, ()
+_SINGLETONS = random.random.__self__, np.random.random.__self__, math.nan, math.inf, np.nan, np.inf  # type: ignore[attr-defined]
+_SHARED = (type, types.ModuleType, types.MethodDescriptorType, types.WrapperDescriptorType, np.ufunc, enum.Enum)
+_SHARED += (logging.Logger, Game, FiniteClass, RealClass)  # type: ignore[assignment]
+_PICKLED_AS_THEY_ARE = {type(None), bool, float, str, bytes, tuple, list, dict, set, frozenset}
+_LEAST_ADDRESS = 2**24
+_lock = threading.RLock()
 
 
 class Snapshots:
-    """Pickles models. As in `copy.deepcopy`, classes, modules and plain functions are shared and not copied.
+    """Pickles one user's models, or raises NotCopyable.
 
-    That is much faster than pickling them, and works for those that cannot be imported by name.
+    A snapshot holds only kinds that copy faithfully. Whatever the model's code can also reach from outside it, such as
+    a class, a marker or a table of constants, is not copied: every copy refers to the one object, as the model does.
     """
 
-    def __init__(self, shared: list[Any] | None = None) -> None:
-        self._shared = shared or []
+    def __init__(self, code: Iterable[Any], with_constructors: bool, shared: Iterable[Any] = ()) -> None:
+        """The constructor of a model that was given as an object never runs again, so what it names is the model's."""
+        self._code, self._with_constructors = list(code), with_constructors
+        self._shared = list(shared)  # a snapshot refers to each by its place here
         self._numbers = {id(item): number for number, item in enumerate(self._shared)}
-        self.has_met_hooks = False  # whether a user's class has chosen for itself what a pickle keeps
+        self._templates: dict[tuple[types.CodeType, int], Any] = {}
+        self.outside = {id(item): item for item in (*_SINGLETONS, *self._shared)}
+        self.look_outside()
 
-    def of(self, model: Any, without_generators: bool = False) -> bytes:
-        """With `without_generators`, a model that has drawn from one raises LossyCopy, as does a copy that draws."""
-        file = io.BytesIO()
-        try:
-            _Pickler(file, self, without_generators).dump(model)
-        except LossyCopy:
-            raise
-        except Exception as error:
-            raise Refusal(
-                f"a model is copied by pickling it, and {type(model).__name__} cannot be: {error}. {PASS_A_MAKER}"
-            ) from None
-        return file.getvalue()
+    def of(self, model: Any) -> bytes:
+        while True:
+            known, pickler = len(self.outside), _Pickler(file := io.BytesIO(), self)
+            try:
+                pickler.dump(model)
+                pickler.require_faithful()
+            except Exception as error:
+                if len(self.outside) == known:
+                    raise _not_copyable(error) from None
+            if len(self.outside) == known:  # or else it has met new code, which may name what it had already copied
+                return file.getvalue()
 
     def model(self, snapshot: bytes) -> Any:
         """A new copy."""
-        return _Unpickler(snapshot, self._shared).load()
+        try:
+            return _Unpickler(snapshot, self._shared).load()
+        except Exception as error:
+            raise _not_copyable(error) from None
+
+    @property
+    def held(self) -> list[Any]:
+        """The data from outside that its models have held."""
+        return [item for item in self._shared if not callable(item) or not _is_shared(item)]
+
+    def look_outside(self, *code: Any) -> None:
+        """At all that this code can reach, or by default at all that the code met so far can reach now."""
+        with _lock:
+            for _, item in reachable(code or self._code, self._with_constructors):
+                markers = (each for each in variables_of(item).values() if _may_be_a_marker(each))
+                self.outside |= {id(each): each for each in (item, *markers)}
+            self._code += code
+
+    def template(self, function: Any) -> Any:
+        """The code and the globals of a function that a model made. Its closure and defaults are parts of the model."""
+        if (key := (function.__code__, id(function.__globals__))) not in self._templates:
+            cells = tuple(types.CellType() for _ in function.__closure__ or ())
+            self._templates[key] = types.FunctionType(function.__code__, function.__globals__, closure=cells)
+            self.look_outside(self._templates[key])
+        return self._templates[key]
 
     def number(self, item: Any) -> int:
         if id(item) not in self._numbers:
@@ -81,97 +98,61 @@ class Snapshots:
         return self._numbers[id(item)]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (cloudpickle.dumps(self._shared),), {"has_met_hooks": self.has_met_hooks}
+        """A maker's models are made anew in the other process, so none of their snapshots goes there."""
+        if self._with_constructors:
+            return Snapshots, ((), True)
+        for item in self.held:
+            is_own = is_users(type(item)) and not _is_shared(item)
+            if type(item) is object or (is_own and type(item).__eq__ is object.__eq__):
+                raise Refusal(f"the model holds a marker that another process would not know. {PASS_A_MAKER}")
+        return _unpickled, (cloudpickle.dumps((self._code, self._shared)),)
 
 
-def _unpickled(shared: bytes) -> Snapshots:
-    return Snapshots(pickle.loads(shared))
+def _unpickled(pickled: bytes) -> Snapshots:
+    code, shared = pickle.loads(pickled)
+    return Snapshots(code, False, shared)
 
 
-def _shared_item(number: int) -> Any:
-    """Marks a shared item in a snapshot. The unpickler looks the number up in its place."""
-    raise pickle.UnpicklingError("a snapshot can be read only by the Snapshots that made it")
-
-
-class _Pickler(cloudpickle.Pickler):
-    def __init__(self, file: io.BytesIO, snapshots: Snapshots, without_generators: bool) -> None:
+class _Pickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, snapshots: Snapshots) -> None:
         super().__init__(file, protocol=4)
-        self._snapshots, self._without_generators = snapshots, without_generators
-        self._storages: dict[int, Array] = {}
+        self._snapshots, self._outside, self._buffers = snapshots, snapshots.outside, Buffers()
+        self._large_numbers: list[int] = []
+        self._tensor = getattr(sys.modules.get("torch"), "Tensor", ())
+
+    def persistent_id(self, item: Any) -> int | None:
+        kind: Any = type(item)
+        if id(item) in self._outside:
+            return self._snapshots.number(item)
+        if kind in _PICKLED_AS_THEY_ARE:
+            return None
+        if kind is int:
+            if item > _LEAST_ADDRESS:
+                self._large_numbers.append(item)
+        elif kind is bytearray or kind is array.array:
+            self._buffers.blocks.append(item)
+        elif _may_be_shared(kind) and _is_shared(item):
+            self._snapshots.look_outside(item)
+            return self._snapshots.number(item)
+        return None
 
     def reducer_override(self, item: Any) -> Any:
+        if isinstance(item, np.ndarray):
+            return self._buffers.reduced_array(item)
+        if isinstance(item, self._tensor):
+            return self._buffers.reduced_tensor(item)
         kind: Any = type(item)
-        if item is _shared_item:
-            return NotImplemented
-        if kind is np.ndarray:
-            return _reduced_array(item)
-        if kind is types.FunctionType and item.__closure__:  # it may hold a part of the model
-            return super().reducer_override(item)
-        if isinstance(item, _SHARED_KINDS) or id(item) in _GLOBAL_GENERATORS:
-            return _shared_item, (self._snapshots.number(item),)
-        if self._without_generators and kind is random.Random:
-            if not is_idle(item):
-                raise LossyCopy("a generator")
-            return _NoDraws, ()
-        if (torch := sys.modules.get("torch")) and kind in (torch.Tensor, torch.nn.Parameter):
-            return self._reduced_tensor(torch, item)
-        has_hooks, has_finalizer = _own_methods(kind)
-        if has_finalizer and not has_hooks:
-            raise TypeError(f"{kind.__name__} has a `__del__`, so a copy could free what the original still uses")
-        self._snapshots.has_met_hooks |= has_hooks
-        return NotImplemented
+        if kind is types.FunctionType:
+            own = {name: getattr(item, name) for name in ("__name__", "__defaults__", "__kwdefaults__", "__dict__")}
+            return _function, (self._snapshots.template(item), item.__closure__), (None, own)
+        return reducer_for(kind)(item)
 
-    def _reduced_tensor(self, torch: Any, tensor: Any) -> Any:
-        """By value. Torch's own pickle holds an address, so that no two tensors would be one state."""
-        if tensor.layout != torch.strided or not tensor.is_cpu or tensor.is_quantized or not tensor.numel():
-            return NotImplemented
-        storage = tensor.untyped_storage()
-        if storage.data_ptr() not in self._storages:
-            self._storages[storage.data_ptr()] = torch.empty(0, dtype=torch.uint8).set_(storage).numpy()
-        layout = str(tensor.dtype), tuple(tensor.shape), tensor.stride(), tensor.storage_offset()
-        grad = tensor.grad if tensor.is_leaf else None
-        memory = self._storages[storage.data_ptr()]
-        return (
-            _tensor,
-            (type(tensor), memory, layout, tensor.requires_grad, grad),
-            vars(tensor) or None,
-            None,
-            None,
-            _set_vars,
-        )
-
-
-@functools.lru_cache(1024)
-def _own_methods(kind: type) -> tuple[bool, bool]:
-    """Whether a user's class says how it is pickled, and whether it says how it is deleted."""
-    names = {name for cls in kind.__mro__ if is_users(cls) for name in vars(cls)}
-    return not names.isdisjoint(_PICKLING_HOOKS), "__del__" in names
-
-
-def _reduced_array(array: Array) -> Any:
-    """NumPy's own pickle is slow for a small array, and gives a view memory that would no longer follow its base."""
-    base, dtype = array.base, array.dtype
-    if base is None and dtype.isbuiltin == 1 and dtype.kind in "biuf" and array.flags.carray:
-        return _array, (array.tobytes(), dtype.char, *array.shape)
-    if type(base) is not np.ndarray or base.dtype.hasobject or not base.flags.forc or not array.size:
-        return NotImplemented
-    return np.ndarray, (array.shape, array.dtype, base, array.ctypes.data - base.ctypes.data, array.strides)
-
-
-def _array(memory: bytes, dtype: str, *shape: int) -> Array:
-    return np.ndarray(shape, dtype, memory).copy()
-
-
-def _tensor(kind: type, memory: Array, layout: tuple[Any, ...], requires_grad: bool, grad: Any) -> Any:
-    torch, (dtype, *strides) = sys.modules["torch"], layout
-    tensor = torch.from_numpy(memory).view(getattr(torch, dtype.removeprefix("torch."))).as_strided(*strides).detach()
-    tensor = tensor.requires_grad_(requires_grad) if kind is torch.Tensor else kind(tensor, requires_grad)
-    tensor.grad = grad
-    return tensor
-
-
-def _set_vars(item: Any, attributes: dict[str, Any]) -> None:
-    vars(item).update(attributes)
+    def require_faithful(self) -> None:
+        self._buffers.require_no_overlap()
+        if self._large_numbers:
+            addresses = self.memo.copy()
+            if any(number in addresses or number << 4 in addresses for number in self._large_numbers):
+                raise NotCopyable("the `id` or the `hash` of one of its own parts")
 
 
 class _Unpickler(pickle.Unpickler):
@@ -179,7 +160,34 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(snapshot))
         self._shared = shared
 
-    def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == (__name__, _shared_item.__name__):
-            return self._shared.__getitem__
-        return super().find_class(module, name)
+    def persistent_load(self, number: int) -> Any:
+        return self._shared[number]
+
+
+def _function(template: Any, closure: Any) -> Any:
+    return types.FunctionType(template.__code__, template.__globals__, closure=closure)
+
+
+@functools.lru_cache(4096)
+def _may_be_shared(kind: type) -> bool:
+    return kind in (object, types.BuiltinFunctionType) or issubclass(kind, _SHARED) or hasattr(kind, "__get__")
+
+
+def _is_shared(item: Any) -> bool:
+    """Whether one object serves all copies, as a class, a function of a module or a bare `object()` does."""
+    if type(item) is object or isinstance(item, _SHARED):
+        return True
+    if isinstance(item, types.BuiltinFunctionType):
+        return isinstance(item.__self__, type | types.ModuleType | None)
+    found = sys.modules.get(getattr(item, "__module__", None) or "")
+    for name in str(getattr(item, "__qualname__", "")).split("."):
+        found = getattr(found, name, None)
+    return getattr(found, "__func__", found) is item
+
+
+def _may_be_a_marker(value: Any) -> bool:
+    return isinstance(value, str | bytes) or (isinstance(value, float) and not math.isfinite(value))
+
+
+def _not_copyable(error: Exception) -> NotCopyable:
+    return error if isinstance(error, NotCopyable) else NotCopyable(f"something that cannot be pickled ({error})")

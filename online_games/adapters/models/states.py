@@ -1,37 +1,23 @@
-"""Two ways to bring a mutable model back to an earlier state: from a pickle, or by telling a fresh one its history."""
+"""The states of a mutable model, and how one is brought back: from a snapshot, or by teaching a model its history."""
 
-import functools
+import contextlib
 import hashlib
-import inspect
 import os
 import pickle
-import types
+from collections import deque
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from online_games.adapters.models.contents import lost
-from online_games.adapters.models.snapshots import PASS_A_MAKER, LossyCopy, Snapshots
+from online_games.adapters.models.kinds import NotCopyable
+from online_games.adapters.models.source import ModelSource
+from online_games.adapters.models.trial import Findings
 from online_games.core.budget.work import BYTES_PER_UNIT, charge
-from online_games.core.errors import Refusal
-from online_games.core.inspection.randomness import unwatched
 
 Event = tuple[Any, ...]  # (instance,) for a prediction, and (instance, outcome) for an update
+Tell = Callable[[Any, Event], Any]  # (model, event) → its prediction, if that is what the event asks for
 _SNAPSHOT_COST, _SNAPSHOT_BYTES_PER_UNIT = 8, 16
-_MOST_LIVE_MODELS = 256
+_MOST_LIVE_MODELS = 512
 _MAKING_COST = 100
-
-
-def is_maker(thing: object) -> bool:
-    """Whether this is a class or a function that needs no arguments."""
-    if not isinstance(thing, type | types.FunctionType | types.MethodType | functools.partial):
-        return False
-    try:
-        signature = inspect.signature(thing)
-        signature.bind()
-    except (TypeError, ValueError):
-        return False
-    takes_anything = any(parameter.kind is parameter.VAR_POSITIONAL for parameter in signature.parameters.values())
-    return isinstance(thing, type) or not takes_anything
 
 
 def copying_cost(snapshot: bytes) -> float:
@@ -39,57 +25,139 @@ def copying_cost(snapshot: bytes) -> float:
     return _SNAPSHOT_COST + len(snapshot) / _SNAPSHOT_BYTES_PER_UNIT
 
 
-class ModelSource:
-    """Gives fresh models: from the user's class or function, or else as copies of the model that was given."""
+class History(bytes):
+    """A state as all that a model was asked and taught since a snapshot or its making. Its bytes are a digest."""
 
-    def __init__(self, model: Any, make: Callable[[], Any] | None = None) -> None:
-        self.snapshots, self.name = Snapshots(), type(model).__name__
-        self.make = None if make is None or make() is model else make
-        if self.make is None:
-            self._first = self.snapshots.of(model)
-            if part := lost(model, self.fresh()):
-                raise Refusal(f"a pickle of {self.name} does not keep `{part}`. {PASS_A_MAKER}")
+    before: bytes | None = None  # None for a fresh model
+    event: Event = ()
+    prediction: Any = None
+    snapshot: bytes | None = None  # a checkpoint, so that a branch need not go back to the start
 
-    def fresh(self) -> Any:
-        if self.make is None:
-            return self.snapshots.model(self._first)
-        with unwatched():
-            return self.make()
+    def __reduce__(self) -> tuple[Any, ...]:
+        state, steps = self, []
+        while isinstance(state, History) and state.before is not None:
+            steps.append((state.event, state.prediction))
+            state = state.before  # type: ignore[assignment]
+        return _history, (bytes(state), isinstance(state, History), steps[::-1])
 
 
-class Copies:
-    """A state is a pickle, so that equal states merge. With a `key`, so do those that have equal keys."""
+def _after(state: bytes, event: Event, prediction: Any) -> History:
+    after = History(hashlib.blake2b(state + repr(event).encode(), digest_size=16).digest())
+    after.before, after.event, after.prediction = state, event, prediction
+    return after
 
-    def __init__(
-        self, source: ModelSource, key: Callable[[Any], Any] | None, is_checked: bool, without_generators: bool
-    ) -> None:
-        self._without_generators = without_generators
-        self._source, self._snapshots, self._key, self._is_checked = source, source.snapshots, key, is_checked
+
+def _history(start: bytes, is_fresh: bool, steps: list[tuple[Event, Any]]) -> bytes:
+    state = History(start) if is_fresh else start
+    for step in steps:
+        state = _after(state, *step)
+    return state
+
+
+# Of the models that spoil every earlier one of their kind when they are made, only the last is of any use.
+_only_holder: deque[History] = deque(maxlen=1)
+
+
+class LiveStates:
+    """A state is a history, which holds the model that lived it. So a game that never branches makes just one."""
+
+    def __init__(self, source: ModelSource, found: Findings, may_copy: bool, slot: str = "model") -> None:
+        """If it `may_copy`, it leaves a checkpoint where a game branches. A history holds a model in each `slot`."""
+        self._source, self._may_copy, self._slot = source, may_copy, slot
+        self._skips_questions = found.learns_unasked
+        self._holders = _only_holder if found.shares_state else None
+
+    def limit_models(self) -> None:
+        """For a search, which keeps all its states."""
+        self._holders = deque(maxlen=_MOST_LIVE_MODELS) if self._holders is None else self._holders
+
+    def first(self, is_random: bool) -> bytes:
+        """A model that is drawn at random gets a checkpoint, so that all the branches of its game have one model."""
+        state = History(os.urandom(16))
+        if is_random and self._may_copy:
+            self.put_back(model := self._source.fresh(), state)
+            self._checkpoint(model, state)
+        return state
+
+    def take(self, state: bytes, tell: Tell, on_difference: Callable[[], None] | None = None) -> Any:
+        """A model in that state, which is the caller's until it is kept or put back."""
+        start, missed, model = state, [], None
+        while isinstance(start, History) and (model := vars(start).pop(self._slot, None)) is None:
+            if start.before is None or start.snapshot is not None:
+                break
+            missed.append(start)
+            start = start.before
+        is_branch = model is None and bool(missed)
+        model = self._revived(start) if model is None else model
+        for step in reversed(missed):
+            if len(step.event) > 1 or not self._skips_questions:
+                prediction = tell(model, step.event)
+                if on_difference is not None and prediction != step.prediction:
+                    on_difference()
+        if is_branch and self._may_copy:
+            self._checkpoint(model, missed[0])
+        return model
+
+    def keep(self, model: Any, before: bytes, event: Event, prediction: Any) -> bytes:
+        """The state that the model is in after that event."""
+        self.put_back(model, after := _after(before, event, prediction))
+        return after
+
+    def put_back(self, model: Any, state: History) -> None:
+        if (holders := self._holders) is not None:
+            if len(holders) == holders.maxlen:
+                vars(holders[0]).pop(self._slot, None)
+            holders.append(state)
+        vars(state)[self._slot] = model
+
+    def _revived(self, state: bytes) -> Any:
+        if self._holders is _only_holder and _only_holder:
+            vars(_only_holder[0]).pop(self._slot, None)
+        if (snapshot := state.snapshot if isinstance(state, History) else state) is None:
+            charge(_MAKING_COST)
+            return self._source.fresh()
+        charge(copying_cost(snapshot))
+        return self._source.snapshots.model(snapshot)
+
+    def _checkpoint(self, model: Any, state: History) -> None:
+        with contextlib.suppress(NotCopyable):
+            state.snapshot = self._source.snapshots.of(model)
+
+
+class MergedStates(LiveStates):
+    """A state is a snapshot, so that equal states merge. With a `key`, so do those that have equal keys.
+
+    While a model holds something that cannot be copied, its state is its history since the last snapshot.
+    """
+
+    def __init__(self, source: ModelSource, found: Findings, key: Callable[[Any], Any] | None) -> None:
+        super().__init__(source, found, may_copy=False)
+        self._key, self._snapshots = key, source.snapshots
         self._states: dict[Hashable, bytes] = {}  # the one object that stands for each state
         self._unchanged: dict[bytes, Any] = {}  # the latest copy, if its call left it in the state that it came from
 
-    def first(self) -> bytes:
+    def first(self, is_random: bool) -> bytes:
         """Read back once, so that it has the form in which later states are written."""
-        return self.keep(self._snapshots.model(self._snapshots.of(self._source.fresh())), b"", ())
+        try:
+            return self._merged(self._snapshots.model(self._snapshots.of(self._source.fresh())), b"")
+        except NotCopyable:
+            return super().first(is_random)
 
-    def take(self, state: bytes, tell: Callable[[Any, Event], Any]) -> Any:
-        if (model := self._unchanged.pop(state, None)) is not None:
-            return model
-        charge(copying_cost(state))
-        return self._snapshots.model(state)
+    def take(self, state: bytes, tell: Tell, on_difference: Callable[[], None] | None = None) -> Any:
+        model = self._unchanged.pop(state, None)
+        return super().take(state, tell) if model is None else model
 
-    def keep(self, model: Any, before: bytes, event: Event) -> bytes:
-        snapshot = self._snapshots.of(model, self._without_generators)
-        if (
-            self._is_checked
-            and self._snapshots.has_met_hooks
-            and (part := lost(model, self._snapshots.model(snapshot), True, not self._without_generators))
-        ):
-            raise LossyCopy(part)
+    def keep(self, model: Any, before: bytes, event: Event, prediction: Any) -> bytes:
+        try:
+            return self._merged(model, before)
+        except NotCopyable:
+            return super().keep(model, before, event, prediction)
+
+    def _merged(self, model: Any, before: bytes) -> bytes:
+        snapshot = self._snapshots.of(model)
         state = self._states.setdefault(snapshot if self._key is None else _hashable(self._key(model)), snapshot)
-        kept = len(snapshot) / BYTES_PER_UNIT if state is snapshot else 0
-        charge(copying_cost(snapshot) + kept)
-        if self._is_checked and snapshot == before:
+        charge(copying_cost(snapshot) + (len(snapshot) / BYTES_PER_UNIT if state is snapshot else 0))
+        if snapshot == before:
             self._unchanged = {before: model}
         return state
 
@@ -100,67 +168,3 @@ def _hashable(key: Any) -> Hashable:
     except TypeError:
         return pickle.dumps(key)
     return key
-
-
-class History(bytes):
-    """All that a model has been asked and taught. Its bytes are a digest, by which a search compares it."""
-
-    before: "History | None" = None
-    event: Event = ()
-
-    def then(self, event: Event) -> "History":
-        after = History(hashlib.blake2b(self + repr(event).encode(), digest_size=16).digest())
-        after.before, after.event = self, event
-        return after
-
-    def events(self) -> tuple["History", list[Event]]:
-        """Its start, and the events since then."""
-        history, events = self, []
-        while history.before is not None:
-            events.append(history.event)
-            history = history.before
-        return history, events[::-1]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        start, events = self.events()
-        return _history, (bytes(start), events)
-
-
-def _history(start: bytes, events: list[Event]) -> History:
-    return functools.reduce(History.then, events, History(start))
-
-
-_only_model: dict[bytes, Any] = {}  # of those that spoil every earlier model of their kind when they are made
-
-
-class Replays:
-    """A state is a history. The latest models are kept as they are, so a game that never branches makes just one."""
-
-    def __init__(self, source: ModelSource, one_at_a_time: bool, skips_questions: bool = False) -> None:
-        self._skips_questions = skips_questions
-        self._source, self._room = source, 1 if one_at_a_time else _MOST_LIVE_MODELS
-        self._live = _only_model if one_at_a_time else {}
-
-    def make_room(self, n_games: int) -> None:
-        self._room = 1 if self._live is _only_model else max(self._room, n_games)
-
-    def first(self) -> bytes:
-        return History(os.urandom(16))  # a name that no other game's model has
-
-    def take(self, state: bytes, tell: Callable[[Any, Event], Any]) -> Any:
-        assert isinstance(state, History)
-        if (model := self._live.pop(state, None)) is not None:
-            return model
-        if len(self._live) >= self._room:
-            self._live.pop(next(iter(self._live)), None)
-        charge(_MAKING_COST)
-        model = self._source.fresh()
-        for event in state.events()[1]:
-            if len(event) > 1 or not self._skips_questions:
-                tell(model, event)
-        return model
-
-    def keep(self, model: Any, before: bytes, event: Event) -> bytes:
-        assert isinstance(before, History)
-        self._live[after := before.then(event)] = model
-        return after

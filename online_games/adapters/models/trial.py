@@ -2,125 +2,139 @@
 
 import contextlib
 from collections.abc import Callable
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from online_games.adapters.models.calls import ModelCalls, listed
-from online_games.adapters.models.contents import OutsideVariables, lost
-from online_games.adapters.models.snapshots import LossyCopy
-from online_games.adapters.models.states import ModelSource
+from online_games.adapters.models.contents import OutsideVariables, difference
+from online_games.adapters.models.kinds import NotCopyable
+from online_games.adapters.models.source import ModelSource
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.plain import FirstAction
 from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.inspection.randomness import generator_states, unwatched, watching_draws
+from online_games.core.inspection.randomness import unwatched, watching_draws
 from online_games.core.match import Match, rounds
 from online_games.core.players import Adversary
 
-_MOST_ROUNDS, _MOST_QUESTIONS, _QUESTIONS_AT_A_GLANCE = 12, 6, 3
+_MOST_ROUNDS, _MOST_QUESTIONS, _QUICK_QUESTIONS = 12, 6, 3
+_MODELS_COMPARED = 64  # if making one draws a random number
 _UNTRIED = "there were too few calls to test that its copies play as it does"
 
 
 class Findings(NamedTuple):
     is_random: bool = False
-    copies_agree: bool = False  # they predicted as the model did
-    copies_are_whole: bool = False  # and they lost none of its data
+    may_copy: bool = False  # its copies played as it did, and have nothing in common that changes
     shares_state: bool = False  # making a model spoils the earlier ones
-    caveat: str | None = None
-    learns_from_questions: bool = False  # a question that it is not taught the answer to changes what it predicts
-    size: int = 0  # the bytes of its pickle, from which the cost of a call is guessed
-    has_idle_generators: bool = False  # the caveat is only about generators that it never drew from
+    learns_from_questions: bool = True  # a question that it is not taught the answer to changes it
     learns_unasked: bool = False  # it can be taught a round that it was not asked, which saves calls
+    caveat: str | None = None
+    size: int = 0  # the bytes of its snapshot, from which the cost of a call is guessed
+    changed_outside: frozenset[int] = frozenset()  # the ids of the variables, such as a log, that it was seen to change
 
 
 def examine(
-    source: ModelSource, calls: ModelCalls, game: Game, users_code: tuple[object, ...], at_a_glance: bool
+    source: ModelSource, calls: ModelCalls, game: Game, users_code: tuple[object, ...], is_quick: bool
 ) -> Findings:
     """Raises a Refusal, with the user's variables put back as they were, if the model can be played in no way."""
     outside = OutsideVariables(users_code)
     try:
         with apart(UNLIMITED), unwatched():
-            if _starts_at_random(source):
-                return Findings(is_random=True)
-            trial = _Trial(source, calls, game.with_own_score().in_expectation())
-            return trial.glance(outside) if at_a_glance else trial.findings(outside, users_code)
+            trial = _Trial(source, calls, game.with_own_score().in_expectation(), outside)
+            if _fresh_models_differ(source, users_code):
+                found = trial.of_random_model(is_quick)
+            else:
+                found = trial.quick_findings() if is_quick else trial.findings(users_code)
+            changed = outside.changed()
+            if changed and found.is_random:  # no repeat of a game can show whether that matters to its copies
+                found = found._replace(may_copy=False)
+            source.snapshots.look_outside()
+            if held := changed.keys() & source.held_from_outside():
+                if source.make is None:
+                    raise trial.shared_through(changed[min(held)])
+                found = found._replace(may_copy=False)
+            return found._replace(changed_outside=frozenset(changed))
     except Refusal:
         outside.restore()
         raise
 
 
-def _starts_at_random(source: ModelSource) -> bool:
-    """Whether each fresh model is drawn from a global generator. A few answers may not show that."""
+def _fresh_models_differ(source: ModelSource, users_code: tuple[object, ...]) -> bool:
     if source.make is None:
         return False
-    before, first, between = generator_states(), source.fresh(), generator_states()
-    if between == before:
-        return False
-    second = source.fresh()  # a function that sets the seed leaves the generators as it did the first time
-    return generator_states() != between and bool(lost(first, second, with_integers=False, with_idle_generators=False))
+    first = source.fresh()
+    with watching_draws(users_code) as draws:
+        second = source.make()  # one that sets the seeds leaves the generators as it did the first time
+        count = _MODELS_COMPARED if draws.has_drawn else 0
+    return any(difference(first, other) for other in chain([second], (source.fresh() for _ in range(count))))
 
 
 class _Trial:
-    def __init__(self, source: ModelSource, calls: ModelCalls, game: Game) -> None:
-        self._source, self._calls, self._game = source, calls, game
+    def __init__(self, source: ModelSource, calls: ModelCalls, game: Game, outside: OutsideVariables) -> None:
+        self._source, self._calls, self._game, self._outside = source, calls, game, outside
         self._examples: list[tuple[Any, Any]] = []
         self._returned: list[Any] = []  # by the updates
-        self._is_whole, self._size = True, 0
+        self._size = 0
         instances = game.degenerate_sequences()[0]
         self._questions = (
             [None] if instances is None else list(dict.fromkeys(instances.T.ravel().tolist()))[:_MOST_QUESTIONS]
         )
 
-    def findings(self, outside: OutsideVariables, users_code: tuple[object, ...]) -> Findings:
+    def findings(self, users_code: tuple[object, ...]) -> Findings:
         fresh = self._source.fresh
         with watching_draws(users_code) as draws:
-            bystander = fresh()
-            before = [self._answers(bystander) for _ in range(2)]
-            first = fresh()
-            said = self._play(first)
-            is_independent = before[0] != before[1] or self._answers(bystander) == before[0]
-            second = fresh()
-            is_repeated = self._repeat(second) == said
+            alone, bystander = self._answers(fresh()), fresh()
+            said = self._play(first := fresh())
+            is_independent = self._answers(bystander) == alone
+            is_repeated = self._repeat(second := fresh()) == said
             is_random = draws.has_drawn
-        changed = outside.first_changed()
+        changed = self._first_changed()
         if not is_random and ((not is_repeated and changed) or (not is_independent and self._source.make is None)):
-            raise self._shared_through(changed)
+            raise self.shared_through(changed)
         self._expect_learning_in_place(first, is_still=self._answers(fresh()) == said[len(self._examples) :])
-        if is_random or not is_repeated or not is_independent:
-            return Findings(is_random or not is_repeated, shares_state=is_repeated and not is_independent)
-        copies_agree = self._repeat(fresh(), self._copied) == said
-        part = lost(first, second, with_integers=False)  # an integer may be an address
-        caveat = part and f"two fresh models that were taught alike differ in `{part}`"
-        is_changed = self._repeat(fresh(), self._questioned) != said
-        is_whole, is_idle = copies_agree and self._is_whole, False
-        if part and is_whole and not lost(first, second, with_integers=False, with_idle_generators=False):
-            with contextlib.suppress(LossyCopy):
-                self._size, is_idle = len(self._source.snapshots.of(first, without_generators=True)), True
-        return Findings(False, copies_agree, is_whole, False, caveat, is_changed, self._size, is_idle)
+        if is_random or not is_repeated:
+            return self.of_random_model(is_quick=False)
+        if not is_independent:
+            return Findings(shares_state=True)
+        part = difference(first, second)
+        return Findings(
+            may_copy=self._repeat(fresh(), self._copied) == said and self._size > 0,
+            learns_from_questions=self._repeat(fresh(), self._questioned) != said,
+            caveat=part and f"two fresh models that were taught alike differ in `{part}`",
+            size=self._size,
+        )
 
-    def glance(self, outside: OutsideVariables) -> Findings:
+    def quick_findings(self) -> Findings:
         """It teaches without asking, and asks only if that has changed something outside the model."""
         fresh, shares_state = self._source.fresh, False
         learns_unasked = self._teach(taught := fresh())
-        if changed := outside.first_changed():
-            outside.restore()
-            self._questions = self._questions[:_QUESTIONS_AT_A_GLANCE]
-            before = self._answers(bystander := fresh())
+        if changed := self._first_changed():
+            self._outside.restore()
+            self._questions = self._questions[:_QUICK_QUESTIONS]
+            alone, bystander = self._answers(fresh()), fresh()
             self._teach(fresh())
-            shares_state = self._answers(bystander) != before
-            if shares_state and self._answers(fresh()) != before:
-                raise self._shared_through(changed)
+            shares_state = self._answers(bystander) != alone
+            if shares_state and self._answers(fresh()) != alone:
+                raise self.shared_through(changed)
         if learns_unasked and not changed:
-            self._expect_learning_in_place(taught, is_still=not lost(taught, fresh()))
-        try:
-            self._copied(taught)
-        except Exception:
-            self._is_whole = False
-        is_whole = self._is_whole and not shares_state
-        return Findings(False, is_whole, is_whole, shares_state, _UNTRIED, True, self._size, False, learns_unasked)
+            self._expect_learning_in_place(taught, is_still=not difference(taught, fresh()))
+        self._copied(taught)
+        may_copy = self._size > 0 and not shares_state
+        return Findings(False, may_copy, shares_state, True, learns_unasked, _UNTRIED, self._size)
+
+    def of_random_model(self, is_quick: bool) -> Findings:
+        """Its answers never repeat, so only its data can show whether a question changes it."""
+        self._teach(model := self._source.fresh())
+        if is_quick:
+            return Findings(True, self._copied(model) is not model)
+        self._answers(model)  # which may set a mode, or fill a cache
+        before = self._copied(model)
+        self._questions = self._questions[:1]
+        self._answers(model)
+        return Findings(True, before is not model, False, bool(difference(before, model, with_generators=False)))
 
     def _teach(self, model: Any) -> bool:
         game, rng = self._game, np.random.default_rng(0)
@@ -134,7 +148,10 @@ class _Trial:
             return False
         return True
 
-    def _shared_through(self, changed: str | None) -> Refusal:
+    def _first_changed(self) -> str | None:
+        return next(iter(self._outside.changed().values()), None)
+
+    def shared_through(self, changed: str | None) -> Refusal:
         return Refusal(
             f"one {self._source.name} learns from what another is taught, through "
             f"{f'`{changed}`' if changed else 'something that a pickle does not copy'}. Keep all that changes "
@@ -186,9 +203,11 @@ class _Trial:
         return None if (prediction != prediction).any() else prediction.tolist()  # NaN would differ from itself
 
     def _copied(self, model: Any) -> Any:
-        twin = self._source.snapshots.model(snapshot := self._source.snapshots.of(model))
-        self._is_whole, self._size = self._is_whole and not lost(model, twin), len(snapshot)
-        return twin
+        """The model itself while it cannot be copied, as in a search."""
+        with contextlib.suppress(NotCopyable):
+            model = self._source.snapshots.model(snapshot := self._source.snapshots.of(model))
+            self._size = len(snapshot)
+        return model
 
     def _questioned(self, model: Any) -> Any:
         self._predict(model, self._questions[-1])
@@ -199,7 +218,7 @@ class _Trial:
         results = [result for result in self._returned if result is not None and result is not taught]
         is_flag = all(isinstance(result, bool | np.bool_) for result in results) and not isinstance(taught, bool)
         is_new_model = any(type(result) is type(taught) and hasattr(taught, "__dict__") for result in results)
-        if results and not is_flag and is_still and (is_new_model or not lost(taught, self._source.fresh())):
+        if results and not is_flag and is_still and (is_new_model or not difference(taught, self._source.fresh())):
             raise Refusal(
                 f"`update` returned a new {type(results[0]).__name__} and left the model as it was. Change the model "
                 "in place, as `w += x` does to an array, and return nothing; keep a number or a tuple inside a list"

@@ -36,6 +36,7 @@ class Pair(Learner, built_in=True):
         self.ignores_round = learner.ignores_round and rival.ignores_round
         self.reads_position = learner.reads_position or rival.reads_position
         self.keeps_answers = learner.keeps_answers or rival.keeps_answers
+        self.scope = learner.scope or rival.scope
 
     def start(self, game: Game, size: int, rng: Rng) -> Any:
         blank = np.zeros_like(game.first_action).repeat(size, axis=0)

@@ -22,6 +22,7 @@ class Grade:
         transcript: The hardest game found, if the number is a learner's worst case or an adversary's score.
         capped: Whether the number equals the horizon, so that a longer game might give more.
         caveat: Why the learner that was played may differ from yours. A grade with a caveat is never exact.
+        scope: What the grade holds for, if your model was given as an object that holds a random generator.
         random_scores: The scores of the games of random play that an attack began with.
         interrupted: Whether Ctrl-C ended the attack.
         estimate: For a random learner, its mean score in `runs` fresh games on the transcript's sequence. It is no
@@ -45,6 +46,7 @@ class Grade:
     interval: tuple[float, float] | None = None
     runs: int = 0
     calls: int | None = None
+    scope: str | None = None
 
     def __post_init__(self) -> None:
         if self.transcript is not None:
@@ -88,7 +90,7 @@ class Grade:
             key: self.number,
             f"{key}_exact": self.exact,
             f"{key}_bounds": [self.lower, max(self.lower, self.upper)],
-            f"{key}_method": self.method,
+            f"{key}_method": ", ".join(filter(None, [self.method, self.scope])),
             f"{key}_capped": self.capped,
         }
 
@@ -110,6 +112,9 @@ class Grade:
         return f"<Grade {self}, by {self.method}{baseline}{calls}>"
 
     def __str__(self) -> str:
+        return f"{self._text()}, {self.scope}" if self.scope else self._text()
+
+    def _text(self) -> str:
         if self.exact:
             return f"{self.lower:.7g} (capped by the horizon)" if self.capped else f"{self.lower:.7g}"
         if self.on_grid:
