@@ -18,6 +18,7 @@ TABLES = {
     for table in (
         env_speed.vector_envs,
         opponent_speed.opponent_observation,
+        opponent_speed.live_models,
         env_speed.many_classes,
         env_speed.cold_soa,
         env_speed.single_envs,
