@@ -20,7 +20,7 @@ from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attack import attack_learner, attack_pair, worst_case_of
 from online_games.search.blackbox.averages import on_average
-from online_games.search.blackbox.frugal import graded_frugally, is_limited
+from online_games.search.blackbox.frugal import graded_frugally, is_limited, limit_if_slow
 from online_games.search.care import carefully
 from online_games.search.shrinking.shrinker import Keep, moves_of, replayed, shrunk, shrunk_failure
 
@@ -80,6 +80,7 @@ def attack(
     """
     with timing(Timer(seconds, "Attacking")) as timer, counting_calls(max_calls) as calls:
         scored, player = _seated(game, learner, versus)
+        player = limit_if_slow(scored, player)
         first = None if start is None else _as_adversary(start, game)
         if is_limited(player):
             found = graded_frugally(scored, player, budget, seed, first)

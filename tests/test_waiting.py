@@ -116,3 +116,34 @@ def test_jobs_import_a_module_that_was_not_on_the_path_when_their_workers_began(
     monkeypatch.syspath_prepend(tmp_path)
     found = og.attack(game, "python:late:Late", 50_000, jobs=2)
     assert found.score == og.play(game, linear_model.PAClassifier, found.transcript).score
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """A clock that moves only when the learner says so, so that no result depends on the machine."""
+    now = [0.0]
+    monkeypatch.setattr("time.monotonic", lambda: now[0])
+    return lambda seconds=0: now.__setitem__(0, now[0] + seconds) or now[0]
+
+
+@pytest.mark.parametrize("delay", [0.0008, 0.005, 0.05])
+@pytest.mark.parametrize("kind", ["asking", "teaching", "function", "policy"])
+def test_seconds_hold_however_slow_the_learner_is(kind, delay, wait):
+    def predict(seen, x):
+        return wait(delay * (kind == "asking") + 1e-5) and seen.get(x[0], 0)
+
+    def update(seen, x, y):
+        seen[x[0]] = wait(delay * (kind == "teaching")) and y
+
+    def vote(position):
+        return wait(delay) and position.version_space[:, position.instance].mean() > 0.3
+
+    learner = {
+        "function": og.simple_learner(vote),
+        "policy": lambda seen: wait(delay * len(seen)) and (seen[:, -4] > 0.3).astype(int),
+    }.get(kind, og.stateful_learner(dict, predict, update))
+    game = og.ClassificationGame("intervals:30", 10)
+    assert og.attack(game, learner, 200_000, seconds=2).score >= 6
+    assert (took := wait()) < 2.6
+    assert og.check(game, learner, 9.5, 200_000, seconds=2).transcript is not None
+    assert wait() - took < 2.6

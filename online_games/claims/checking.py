@@ -24,7 +24,7 @@ from online_games.core.records.transcript import Transcript
 from online_games.search.attack import attack_learner
 from online_games.search.attempt import Attempt, Search, kept_at_interrupt, nothing_known, search
 from online_games.search.beam import Beam, Guide
-from online_games.search.blackbox.frugal import StandIn, is_limited, spend_calls, too_few_calls
+from online_games.search.blackbox.frugal import StandIn, is_limited, limit_if_slow, spend_calls, too_few_calls
 from online_games.search.care import carefully
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels
@@ -66,6 +66,7 @@ def check(
         timer.units_planned = 4 * budget
         player, seed = make_player(learner, game, "learner"), limits.whole_number("seed", seed, 0)
         game = game.in_expectation()
+        player = limit_if_slow(game, player)
 
         def run(each: Learner) -> Verdict:
             return _Check(game, each, claim, budget, seed, timer).run(loss_levels)

@@ -1,5 +1,8 @@
 """What a search needs of a learner: the same answer to the same question, and memory that can be copied by rows."""
 
+import math
+import time
+from collections.abc import Callable
 from typing import NoReturn, cast
 
 import numpy as np
@@ -7,7 +10,7 @@ import numpy as np
 from online_games.core.budget.work import Work
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.match import Match
+from online_games.core.match import Match, has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
@@ -17,6 +20,7 @@ from online_games.core.rounds import Instances, Memory, Rng, Round, State
 _MOST_REPEATS, _REPEATS_COST = 64, 200  # how many rows are asked twice in one check, and at what cost
 _FIRST_CALLS, _FIRST_CALLS_COST = 32, 20_000  # how many of a search's first calls are all checked, and at what cost
 _ROWS_BETWEEN_CHECKS = 4096
+_QUICK_SECONDS = 0.02
 
 
 class SecretRandomness(Refusal):
@@ -112,6 +116,7 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
         self._repeats = int(np.clip(_REPEATS_COST / (cost.row + game.width / 1000), 1, _MOST_REPEATS))
         self._first_calls = int(min(_FIRST_CALLS, _FIRST_CALLS_COST / max(1, self._cost.of(1))))
         self._calls = self._unchecked_rows = 0
+        self._rows_at_once = 1
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
         memory: Memory = self._learner.start(game, size, self._rng)
@@ -124,7 +129,8 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
         is_due = self._calls <= self._first_calls or self._calls.bit_count() == 1
         if (is_due or self._unchecked_rows > _ROWS_BETWEEN_CHECKS) and not memory_problem(memory, size):
             self._unchecked_rows = 0
-            rows = np.linspace(0, size - 1, self._repeats).astype(np.int64)
+            repeats = self._repeats if self._work.seconds_left == math.inf else min(self._repeats, size)
+            rows = np.linspace(0, size - 1, repeats).astype(np.int64)
             question = State(state.round, state.position[rows]), None if instances is None else instances[rows]
             first, second = (self._charged(game, *question, take(memory, rows)) for _ in range(2))
             if np.any(first[0] != second[0]) or np.any(
@@ -134,8 +140,13 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
         return self._charged(game, state, instances, memory)
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
-        memory = self._learner.remember(game, state, played, memory)
-        return memory
+        def remember(rows: slice, part: State, own: Memory) -> Memory:
+            after: Memory = self._learner.remember(game, part, played.take(rows), own)
+            return after
+
+        if self._is_split(state, memory) and memory:
+            return self._in_parts(remember, state, memory)
+        return remember(slice(None), state, memory)
 
     def logits_at(self, game: Game, state: State, instances: Array, memory: Memory) -> Array | None:
         return self._learner.logits_at(game, state, instances, memory)
@@ -148,7 +159,34 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
 
     def _charged(self, game: Game, state: State, instances: Instances, memory: Memory) -> tuple[Array, Memory]:
         self._work.spend(self._cost.of(len(state.position)))
-        return self._learner.act(game, state, instances, memory, self._rng)
+
+        def act(rows: slice, part: State, own: Memory) -> tuple[Array, ...]:
+            predictions, own = self._learner.act(game, part, None if instances is None else instances[rows], own, rng)
+            return predictions, *own
+
+        rng = self._rng
+        if not self._is_split(state, memory):
+            return self._learner.act(game, state, instances, memory, rng)
+        predictions, *after = self._in_parts(act, state, memory)
+        return predictions, tuple(after)
+
+    def _is_split(self, state: State, memory: Memory) -> bool:
+        size = len(state.position)
+        return size > 1 and bool(self.users_code) and self._work.seconds_left < math.inf and has_rows(memory, size)
+
+    def _in_parts(self, call: Callable[[slice, State, Memory], Memory], state: State, memory: Memory) -> Memory:
+        """A user's call cannot be stopped, so under a deadline it is given only as many rows as it answers quickly."""
+        parts, first = [], 0
+        while first < len(state.position):
+            self._work.spend(0)
+            rows, began = slice(first, first + self._rows_at_once), time.monotonic()
+            parts.append(call(rows, State(state.round, state.position[rows]), take(memory, rows)))
+            is_quick = time.monotonic() - began < max(_QUICK_SECONDS, self._work.seconds_left / 32)
+            self._rows_at_once *= 4 if is_quick and rows.stop <= len(state.position) else 1
+            first = rows.stop
+        if problem := next(filter(None, (memory_problem(part, len(part[0])) for part in parts if part)), None):
+            raise UnsearchableMemory(self, problem)
+        return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 probe_of.register(GuardedCalls, GuardedCalls.probe)

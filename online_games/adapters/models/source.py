@@ -22,8 +22,10 @@ def is_maker(thing: object) -> bool:
     try:
         signature = inspect.signature(thing)
         signature.bind()
-    except (TypeError, ValueError):
+    except TypeError:
         return False
+    except ValueError:  # a compiled class, such as `dict`, may have no signature
+        return isinstance(thing, type)
     takes_anything = any(parameter.kind is parameter.VAR_POSITIONAL for parameter in signature.parameters.values())
     return isinstance(thing, type) or not takes_anything
 

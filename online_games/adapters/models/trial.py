@@ -1,6 +1,8 @@
 """A short game that shows whether fresh models are independent, and whether copies learn as the model does."""
 
 import contextlib
+import math
+import time
 from collections.abc import Callable
 from itertools import chain, islice
 from typing import Any, NamedTuple, cast
@@ -13,6 +15,7 @@ from online_games.adapters.models.kinds import NotCopyable
 from online_games.adapters.models.source import ModelSource
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.plain import FirstAction
+from online_games.core.budget.timing import current_timer
 from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
@@ -137,13 +140,15 @@ class _Trial:
         return Findings(True, before is not model, False, bool(difference(before, model, with_generators=False)))
 
     def _teach(self, model: Any) -> bool:
-        game, rng = self._game, np.random.default_rng(0)
+        game, rng, began = self._game, np.random.default_rng(0), time.monotonic()
         scripts = baselines_of(game, "adversary")
         adversary = cast(Adversary, scripts.make(scripts.random))
         try:
             for played in islice(rounds(game, FirstAction(), adversary, 1, rng), _MOST_ROUNDS):
                 example = listed(played.instances, 1)[0], listed(played.outcomes, 1)[0]
                 self._returned.append(self._calls.update(game, model, *example))
+                if (timer := current_timer()) and time.monotonic() - began > (timer.seconds or math.inf) / 20:
+                    break
         except Exception:  # its update may need what its prediction left
             return False
         return True

@@ -1,5 +1,6 @@
 """The work budget, and the progress bar of a long solve."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,10 @@ class Work:
         self.task, self.budget, self.spent = task, budget, 0.0
         self._began = time.monotonic()
         self._bar: Any = None
+
+    @property
+    def seconds_left(self) -> float:
+        return self._timer.seconds_left if self._is_timed and self._timer is not None else math.inf
 
     def expect(self, units: float) -> None:
         """Give up now on work that is known not to fit."""

@@ -145,7 +145,9 @@ def _fresh_runs(game: Game, learner: Learner, sequence: Transcript, budget: int,
         replay.length = None  # it may err in an idle round, though none of the copies did
     count = _MOST_RUNS
     with contextlib.suppress(OutOfWork), kept_at_interrupt(), apart(UNLIMITED) as work:
-        while len(runs) < count and not (timer and timer.is_up and len(runs) >= _FEWEST_RUNS // 3):
+        while len(runs) < count and not (
+            timer and len(runs) >= 2 and (timer.is_interrupted or timer.seconds_left < -0.5)
+        ):
             runs.append(record(game, sampled, replay, rng))
             if len(runs) == 1:
                 cost = work.spent + len(sequence) * (round_cost(game) + learner.search_cost(game).of(1))

@@ -1,18 +1,24 @@
 """An attack that asks a user's model for at most so many predictions."""
 
 import contextlib
+import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.pair import Pair
 from online_games.core.baselines.separate import Separately
 from online_games.core.budget.calls import CallCount, current_calls
 from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.budget.work import UNLIMITED, apart
-from online_games.core.errors import OutOfWork, Refusal
+from online_games.core.errors import LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game
+from online_games.core.match import Match
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
@@ -26,6 +32,7 @@ from online_games.search.shrinking.shrinker import moves_of, replayed
 from online_games.search.stages import Attack
 
 _FOR_A_TRIAL = 1000  # with fewer calls than this, none goes to the test of a model's copies
+_FEW_ROUNDS = 2000  # below this, the cheap stages of a usual attack would take all the time
 _FOR_A_BASELINE = 20  # games' worth of calls
 
 
@@ -35,6 +42,35 @@ class TooFewCalls(Refusal):
 
 def is_limited(learner: Learner) -> bool:
     return bool(learner.users_code) and (calls := current_calls()) is not None and calls.limit is not None
+
+
+def limit_if_slow(game: Game, learner: Learner) -> Learner:
+    """Where the seconds would pay for only a few rounds, they become a limit on the calls, which are then spared."""
+    timer, calls = current_timer(), current_calls()
+    if not (timer and timer.seconds and calls and learner.users_code) or learner.keeps_answers or calls.limit:
+        return learner
+    asking, playing = _seconds_per_round(game, learner)
+    rounds = timer.seconds / max(playing, 1e-9)
+    if not game.can_idle:  # only a whole game counts, and it is played whatever it takes
+        return learner.for_few_calls() if rounds < _FOR_A_TRIAL else learner
+    if rounds < _FEW_ROUNDS:
+        most = _FOR_A_TRIAL - 1 if rounds < _FOR_A_TRIAL else math.inf
+        calls.limit = calls.used + int(np.clip(timer.seconds_left / asking, 4, most))
+    return learner
+
+
+def _seconds_per_round(game: Game, learner: Learner) -> tuple[float, float]:
+    """To predict, and to predict and learn. The quicker of two rounds counts, since the first may load a library."""
+    rng, scripts, times = np.random.default_rng(0), baselines_of(game, "adversary"), []
+    adversary = cast(Adversary, scripts.make(scripts.random))
+    with contextlib.suppress(LearnerFailed):  # the attack will report it, with a short sequence
+        match = Match.start(game, 1, learner.for_samples(), adversary, rng)
+        while len(times) < min(2, game.horizon):
+            began, outcomes = time.monotonic(), match.play_up_to_outcomes(rng)
+            asked = time.monotonic()
+            match.answer(cast(Array, outcomes), rng)
+            times.append((asked - began, time.monotonic() - began))
+    return min(times, default=(0, 0))
 
 
 class StandIn:
@@ -137,5 +173,8 @@ def spend_calls(attack: Attack, seed: int, start: Adversary | None = None, only_
         for stage, share in stages[: 3 if only_greedy else None]:
             with calls.share(share), attack.timer.share(share), contextlib.suppress(UnsearchableMemory, OutOfWork):
                 stage()
+        if attack.best.transcript is None and attack.timer.is_up:
+            with attack.timer.share(0, overtime=2), contextlib.suppress(OutOfWork):
+                stages[1][0]()
     with calls.share(0):
         return attack.result()
