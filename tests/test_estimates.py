@@ -137,3 +137,22 @@ def test_a_model_that_is_random_only_when_it_is_made_gets_an_estimate(max_calls)
     np.random.seed(0)
     found = og.attack(og.ClassificationGame("conjunctions:2", 5), learner, 300_000, max_calls=max_calls)
     assert found.interval[0] < 5 * 0.7 < found.interval[1]
+
+
+class ExploreFirst(og.Learner):
+    """It tries experts at random for 20 rounds, and then keeps the one that it was told lost least."""
+
+    def start(self, game, size, rng):
+        return (np.zeros((size, 2)),)
+
+    def act(self, game, state, instances, memory, rng):
+        return rng.integers(2, size=len(memory[0])) if state.round < 20 else memory[0].argmin(axis=1), memory
+
+    def remember(self, game, state, played, memory):
+        return (memory[0] + played.predictions * played.outcomes * (state.round < 20),)
+
+
+def test_a_random_learner_also_faces_sequences_of_two_stretches():
+    """Favouring one expert for the first 25 rounds and then the other gives 10 + 175 - 25."""
+    found = og.attack(og.ExpertsGame(2, 200, "pure", "binary"), ExploreFirst(), 200_000)
+    assert found.estimate > 155

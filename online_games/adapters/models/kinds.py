@@ -32,7 +32,7 @@ _OWN_PICKLE = {
     *(functools.partial, operator.itemgetter, operator.attrgetter, operator.methodcaller, itertools.count),
     *(types.BuiltinMethodType, types.MethodWrapperType, collections.deque, collections.OrderedDict),
     *(collections.defaultdict, types.EllipsisType, itertools.cycle, itertools.product),
-    *(type(iter(each)) for each in ([], (), range(0))),
+    *(type(iter([])), type(iter(())), type(iter(range(0)))),
 }
 _IMMUTABLE = (tuple, frozenset, int, float, str, bytes)
 _CONTAINERS = (dict, collections.OrderedDict, collections.defaultdict, list, collections.deque, set)

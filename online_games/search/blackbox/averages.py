@@ -25,12 +25,14 @@ from online_games.search.attack import attack_learner
 from online_games.search.attempt import kept_at_interrupt, round_cost
 from online_games.search.blackbox.frugal import is_limited, spend_calls
 from online_games.search.blackbox.remembered import Remembered
+from online_games.search.blackbox.stretches import hardest_on_average
 from online_games.search.guards import memory_problem
 from online_games.search.stages import Attack
 
 _COPIES = (2, 16, 128)  # the first is for a model whose single game takes much of the budget
 _FEWEST_RUNS, _MOST_RUNS = 30, 400
-_SEARCH, _FRESH_RUNS = 1, 2  # streams of random numbers
+_LEAST_FOR_A_RACE = 500_000
+_SEARCH, _FRESH_RUNS, _RACE = 1, 2, 3  # streams of random numbers
 _MOST_IDLE_ROUNDS, _Z = 50, 1.96
 
 
@@ -45,7 +47,12 @@ def on_average(
         found = _searched(game, learner, budget, seed, start)
     if found is None or found.transcript is None:
         return known
-    runs = _fresh_runs(game, learner, found.transcript, budget or limits.DEFAULT_BUDGET, seed)
+    units, sequence = budget or limits.DEFAULT_BUDGET, found.transcript
+    if not game.is_played_whole:
+        with timer.part(1 / 2), calls.share(1 / 3):
+            rng, sampled = np.random.default_rng([seed, _RACE]), learner.for_samples().for_one_game()
+            sequence = hardest_on_average(game, sampled, sequence, max(units // 2, _LEAST_FOR_A_RACE), rng)
+    runs = _fresh_runs(game, learner, sequence, units, seed)
     if len(runs) < 2:
         return known
     scores = np.array([run.score for run in runs])

@@ -61,7 +61,7 @@ def limit_if_slow(game: Game, learner: Learner) -> Learner:
 
 def _seconds_per_round(game: Game, learner: Learner) -> tuple[float, float]:
     """To predict, and to predict and learn. The quicker of two rounds counts, since the first may load a library."""
-    rng, scripts, times = np.random.default_rng(0), baselines_of(game, "adversary"), []
+    rng, scripts, times = np.random.default_rng(0), baselines_of(game, "adversary"), list[tuple[float, float]]()
     adversary = cast(Adversary, scripts.make(scripts.random))
     with contextlib.suppress(LearnerFailed):  # the attack will report it, with a short sequence
         match = Match.start(game, 1, learner.for_samples(), adversary, rng)
