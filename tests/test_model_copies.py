@@ -319,3 +319,9 @@ def test_an_unseeded_generator_spoils_a_grade_only_if_it_is_used():
     assert og.worst_case(game.replace(horizon=3), naive_bayes.GaussianNB()).exact
     assert og.attack(game, lambda: Spare(99)).exact
     assert not og.attack(game, lambda: Spare(18), budget=200_000).exact
+
+
+def test_a_model_whose_fresh_handles_differ_is_random_and_keeps_its_own_weights():
+    sequence = og.worst_case(GAME, "perceptron").transcript
+    assert og.play(GAME, og.conservative(Handle), sequence).score == 12
+    assert og.attack(GAME, Handle, BUDGET).of_random_learner

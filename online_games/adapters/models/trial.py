@@ -52,8 +52,6 @@ def examine(
             else:
                 found = trial.quick_findings() if is_quick else trial.findings(users_code)
             changed = outside.changed()
-            if changed and found.is_random:  # no repeat of a game can show whether that matters to its copies
-                found = found._replace(may_copy=False)
             source.snapshots.look_outside()
             if held := changed.keys() & source.held_from_outside():
                 if source.make is None:
@@ -132,12 +130,22 @@ class _Trial:
         """Its answers never repeat, so only its data can show whether a question changes it."""
         self._teach(model := self._source.fresh())
         if is_quick:
-            return Findings(True, self._copied(model) is not model)
+            return Findings(True, self._copied(model) is not model and not self._outside.changed())
         self._answers(model)  # which may set a mode, or fill a cache
         before = self._copied(model)
         self._questions = self._questions[:1]
         self._answers(model)
-        return Findings(True, before is not model, False, bool(difference(before, model, with_generators=False)))
+        is_changed = bool(difference(before, model, with_generators=False))
+        return Findings(True, before is not model and self._copy_learns_apart(), False, is_changed)
+
+    def _copy_learns_apart(self) -> bool:
+        """It does not if it holds only a handle on its weights. A model that draws as it answers cannot show that."""
+        model = self._source.fresh()
+        with watching_draws((model,)) as draws:
+            said = self._answers(model)
+            has_drawn = draws.has_drawn
+        self._teach(self._copied(model))
+        return has_drawn or self._answers(model) == said
 
     def _teach(self, model: Any) -> bool:
         game, rng, began = self._game, np.random.default_rng(0), time.monotonic()
