@@ -7,7 +7,7 @@ import pytest
 from river import forest
 
 import online_games as og
-from online_games.search.blackbox.averages import interval
+from online_games.core.numeric.intervals import interval
 
 GAME = og.ClassificationGame("thresholds:7", horizon=12)
 

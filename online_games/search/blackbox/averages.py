@@ -1,7 +1,6 @@
 """The sequence on which a random learner's mean score is highest, and an honest estimate of that mean."""
 
 import contextlib
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +15,7 @@ from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import record
-from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.intervals import interval
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
@@ -33,7 +32,7 @@ _COPIES = (2, 16, 128)  # the first is for a model whose single game takes much 
 _FEWEST_RUNS, _MOST_RUNS = 30, 400
 _LEAST_FOR_A_RACE = 500_000
 _SEARCH, _FRESH_RUNS, _RACE = 1, 2, 3  # streams of random numbers
-_MOST_IDLE_ROUNDS, _Z = 50, 1.96
+_MOST_IDLE_ROUNDS = 50
 
 
 def on_average(
@@ -65,23 +64,6 @@ def on_average(
         random_scores=found.random_scores,
         interrupted=timer.is_interrupted,
     )
-
-
-def interval(scores: Array, least: float, most: float) -> tuple[float, float]:
-    """A 95% confidence interval for the mean.
-
-    It is Student's, with z² added to the sum of squares as in Agresti and Coull's, since Student's alone is too narrow
-    where mistakes are rare. If all scores are equal, it bounds the chance of any other, as Clopper and Pearson's does.
-    """
-    from scipy.special import stdtrit
-
-    count, mean = len(scores), float(scores.mean())
-    if scores.min() == scores.max():
-        chance = 1 - 0.025 ** (1 / count)
-        return mean - chance * (mean - least), mean + chance * (most - mean)
-    squares = float(((scores - mean) ** 2).sum()) + _Z**2
-    margin = float(stdtrit(count - 1, 0.975)) * math.sqrt(squares / (count - 1) / count)
-    return max(least, mean - margin), min(most, mean + margin)
 
 
 def _searched(game: Game, learner: Learner, budget: int | None, seed: int, start: Adversary | None) -> Grade | None:
