@@ -23,6 +23,6 @@ print(table.round(2))
 figure = Figure((5, 3.5), layout="constrained")
 axes = figure.add_subplot(xlabel="points", ylabel="mean mistakes in 40 rounds", xscale="log")
 for learner, rows in table.reset_index().groupby("learner"):
-    axes.errorbar(rows["size"], rows["mean"], 1.96 * rows["sem"], marker="o", capsize=3, label=learner)
-axes.legend(title="with 95% intervals")
+    axes.errorbar(rows["size"], rows["mean"], rows["sem"], marker="o", capsize=3, label=learner)
+axes.legend(title="± one standard error")
 figure.savefig("sweep.png")

@@ -6,6 +6,7 @@ import itertools
 import math
 
 import numpy as np
+from scipy import stats
 from scipy.optimize import linprog
 
 
@@ -161,3 +162,11 @@ def worst_case_of_policy(env, policy):
 
     env.reset(seed=0)
     return still_to_come(env)
+
+
+def interval(scores):
+    """Student's 95% interval, with 1.96² more deviations as large as the largest, or as 1."""
+    count, mean = len(scores), sum(scores) / len(scores)
+    squares = [(score - mean) ** 2 for score in scores]
+    variance = (sum(squares) + 1.96**2 * max(1, *squares)) / (count - 1)
+    return stats.t.interval(0.95, count - 1, mean, math.sqrt(variance / count))

@@ -7,7 +7,6 @@ import pytest
 from river import forest
 
 import online_games as og
-from online_games.core.numeric.intervals import interval
 
 GAME = og.ClassificationGame("thresholds:7", horizon=12)
 
@@ -66,13 +65,6 @@ def test_the_interval_covers_the_mean_in_180_of_200_attacks():
         found = og.attack(game, learner, 200_000, seed)
         covered += found.interval[0] <= expectation(game, found.transcript, 0.1) <= found.interval[1]
     assert covered >= 180
-
-
-@pytest.mark.parametrize(("runs", "chance"), [(5, 0.3), (30, 0.003), (30, 0.5), (400, 0.0003), (400, 0.05)])
-def test_the_interval_covers_rare_mistakes_too(runs, chance):
-    samples = np.random.default_rng(0).binomial(12, chance, (1000, runs)).astype(float)
-    bounds = np.array([interval(scores, 0, 12) for scores in samples])
-    assert ((bounds[:, 0] <= 12 * chance) & (12 * chance <= bounds[:, 1])).mean() > 0.935
 
 
 class Perturbed(og.Learner):

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import stats
 
 import naive
 import online_games as og
@@ -58,7 +57,7 @@ def test_the_three_frames_of_a_comparison_agree(comparison):
     assert rounds.query("round == 8")["score"].tolist() == episodes["score"].tolist()
     for player in comparison.to_dict()["players"]:
         scores = episodes.query("learner == @player['name'] and adversary == 'random'")["score"]
-        interval = stats.t.interval(0.95, 29, scores.mean(), scores.sem())
+        interval = naive.interval(scores)
         assert list(player["means"]["random"].values()) == approx([scores.mean(), *interval])
         assert player["episodes"] == 30
     with pytest.raises(og.InputError, match="Did you mean 'rounds'"):
@@ -74,7 +73,7 @@ def test_the_plot_shows_the_means_and_their_bands(comparison, tmp_path, monkeypa
     assert [line.get_ydata()[-1] for line in hardest.lines] == [3, 4]
     assert against_random.lines[1].get_ydata()[1:] == approx(scores.mean().to_numpy())
     band = against_random.collections[1].get_paths()[0].vertices
-    assert band[band[:, 0] == 4, 1].max() == approx(stats.t.interval(0.95, 29, scores.mean()[4], scores.sem()[4])[1])
+    assert band[band[:, 0] == 4, 1].max() == approx(naive.interval(scores.get_group(4))[1])
     assert (tmp_path / "rounds.png").read_bytes()[:4] == figure._repr_png_()[:4] == b"\x89PNG"
 
 
@@ -83,7 +82,7 @@ def test_batches_and_the_limit_on_rounds_change_no_mean(monkeypatch):
     monkeypatch.setattr("online_games.core.limits.COMPARISON_ROUNDS", 10)
     result = compare(og.ExpertsGame(2, 4), ["mwu"], ["bernoulli"], episodes=20)
     scores, mean = result.to_frame("episodes")["score"], result.to_dict()["players"][0]["means"]["bernoulli"]
-    assert (mean["low"], mean["high"]) == approx(stats.t.interval(0.95, 19, scores.mean(), scores.sem()))
+    assert (mean["low"], mean["high"]) == approx(naive.interval(scores))
     with pytest.raises(og.InputError, match="fewer episodes"):
         result.to_frame("rounds")
 

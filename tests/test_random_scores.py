@@ -61,7 +61,7 @@ def test_equal_scores_give_an_interval_of_no_width_only_if_nothing_was_drawn(dra
     ones = og.replay([[0, 1], [0, 1], [2, 0], [2, 0]], GAME.hypotheses)
     players = compare(GAME, learners, {"ones": ones}, episodes=10, search=False).to_dict()["players"]
     fixed, seldom = (tuple(player["means"]["ones"].values()) for player in players)
-    chance = 0.2589  # the 95% bound on the chance of an event that 10 trials did not show
+    chance = 0.3085  # where the two-sided 95% interval ends for an event that 10 trials did not show
     assert fixed == (2, 2, 2) and seldom == approx((2, 2 - 2 * chance, 2 + 2 * chance), abs=1e-3)
 
 

@@ -10,11 +10,12 @@ from online_games.core.budget.work import UNLIMITED, charge, working
 from online_games.core.checks import one_of
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, MissingExtra, require_extra, unknown
 from online_games.core.game import Asked, G, Game, require_game
-from online_games.core.inspection.randomness import generator_states
+from online_games.core.inspection.randomness import generator_states, watching_draws
 from online_games.core.match import Match, OpponentAware, has_rows, record, rounds
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.numeric.index import RowIndex, as_keys
+from online_games.core.numeric.intervals import intervals
 from online_games.core.players import ROLES, Adversary, Cost, Learner, Player, other_role, take
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.records.notation import notation_of, numbers_text

@@ -12,11 +12,11 @@ from online_games.interface.games import (
     Game,
     Grade,
     Learner,
-    Rng,
     Transcript,
-    generator_states,
+    intervals,
     record,
     rounds,
+    watching_draws,
 )
 
 _CELLS_PER_BATCH = 2**20
@@ -36,31 +36,21 @@ class Mean(NamedTuple):
 class Episodes:
     scores: Array  # [episodes]
     means: Array  # [rounds] the mean score after each round
-    margins: Array  # [rounds] half the width of its confidence interval
+    lows: Array  # [rounds] the ends of its confidence interval
+    highs: Array
     gains: Array | None  # [episodes, rounds], unless there were too many to keep
-    unseen: tuple[float, float] | None  # the range of the scores that other draws might give, if anything was drawn
     hardest: Transcript | None = None  # the game that scored most, if it was asked for
 
     @property
     def mean(self) -> Mean:
-        if self.scores.min() == self.scores.max():
-            # Student's interval would have no width. Clopper and Pearson's bounds the chance of another score.
-            score, chance = float(self.scores[0]), 1 - 0.05 ** (1 / len(self.scores))
-            least, most = self.unseen or (score, score)
-            return Mean(score, score - chance * max(0, score - least), score + chance * max(0, most - score))
-        mean, margin = float(self.scores.mean()), float(self.margins[-1])
-        return Mean(mean, mean - margin, mean + margin)
-
-
-def _draws_so_far(rng: Rng) -> tuple[object, ...]:
-    return rng.bit_generator.state, generator_states()
+        return Mean(float(self.means[-1]), float(self.lows[-1]), float(self.highs[-1]))
 
 
 def one_episode(game: Game, learner: Learner, adversary: Adversary) -> tuple[Transcript, bool]:
-    """A game, and whether anything in it was drawn, from our generator or from a global one."""
+    """A game, and whether anything in it was drawn, from our generator, a global one or a player's own."""
     rng = np.random.default_rng(0)
-    before = _draws_so_far(rng)
-    return record(game, learner, adversary, rng), _draws_so_far(rng) != before
+    with watching_draws([rng, *learner.users_code, *adversary.users_code]) as draws:
+        return record(game, learner, adversary, rng), draws.has_drawn
 
 
 def grade_adversary(game: Game, learner: Learner, adversary: Adversary, is_random: bool) -> Grade:
@@ -99,34 +89,49 @@ def play_episodes(
     keep_rounds: bool,
     most: float = math.inf,
     keep_hardest: bool = False,
+    is_random: bool = False,
 ) -> Episodes:
-    """`most` is a proved bound on the learner's worst case. `keep_hardest` saves `hardest_episode`'s second play."""
-    from scipy.special import stdtrit
+    """`most` is a proved bound on the learner's worst case. `keep_hardest` saves `hardest_episode`'s second play.
 
+    The interval has no width only if all games scored alike, nothing was seen to draw, and `is_random` is not set.
+    """
     rng = np.random.default_rng(seed)
-    before = _draws_so_far(rng)
     scores, gains = np.zeros(count), np.empty((count, game.horizon)) if keep_rounds else None
     # Sums are taken about the first game's scores, so that the variance does not drown in rounding.
-    reference, totals, squares = np.zeros((3, game.horizon))
+    reference, totals, squares, lowest, highest = np.zeros((5, game.horizon))
     hardest = None
-    for games in _batches(game, count):
-        moves = []
-        for round, played in enumerate(rounds(game, learner, adversary, games.stop - games.start, rng)):
-            scores[games] += played.gains
-            if games.start == 0:
-                reference[round] = scores[0]
-            deviations = scores[games] - reference[round]
-            totals[round] += deviations.sum()
-            squares[round] += deviations @ deviations
-            if gains is not None:
-                gains[games, round] = played.gains
-            if keep_hardest:
-                moves.append(played)
-        if keep_hardest and (best := scores[: games.stop].argmax() - games.start) >= 0:
-            hardest = Transcript.of(game, [each.take(np.array([best])) for each in moves], learner.name, adversary.name)
-    variances = np.maximum(squares - totals**2 / count, 0) / (count - 1)
-    margins = stdtrit(count - 1, 0.975) * np.sqrt(variances) / math.sqrt(count)
-    least, highest = game.score.bounds(game, game.horizon)
-    most = highest if game.mode == "sampled" else min(most, highest)  # there it bounds only expectations
-    unseen = None if _draws_so_far(rng) == before else (least, most)
-    return Episodes(scores, reference + totals / count, margins, gains, unseen, hardest)
+    with watching_draws([rng, *learner.users_code, *adversary.users_code]) as draws:
+        for games in _batches(game, count):
+            moves = []
+            for round, played in enumerate(rounds(game, learner, adversary, games.stop - games.start, rng)):
+                scores[games] += played.gains
+                if games.start == 0:
+                    reference[round] = scores[0]
+                deviations = scores[games] - reference[round]
+                totals[round] += deviations.sum()
+                squares[round] += deviations @ deviations
+                lowest[round] = deviations.min(initial=lowest[round])
+                highest[round] = deviations.max(initial=highest[round])
+                if gains is not None:
+                    gains[games, round] = played.gains
+                if keep_hardest:
+                    moves.append(played)
+            if keep_hardest and (best := scores[: games.stop].argmax() - games.start) >= 0:
+                its_moves = [each.take(np.array([best])) for each in moves]
+                hardest = Transcript.of(game, its_moves, learner.name, adversary.name)
+    shifts = totals / count
+    means, farthest = reference + shifts, np.maximum(highest - shifts, shifts - lowest)
+    means[-1] = scores.mean() if farthest[-1] else scores[0]  # to the last digit
+    lows = highs = means
+    if is_random or draws.has_drawn or farthest.any():
+        lows, highs = intervals(count, means, squares - totals * shifts, farthest, *_bounds_by_round(game, most))
+    return Episodes(scores, means, lows, highs, gains, hardest)
+
+
+def _bounds_by_round(game: Game, most: float) -> tuple[Array, Array]:
+    """The least and the most that the score can be after each round, if it ends no higher than `most`."""
+    least, highest = np.array([game.score.bounds(game, rounds) for rounds in range(1, game.horizon + 1)], float).T
+    if game.mode == "sampled":  # there `most` bounds only expectations
+        return least, highest
+    least_to_come = np.append(least[-2::-1], 0)
+    return least, np.minimum(highest, most - least_to_come)

@@ -94,7 +94,7 @@ class Grader:
         game, grade = self.game, self._with_estimate(self.game, learner, self._graded(self.game, learner))
         if self.search:
             grade = attack_network(game, learner, grade, self.budget, self.seed)[0]
-        played = self._means(learner, grade.upper)
+        played = self._means(learner, grade.upper, is_random=grade.of_random_learner)
         if luckiest := _luckiest(played, grade):
             episode = hardest_episode(game, learner, self.opponents[luckiest], played[luckiest], self.seed)
             grade = _with_episode(learner, grade, episode)
@@ -138,8 +138,10 @@ class Grader:
         budget = (self.budget or limits.DEFAULT_BUDGET) // _FOR_AN_ESTIMATE + 1
         return on_average(game, learner, grade, budget, self.seed)
 
-    def _means(self, learner: Learner, most: float, keep_hardest: bool = False) -> dict[str, Episodes]:
-        settings = self.episodes, self.seed, self.keep_rounds, most, keep_hardest
+    def _means(
+        self, learner: Learner, most: float, keep_hardest: bool = False, is_random: bool = False
+    ) -> dict[str, Episodes]:
+        settings = self.episodes, self.seed, self.keep_rounds, most, keep_hardest, is_random
         return {name: play_episodes(self.game, learner, each, *settings) for name, each in self.opponents.items()}
 
 

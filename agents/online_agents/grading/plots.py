@@ -198,9 +198,8 @@ def rounds_figure(found: Findings, ax: Any) -> Figure:
                 transcript = entry.grade.transcript
                 (line,) = hardest.plot(np.zeros(0) if transcript is None else np.append(0, transcript.scores), **style)
                 for axes, played in zip(others, entry.episodes.values(), strict=True):
-                    means, margins = np.append(0, played.means), np.append(0, played.margins)
-                    axes.plot(rounds, means, **style)
-                    axes.fill_between(rounds, means - margins, means + margins, **band)
+                    axes.plot(rounds, np.append(0, played.means), **style)
+                    axes.fill_between(rounds, np.append(0, played.lows), np.append(0, played.highs), **band)
             handles.append(line)
         for axes, adversary in zip(others, adversaries, strict=True):
             axes.set(title=f"against {short(adversary)}\nmean of {found.episodes} games, with 95% band", xlabel="round")

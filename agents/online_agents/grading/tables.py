@@ -1,6 +1,7 @@
 """A comparison as tables and sequences, for people to read."""
 
 import html
+import math
 from collections.abc import Iterator, Sequence
 
 from online_agents.grading.entries import GAP_KEYS, Entry
@@ -123,7 +124,11 @@ def _means(found: Findings) -> Report:
 
 
 def _mean_text(mean: float, low: float, high: float) -> str:
-    return f"{round(mean, 9) + 0.0:.8g}" if low == high else f"{mean:.3f} ± {max(high - mean, mean - low):.3f}"
+    if low == high:
+        return f"{round(mean, 9) + 0.0:.8g}"
+    margin = max(high - mean, mean - low)
+    digits = 3 if margin >= 0.01 else 1 - math.floor(math.log10(margin))  # so that rounding does not eat the margin
+    return f"{mean:.{digits}f} ± {margin:.{digits}f}"
 
 
 def _headings(found: Findings, entry: Entry) -> Iterator[tuple[str, Grade]]:

@@ -1,24 +1,36 @@
 """The 95% confidence interval of a mean score."""
 
-import math
+import numpy as np
 
 from online_games.core.numeric.arrays import Array
 
 _Z = 1.96
+_ALIKE = 1e-9  # scores this close to their mean differ only by rounding
 
 
 def interval(scores: Array, least: float, most: float) -> tuple[float, float]:
-    """A 95% confidence interval for the mean.
+    """`least` and `most` bound the scores that other games might give."""
+    deviations = scores - scores.mean()
+    low, high = intervals(len(scores), scores.mean(), deviations @ deviations, abs(deviations).max(), least, most)
+    return float(low), float(high)
 
-    It is Student's, with z² added to the sum of squares as in Agresti and Coull's, since Student's alone is too narrow
-    where mistakes are rare. If all scores are equal, it bounds the chance of any other, as Clopper and Pearson's does.
+
+def intervals(
+    count: int, means: Array, squares: Array, farthest: Array, least: Array | float, most: Array | float
+) -> tuple[Array, Array]:
+    """For many samples of `count` scores, from the sum of the squares of their deviations, and the largest deviation.
+
+    Student's interval is too narrow where a score is rare. So, as in Agresti and Coull's, z² more deviations count
+    in the sum: each as large as the largest seen, and at least one mistake. If all scores are alike, Clopper and
+    Pearson's bound limits the chance of any other.
     """
     from scipy.special import stdtrit
 
-    count, mean = len(scores), float(scores.mean())
-    if scores.min() == scores.max():
-        chance = 1 - 0.025 ** (1 / count)
-        return mean - chance * (mean - least), mean + chance * (most - mean)
-    squares = float(((scores - mean) ** 2).sum()) + _Z**2
-    margin = float(stdtrit(count - 1, 0.975)) * math.sqrt(squares / (count - 1) / count)
-    return max(least, mean - margin), min(most, mean + margin)
+    padded = squares + (_Z * np.maximum(farthest, 1)) ** 2
+    margins = stdtrit(count - 1, 0.975) * np.sqrt(padded / (count - 1) / count)
+    chance = 1 - 0.025 ** (1 / count)
+    below, above = (
+        np.where(farthest < _ALIKE, chance * room, np.minimum(margins, room))
+        for room in (np.maximum(means - least, 0), np.maximum(most - means, 0))
+    )
+    return means - below, means + above
