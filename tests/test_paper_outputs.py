@@ -3,6 +3,7 @@
 import csv
 import shutil
 import subprocess
+import unicodedata
 from xml.etree import ElementTree
 
 import markdown
@@ -16,6 +17,8 @@ from river import ensemble, linear_model
 
 import online_games as og
 from online_agents import compare, train
+from online_agents.grading.latex import latex_text
+from online_agents.grading.markup import latex_table
 from online_agents.grading.seeds import Spread
 from online_games.core.records.grades import Grade
 
@@ -26,6 +29,11 @@ NAMES = [
     "[1] *a* | `b` <i>c</i> &amp; ![d](e)",
     '*"q"--r !` η=0.5 é',
     r"www.example.org a\|b ~~c~~",
+]
+LETTERS = [
+    char
+    for char in map(chr, range(0x2000))
+    if char.isalpha() and unicodedata.name(char, "").startswith(("LATIN", "GREEK"))
 ]
 
 
@@ -143,12 +151,35 @@ def test_latex_has_a_row_for_each_name(seeded, oddly_named, tmp_path):
         seeded.save(tmp_path / "table.csv", table="means")
 
 
+@pytest.mark.parametrize(
+    ("name", "latex"),
+    [
+        ("ϵ-greedy, ε-1", r"$\epsilon$-greedy, $\varepsilon$-1"),
+        ("Αός", r"A$\acute{\mbox{o}}$$\varsigma$"),
+        ("𝜂̂ ≥ -1", r"$\hat{\mbox{$\eta$}}$ $\geq$ $-$1"),
+        ("Erdős Cafe\N{COMBINING ACUTE ACCENT}", "Erdős Café"),
+        ("ệ", r"$\hat{\mbox{\d{e}}}$"),
+        ("ą", r"{\fontencoding{T1}\selectfont \k{a}}"),
+        ("Чай 茶 がく", "Чай 茶 がく"),
+    ],
+)
+def test_latex_spells_letters_with_their_accents(name, latex):
+    assert latex_text(name) == latex
+
+
+def test_latex_leaves_only_letters_that_pdflatex_reads():
+    left = {char for char in latex_text("".join(LETTERS)) if not char.isascii()}
+    assert max(left) == "ž" and not left & set("ĄąĘęĮįŲųÐðÞþĐđŊŋĦħŦŧĸĿŀŉſ")
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles_without_packages(oddly_named, tmp_path):
     oddly_named.save(tmp_path / "a.tex")
     oddly_named.save(tmp_path / "b.tex", table="means")
     compare(og.ExpertsGame(2, 4), {"mine": ["mwu", "ftl"]}, [], search=False).save(tmp_path / "c.tex")
-    body = "\n\n".join(rf"\input{{{name}}}" for name in "abc")
+    rows = [[letter, f"{letter}\N{COMBINING CIRCUMFLEX ACCENT}"] for letter in LETTERS]
+    (tmp_path / "d.tex").write_text("\n".join(latex_table("", ["ℓ₂ ≠ xᵀ √T «×»", "∞"], [row]) for row in rows), "utf-8")
+    body = "\n\n".join(rf"\input{{{name}}}" for name in "abcd")
     (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b"")
     assert done.returncode == 0 and "Missing character" not in (tmp_path / "paper.log").read_text("latin-1")
