@@ -2,7 +2,7 @@
 
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table
-from online_games.core.io.processes import delayed_with_path
+from online_games.core.io.processes import Workers, advising_one_job, portable, unpacked
 from online_games.core.io.progress import progress_bar
 from online_games.core.io.specs import split_spec
 from online_games.core.io.storage import PathLike

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
-from online_games.core.io.processes import delayed_with_path
+from online_games.core.io.processes import Workers, advising_one_job, portable
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attempt import Search
 from online_games.search.guards import SecretRandomness
+
+_FAILED = "the search failed in another process"
 
 
 class Job(NamedTuple):
@@ -25,23 +27,23 @@ class Finding(NamedTuple):
     sequence: Transcript | None  # the hardest, or the one that broke the learner
     method: str = ""
     has_failed: bool = False  # the learner broke, or did not repeat itself
+    failure: LearnerFailed | None = None  # if it broke
 
 
-def run_jobs(game: Game, learner: Learner, nothing: Grade, jobs: Sequence[Job], timer: Timer) -> list[Finding]:
-    """One process for each job, in joblib's present backend."""
-    import joblib
-
+def run_jobs(
+    workers: Workers, game: Game, learner: Learner, nothing: Grade, jobs: Sequence[Job], timer: Timer
+) -> list[Finding]:
     seconds = timer.seconds and max(timer.seconds_left, 1e-3)
-    calls = (delayed_with_path(_run, game, learner, nothing, job, seconds) for job in jobs)
-    return list(joblib.Parallel(len(jobs), batch_size=1)(calls))
+    with advising_one_job(_FAILED):
+        return list(workers.results(portable(_run, game, learner, nothing, job, seconds) for job in jobs))
 
 
 def _run(game: Game, learner: Learner, nothing: Grade, job: Job, seconds: float | None) -> Finding:
     try:
-        with timing(Timer(seconds)) as timer:
+        with advising_one_job(_FAILED), timing(Timer(seconds)) as timer:  # the error itself may not be sendable
             found = job.search(game, learner, max(1, round(job.budget)), nothing, *job.options)
     except LearnerFailed as failure:
-        return Finding(job.options, failure.transcript, has_failed=True)
+        return Finding(job.options, failure.transcript, has_failed=True, failure=failure)
     except SecretRandomness:
         return Finding(job.options, None, has_failed=True)
     if timer.is_interrupted:

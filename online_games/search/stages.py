@@ -17,10 +17,11 @@ from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_of
 from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.budget.work import UNLIMITED, apart
-from online_games.core.errors import LearnerFailed
+from online_games.core.errors import LearnerFailed, Refusal
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
 from online_games.core.inspection.reachable import is_users
+from online_games.core.io.processes import Workers, packed
 from online_games.core.match import record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
@@ -55,6 +56,8 @@ class Attack:
         self.budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
         self._seed, self._jobs = limits.whole_number("seed", seed, 0), limits.whole_number("jobs", jobs, 1, limits.JOBS)
         self._jobs = 1 if learner.keeps_answers else self._jobs
+        if self._jobs > 1:
+            packed((self.game, self.learner))  # what cannot be sent is refused before any time is spent
         self._has_only_seconds = budget is None and self.timer.seconds is not None
         with self.timer.share(1 / 10):
             self.best = self._nothing = self._on_grid = nothing_known(self.game, learner, self.budget)
@@ -148,14 +151,15 @@ class Attack:
 
     def explore(self, share: float, on_grid: bool = False) -> None:
         if self._jobs > 1 and not (on_grid or self.can_improve):
-            self._explore_in_jobs(share)
+            with Workers(self._jobs) as workers:
+                self._explore_in_jobs(workers, share)
             return
         for explorer in inexact_searches(self.game, self._seed, on_grid):
             with contextlib.suppress(UnsearchableMemory):
                 if not self._is_exact:
                     self._run(explorer, max(self.budget * share, _QUICK_BUDGET))
 
-    def _explore_in_jobs(self, share: float) -> None:
+    def _explore_in_jobs(self, workers: Workers, share: float) -> None:
         """Each job has another seed. A short turn comes first, since Ctrl-C loses what the jobs have in hand."""
         for turn, part in enumerate((1 / 8, 1)):
             seeds = [self._seed + job + (1 - turn) * self._jobs for job in range(self._jobs)]
@@ -163,7 +167,7 @@ class Attack:
             jobs = [Job(run, budget) for seed in seeds for run in inexact_searches(self.game, seed, False)]
             with contextlib.suppress(UnsearchableMemory):
                 if jobs and not (self._is_exact or self.timer.is_up):
-                    self._run_jobs(jobs)
+                    self._run_jobs(workers, jobs)
 
     def polish(self) -> None:
         """Local search from the exact worst case on a grid."""
@@ -180,15 +184,17 @@ class Attack:
         if self._jobs == 1:
             self._run(improve, budget, improver)
         else:
-            self._improve_in_jobs(improver, budget)
+            with Workers(self._jobs) as workers:
+                self._improve_in_jobs(workers, improver, budget)
 
-    def _improve_in_jobs(self, first: Improver, budget: float) -> None:
+    def _improve_in_jobs(self, workers: Workers, first: Improver, budget: float) -> None:
         """Each job has the whole budget and a seed of its own. After each leg, all go on from the best sequence."""
         improvers, score = [copy.deepcopy(first) for _ in range(self._jobs)], -np.inf
         for number, improver in enumerate(improvers):
             improver.seed, improver.spent = (*first.seed, number + 1), 0
         while improvers and not (self._is_exact or self.timer.is_up):
-            found = self._run_jobs([Job(improve, budget - each.spent, (each, False, _LEG)) for each in improvers])
+            jobs = [Job(improve, budget - each.spent, (each, False, _LEG)) for each in improvers]
+            found = self._run_jobs(workers, jobs)
             improvers = [each.options[0] for each in found]
             improvers = [each for each in improvers if not (each.is_done or each.was_cut_short) and each.spent < budget]
             best = max((each.sequence for each in found if each.sequence), key=lambda each: each.score, default=None)
@@ -197,10 +203,14 @@ class Attack:
                 for improver in improvers:
                     improver.go_on_from(best)
 
-    def _run_jobs(self, jobs: list[Job]) -> list[Finding]:
-        findings = run_jobs(self.game, self.learner, self._nothing, jobs, self.timer)
+    def _run_jobs(self, workers: Workers, jobs: list[Job]) -> list[Finding]:
+        findings = run_jobs(workers, self.game, self.learner, self._nothing, jobs, self.timer)
         self.timer.advance(min(_LEG, jobs[0].budget))
         for found in sorted(findings, key=lambda found: -found.sequence.score if found.sequence else 0):
+            if found.failure and not (
+                self.learner.more_carefully() or fails_again(self.game, self.learner, found.failure)
+            ):
+                raise Refusal(f"{found.failure}. That happens only in another process: pass jobs=1 (--jobs 1)")
             if found.sequence is not None and (found.has_failed or found.sequence.score > self.best.lower + 1e-12):
                 with self.timer.share(0, overtime=np.inf):
                     self._run(_confirmed, UNLIMITED, found.sequence, found.method)

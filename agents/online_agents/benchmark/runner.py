@@ -5,10 +5,10 @@ import dataclasses
 import random
 import statistics
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import torch
 
@@ -17,11 +17,12 @@ from online_agents.benchmark.algorithms import check_same_method, identified, is
 from online_agents.benchmark.task import Fields, Task
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.users_code import place_of
-from online_games.interface.files import delayed_with_path, progress_bar, storage
+from online_games.interface.files import Workers, advising_one_job, portable, progress_bar, storage, unpacked
 from online_games.interface.games import InputError, LearnerFailed, limits, require_extra, unknown
 
 FORMAT_VERSION = 2
 SUITES: dict[int, Sequence[Task]] = {1: suite_1.TASKS, 2: suite_2.TASKS}
+_LOST = "a run's process ended, or its error could not be sent back"
 _Finished = tuple[Fields, Fields | None]  # a run and its sequence, as they are stored
 
 
@@ -149,8 +150,8 @@ def _on_this_machine(arguments: list[tuple[Any, ...]], workers: int) -> Iterator
     if workers == 1:  # nothing is pickled then
         yield from (_run_one(*job) for job in arguments)
         return
-    parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
-    yield from parallel(delayed_with_path(_run_one, *job) for job in arguments)
+    with advising_one_job(_LOST, BrokenExecutor), Workers(workers, return_as="generator_unordered") as processes:
+        yield from processes.results(portable(_run_one, *job) for job in arguments)
 
 
 def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Finished]:
@@ -161,14 +162,14 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Fin
         connection = ray.init(address=address, logging_level="error", log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise InputError(f"cannot connect to the Ray cluster at {address}: {error}") from None
-    with connection:
-        waiting = [ray.remote(_run_one).remote(*job) for job in arguments]
+    with connection, advising_one_job(_LOST, ray.exceptions.WorkerCrashedError):
+        waiting = [ray.remote(lambda call: call()).remote(portable(_run_one, *job)) for job in arguments]
         while waiting:
             finished, waiting = ray.wait(waiting)
             try:
-                yield ray.get(finished[0])
+                yield unpacked(ray.get(finished[0]))
             except ray.exceptions.RayTaskError as error:
-                if isinstance(error.cause, LearnerFailed):
+                if isinstance(error.cause, InputError):
                     raise error.cause from error
                 raise
 
