@@ -1,4 +1,4 @@
-"""RLlib, and the benchmark on a cluster. Ray stays on loopback: see examples/pipelines/local_ray.py."""
+"""RLlib, and the benchmark and an attack on a cluster. Ray stays on loopback: see examples/pipelines/local_ray.py."""
 
 import json
 
@@ -17,6 +17,23 @@ with local_ray.running(num_cpus=2) as address:
     import ray
 
     assert len(ray._private.state.jobs()) == 2  # this one and the benchmark's
+
+    import joblib
+    from ray.util.joblib import register_ray
+    import online_games as og
+
+    class OwnScore(og.Mistakes):
+        pass
+
+    def attack():
+        return og.attack(og.ExpertsGame(8, 30).with_score(OwnScore()), "mwu", 200_000, jobs=2)
+
+    register_ray()
+    with joblib.parallel_config(backend="ray"):
+        found = attack()
+    assert len(ray._private.state.actors()) == 2  # the same two served both turns of the search
+    with joblib.parallel_config(backend="sequential"):
+        assert found.transcript == attack().transcript
 """
 
 
