@@ -14,6 +14,7 @@ from online_games.core.budget.calls import counting_calls
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import InputError, LearnerFailed
 from online_games.core.game import Game
+from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import TOLERANCE, Grade
@@ -78,7 +79,7 @@ def attack(
         max_calls: The most predictions to ask of your model, with every row of a batch and every check counted. The
             attack then runs in one process.
     """
-    with timing(Timer(seconds, "Attacking")) as timer, counting_calls(max_calls) as calls:
+    with sigterm_as_ctrl_c(), timing(Timer(seconds, "Attacking")) as timer, counting_calls(max_calls) as calls:
         scored, player = _seated(game, learner, versus)
         player = limit_if_slow(scored, player)
         first = None if start is None else _as_adversary(start, game)

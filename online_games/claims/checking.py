@@ -18,6 +18,7 @@ from online_games.core.budget.calls import CallCount, counting_calls, current_ca
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game, require_game
+from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
@@ -62,7 +63,7 @@ def check(
     claim = Bound(bound)
     check_loss_levels(game, loss_levels)
     budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
-    with timing(Timer(seconds, "Checking")) as timer, counting_calls(max_calls) as calls:
+    with sigterm_as_ctrl_c(), timing(Timer(seconds, "Checking")) as timer, counting_calls(max_calls) as calls:
         timer.units_planned = 4 * budget
         player, seed = make_player(learner, game, "learner"), limits.whole_number("seed", seed, 0)
         game = game.in_expectation()

@@ -14,12 +14,14 @@ from online_games.core.baselines.plain import FirstAction
 from online_games.core.baselines.replay import Replay
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
+from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.match import record
 from online_games.core.records.transcript import Transcript
 from online_games.matches import attack
 from online_games.search.exact.values import game_value
 
 
+@sigterm_as_ctrl_c()
 def growth(
     game: Game | Callable[[int], Game],
     learner: Any,

@@ -73,8 +73,11 @@ def trained(algorithm: Any, task: Task, seed: int) -> tuple[Any, int | None]:
         run = task.train(seed)
         return run.agent, run.to_dict()["steps"]
     if algorithm == SEARCH:
-        is_learner = task.role == "learner"
-        return task.scripted_learner if is_learner else attack(task.game, task.opponent, seed=seed).transcript, None
+        if task.role == "learner":
+            return task.scripted_learner, None
+        if (found := attack(task.game, task.opponent, seed=seed)).interrupted:
+            raise KeyboardInterrupt  # or a part of the search would be stored as the run
+        return found.transcript, None
     player = _trained_model(algorithm, task, seed) if is_sb3_class(algorithm) else algorithm(task, seed)
     return player, int(player.num_timesteps) if isinstance(player, BaseAlgorithm) else None
 

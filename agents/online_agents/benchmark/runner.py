@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import random
+import signal
 import statistics
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -17,7 +18,16 @@ from online_agents.benchmark.algorithms import check_same_method, identified, is
 from online_agents.benchmark.task import Fields, Task
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.users_code import place_of
-from online_games.interface.files import Workers, advising_one_job, portable, progress_bar, storage, unpacked
+from online_games.interface.files import (
+    Workers,
+    advising_one_job,
+    portable,
+    progress_bar,
+    sigterm_as_ctrl_c,
+    stop_if_terminated,
+    storage,
+    unpacked,
+)
 from online_games.interface.games import InputError, LearnerFailed, limits, require_extra, unknown
 
 FORMAT_VERSION = 2
@@ -55,7 +65,7 @@ def run_benchmark(
     chosen, out = _chosen(suite, tasks, steps), Path(out)
     every = [(task, seed) for task in chosen for seed in range(limits.whole_number("seeds", seeds, 1, 10_000))]
     workers = -1 if jobs is None else limits.whole_number("jobs", jobs)
-    with identified(algorithm) as method:
+    with sigterm_as_ctrl_c(), identified(algorithm) as method:
         _check_directory(out, method, algorithm)
         done = {
             (task.name, seed): _read_run(out, task, seed)
@@ -158,10 +168,13 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Fin
     require_extra("ray", "ray")
     import ray
 
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
         connection = ray.init(address=address, logging_level="error", log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise InputError(f"cannot connect to the Ray cluster at {address}: {error}") from None
+    if signal.getsignal(signal.SIGTERM) != on_sigterm:  # Ray puts its own handler in the place of any other
+        signal.signal(signal.SIGTERM, on_sigterm)
     with connection, advising_one_job(_LOST, ray.exceptions.WorkerCrashedError):
         waiting = [ray.remote(lambda call: call()).remote(portable(_run_one, *job)) for job in arguments]
         while waiting:
@@ -192,6 +205,7 @@ def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished
         for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
             seed_globally(seed)
         player, steps_taken = (None, None) if note else trained(algorithm, task, seed)
+        stop_if_terminated()  # an attack inside the method may have been cut short, and must not count as a run
         player, drew = task.played_once(player) if player is not None and task.role == "adversary" else (player, False)
         figures, sequence = task.scored(player)
         figures |= {"one_draw": True} if drew else {}

@@ -8,7 +8,7 @@ import typer
 from online_agents.cli import attack, claims, demo, grade, learn, solve, train
 from online_agents.cli.failures import reporting_failures
 from online_agents.cli.records import with_records
-from online_games.interface.files import printable
+from online_games.interface.files import printable, sigterm_as_ctrl_c
 from online_games.interface.games import BudgetExceeded, InputError, MissingExtra
 
 app = typer.Typer(help="Online learning games, with agents graded against the true optimum.", add_completion=False)
@@ -28,6 +28,7 @@ for _command in _COMMANDS:
     app.command()(reporting_failures(with_records(_command)))
 
 
+@sigterm_as_ctrl_c()
 def main() -> None:
     """A user's error or a warning is one line on standard error."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {_one_line(message)}\n"

@@ -21,7 +21,7 @@ from online_agents.training.orders.generalist import OrderGeneralist
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings, is_standard
 from online_agents.training.sources import check_opponent_is_elsewhere, starting_agent
-from online_games.interface.files import PathLike
+from online_games.interface.files import PathLike, sigterm_as_ctrl_c
 from online_games.interface.games import ROLES, Game, InputError, one_of, require_game
 
 # A new run takes the first that serves its settings.
@@ -136,7 +136,7 @@ def run_training(settings: Settings) -> Run:
             )
     elif settings.out is not None:
         store.claim(settings.out, settings.overwrite)
-    with ONE_RUN_AT_A_TIME, isolated():
+    with sigterm_as_ctrl_c(), ONE_RUN_AT_A_TIME, isolated():
         check_opponent_is_elsewhere(settings)
         if (start := starting_agent(settings)) is None:
             return Session(_first_that_serves(methods, settings), settings).run()
