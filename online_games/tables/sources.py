@@ -1,5 +1,6 @@
 """A sheet from a text file, an NPY file, an array or a DataFrame."""
 
+import io
 import os
 import re
 from contextlib import suppress
@@ -13,6 +14,7 @@ from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 from online_games.tables.cells import counts_up, value_of
+from online_games.tables.files import bytes_of, has_suffix, text_of_file
 from online_games.tables.header import Content
 from online_games.tables.options import ReadOptions
 from online_games.tables.sheet import Sheet
@@ -27,13 +29,16 @@ def read_sheet(source: Any, options: ReadOptions, content: Content) -> Sheet:
     if is_frame(source):
         return _without_padding(_from_frame(source, options))
     if isinstance(source, str | os.PathLike):
-        limits.check_file(path := Path(source), limits.TABLE_FILE_BYTES)
-        if path.suffix.lower() != ".npy":
-            return _without_padding(read_text_sheet(path, options, content))
+        if not has_suffix(path := Path(source), ".npy"):
+            return text_sheet(path, text_of_file(path, options), options, content)
         sheet = _from_array(str(path), _npy_array(path), options)
     else:
         sheet = _from_array("the array", source, options)
     return sheet.with_first_row_as_header() if options.header else sheet
+
+
+def text_sheet(path: Path, text: str, options: ReadOptions, content: Content) -> Sheet:
+    return _without_padding(read_text_sheet(path, text, options, content))
 
 
 def is_frame(source: Any) -> bool:
@@ -41,10 +46,11 @@ def is_frame(source: Any) -> bool:
 
 
 def _npy_array(path: Path) -> Array:
+    file = io.BytesIO(bytes_of(path))
     # NumPy parses the header as Python source, so a damaged one can raise an error of any type.
     with suppress(Exception), np.errstate(over="raise"):
-        array = np.lib.format.open_memmap(path, "r")
-        if array.offset + array.nbytes == path.stat().st_size:
+        array = np.lib.format.read_array(file, allow_pickle=False)
+        if not file.read(1):
             return array
     raise InputError(f"{path} is not an NPY file of one array of numbers, or is damaged; save it again with numpy.save")
 

@@ -21,9 +21,8 @@ Row = tuple[int, list[str]]  # a line number, and that line's cells
 _SEPARATORS = "\t;|, "  # the first wins a tie, and a comma may be a decimal mark
 
 
-def read_text_sheet(path: Path, options: ReadOptions, content: Content) -> Sheet:
+def read_text_sheet(path: Path, text: str, options: ReadOptions, content: Content) -> Sheet:
     """The table with its header taken off. Rows of bare separators are still in it."""
-    text = decoded(path, options)
     separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator, content))
     try:
         sample = _sample(text, separator)
@@ -57,18 +56,6 @@ def read_text_sheet(path: Path, options: ReadOptions, content: Content) -> Sheet
         if empty := set(range(used[-1])) - set(used):
             sheet.warn(f"column {min(empty)} (counting from 0) is empty and left out; if it is data, add a header")
     return sheet
-
-
-def decoded(path: Path, options: ReadOptions) -> str:
-    try:
-        return path.read_text(encoding=options.encoding or "utf-8").removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f"{path}: unknown `encoding` {options.encoding!r}; try utf-8, cp1252 or utf-16") from None
-    except ValueError:
-        raise InputError(
-            f"{path} is not {options.encoding or 'UTF-8'} text. If it is a workbook, save the sheet as CSV. For "
-            f"Western Windows {options.advice('encoding', 'cp1252')}, and for Excel's Unicode text utf-16 in its place"
-        ) from None
 
 
 def _lines(text: str) -> Iterator[str]:

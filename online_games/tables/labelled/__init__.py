@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core import limits
 from online_games.core.errors import InputError, unknown
 from online_games.tables.cells import counts_up, kind_of
+from online_games.tables.files import has_suffix
 from online_games.tables.labelled import delimited, formats, generated, objects
 from online_games.tables.labelled.data import Column, LabelledData
 from online_games.tables.labelled.features import feature_values, require_one_decimal_mark
@@ -88,8 +88,7 @@ def labelled_data(
 
 def _read(source: Any, label: str | int, options: ReadOptions) -> Table:
     if isinstance(source, str | os.PathLike):
-        limits.check_file(path := Path(source), limits.TABLE_FILE_BYTES)
-        if path.suffix.lower() == ".npy":
+        if has_suffix(path := Path(source), ".npy"):
             return objects.from_array(str(path), read_sheet(path, ReadOptions(), "labelled").cells, options)
         if read := formats.reader_for(path):
             return read(path, options)

@@ -5,18 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from online_games.core.errors import InputError
+from online_games.tables.files import text_of_file
 from online_games.tables.labelled.spelling import text_of
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.options import ReadOptions
 from online_games.tables.rows import is_summary_name, without_empty_rows
-from online_games.tables.sources import read_sheet
+from online_games.tables.sources import text_sheet
 
 _MOST_OPENING_LINES = 1000
 
 
 def read(path: Path, options: ReadOptions) -> Table:
-    _check_size_unread(path)
-    sheet = without_empty_rows(read_sheet(path, options, "labelled"), quiet=True)
+    _check_size_unsplit(path, text := text_of_file(path, options))
+    sheet = without_empty_rows(text_sheet(path, text, options, "labelled"), quiet=True)
     if sheet.header and (repeats := (sheet.cells == list(sheet.header)).all(axis=1)).any():
         raise InputError(
             f"{path}: row {sheet.lines[repeats.argmax()]} repeats the header. Delete it, or if the file has no header, "
@@ -44,8 +45,7 @@ def without_summary(table: Table, label: int) -> Table:
     return table
 
 
-def _check_size_unread(path: Path) -> None:
+def _check_size_unsplit(path: Path, text: str) -> None:
     """Counting line ends and separators is far quicker than splitting the cells."""
-    content = path.read_bytes()
-    lines = content.count(b"\n") - content.count(b"\n\n") - content.count(b"\n\r\n")
-    check_size(str(path), lines - _MOST_OPENING_LINES, 0, cells=max(map(content.count, (b",", b";", b"\t"))))
+    lines = text.count("\n") - text.count("\n\n")
+    check_size(str(path), lines - _MOST_OPENING_LINES, 0, cells=max(map(text.count, ",;\t")))

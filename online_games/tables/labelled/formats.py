@@ -11,11 +11,10 @@ import numpy as np
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import objects
 from online_games.tables.cells import kind_of
+from online_games.tables.files import has_suffix, opening_of, text_of_file
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.options import ReadOptions
-from online_games.tables.text import decoded
 
-_OPENING_BYTES = 2**16
 _ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+("[^"]*"|'[^']*'|[^\s{]+)[ \t]*(.*)""", re.IGNORECASE | re.MULTILINE)
 _QUOTED = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
 _QUOTED_OR_SEPARATOR = re.compile(rf"{_QUOTED.pattern}| *[\t;|] *| +")
@@ -25,11 +24,10 @@ _LIBSVM_ROW = re.compile(r"[^\s:;|\"]+(\s+qid:\d+)?(\s+\d+:[^\s:,;|]+)+")
 
 def reader_for(path: Path) -> Callable[[Path, ReadOptions], Table] | None:
     """The reader of the file's format, if it is one of these. LIBSVM's files have no usual suffix."""
-    with path.open("rb") as file:
-        opening = file.read(_OPENING_BYTES).decode("ascii", "ignore").replace("\0", "")
-    if path.suffix.lower() == ".arff" or re.search(r"(?im)^\s*@relation\s", opening):
+    opening = opening_of(path)
+    if has_suffix(path, ".arff") or re.search(r"(?im)^\s*@relation\s", opening):
         return read_arff
-    split = str.split if path.suffix.lower() == ".csv" else _libsvm_cells  # a table's cells may be times, as 9:30 is
+    split = str.split if has_suffix(path, ".csv") else _libsvm_cells  # a table's cells may be times, as 9:30 is
     # A row whose features are all zero is a label alone. The last pair may be cut short.
     rows = [cells[:20] for line in opening.splitlines() if len(cells := split(line.partition("#")[0])) > 1]
     return read_libsvm if 2 * sum(bool(_LIBSVM_ROW.fullmatch(" ".join(row))) for row in rows) > len(rows) else None
@@ -38,7 +36,7 @@ def reader_for(path: Path) -> Callable[[Path, ReadOptions], Table] | None:
 def read_arff(path: Path, options: ReadOptions) -> Table:
     import arff
 
-    text = _ATTRIBUTE.sub(_plain_attribute, decoded(path, options))
+    text = _ATTRIBUTE.sub(_plain_attribute, text_of_file(path, options))
     text = re.sub(r"(?im)^[ \t]*@relation\b.*", "@relation data", text, count=1)
     lines = [line.strip() for line in text.split("\n")]
     start = next((number for number, line in enumerate(lines, 1) if line.lower().startswith("@data")), len(lines))
@@ -86,7 +84,7 @@ def _plain_attribute(match: re.Match[str]) -> str:
 
 def read_libsvm(path: Path, options: ReadOptions) -> Table:
     """Features are named by their indices, from 1 unless the file uses 0. A query id is left out."""
-    lines = decoded(path, options).split("\n")
+    lines = text_of_file(path, options).split("\n")
     labels: list[str] = []
     numbers, counts, indices, values = [], [], array("q"), array("d")
     width, title_lines = 0, _title_lines(lines)

@@ -1,0 +1,58 @@
+"""Files as other programs write them are read right, or refused by name."""
+
+import gzip
+import io
+import tarfile
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import dump_svmlight_file
+
+import online_games as og
+from birds import BIRDS, KINDS, ROWS, X, Y, labels
+from online_games.core import limits
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz", ".zip", ".GZ"])
+def test_a_compressed_table_is_the_table(tmp_path, suffix):
+    BIRDS.to_csv(path := tmp_path / f"birds[1].csv{suffix}", index=False)
+    data = og.labelled_data(path)
+    assert (data.rows, labels(data)) == (ROWS, KINDS)
+    pd.DataFrame({"a": [0, 1], "b": [1, 1]}).to_csv(path, index=False)
+    assert og.hypothesis_class(str(path)).table.tolist() == og.replay(path).outcomes.tolist() == [[0, 1], [1, 1]]
+
+
+def test_every_format_may_be_compressed(tmp_path):
+    dump_svmlight_file(X, Y, libsvm := io.BytesIO())
+    np.save(npy := io.BytesIO(), np.column_stack([X, Y]))
+    arff = "@relation r\n" + "".join(f"@attribute {name} real\n" for name in "abcy") + "@data\n"
+    arff += pd.DataFrame(X).assign(y=Y).to_csv(header=False, index=False)
+    for name, content in {"a.gz": libsvm.getvalue(), "a.npy.gz": npy.getvalue(), "a.arff.gz": arff.encode()}.items():
+        (tmp_path / name).write_bytes(gzip.compress(content))
+        data = og.labelled_data(tmp_path / name)
+        assert (data.matrix().tolist(), labels(data)) == (X, Y)
+
+
+def test_the_size_limit_holds_after_decompression(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_FILE_BYTES", 2**20)
+    (path := tmp_path / "long.csv.gz").write_bytes(gzip.compress(b"1,0\n" * (2**18 + 1)))
+    for read in (og.labelled_data, og.hypothesis_class, og.replay):
+        with pytest.raises(og.InputError, match="once decompressed, is past the file size limit"):
+            read(path)
+
+
+def test_a_damaged_file_or_an_archive_of_several_is_refused(tmp_path):
+    text = BIRDS.to_csv(index=False).encode()
+    for name, content in {"a.gz": gzip.compress(text)[:-12], "a.bz2": text, "a.xz": text, "a.zip": text}.items():
+        (tmp_path / name).write_bytes(content)
+        with pytest.raises(og.InputError, match="not compressed as its suffix says"):
+            og.labelled_data(tmp_path / name)
+    with zipfile.ZipFile(tmp_path / "two.zip", "w") as archive:
+        archive.writestr("test.csv", text), archive.writestr("train.csv", text)
+    with tarfile.open(tmp_path / "one.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "a.xz", "birds.csv")
+    for name in ("two.zip", "one.tar.gz"):
+        with pytest.raises(og.InputError, match="is an archive"):
+            og.labelled_data(tmp_path / name)
