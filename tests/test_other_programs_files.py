@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import tarfile
 import zipfile
 
@@ -56,3 +57,27 @@ def test_a_damaged_file_or_an_archive_of_several_is_refused(tmp_path):
     for name in ("two.zip", "one.tar.gz"):
         with pytest.raises(og.InputError, match="is an archive"):
             og.labelled_data(tmp_path / name)
+
+
+@pytest.mark.parametrize(("separator", "mark"), list(itertools.permutations(",;\t|", 2)))
+@pytest.mark.parametrize("cell", ["a{0}b", "1{0}2{0}3{0}x", "it's 'a'{0} b", "a{0}\nb"])
+def test_text_may_hold_another_separator_in_every_row(saved, separator, mark, cell):
+    frame = pd.DataFrame({"note": cell.format(mark), "mass": np.arange(8) / 4, "kind": ["gull", "tern"] * 4})
+    for table in (frame, frame[["note", "kind"]]):
+        data = og.labelled_data(saved(table.to_csv(sep=separator, index=False)), header=True)
+        assert (data.rows, labels(data)) == (table.iloc[:, :-1].to_dict("records"), table["kind"].tolist())
+
+
+def test_columns_may_be_aligned_by_spaces(saved):
+    frame = pd.DataFrame({"mass": [0.5, 100.25, 3, 4, 5, 6], "coast": ["n", "south"] * 3, "y": [1, 10, 100] * 2})
+    for decimal in ".,":
+        assert og.labelled_data(saved(frame.to_string(index=False, decimal=decimal))) == og.labelled_data(frame)
+
+
+@pytest.mark.parametrize("separator", ",;\t| ")
+@pytest.mark.parametrize("row", range(4, 10))
+def test_a_ragged_row_is_named_wherever_it_stands(saved, separator, row):
+    lines = ["a,b,y", *(f"{n}.5,7,{n % 2}" for n in range(8))]
+    lines[row - 1] = "3"
+    with pytest.raises(og.InputError, match=f"ragged: row {row} "):
+        og.labelled_data(saved("\n".join(lines).replace(",", separator)))

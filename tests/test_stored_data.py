@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import online_games as og
-from birds import BIRDS, X, Y, labels
+from birds import BIRDS, KINDS, X, Y, labels
 from online_games.tables.labelled import LabelledData, labelled_data
 
 
@@ -79,3 +79,10 @@ def test_any_text_is_saved_as_text_and_read_back(tmp_path, text):
         assert [cell for row in csv.reader(file) for cell in row if cell.startswith(tuple("=+-@\t"))] == ["-1.5"]
     again = labelled_data(path, header=True)
     assert (again.rows, labels(again)) == (data.rows, [label, "2", "2"])
+
+
+@pytest.mark.parametrize("mark", ";\t| ")
+def test_saved_text_that_holds_a_separator_is_not_split(saved, tmp_path, mark):
+    data = labelled_data(saved("".join(f'"1{mark}2{mark}x",{kind}\n' for kind in KINDS)), header=False)
+    data.save_rows(path := tmp_path / "rows.csv", range(6))
+    assert labelled_data(path, header=False).rows == [{"x0": f"1{mark}2{mark}x"}] * 6

@@ -15,15 +15,15 @@ from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up, is_text, is_tick, is_value, kind_of, value_of
 from online_games.tables.header import SAMPLE_COLUMNS, SAMPLE_ROWS, Content, is_header, with_header
 from online_games.tables.options import ReadOptions
+from online_games.tables.separators import separator_of
 from online_games.tables.sheet import Sheet
 
 Row = tuple[int, list[str]]  # a line number, and that line's cells
-_SEPARATORS = "\t;|, "  # the first wins a tie, and a comma may be a decimal mark
 
 
 def read_text_sheet(path: Path, text: str, options: ReadOptions, content: Content) -> Sheet:
     """The table with its header taken off. Rows of bare separators are still in it."""
-    separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator, content))
+    separator = separator_of(text)
     try:
         sample = _sample(text, separator)
         if not sample:
@@ -107,24 +107,6 @@ def _sample(text: str, separator: str, strict: bool = True) -> list[Row]:
 
 def _usual_width(rows: list[Row]) -> int:
     return mode(len(cells) for _, cells in reversed(rows))  # ties go to the later rows, which are data
-
-
-def _fit(text: str, separator: str, content: Content) -> tuple[float, ...]:
-    """Names may hold any separator, so the true one is that which gives values, and then rows of one width."""
-    try:
-        rows = _sample(text, separator, strict=False)
-    except csv.Error:  # a wide row that it fails to split is one overlong cell
-        return ()
-    if not rows or (width := _usual_width(rows)) == 1:
-        return (False, False, False, False, separator == ",")
-    full = [cells[:SAMPLE_COLUMNS] for _, cells in rows if len(cells) == width]
-    share = sorted(sum(map(is_value, cells)) / len(cells) for cells in full)[len(full) // 2]
-    pieces = [piece.strip() for cell in full[-1] if is_text(cell) for piece in cell.split(",")]
-    explains_commas = separator != "," and not any(map(is_value, pieces))  # as decimal marks, or as parts of names
-    # Labelled data may be all text, in which a wrong separator finds a stray number and the true one finds none.
-    splits_words = separator == " " and any(is_text(cell) and re.search(r"[\t;|,]", cell) for cell in full[-1])
-    is_regular = content == "labelled" and 2 * len(full) > len(rows) and not splits_words
-    return is_regular, share == 1, share > 0, separator != " ", share > 0 and explains_commas, len(full), share
 
 
 def _header_in_comment(path: Path, text: str, separator: str, sample: list[Row], options: ReadOptions) -> list[Row]:

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -155,10 +156,12 @@ class LabelledData:
         return "".join(" ".join([labels[row], *cells]) + "\n" for row, cells in zip(rows, pairs, strict=True))
 
     def _as_csv(self, rows: Array) -> str:
-        writer = csv.writer(text := io.StringIO())
+        columns = [objects(column.cells())[rows] for column in self._columns]
+        holds_separator = any(re.search(r"[\t;|]", "".join(cells)) for cells in columns)  # it could pass for ours
+        writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL if holds_separator else csv.QUOTE_MINIMAL)
         if self._has_header:
             writer.writerow(spelled_name(column.name) for column in self._columns)
-        writer.writerows(zip(*(objects(column.cells())[rows] for column in self._columns), strict=True))
+        writer.writerows(zip(*columns, strict=True))
         return text.getvalue()
 
     def to_dict(self) -> dict[str, Any]:
