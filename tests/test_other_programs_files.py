@@ -81,3 +81,15 @@ def test_a_ragged_row_is_named_wherever_it_stands(saved, separator, row):
     lines[row - 1] = "3"
     with pytest.raises(og.InputError, match=f"ragged: row {row} "):
         og.labelled_data(saved("\n".join(lines).replace(",", separator)))
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("mark", ['"', '""""', "〃", "”", "Ditto"])
+@pytest.mark.parametrize("rows", [(2,), (2, 3), (2, 5), (1, 2, 4, 5)])
+@pytest.mark.parametrize("column", range(3))
+def test_ditto_marks_are_refused_by_name(saved, separator, mark, rows, column):
+    table = [[coast, f"{n}.5", kind] for n, (coast, kind) in enumerate(zip(["north", "south"] * 3, KINDS, strict=True))]
+    for row in rows:
+        table[row][column] = mark
+    with pytest.raises(og.InputError, match="ditto mark"):
+        og.labelled_data(saved("".join(separator.join(row) + "\n" for row in [["coast", "mass", "kind"], *table])))

@@ -69,7 +69,25 @@ def test_saved_rows_are_the_users_cells(saved, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\t=1", "'=1", "'", "007", "NA", "", "true", "5%", "5 kg", "# a", 'a,"b\nc'],
+    [
+        "=1+1",
+        "+cmd",
+        "-2+3",
+        "@SUM(A1)",
+        "\t=1",
+        "'=1",
+        "'",
+        "007",
+        "NA",
+        "",
+        "true",
+        "5%",
+        "5 kg",
+        "# a",
+        '"',
+        "ditto",
+        'a,"b\nc',
+    ],
 )
 def test_any_text_is_saved_as_text_and_read_back(tmp_path, text):
     name, label = text or "name", text or "label"

@@ -42,7 +42,9 @@ def read_text_sheet(path: Path, text: str, options: ReadOptions, content: Conten
         lines = array("I")
         cells = np.fromiter(_cells(path, rows, width, lines), object).reshape(-1, width)
     except csv.Error as error:
-        raise InputError(f"{path} is not a readable CSV file: {error}") from None
+        raise InputError(
+            f"{path} is not a readable CSV file: {error}. Close each quote, and write out what a ditto mark repeats"
+        ) from None
     if content == "labelled" and separator != " ":
         _refuse_rows_like_comments(path, text, separator, start, width)
     used = np.flatnonzero((cells != "").any(axis=0) | bool(names)).tolist()
@@ -83,8 +85,18 @@ def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
     lines = ("" if _is_comment(line, separator) else line for line in _lines(text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     stripped = lru_cache(4096)(str.strip)  # equal cells share one string, which keeps a narrow file small
+    end = 0
     for cells in reader:
-        yield reader.line_num, list(map(stripped, filter(None, cells) if separator == " " else cells))
+        start, end = end + 1, reader.line_num
+        if end > start and any(_lies_between_ditto_marks(cell, separator, len(cells)) for cell in cells):
+            raise csv.Error(f"the lone quotes in rows {start} and {end} would make one cell of all between them")
+        yield end, list(map(stripped, filter(None, cells) if separator == " " else cells))
+
+
+def _lies_between_ditto_marks(cell: str, separator: str, width: int) -> bool:
+    """Whether the quotes around the cell each stand alone, with whole rows from the one to the other."""
+    edges = separator + "\n "
+    return "\n" in cell and cell[0] in edges and cell[-1] in edges and cell.count(separator) >= max(width - 1, 1)
 
 
 def _cells(path: Path, rows: Iterator[Row], width: int, lines: "array[int]") -> Iterator[str]:

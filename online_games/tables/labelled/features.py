@@ -15,7 +15,7 @@ import numpy as np
 
 from online_games.core.numeric.arrays import Array, objects
 from online_games.tables.cells import THOUSANDS, is_unreadable_value, kind_of, value_of
-from online_games.tables.labelled.spelling import BOOLS, DRESSED_NUMBER, MISSING, WITH_UNIT, text_of
+from online_games.tables.labelled.spelling import BOOLS, DITTO_MARKS, DRESSED_NUMBER, MISSING, WITH_UNIT, text_of
 from online_games.tables.labelled.table import Table
 
 _NUMBERS = Real | Decimal | np.bool_
@@ -62,6 +62,9 @@ def warn_of_look_alikes(table: Table, column: int, texts: Sequence[str], kind: s
 
 def holds_numbers(table: Table, column: int, counts: Counter[Any]) -> bool:
     """Raises where a slip in a few cells, or a way to write numbers that we cannot read, would make the column text."""
+    for mark in (cell for cell in counts if column in table.written_columns and cell.lower() in DITTO_MARKS):
+        advice = "is a ditto mark. Write out what it repeats, or if it is text, put an apostrophe before it"
+        raise table.error_at(table.cells[column].tolist().index(mark), column, advice)
     kinds = {cell: _kind(cell) for cell in counts}
     numbers = sum(counts[cell] for cell in counts if kinds[cell] == "number")
     texts = [cell for cell in counts if kinds[cell] == "text"]

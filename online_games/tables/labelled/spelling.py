@@ -7,6 +7,7 @@ from online_games.tables.cells import kind_of
 
 # Among numbers `none` and `-` are missing too, but among text they may be categories.
 MISSING = frozenset(["", "?", "na", "n/a", "nan", "null", "<na>", "#n/a"])
+DITTO_MARKS = frozenset([*'"“”„″〃', '-"-', "ditto"])
 BOOLS = {"true": True, "false": False}
 # A percentage, an amount of money, or a number whose thousands are marked.
 DRESSED_NUMBER = re.compile(
@@ -40,5 +41,5 @@ def text_of(cell: str) -> str:
 def _needs_apostrophe(text: str) -> bool:
     bare = text.lstrip("'")
     is_value = bare.lower() in MISSING or bare.lower() in BOOLS or kind_of(bare) == "number"
-    is_value |= bool(WITH_UNIT.fullmatch(bare))
+    is_value |= bool(WITH_UNIT.fullmatch(bare)) or bare.lower() in DITTO_MARKS
     return is_value or bool(_FORMULA.match(bare) or DRESSED_NUMBER.fullmatch(bare))

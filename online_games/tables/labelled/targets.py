@@ -46,7 +46,7 @@ def _read_labels(table: Table, column: int, counts: Counter[str]) -> dict[str, A
     numbers = {cell: _number(cell) for cell in cells if kind_of(cell) == "number"}
     if len(numbers) == len(cells):
         return labels | numbers
-    if numbers and column in table.written_columns and holds_numbers(table, column, counts):  # it raises for a slip
+    if column in table.written_columns and holds_numbers(table, column, counts):  # it raises for a slip
         filled = sum(counts[cell] for cell in numbers)
         if are_slips(counts.total() - filled, filled):  # a rare `-` or `none` is no class
             return labels | numbers
