@@ -93,3 +93,26 @@ def test_ditto_marks_are_refused_by_name(saved, separator, mark, rows, column):
         table[row][column] = mark
     with pytest.raises(og.InputError, match="ditto mark"):
         og.labelled_data(saved("".join(separator.join(row) + "\n" for row in [["coast", "mass", "kind"], *table])))
+
+
+@pytest.mark.parametrize(
+    "mark", [".", ".a", ".Z", "._", "*", " ", "#NULL!", "\\N", "<null>", "missing", "..", "—", "n.a."]
+)
+@pytest.mark.parametrize("header", [True, False])
+def test_the_missing_marks_of_statistical_packages(saved, mark, header):
+    frame = pd.DataFrame({"mass": [None, 2.5, None, 0.25, 7, None], "legs": [2, 4, 2, None, 4, 4], "kind": KINDS})
+    for separator in ",\t":
+        data = og.labelled_data(saved(frame.to_csv(sep=separator, na_rep=mark, header=header, index=False)))
+        np.testing.assert_array_equal(data.matrix(), frame[["mass", "legs"]])
+
+
+def test_a_dot_is_no_category_and_no_class(saved):
+    assert og.labelled_data(saved(BIRDS.to_csv(na_rep=".", index=False))).rows == ROWS
+    with pytest.raises(og.InputError, match=r"row 4, column 'kind': '\.' is a missing label"):
+        og.labelled_data(saved("mass,kind\n1,gull\n2,tern\n3,.\n"))
+
+
+def test_an_unknown_mark_does_not_turn_measurements_into_text(saved):
+    rows = "".join(f"{row / 4 if row % 2 else 'refused'},{row % 3}\n" for row in range(12))
+    with pytest.raises(og.InputError, match="'refused' is not a plain number"):
+        og.labelled_data(saved("mass,kind\n" + rows))

@@ -7,7 +7,9 @@ from functools import lru_cache
 from itertools import groupby
 
 _WORDS = {"true": 1.0, "yes": 1.0, "t": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "f": 0.0, "n": 0.0}
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a", "?", "-"}
+MISSING = frozenset(["", "?", ".", "na", "n/a", "nan", "null", "<na>", "<null>", "#n/a", "#null!", "\\n"])
+# Among text these may be categories. SAS and Stata have a mark for each letter, and Minitab has the star.
+_MISSING_NUMBER = re.compile(r"none|missing|nat|n\.a\.?|[+-]nan|\.[a-z_]|\.{2,3}|\*|--?|[–—]")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _SPOILT = re.compile(r"[-+−]?[\d.,]+([eE][+-]?\d+)?\s*%|#.*[!?]")  # a percentage, or a spreadsheet's error
 _UNREADABLE = re.compile(
@@ -34,7 +36,7 @@ def kind_of(cell: str) -> str:
     plain = normalised(cell)
     if plain in _WORDS:
         return "word"
-    if plain in _MISSING:
+    if plain in MISSING or _MISSING_NUMBER.fullmatch(plain):
         return "missing"
     return "number" if _NUMBER.fullmatch(plain) else "text"
 

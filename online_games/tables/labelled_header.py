@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from online_games.tables.cells import counts_up, distinct, kind_of
+from online_games.tables.cells import MISSING, counts_up, distinct, kind_of
 
 LABEL_HEADING = re.compile(r"labels?|class|target", re.IGNORECASE)
 _SAMPLE_ROWS = 200
@@ -16,7 +16,7 @@ def heads_labelled_rows(first: Sequence[str], columns: Sequence[Sequence[str]]) 
     new: list[str] = []  # above categories, and not one of them
     recurs = 0
     for cell, below in zip(first, columns, strict=True):
-        if kind_of(cell) == "missing" and cell.lower() not in ("none", "-"):
+        if cell.lower() in MISSING:
             continue
         sample = [other for other in below[:_SAMPLE_ROWS] if kind_of(other) != "missing"]
         above_numbers = 2 * sum(map(_is_figure, sample)) >= len(sample) > 0

@@ -14,13 +14,14 @@ from unicodedata import normalize
 import numpy as np
 
 from online_games.core.numeric.arrays import Array, objects
-from online_games.tables.cells import THOUSANDS, is_unreadable_value, kind_of, value_of
-from online_games.tables.labelled.spelling import BOOLS, DITTO_MARKS, DRESSED_NUMBER, MISSING, WITH_UNIT, text_of
+from online_games.tables.cells import MISSING, THOUSANDS, is_unreadable_value, kind_of, value_of
+from online_games.tables.labelled.spelling import BOOLS, DITTO_MARKS, DRESSED_NUMBER, WITH_UNIT, text_of
 from online_games.tables.labelled.table import Table
 
 _NUMBERS = Real | Decimal | np.bool_
 _PLAIN_DIGITS = re.compile(r"[0-9.eE+-]*")
 _FEW_TEXTS = 20
+_MOST_MARKS = 3  # so few words among measurements, however often they stand, mark missing values
 _MOST_SLIPS = 0.1  # a larger share of text among numbers makes a column of categories, such as 2, 3, 4 and `more`
 
 
@@ -73,7 +74,9 @@ def holds_numbers(table: Table, column: int, counts: Counter[Any]) -> bool:
     are_dressed = all(DRESSED_NUMBER.fullmatch(str(c)) or (numbers and is_unreadable_value(str(c))) for c in texts)
     units = {match and match[1] for match in map(WITH_UNIT.fullmatch, map(str, texts))}
     have_one_unit = len(texts) > 10 and len(units) == 1 and None not in units
-    if are_dressed or have_one_unit or are_slips(sum(counts[cell] for cell in texts), numbers):
+    figures = [_number(cell) for cell in counts if kinds[cell] == "number"]
+    are_marks = len(texts) <= _MOST_MARKS and (len(figures) > 10 or sum(figure % 1 > 0 for figure in figures) > 2)
+    if are_dressed or have_one_unit or are_marks or are_slips(sum(counts[cell] for cell in texts), numbers):
         raise table.error_at(
             table.cells[column].tolist().index(texts[0]),
             column,

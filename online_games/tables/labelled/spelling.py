@@ -3,10 +3,8 @@
 import re
 from typing import Any
 
-from online_games.tables.cells import kind_of
+from online_games.tables.cells import MISSING, kind_of
 
-# Among numbers `none` and `-` are missing too, but among text they may be categories.
-MISSING = frozenset(["", "?", "na", "n/a", "nan", "null", "<na>", "#n/a"])
 DITTO_MARKS = frozenset([*'"“”„″〃', '-"-', "ditto"])
 BOOLS = {"true": True, "false": False}
 # A percentage, an amount of money, or a number whose thousands are marked.

@@ -9,9 +9,9 @@ import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array, objects
-from online_games.tables.cells import kind_of, normalised
+from online_games.tables.cells import MISSING, kind_of, normalised
 from online_games.tables.labelled.features import are_slips, holds_numbers, warn_of_look_alikes
-from online_games.tables.labelled.spelling import BOOLS, MISSING, text_of
+from online_games.tables.labelled.spelling import BOOLS, text_of
 from online_games.tables.labelled.table import MOST_CLASSES, Table
 
 _FEW_CLASSES = 20
