@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import string
 
 import numpy as np
 import pandas as pd
@@ -146,14 +147,33 @@ def test_a_fault_in_a_file_is_named(saved, text, options, message):
         labelled_data(saved(text), **options)
 
 
-def test_labels_that_differ_only_in_case_are_pointed_out(saved):
-    with pytest.warns(UserWarning, match="'Yes' and 'yes' look alike"):
-        assert labelled_data(saved(numbered(["Yes", "no", "yes", "no"]))).classes == ("no", "Yes", "yes")
+@pytest.mark.parametrize(
+    ("cells", "meant"),
+    [
+        ("yes No YES no yes No", "yes No yes No yes No"),
+        ("Y n y N Y N", "Y N Y N Y N"),
+        ("OK ok bad OK", "OK OK bad OK"),
+        ("caf\xe9 cafe\u0301 caf\xe9 tea", "caf\xe9 caf\xe9 caf\xe9 tea"),
+        ("'b 'B c 'b", "b B c b"),
+    ],
+)
+def test_a_class_or_a_category_takes_its_commonest_spelling(saved, cells, meant):
+    data = labelled_data(saved("a,y\n" + "".join(f"{cell},{cell}\n" for cell in cells.split())), "y")
+    assert labels(data) == [row["a"] for row in data.rows] == meant.split()
 
 
-def test_categories_that_differ_only_in_case_are_pointed_out(saved):
-    with pytest.warns(UserWarning, match="'coast', 'north' and 'North' look alike, but are two categories"):
-        labelled_data(saved("mass,coast,kind\n1,north,gull\n2,North,tern\n3,south,gull\n"))
+@pytest.mark.parametrize("cells", ["b B c c", "AA Aa aa AA", "AaBb aabb AaBb aabb"])
+def test_codes_that_differ_only_in_case_are_refused(saved, cells):
+    with pytest.raises(og.InputError, match="another letter case, or a code of its own"):
+        labelled_data(saved(numbered(cells.split())))
+
+
+def test_case_is_kept_in_an_alphabet_in_free_text_and_in_objects(saved):
+    assert labels(labelled_data(saved(numbered(string.ascii_letters * 2)))) == list(string.ascii_letters * 2)
+    notes = ["Stop", "STOP", *(f"note {n}" for n in range(20))]
+    text = "note,y\n" + "".join(f"{note},{n % 2}\n" for n, note in enumerate(notes))
+    assert [row["note"] for row in labelled_data(saved(text)).rows] == notes
+    assert labelled_data((X, ["Yes", "yes", "no", "no"])).classes == ("no", "Yes", "yes")
 
 
 @pytest.mark.parametrize("title", ["Birds\n", "Birds, May 2026\n\n", "Table 1: birds\nExported today\n"])

@@ -104,3 +104,11 @@ def test_saved_text_that_holds_a_separator_is_not_split(saved, tmp_path, mark):
     data = labelled_data(saved("".join(f'"1{mark}2{mark}x",{kind}\n' for kind in KINDS)), header=False)
     data.save_rows(path := tmp_path / "rows.csv", range(6))
     assert labelled_data(path, header=False).rows == [{"x0": f"1{mark}2{mark}x"}] * 6
+
+
+@pytest.mark.parametrize("texts", [("Yes", "yes"), ("b", "B"), ("'tis", "Tis"), ("NA", "na")])
+def test_saved_texts_that_look_alike_stay_apart(tmp_path, texts):
+    data = labelled_data([({"a": text}, text) for text in texts * 2])
+    data.save_rows(path := tmp_path / "rows.csv", range(4))
+    again = labelled_data(path, header=True)
+    assert (again.rows, labels(again)) == (data.rows, [*texts, *texts])

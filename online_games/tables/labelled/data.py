@@ -16,7 +16,7 @@ import numpy as np
 from online_games.core.errors import InputError
 from online_games.core.io.storage import PathLike, write_whole
 from online_games.core.numeric.arrays import Array, objects
-from online_games.tables.labelled.spelling import defused, spelled, spelled_name
+from online_games.tables.labelled.spelling import defused, spelled, spelled_column, spelled_name
 from online_games.tables.labelled.table import check_size
 
 _MOST_LISTED = 12
@@ -39,8 +39,10 @@ class Column:
         values = self.values if self.absent is None else np.where(self.absent, np.nan, self.values)
         return [None if value != value else value for value in values.tolist()]
 
-    def cells(self) -> list[str]:
-        return list(map(spelled, self.values.tolist()) if self.written is None else map(defused, self.written))
+    def cells(self, rows: Array) -> list[str]:
+        if self.written is None:
+            return spelled_column(self.values[rows].tolist())
+        return list(map(defused, self.written[rows]))
 
 
 class LabelledData:
@@ -151,12 +153,12 @@ class LabelledData:
         write_whole(path, (self._as_libsvm(rows) if self.is_sparse else self._as_csv(rows)).encode())
 
     def _as_libsvm(self, rows: Array) -> str:
-        labels = next(column for column in self._columns if column.role == "label").cells()
+        labels = next(column for column in self._columns if column.role == "label").cells(rows)
         pairs = ([f"{index}:{spelled(value)}" for index, value in self.rows[row].items()] for row in rows)
-        return "".join(" ".join([labels[row], *cells]) + "\n" for row, cells in zip(rows, pairs, strict=True))
+        return "".join(" ".join([label, *cells]) + "\n" for label, cells in zip(labels, pairs, strict=True))
 
     def _as_csv(self, rows: Array) -> str:
-        columns = [objects(column.cells())[rows] for column in self._columns]
+        columns = [column.cells(rows) for column in self._columns]
         holds_separator = any(re.search(r"[\t;|]", "".join(cells)) for cells in columns)  # it could pass for ours
         writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL if holds_separator else csv.QUOTE_MINIMAL)
         if self._has_header:

@@ -2,25 +2,25 @@
 
 import math
 import re
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
 from online_games.core.numeric.arrays import Array, objects
 from online_games.tables.cells import MISSING, THOUSANDS, is_unreadable_value, kind_of, value_of
-from online_games.tables.labelled.spelling import BOOLS, DITTO_MARKS, DRESSED_NUMBER, WITH_UNIT, text_of
+from online_games.tables.labelled.spelling import BOOLS, DITTO_MARKS, DRESSED_NUMBER, WITH_UNIT, look_alikes, text_of
 from online_games.tables.labelled.table import Table
 
 _NUMBERS = Real | Decimal | np.bool_
 _PLAIN_DIGITS = re.compile(r"[0-9.eE+-]*")
 _FEW_TEXTS = 20
+_CODE = re.compile(r"..?|((.)\2)+")  # case may matter in these, as in the grade `b` or the genotype `AaBb`
+_SHORT_WORDS = ("no", "ok", "on", "up")
 _MOST_MARKS = 3  # so few words among measurements, however often they stand, mark missing values
 _MOST_SLIPS = 0.1  # a larger share of text among numbers makes a column of categories, such as 2, 3, 4 and `more`
 
@@ -44,21 +44,29 @@ def feature_values(table: Table, column: int) -> Array:
     if holds_numbers(table, column, counts):
         numbers = {cell: _number(cell) for cell in counts}
         return _finite(table, column, np.fromiter(map(numbers.__getitem__, cells), float, len(cells)))
-    read = text_of if column in table.written_columns else str
-    texts = {cell: None if _is_missing(cell) else read(str(cell)) for cell in counts}
-    warn_of_look_alikes(table, column, [text for text in texts.values() if text], "categories")
-    return objects(map(texts.__getitem__, cells))
+    texts = {cell: str(cell) for cell in counts if not _is_missing(cell)}
+    if column in table.written_columns:
+        texts = written_texts(table, column, Counter({cell: counts[cell] for cell in texts}), are_labels=False)
+    return objects(map(texts.get, cells))
 
 
-def warn_of_look_alikes(table: Table, column: int, texts: Sequence[str], kind: str) -> None:
-    """Among a few texts, two that differ only in letter case or in Unicode form were probably meant as one."""
-    words: dict[str, str] = {}
-    for text in texts if len(texts) <= _FEW_TEXTS else ():
-        if len(text) > 1 and (twin := words.setdefault(normalize("NFKC", text).casefold(), text)) != text:
-            warnings.warn(
-                f"{table.source}: in {table.describe(column)}, {twin!r} and {text!r} look alike, but are two {kind}",
-                stacklevel=4,
-            )
+def written_texts(table: Table, column: int, counts: Counter[str], are_labels: bool) -> dict[str, str]:
+    """What each of a file's cells means. A class or a category that is spelt in several ways takes its commonest."""
+    texts, are_few = {cell: text_of(cell) for cell in counts}, len(counts) <= _FEW_TEXTS
+    are_bits = all(kind_of(cell) == "word" for cell in counts)
+    for group in look_alikes(counts):
+        if all(cell.startswith("'") and not cell.endswith("'") for cell in group):
+            texts |= {cell: cell[1:] for cell in group}
+        elif are_few or (are_labels and len(group[0]) > 1):  # not free text, nor an alphabet in both its cases
+            if _CODE.fullmatch(group[0].lower()) and group[0].lower() not in _SHORT_WORDS and not are_bits:
+                raise table.error_at(
+                    table.cells[column].tolist().index(group[1]),
+                    column,
+                    f"could be {group[0]!r} in another letter case, or a code of its own. Spell them alike, or to keep "
+                    "them apart, put an apostrophe before each",
+                )
+            texts |= dict.fromkeys(group, texts[max(sorted(group), key=counts.__getitem__)])
+    return texts
 
 
 def holds_numbers(table: Table, column: int, counts: Counter[Any]) -> bool:

@@ -1,7 +1,10 @@
 """How a value of labelled data is written in a CSV cell, so that it reads back the same and never runs as a formula."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
+from unicodedata import normalize
 
 from online_games.tables.cells import MISSING, kind_of
 
@@ -34,6 +37,20 @@ def defused(cell: str) -> str:
 
 def text_of(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _needs_apostrophe(cell) else cell
+
+
+def look_alikes(texts: Iterable[str]) -> list[list[str]]:
+    """The groups of texts that differ only in letter case, in Unicode form or in opening apostrophes."""
+    groups = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        groups[normalize("NFC", text).casefold().lstrip("'")].append(text)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def spelled_column(values: Sequence[Any]) -> list[str]:
+    """Texts that look alike get an apostrophe each, which keeps them apart."""
+    twins = {text for group in look_alikes(value for value in values if isinstance(value, str)) for text in group}
+    return [f"'{value}" if value in twins else spelled(value) for value in values]
 
 
 def _needs_apostrophe(text: str) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array, objects
 from online_games.tables.cells import MISSING, kind_of, normalised
-from online_games.tables.labelled.features import are_slips, holds_numbers, warn_of_look_alikes
-from online_games.tables.labelled.spelling import BOOLS, text_of
+from online_games.tables.labelled.features import are_slips, holds_numbers, written_texts
+from online_games.tables.labelled.spelling import BOOLS
 from online_games.tables.labelled.table import MOST_CLASSES, Table
 
 _FEW_CLASSES = 20
@@ -50,8 +50,7 @@ def _read_labels(table: Table, column: int, counts: Counter[str]) -> dict[str, A
         filled = sum(counts[cell] for cell in numbers)
         if are_slips(counts.total() - filled, filled):  # a rare `-` or `none` is no class
             return labels | numbers
-    warn_of_look_alikes(table, column, cells, "classes")
-    return labels | {cell: text_of(cell) for cell in cells}
+    return labels | written_texts(table, column, Counter({cell: counts[cell] for cell in cells}), are_labels=True)
 
 
 def _number(cell: str) -> int | float:
