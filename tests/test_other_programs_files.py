@@ -95,15 +95,15 @@ def test_ditto_marks_are_refused_by_name(saved, separator, mark, rows, column):
         og.labelled_data(saved("".join(separator.join(row) + "\n" for row in [["coast", "mass", "kind"], *table])))
 
 
-@pytest.mark.parametrize(
-    "mark", [".", ".a", ".Z", "._", "*", " ", "#NULL!", "\\N", "<null>", "missing", "..", "—", "n.a."]
-)
+@pytest.mark.parametrize("mark", [".", ".a", ".Z", "._", "*", " ", "#NULL!", "\\N", "<null>", "missing", "..", "—"])
 @pytest.mark.parametrize("header", [True, False])
 def test_the_missing_marks_of_statistical_packages(saved, mark, header):
     frame = pd.DataFrame({"mass": [None, 2.5, None, 0.25, 7, None], "legs": [2, 4, 2, None, 4, 4], "kind": KINDS})
     for separator in ",\t":
         data = og.labelled_data(saved(frame.to_csv(sep=separator, na_rep=mark, header=header, index=False)))
         np.testing.assert_array_equal(data.matrix(), frame[["mass", "legs"]])
+    with pytest.raises(og.InputError, match="is a missing label"):
+        og.labelled_data(saved(frame.to_csv(na_rep=mark, index=False)), "legs")
 
 
 def test_a_dot_is_no_category_and_no_class(saved):

@@ -48,7 +48,8 @@ def _read_labels(table: Table, column: int, counts: Counter[str]) -> dict[str, A
         return labels | numbers
     if column in table.written_columns and holds_numbers(table, column, counts):  # it raises for a slip
         filled = sum(counts[cell] for cell in numbers)
-        if are_slips(counts.total() - filled, filled):  # a rare `-` or `none` is no class
+        may_be_class = any(cell.lower() in ("-", "none") for cell in cells)
+        if not may_be_class or are_slips(counts.total() - filled, filled):
             return labels | numbers
     return labels | written_texts(table, column, Counter({cell: counts[cell] for cell in cells}), are_labels=True)
 
