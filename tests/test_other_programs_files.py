@@ -3,6 +3,7 @@
 import gzip
 import io
 import itertools
+import re
 import tarfile
 import zipfile
 
@@ -116,3 +117,59 @@ def test_an_unknown_mark_does_not_turn_measurements_into_text(saved):
     rows = "".join(f"{row / 4 if row % 2 else 'refused'},{row % 3}\n" for row in range(12))
     with pytest.raises(og.InputError, match="'refused' is not a plain number"):
         og.labelled_data(saved("mass,kind\n" + rows))
+
+
+ARFF = "@relation birds\n@attribute mass numeric\n@attribute kind {gull,tern}\n@data\n0.9,gull\n0,tern\n?,gull\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ARFF.replace("birds", "'generators.SEAGenerator -f 2'\n").replace("gull\n", "gull,\n").replace("n\n", "n,\n"),
+        ARFF.replace("\n", " % it's 100% so\n"),
+        ARFF.replace("0,tern", "{1 tern,}"),
+        ARFF.replace("0,tern", "{1 tern}, {1}").replace("0.9,gull", "0.9,gull,{1.0}"),
+    ],
+    ids=["MOA", "comments", "sparse", "weights of 1"],
+)
+def test_arff_as_moa_and_weka_write_it(saved, text):
+    data = og.labelled_data(saved(text))
+    assert (data.rows, labels(data)) == ([{"mass": 0.9}, {"mass": 0}, {}], ["gull", "tern", "gull"])
+
+
+@pytest.mark.parametrize("name", ["bird's mass", 'the "mass"', "50 % of\\it"])
+def test_an_arff_name_loses_its_escapes(saved, name):
+    escaped = re.sub(r"""['"%\\]""", r"\\\g<0>", name)
+    assert og.labelled_data(saved(ARFF.replace("mass", f"'{escaped}'"))).feature_names == (name,)
+
+
+@pytest.mark.parametrize("classes", [("1.1", "1.10"), ("01", "1"), ("Yes", "yes"), ("TRUE", "true"), ("NA", "none")])
+def test_declared_classes_stay_as_declared(saved, classes):
+    assert og.labelled_data(saved(ARFF.replace("gull", classes[0]).replace("tern", classes[1]))).classes == classes
+
+
+KEEL = (
+    "@relation birds\n@attribute Kind{gull, tern}\n@attribute Ring integer[1,9]\n@attribute Mass real [0.0, 2.5]\n"
+    "@attribute Legs integer [1, 2]\n@inputs Mass, Legs\n@outputs Kind\n@data\ngull, 7, 2.5, 2\ntern, 9, <null>, 1\n"
+)
+
+
+def test_keel_names_its_label_and_its_features(saved):
+    for text in (KEEL, KEEL.replace("puts", "put")):
+        data = og.labelled_data(saved(text))
+        assert (data.rows, labels(data)) == ([{"Mass": 2.5, "Legs": 2}, {"Legs": 1}], ["gull", "tern"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ARFF.replace("0,tern", "0,tern,{2}"), "row 6 has the weight 2"),
+        (ARFF + "1,?\n", r"row 8, column 'kind': '\?' is a missing label"),
+        (ARFF.replace("birds", "'birds: -C 2'"), "several labels"),
+        (KEEL.replace("@outputs Kind", "@outputs Kind, Ring"), "several labels"),
+        (KEEL.replace("@outputs Kind", "@outputs Class"), "'Class', which is no attribute"),
+    ],
+)
+def test_arff_that_is_not_labelled_data_is_refused(saved, text, message):
+    with pytest.raises(og.InputError, match=message):
+        og.labelled_data(saved(text))

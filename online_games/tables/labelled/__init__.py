@@ -56,7 +56,7 @@ def labelled_data(
     table = _read(source, label, options)
     check_size(table.source, len(table.lines), len(table.names))
     target = _label_column(table, label)
-    unused = {_find(table, name, "column to ignore") for name in options.ignored}
+    unused = {_find(table, name, "column to ignore") for name in options.ignored} | set(table.unused)
     if target in unused:
         raise InputError(f"{table.source}: {table.describe(target)} is the label, and is ignored too; set `label`")
     if target != 0 and (_has_index(table) if index is None else index):

@@ -30,7 +30,8 @@ class Table:
     has_header: bool = True
     label: int | None = None  # where the source itself sets the labels apart
     written_columns: Collection[int] = ()  # these hold a file's cells as they were written
-    from_file: bool = False  # then a label that reads as a number is one, even in a typed column
+    unused: Collection[int] = ()  # where the source itself leaves columns out
+    is_arff: bool = False  # then a label that reads as a number is one, even in a typed column
     typed_columns: Collection[int] = ()  # in these a string is text, even if it reads as a number
     absent: Array | None = None  # [features, rows] of a sparse file: the cells that it leaves out
 
@@ -48,7 +49,7 @@ class Table:
         return f"column {self.names[column]!r}" if self.has_header else f"column {column} (counting from 0)"
 
     def error_at(self, row: int, column: int, problem: str) -> InputError:
-        cell = str(self.cells[column][row])[:40]
+        cell = "?" if self.is_arff and self.cells[column][row] is None else str(self.cells[column][row])[:40]
         shown = repr(cell) if cell else "the empty cell"
         return InputError(f"{self.source}: row {self.lines[row]}, {self.describe(column)}: {shown} {problem}")
 

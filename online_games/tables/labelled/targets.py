@@ -20,8 +20,9 @@ _FEW_CLASSES = 20
 def label_values(table: Table, column: int) -> Array:
     """Python objects: all text, all numbers or all bools."""
     cells = table.cells[column].tolist()
-    if table.from_file or column in table.written_columns:
-        cells = ["" if cell is None else str(cell) for cell in cells]
+    if table.is_arff:
+        labels = list(map(_declared_labels({cell for cell in cells if cell is not None}).get, cells))
+    elif column in table.written_columns:
         labels = list(map(_read_labels(table, column, Counter(cells)).__getitem__, cells))
     else:
         labels = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
@@ -41,17 +42,26 @@ def _read_labels(table: Table, column: int, counts: Counter[str]) -> dict[str, A
     """What each of a file's cells means. Those that are missing give None."""
     cells = [cell for cell in counts if cell.lower() not in MISSING]
     labels: dict[str, Any] = dict.fromkeys(counts)
-    if all(cell.lower() in BOOLS for cell in cells):
-        return labels | {cell: BOOLS[cell.lower()] for cell in cells}
-    numbers = {cell: _number(cell) for cell in cells if kind_of(cell) == "number"}
-    if len(numbers) == len(cells):
+    if len(numbers := _bools_or_numbers(cells)) == len(cells):
         return labels | numbers
-    if column in table.written_columns and holds_numbers(table, column, counts):  # it raises for a slip
+    if holds_numbers(table, column, counts):  # it raises for a slip
         filled = sum(counts[cell] for cell in numbers)
         may_be_class = any(cell.lower() in ("-", "none") for cell in cells)
         if not may_be_class or are_slips(counts.total() - filled, filled):
             return labels | numbers
     return labels | written_texts(table, column, Counter({cell: counts[cell] for cell in cells}), are_labels=True)
+
+
+def _declared_labels(cells: set[Any]) -> dict[Any, Any]:
+    """Classes that an ARFF file declares stay apart, so they are text if two would be one number, as 1.1 and 1.10."""
+    values = _bools_or_numbers(list(map(str, cells)))
+    return {cell: values[str(cell)] if len(set(values.values())) == len(cells) else cell for cell in cells}
+
+
+def _bools_or_numbers(cells: list[str]) -> dict[str, Any]:
+    if all(cell.lower() in BOOLS for cell in cells):
+        return {cell: BOOLS[cell.lower()] for cell in cells}
+    return {cell: _number(cell) for cell in cells if kind_of(cell) == "number"}
 
 
 def _number(cell: str) -> int | float:

@@ -1,53 +1,96 @@
-"""Labelled data from a file in Weka's format, ARFF."""
+"""Labelled data from a file in Weka's format, ARFF, also as MOA and KEEL write it."""
 
 import re
 from pathlib import Path
 
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import objects
+from online_games.tables.cells import value_of
 from online_games.tables.files import text_of_file
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.options import ReadOptions
 
-_ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+("[^"]*"|'[^']*'|[^\s{]+)[ \t]*(.*)""", re.IGNORECASE | re.MULTILINE)
 _QUOTED = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
 _QUOTED_OR_SEPARATOR = re.compile(rf"{_QUOTED.pattern}| *[\t;|] *| +")
+_QUOTED_OR_COMMENT = re.compile(rf"{_QUOTED.pattern}|(?<!\S)%.*")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED.pattern}|[^\s{{]+)\s*(?P<type>.*)", re.IGNORECASE)
+_ROLE = re.compile(r"@(input|output)s?\s+(.*)", re.IGNORECASE)
+_WEIGHT = re.compile(r"(?<=\S)\s*,?\s*\{\s*([\d.eE+-]+)\s*\}$")
 
 
 def read_arff(path: Path, options: ReadOptions) -> Table:
     import arff
 
-    text = _ATTRIBUTE.sub(_plain_attribute, text_of_file(path, options))
-    text = re.sub(r"(?im)^[ \t]*@relation\b.*", "@relation data", text, count=1)
-    lines = [line.strip() for line in text.split("\n")]
+    lines = text_of_file(path, options).split("\n")
+    lines = [(_QUOTED_OR_COMMENT.sub(r"\1", line) if "%" in line else line).strip() for line in lines]
     start = next((number for number, line in enumerate(lines, 1) if line.lower().startswith("@data")), len(lines))
-    lines[start:] = map(_with_commas, lines[start:])
+    names = [_unquoted(match[1]) for match in map(_ATTRIBUTE.match, lines[:start]) if match]
+    label, unused = _roles(path, lines[:start], names)
+    numbers = [number for number, line in enumerate(lines[start:], start + 1) if line]
+    check_size(str(path), len(numbers), len(names))
+    head = list(map(_plain_declaration, lines[:start], range(start)))
+    body = [_plain_row(path, number, lines[number - 1], len(names)) for number in numbers]
+    rows = []
     try:
-        document = arff.load(lines, return_type=arff.DENSE_GEN)
-        attributes = document["attributes"]
-        numbers = [n for n, line in enumerate(lines[start:], start + 1) if line and not line.startswith("%")]
-        check_size(str(path), len(numbers), len(attributes))
-        rows = []
+        document = arff.load(head + body, return_type=arff.DENSE_GEN)
         try:
             for row in document["data"]:
                 rows.append(row)
         except arff.ArffException as error:
             error.line = numbers[len(rows)]
             raise
-    except InputError:
-        raise
     except (arff.ArffException, ValueError, IndexError) as error:
         raise InputError(f"{path} is not a readable ARFF file: {_arff_reason(error)}") from None
     cells = [objects(column) for column in zip(*rows, strict=True)]
-    names = [name for name, _ in attributes]
-    return Table(str(path), names, cells, numbers, options, typed_columns=range(len(names)), from_file=True)
+    return Table(
+        str(path),
+        names,
+        cells,
+        numbers,
+        options,
+        label=label,
+        unused=unused,
+        typed_columns=range(len(names)),
+        is_arff=True,
+    )
 
 
-def _with_commas(row: str) -> str:
-    """Weka also parts the cells of a dense row by tabs or spaces, and a spreadsheet may have put semicolons or bars."""
-    if row.startswith(("%", "{")) or "," in _QUOTED.sub("", row):
-        return row
-    return _QUOTED_OR_SEPARATOR.sub(lambda match: match[1] or ",", row)
+def _roles(path: Path, head: list[str], names: list[str]) -> tuple[int | None, list[int]]:
+    """The label, where KEEL's `@outputs` names it, and the attributes that its `@inputs` leaves out."""
+    roles = {match[1].lower(): match[2].split(",") for match in map(_ROLE.match, head) if match}
+    inputs, outputs = ([_unquoted(name.strip()) for name in roles.get(role, [])] for role in ("input", "output"))
+    if len(outputs) > 1 or any(re.match(r"(?i:@relation)\s.*\s-C -?([2-9]|\d\d)", line) for line in head):
+        raise InputError(f"{path} has several labels for each row, as KEEL and MEKA allow, and labelled data has one")
+    for name in set(inputs + outputs) - set(names):
+        raise InputError(f"{path}: its @inputs or @outputs line names {name!r}, which is no attribute")
+    unused = [column for column, name in enumerate(names) if inputs and name not in inputs + outputs]
+    return names.index(outputs[0]) if outputs else None, unused
+
+
+def _unquoted(name: str) -> str:
+    return re.sub(r"\\([\\'\"%])", r"\1", name[1:-1]) if _QUOTED.fullmatch(name) else name
+
+
+def _plain_declaration(line: str, number: int) -> str:
+    """Unlike Weka, liac-arff has no escapes in names and no dates, and rounds integers down."""
+    if match := _ATTRIBUTE.match(line):
+        kind = re.sub(r"(?i)^date\b.*", "string", match["type"])
+        return f"@attribute a{number} " + re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", kind)
+    return "@relation data" if line.lower().startswith("@relation") else line
+
+
+def _plain_row(path: Path, number: int, row: str, width: int) -> str:
+    """MOA ends a row with a comma, Weka also parts cells by tabs or spaces, and a spreadsheet by semicolons or bars."""
+    if row.endswith("}") and (weight := _WEIGHT.search(row)):
+        if value_of(weight[1]) != 1:
+            raise InputError(f"{path}: row {number} has the weight {weight[1]}, and rows have none here; delete it")
+        row = row[: weight.start()]
+    row = row.replace("<null>", "?")  # KEEL's mark
+    if row.startswith("{"):
+        return re.sub(r",\s*\}$", "}", row)
+    if not (commas := _QUOTED.sub("", row).count(",")):
+        return _QUOTED_OR_SEPARATOR.sub(lambda match: match[1] or ",", row)
+    return row.removesuffix(",") if commas == width else row
 
 
 def _arff_reason(error: Exception) -> str:
@@ -55,9 +98,3 @@ def _arff_reason(error: Exception) -> str:
         return str(error)[:200]
     except (TypeError, ValueError):  # liac-arff fails to format a message that quotes a per cent sign
         return f"line {getattr(error, 'line', '?')} does not fit the attributes"
-
-
-def _plain_attribute(match: re.Match[str]) -> str:
-    """liac-arff takes no tab after the keyword, has no dates, and rounds integers down, which Weka does not."""
-    kind = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", re.sub(r"(?i)^date\b.*", "string", match[2]))
-    return f"@attribute {match[1]} {kind}"
