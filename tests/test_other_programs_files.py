@@ -173,3 +173,31 @@ def test_keel_names_its_label_and_its_features(saved):
 def test_arff_that_is_not_labelled_data_is_refused(saved, text, message):
     with pytest.raises(og.InputError, match=message):
         og.labelled_data(saved(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("1 | red beak\n-1 | black cap\n" * 3, "Vowpal Wabbit"),
+        ("1 |size mass:0.9 |look red\n2 0.5 'second|size mass:2\n" * 3, "Vowpal Wabbit"),
+        ("1 | mass:0.9\n0 | mass:2\n" * 3, "Vowpal Wabbit"),
+        (BIRDS.to_json(orient="records", lines=True), "JSON"),
+        (BIRDS.to_json(orient="records", indent=1), "JSON"),
+        (BIRDS.to_html(), "XML or HTML"),
+        ("| coast | kind |\n|:---|---|\n" + "| north | gull |\n| south | tern |\n" * 2, "Markdown"),
+        ("%%MatrixMarket matrix coordinate integer general\n2 2 2\n1 1 1\n2 2 2\n", "Matrix Market"),
+        ("coast\tkind\nd\td\n\tclass\n" + "north\tgull\nsouth\ttern\n" * 2, "Orange"),
+        ("__label__gull red beak\n__label__tern black cap\n" * 3, "fastText"),
+        ("1 0:1:1 1:3:1\n0 0:2:1 1:4:1\n" * 3, "LIBFFM"),
+        ("1 mass:0.9 legs:2\n-1 mass:2 legs:1\n" * 3, "LIBSVM with named features"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_another_format_is_refused_by_name(saved, text, name):
+    with pytest.raises(og.InputError, match=f"format of {name},"):
+        og.labelled_data(saved(text))
+
+
+def test_a_table_with_spaces_around_its_bars_is_a_table(saved):
+    data = og.labelled_data(saved("1 | far south | gull\n2 | far north | tern\n" * 3))
+    assert (data.rows[1], data.classes) == ({"x0": 2, "x1": "far north"}, ("gull", "tern"))

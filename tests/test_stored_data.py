@@ -67,28 +67,11 @@ def test_saved_rows_are_the_users_cells(saved, tmp_path):
     assert path.read_text() == "6,2\n5,1.0\n"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "=1+1",
-        "+cmd",
-        "-2+3",
-        "@SUM(A1)",
-        "\t=1",
-        "'=1",
-        "'",
-        "007",
-        "NA",
-        "",
-        "true",
-        "5%",
-        "5 kg",
-        "# a",
-        '"',
-        "ditto",
-        'a,"b\nc',
-    ],
-)
+FORMULAS = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\t=1", "'=1"]
+MARKS = ["'", '"', "ditto", ".", "*", "NA", ""]
+
+
+@pytest.mark.parametrize("text", [*FORMULAS, *MARKS, "007", "true", "5%", "5 kg", "# a", 'a,"b\nc'])
 def test_any_text_is_saved_as_text_and_read_back(tmp_path, text):
     name, label = text or "name", text or "label"
     data = labelled_data([({name: text, "n": -1.5}, label), ({name: text, "n": 2}, "2"), ({"n": 3}, "2")])

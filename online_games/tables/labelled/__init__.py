@@ -92,6 +92,7 @@ def _read(source: Any, label: str | int, options: ReadOptions) -> Table:
             return objects.from_array(str(path), read_sheet(path, ReadOptions(), "labelled").cells, options)
         if read := formats.reader_for(path):
             return read(path, options)
+        formats.refuse_other_formats(path)
         if options.header is None and isinstance(label, str) and kind_of(label) != "number":
             options = replace(options, header=True)  # only a header can name the label
         return delimited.read(path, options)
