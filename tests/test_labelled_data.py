@@ -205,8 +205,11 @@ def test_times_of_day_are_not_libsvms_pairs(saved):
 
 def test_many_numbered_classes_are_classes_and_a_total_is_not(saved):
     assert labelled_data(saved(numbered(np.arange(300) % 30))).classes == tuple(range(30))
-    with pytest.warns(UserWarning, match="'Total'.* left out"):
-        assert labels(labelled_data(saved("who,a,y\nAl,1,1\nBo,2,0\nCy,3,1\nTotal,6,2\n"))) == [1, 0, 1]
+    assert labels(labelled_data(saved("who,a,y\nAl,1,1\nBo,2,0\nCy,3,1\nTotal,6,2\n"))) == [1, 0, 1]
+    for closing in ("Total,7,1\n", "Total,7,\nMean,2.33,\n"):
+        assert labels(labelled_data(saved("who,a,y\nAl,1,1\nBo,2,0\nCy,4,0\n" + closing))) == [1, 0, 0]
+    with pytest.raises(og.InputError, match=r"'Total'.* a summary or data"):
+        labelled_data(saved("who,a,y\nAl,1,1\nBo,2,0\nCy,3,1\nTotal,9,5\n"))
     assert len(labelled_data(saved("size,y\nbig,1\nbig,0\nsmall,1\naverage,0\n"))) == 4
 
 

@@ -178,20 +178,20 @@ def test_names_in_any_column(saved, heading, place, form):
     assert losses(table(ROUNDS)) == losses(table(ROUNDS), ignore=[heading]) == ROUNDS
     assert og.hypothesis_class(POINTS, features=table(ROUNDS[::-1], NAMES[::-1])).features.tolist() == ROUNDS
     assert examples(table(BITS), "thresholds:2") == ([0, 1, 1], [1, 1, 0])
-    with pytest.warns(UserWarning, match="'Total'.* left out"):
-        assert losses(table([*ROUNDS, [0.7, 1.5]], [*NAMES, "Total"])) == ROUNDS
+    assert losses(table([*ROUNDS, [0.7, 1.5]], [*NAMES, "Total"])) == ROUNDS
 
 
 def test_names_that_hold_numbers_in_a_later_column(saved):
-    with pytest.warns(UserWarning, match="column 'model'.* names"):
-        assert losses(saved("a,b,model\n.2,.4,SVM C=0.1\n.4,.8,3-NN\n.1,.3,tree\n")) == ROUNDS
+    path = saved("a,b,model\n.2,.4,SVM C=0.1\n.4,.8,3-NN\n.1,.3,tree\n")
+    with pytest.raises(og.InputError, match=r"column 'model'.* names or data.*--ignore model"):
+        losses(path)
+    assert losses(path, ignore=["model"]) == ROUNDS
 
 
 def test_the_label_may_come_before_the_point(saved):
     for text in ("label,point\n1,cat\n0,bat\n", "yes,cat\nno,bat\n", "label,point\n1,2\n0,0\n"):
         assert examples(saved(text)) == ([2, 0], [1, 0])
-    with pytest.warns(UserWarning, match="labels are taken from column 'label'"):
-        assert examples(saved("label,point\n1,0\n1,1\n")) == ([0, 1], [1, 1])
+    assert examples(saved("label,point\n1,0\n1,1\n")) == ([0, 1], [1, 1])
 
 
 def test_features_follow_point_numbers_in_a_later_column(saved):

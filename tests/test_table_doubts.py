@@ -1,10 +1,9 @@
-"""Nothing that could be data is set aside or taken in silently, and the advice that comes with a doubt works."""
+"""What could be data or not is refused, and the advice that comes with the refusal works."""
 
 import ast
 import io
 import re
 import shlex
-import warnings
 import zipfile
 
 import numpy as np
@@ -41,10 +40,8 @@ def with_first_column(name, cells):
 
 
 def message_of(read, *arguments, **options):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        with pytest.raises((og.InputError, UserWarning)) as raised:
-            read(*arguments, **options)
+    with pytest.raises(og.InputError) as raised:
+        read(*arguments, **options)
     assert "\n" not in str(raised.value)
     return str(raised.value)
 
@@ -89,37 +86,59 @@ def test_plain_labels_need_no_warning(table, name, cells):
 
 
 @pytest.mark.parametrize(
-    ("text", "named"),
+    "text",
     [
-        ("a,b\n0.2,0.4\n,\n0.4,0.8\n0.3,0.3\n", r"row [13] is empty"),
-        ("a,b\n0.2,0.4\n0.4,0.8\n0.3,0.3\n,\n", r"row [35] is empty"),
-        (with_first_column("round", (1, 2, 4)), "from 2 to 4"),
-        (with_first_column("index", (0.5, 0.1, 0.7)), "'index'"),
-        (WEEK + "Average,0.3,0.5\n", "Average"),
-        (WEEK + "Grand total:,0.9,1.5\n", "Grand total"),
-        (WEEK + "mean,0.3,0.5\nmax,0.4,0.8\n", "mean|max"),
-        (with_first_column("round", (1, 2, 3)) + "Total,0.9,1.5\n", "Total"),
+        "a,b\n0.2,0.4\n,\n0.4,0.8\n0.3,0.3\n",
+        "a,b\n0.2,0.4\n0.4,0.8\n0.3,0.3\n,\n",
+        with_first_column("round", (1, 2, 4)),
+        WEEK + "Average,0.3,0.5\n",
+        WEEK + "Median,0.3,0.4\n",
+        WEEK + "Grand total:,0.9,1.5\n",
+        WEEK + "mean,0.3,0.5\nmax,0.4,0.8\n",
+        WEEK.replace("Wed", "Max"),
+        with_first_column("round", (1, 2, 3)) + "Total,0.9,1.5\n",
     ],
 )
-def test_what_is_left_out_is_named(table, text, named):
-    with pytest.warns(UserWarning, match=named):
-        assert losses(table(text)) == ROUNDS
+def test_only_what_cannot_be_a_round_is_left_out(table, text):
+    assert losses(table(text)) == ROUNDS
 
 
-def test_a_summary_is_found_behind_an_ignored_column_an_index_or_no_name(table):
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (with_first_column("index", (0.5, 0.1, 0.7)), "'index'.*names or data"),
+        (WEEK + "Average,0.9,0.1\n", "'Average'.*a summary or data"),
+        (WEEK + "Subtotal,0.9,1\nThu,0,0\n", "'Subtotal'.*a summary or data"),
+        (WEEK + "Max,0.4,0.8\n", "'Max'.*a summary or data"),
+        (WEEK + "Schnitt,0.3,0.5\n", "average of the rows above"),
+        ("a,b\n0.2,0.4\n0.4,0.8\n0.3,0.3\n0.3,0.5\n", "average of the rows above"),
+    ],
+)
+def test_what_could_be_a_round_or_not_is_refused(table, text, named):
+    assert re.search(named, message_of(losses, table(text)))
+
+
+def test_a_numbered_round_may_be_the_average_of_the_others(table):
+    assert losses(table(with_first_column("round", (1, 2, 3)) + "4,0.3,0.5\n")) == [*ROUNDS, [0.3, 0.5]]
+
+
+def test_a_summary_is_found_behind_an_ignored_column_or_an_index(table):
     text = WEEK + "Average,0.3,0.5\n"
-    assert "Average" in message_of(losses, table(text), ignore=["day"])
-    assert "Average" in message_of(losses, pd.read_csv(io.StringIO(text), index_col=0))
-    assert "average of the rows above" in message_of(losses, table("a,b\n0.2,0.4\n0.4,0.8\n0.3,0.3\n0.3,0.5\n"))
+    assert losses(table(text), ignore=["day"]) == losses(pd.read_csv(io.StringIO(text), index_col=0)) == ROUNDS
+
+
+def test_features_that_could_be_read_in_two_ways_are_refused(saved):
+    doubts = {"0,5\n1,6\n2,9\n": "names or data", "point,a\n.5,1\n2,1\n3,4\n": "names or data"}
+    for text, named in (doubts | {"a;b\n1,200;5\n900;6\n3;7\n": "thousands or decimals"}).items():
+        assert named in message_of(og.hypothesis_class, "thresholds:3", features=saved(text))
+    assert og.hypothesis_class("thresholds:2", features=saved("0,1\n5,6\n7,8\n")).features.tolist() == [[5, 6], [7, 8]]
 
 
 def test_a_class_loses_its_total_and_keeps_a_hypothesis_of_such_a_name(table):
     for total in ("Total,2,1", "Average,1,0.5"):
-        with pytest.warns(UserWarning, match="left out"):
-            assert bits(table(f"name,a,b\nbat,1,0\nowl,1,1\n{total}\n")) == [[1, 0], [1, 1]]
+        assert bits(table(f"name,a,b\nbat,1,0\nowl,1,1\n{total}\n")) == [[1, 0], [1, 1]]
     assert bits(table("name,a,b\nnone,0,0\nsome,1,0\nall,1,1\n")) == [[0, 0], [1, 0], [1, 1]]
-    with pytest.warns(UserWarning, match="'mean'.*taken for data"):
-        assert bits(table("name,a,b\nbat,1,0\nmean,0,1\n")) == [[1, 0], [0, 1]]
+    assert bits(table("name,a,b\nbat,1,0\nmean,0,1\n")) == [[1, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(
@@ -139,8 +158,10 @@ def test_ticks_without_names(saved):
     assert bits(saved("lime,,X,,\nplum,X,X,X,X\n")) == [[0, 1, 0, 0], [1, 1, 1, 1]]
     assert bits(saved(",X\nX,\nX,X\n")) == [[0, 1], [1, 0], [1, 1]]
     for read in (bits, losses):
-        with pytest.warns(UserWarning, match="row 3 is empty and taken for"):
-            assert read(saved("a,b\nX,\n,\n,X\n")) == [[1, 0], [0, 0], [0, 1]]
+        assert "a gap or a row with no ticks" in message_of(read, saved("a,b\nX,\n,\n,X\n"))
+        for text in (",\nX,\n,X\n", ",X,\n,X,X\n", "lime,,\nplum,X,\nfig,X,X\n"):
+            assert "put a header" in message_of(read, saved(text))
+        assert read(saved("X,,X\nX,,\n")) == [[1, 0, 1], [1, 0, 0]]
     assert "not binary" in message_of(bits, saved("a,b\n✓,X\nX,✓\n"))
 
 
@@ -206,8 +227,11 @@ def test_options_apply_to_arrays_and_leave_one_another_alone(saved):
 def test_a_first_round_lost_to_a_title_or_to_pandas_is_named(saved):
     assert "'Sun'" in message_of(losses, saved(WEEK.replace("day,a,b", "Sun,,")))
     assert "look like data" in message_of(losses, pd.read_csv(io.StringIO("0.5,0.5\n0.2,0.4\n")))
-    assert "taken for a header" in message_of(losses, saved("inf,inf\n0.2,0.4\n"))
-    assert "column 1" in message_of(losses, saved("0.2,,0.4\n0.4,,0.8\n"))
+    assert "could be a header" in message_of(losses, saved("inf,inf\n0.2,0.4\n"))
+    assert losses(pd.DataFrame(ROUNDS, columns=["0.1", "0.5"]), header=True) == ROUNDS
+    assert "looks like data" in message_of(losses, pd.DataFrame(ROUNDS, [0.5, 0.1, 0.7]))
+    assert losses(saved("Losses,\n,\n0.2,0.4\n0.4,0.8\n0.3,0.3\n")) == ROUNDS
+    assert "column '1'" in message_of(losses, saved("0.2,,0.4\n0.4,,0.8\n"))
 
 
 @pytest.mark.parametrize(
@@ -225,5 +249,4 @@ def test_letters_are_names_or_bits_by_their_company(saved, text, rows):
 
 
 def test_ticks_are_read_above_a_row_that_counts_them(table):
-    with pytest.warns(UserWarning, match="'Total'.* summary"):
-        assert bits(table("n,a,b\nh,X,\ng,X,X\nTotal,2,1\n")) == [[1, 0], [1, 1]]
+    assert bits(table("n,a,b\nh,X,\ng,X,X\nTotal,2,1\n")) == [[1, 0], [1, 1]]

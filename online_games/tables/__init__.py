@@ -16,7 +16,7 @@ from online_games.tables.labelled import LabelledData, formats
 from online_games.tables.labelled_header import LABEL_HEADING
 from online_games.tables.labels import name_columns, without_index, without_names, without_point_labels
 from online_games.tables.options import ReadOptions
-from online_games.tables.rows import warn_of_unlabelled_summary, without_empty_rows, without_summaries
+from online_games.tables.rows import refuse_unlabelled_summary, without_empty_rows, without_summaries
 from online_games.tables.sheet import Sheet
 from online_games.tables.sources import is_frame, read_sheet
 
@@ -32,24 +32,18 @@ def read_bits(source: Any, options: ReadOptions) -> tuple[Array, Sequence[str] |
         )
     sheet = read_sheet(source, options, "bits")
     _refuse_label_column(sheet)
-    empty = sheet.lines[sheet.blanks().all(axis=1)]
-    sheet = without_summaries(without_empty_rows(sheet, quiet=True), bits=True)
+    sheet = without_summaries(without_empty_rows(sheet), bits=True)
     sheet = without_names(without_index(sheet.with_chosen_columns(), bits=True))
     try:
         table = as_bits(sheet)
     except InputError as error:
         raise InputError(f"{error}. If the rows are labelled examples and not hypotheses, {_TO_DATA}") from None
-    if len(empty) and not sheet.row_names:  # where rows have no names, an empty one could be a hypothesis
-        outcome = "taken for the hypothesis with no ticks" if sheet.holds_ticks() else "left out"
-        sheet.warn(f"row {empty[0]} is empty and {outcome}")
-        if sheet.holds_ticks():
-            table = np.insert(table, np.searchsorted(sheet.lines, empty[0]), False, axis=0)
     return table, sheet.header, sheet.row_names
 
 
 def read_losses(source: Any, options: ReadOptions) -> tuple[Array, Sheet]:
     """Losses [rounds, experts]."""
-    sheet = without_summaries(without_empty_rows(read_sheet(source, options, "losses"), ticks=True))
+    sheet = without_summaries(without_empty_rows(read_sheet(source, options, "losses")))
     sheet = without_names(without_index(sheet.with_chosen_columns()))
     losses = sheet.numbers()
     good = (losses >= 0) & (losses <= 1)
@@ -60,8 +54,7 @@ def read_losses(source: Any, options: ReadOptions) -> tuple[Array, Sheet]:
         "must be divided by their bound; docs/data.md shows how"
     )
     sheet.require(good, "is a loss outside [0, 1]", remedy)
-    if not sheet.holds_ticks():
-        warn_of_unlabelled_summary(sheet, losses)
+    refuse_unlabelled_summary(sheet, losses)
     return losses, sheet
 
 
@@ -82,10 +75,8 @@ def read_examples(source: Any, options: ReadOptions, coordinates: int, point_nam
         )
     label_first = sheet.columns[0].lower() == "label" or not any(map(is_value, map(str, sheet.cells[:, -1])))
     if label_first and all(cell in ("", "0", "1", "-1") or kind_of(cell) == "word" for cell in sheet.column(0)):
-        if all(cell in ("0", "1", "-1") for cell in sheet.column(coordinates)):
-            sheet.warn(f"the labels are taken from {sheet.column_name(0)}; if they are in the last one, rename it")
         sheet = sheet.with_columns([*range(1, coordinates + 1), 0])
-    _warn_of_thousands(sheet)
+    _refuse_thousands(sheet)
     return sheet
 
 
@@ -102,7 +93,6 @@ def read_features(source: Any, options: ReadOptions, n_points: int) -> tuple[Arr
     may_have_header = not (sheet.header or sheet.is_array) and options.header is None
     if may_have_header and len(sheet.cells) == n_points + 1 and counts_up(list(sheet.cells[0])):
         sheet = sheet.with_first_row_as_header()
-        sheet.warn(f"its first row ({','.join(sheet.columns)[:40]}) is taken for a header; name the features instead")
     sheet = without_point_labels(sheet.with_chosen_columns())
     if is_frame(source) and not sheet.row_names:
         sheet = replace(sheet, row_names=[str(source.index[row]) for row in sheet.lines])
@@ -111,7 +101,7 @@ def read_features(source: Any, options: ReadOptions, n_points: int) -> tuple[Arr
         raise InputError(f"{sheet.source}: {count} features are called {name!r}; give each a name of its own")
     values = sheet.numbers()
     sheet.require(np.isfinite(values), "is not a finite number", "Write every feature as a number")
-    _warn_of_thousands(sheet)
+    _refuse_thousands(sheet)
     return values, sheet
 
 
@@ -154,7 +144,10 @@ def _advice_on_extra_columns(sheet: Sheet, coordinates: int) -> str:
     return f". If the label is {sheet.column_name(label)}, {sheet.advice('ignore', others)}"
 
 
-def _warn_of_thousands(sheet: Sheet) -> None:
+def _refuse_thousands(sheet: Sheet) -> None:
     first = next((cell for cell in sheet.cells.flat if "," in cell), None) if sheet.is_text else None
     if first and all(THOUSANDS.fullmatch(cell) for cell in sheet.cells.flat if "," in cell):
-        sheet.warn(f"the comma in {first!r} is read as a decimal mark; if it marks thousands, remove it")
+        raise InputError(
+            f"{sheet.source}: the comma in {first!r} could mark thousands or decimals. Write the numbers with no mark "
+            "for thousands, and with a decimal point"
+        )

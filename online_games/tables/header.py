@@ -32,12 +32,11 @@ def with_header(sheet: Sheet, content: Content) -> Sheet:
         return sheet.with_first_row_as_header() if told else sheet
     if not labelled:
         verdict = verdict or _numbers_are_names(first, later, content)
+        if _looks_like_values(first, later) if verdict else _looks_like_names(first, later):
+            verdict = f"({','.join(first)[:40]}) could be a header"
     settle = f"If it is a header, {sheet.advice('header', True)}; if it is data, {sheet.advice('header', False)}"
     if isinstance(verdict, str):
         raise InputError(f"{sheet.source}: row {sheet.lines[0]} {verdict} or data. {settle}")
-    if not labelled and (_looks_like_values(first, later) if verdict else _looks_like_names(first, later)):
-        taken = "a header" if verdict else "data"
-        sheet.warn(f"row {sheet.lines[0]} ({','.join(first)[:40]}) is taken for {taken}. {settle}")
     return sheet.with_first_row_as_header() if verdict else sheet
 
 

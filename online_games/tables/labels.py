@@ -23,7 +23,8 @@ _NAME = re.compile(r"names?|hypothesis")
 _POINT = re.compile(rf"{_INDEX.pattern}|name|point")
 _LABEL = re.compile(
     rf"{_INDEX.pattern}|{_COUNTER.pattern}|{_NAME.pattern}|(.*[\W_])?"
-    r"(name|id|label|t|date|datetime|timestamp|day|week|month|year|period|round|step|trial|epoch|iteration)"
+    r"(name|id|label|t|no\.?|nr\.?|number|obs|date|datetime|timestamp|day|week|month|year"
+    r"|period|round|step|trial|epoch|iteration)"
 )
 
 
@@ -41,12 +42,12 @@ def without_index(sheet: Sheet, bits: bool = False) -> Sheet:
     elif int(cells[-1]) > 1:
         is_index, doubt = True, bool(sheet.header) and not _is_headed(sheet, _LABEL)
     elif list(sheet.cells[:, 0]) == ["0", "1"] and not sheet.header and sheet.has_first_column:
-        raise InputError(f"{sheet.source}: the first column reads 0,1, which could be an index or data. {_ask(sheet)}")
+        raise _in_doubt(sheet, "0,1")
     else:
         is_index = _is_headed(sheet, _COUNTER)
         doubt = bits if is_index else not bits and _is_headed(sheet, _LABEL)
     if doubt:
-        _warn(sheet, cells[-1], is_index)
+        raise _in_doubt(sheet, cells[-1])
     return sheet.with_names_from(0) if is_index else sheet
 
 
@@ -56,14 +57,14 @@ def without_names(sheet: Sheet, numbered: bool = True) -> Sheet:
         return sheet
     if (first := _names_in(sheet, 0)) is not False:
         if isinstance(first, str):
-            _warn(sheet, first, True)
+            raise _in_doubt(sheet, first)
         return sheet.with_names_from(0)
     columns = range(1 if sheet.row_names else len(sheet.columns)) if numbered else ()
     if (column := next((column for column in columns if _holds_numbered_names(sheet, column)), None)) is not None:
         sheet = sheet.with_names_from(column)
     found = name_columns(sheet)  # beside names, a second column of text is more likely data that cannot be read
     if len(found) == 1 and isinstance(doubt := _names_in(sheet, found[0]), str):
-        _warn(sheet, doubt, True, found[0])
+        raise _in_doubt(sheet, doubt, found[0])
     return sheet.with_names_from(found[0]) if len(found) == 1 else sheet
 
 
@@ -73,10 +74,9 @@ def without_point_labels(sheet: Sheet) -> Sheet:
         return sheet
     column = next((column for column in range(len(sheet.columns)) if _is_headed(sheet, _POINT, column)), None)
     cells = sheet.column(column or 0)
-    if column == 0 and any(value_of(cell) % 1 > 0 for cell in cells):
-        _warn(sheet, cells[0], True)
-    elif not sheet.header and len(cells) > 2 and counts_up(cells):
-        _warn(sheet, cells[0], False)
+    has_fractions = column == 0 and any(value_of(cell) % 1 > 0 for cell in cells)
+    if has_fractions or (not sheet.header and len(cells) > 2 and counts_up(cells)):
+        raise _in_doubt(sheet, cells[0])
     if column == 0 or (column and not sheet.row_names and all(map(str.isdecimal, cells)) and distinct(cells)):
         sheet = sheet.with_names_from(column)
     return without_names(sheet, numbered=False)
@@ -125,23 +125,13 @@ def _holds_numbered_names(sheet: Sheet, column: int) -> bool:
     cells = sheet.column(column) if _is_headed(sheet, _LABEL, column) else [""]
     if not all(cell.isdecimal() and len(cell) < 20 for cell in cells) or _could_be_data(cells):
         return False
-    if (are_names := _is_headed(sheet, _NAME, column)) or not distinct(cells):
-        return are_names
-    gap = next((row for row in range(1, len(cells)) if int(cells[row]) != int(cells[row - 1]) + 1), None)
-    if gap and sheet.options.index is None:
-        sheet.warn(
-            f"{sheet.column_name(column)} goes from {cells[gap - 1]} to {cells[gap]} at row {sheet.lines[gap]}. The "
-            f"rows are read as they stand. {_ask(sheet, column)}"
-        )
-    return True
+    return _is_headed(sheet, _NAME, column) or distinct(cells)
 
 
-def _ask(sheet: Sheet, column: int = 0) -> str:
+def _in_doubt(sheet: Sheet, cell: str, column: int = 0) -> InputError:
     ignoring = sheet.advice("ignore", [*sheet.options.ignored, sheet.columns[column]])
     confirm = sheet.advice("index", True) if sheet.has_first_column and not column else ignoring
-    return f"If the column names the rows, {confirm}; if it is data, {sheet.advice('index', False)}"
-
-
-def _warn(sheet: Sheet, cell: str, left_out: bool, column: int = 0) -> None:
-    taken = "the rows' names" if left_out else "data"
-    sheet.warn(f"{sheet.column_name(column)}, which holds {cell[:40]!r}, is taken for {taken}. {_ask(sheet, column)}")
+    return InputError(
+        f"{sheet.source}: {sheet.column_name(column)}, which holds {cell[:40]!r}, could be the rows' names or data. If "
+        f"it names the rows, {confirm}; if it is data, {sheet.advice('index', False)}"
+    )

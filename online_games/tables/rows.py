@@ -1,12 +1,13 @@
 """Rows that may not be data: empty ones, and totals or averages."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
+from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
-from online_games.tables.cells import is_text, kind_of
+from online_games.tables.cells import is_text, is_tick, kind_of, value_of
 from online_games.tables.labels import name_columns
 from online_games.tables.sheet import Sheet
 
@@ -17,6 +18,13 @@ _SUMMARY = re.compile(
 )
 # These may be names too, so they count only beside a summary.
 _STATISTIC = re.compile(r"(min(imum)?|max(imum)?|std|st\.? ?dev|sd|var(iance)?|count|all)\W*", re.IGNORECASE)
+_MEANINGS: dict[str, Callable[[Array], float]] = {
+    "total|sum|gesamt|overall": np.sum,
+    "average|avg|mean|mittelwert|moyenne|promedio|overall": np.mean,
+    "median": np.median,
+    "min": np.min,
+    "max": np.max,
+}
 _ROUNDING = 0.005
 
 
@@ -28,21 +36,38 @@ def is_summary_name(cell: str) -> bool:
     return bool(_SUMMARY.fullmatch(cell.rstrip(":")))
 
 
-def without_empty_rows(sheet: Sheet, ticks: bool = False, quiet: bool = False) -> Sheet:
-    """With `ticks`, such a row stays in a table of nothing but ticks."""
+def without_empty_rows(sheet: Sheet) -> Sheet:
     empty = np.asarray(sheet.blanks().all(axis=1))
     if sheet.is_array or sheet.row_names or not empty.any():  # a row that has a name is there, and lacks its values
         return sheet
-    kept = sheet if ticks and sheet.holds_ticks() else sheet.with_rows(~empty)
-    if not quiet:
-        others = f", like {empty.sum() - 1} more," if empty.sum() > 1 else ""
-        outcome = "taken for a row with no ticks" if kept is sheet else "left out; fill in its values, or delete it"
-        sheet.warn(f"row {sheet.lines[empty.argmax()]}{others} is empty and {outcome}")
-    return kept
+    if sheet.holds_ticks():
+        raise InputError(
+            f"{sheet.source}: row {sheet.lines[empty.argmax()]} is empty, so it could be a gap or a row with no ticks. "
+            "Delete it, or give each row a name, or write the table with 0 and 1"
+        )
+    return sheet.with_rows(~empty)
+
+
+def sums_up(name: str, columns: Iterable[Array], row: int, end: int) -> bool:
+    """Whether this row has, in half of its numbers or more, what its name says of the rows before `end`."""
+    statistics = [of for words, of in _MEANINGS.items() if re.search(words, name, re.IGNORECASE)]
+    matches = []
+    for cells in columns:
+        numbers = np.array([1 if is_tick(cell) else value_of(cell) for cell in map(str, cells)])
+        if len(above := numbers[:end][~np.isnan(numbers[:end])]) and not np.isnan(numbers[row]):
+            matches.append(np.isclose([of(above) for of in statistics], numbers[row], 1e-3, _ROUNDING).any())
+    return 0 < len(matches) <= 2 * sum(matches)
+
+
+def summary_in_doubt(source: str, line: int, name: str) -> InputError:
+    return InputError(
+        f"{source}: row {line} ({name[:40]!r}) could be a summary or data. If it is a summary, delete it; if it is "
+        "data, rename it"
+    )
 
 
 def without_summaries(sheet: Sheet, bits: bool = False, point_names: Collection[str] = ()) -> Sheet:
-    """Leave out closing rows such as Total and Average. It comes before `ignore`, which could hide their labels."""
+    """Leave out closing rows such as Total, if their numbers bear it out. It comes first: `ignore` could hide names."""
     named = [column for column in name_columns(sheet) if sheet.columns[column] not in sheet.options.ignored]
     places = [*sheet.cells.T[:2], *(sheet.cells[:, column] for column in named)] if sheet.is_text else []
     labels = [next(filter(is_text, row), "") for row in zip(*filter(None, [sheet.row_names]), *places, strict=True)]
@@ -55,29 +80,27 @@ def without_summaries(sheet: Sheet, bits: bool = False, point_names: Collection[
         end -= 1
     if not end:  # such words are this table's names
         return sheet
-    if not bits and not any(map(_SUMMARY.match, labels[end:])):
-        end = len(labels)
-    doubtful = [row for row in range(end - 1 if bits else 0, end) if _SUMMARY.match(labels[row])]
-    if not bits and _STATISTIC.fullmatch(labels[end - 1]):
-        doubtful.append(end - 1)
-    for row in [*doubtful[:1], *range(end, len(labels))]:
-        taken = (
-            "data; if it is a summary, delete it" if row < end else "a summary and left out; if it is data, rename it"
-        )
-        sheet.warn(f"row {sheet.lines[row]} ({labels[row][:40]!r}) is taken for {taken}")
-    return sheet.with_rows(slice(end))
+    summaries = [row for row in range(end if bits else 0, len(labels)) if _SUMMARY.match(labels[row])]
+    for row in summaries:
+        if row < end or not sums_up(labels[row], sheet.cells.T, row, end):
+            raise summary_in_doubt(sheet.source, sheet.lines[row], labels[row])
+    if end < len(labels) and not summaries and sums_up(labels[-1], sheet.cells.T, -1, end):
+        raise summary_in_doubt(sheet.source, sheet.lines[-1], labels[-1])
+    return sheet.with_rows(slice(end)) if summaries else sheet
 
 
-def warn_of_unlabelled_summary(sheet: Sheet, losses: Array) -> None:
-    """The last row of losses may be the mean or the sum of the others, whatever it is called."""
-    if sheet.is_array or len(losses) < 3 or losses.shape[1] < 2:
+def refuse_unlabelled_summary(sheet: Sheet, losses: Array) -> None:
+    """The last row of losses may be the mean or the sum of the others, unless it has a number or a date."""
+    above, last, names = losses[:-1], losses[-1], sheet.row_names or [""]
+    if sheet.is_array or len(above) < 2 or len(last) < 2 or re.search(r"\d", names[-1]) or np.isin(last, (0, 1)).all():
         return
-    above, last = losses[:-1], losses[-1]
-    has_no_name = sheet.row_names is not None and sheet.row_names[-1] == "" != sheet.row_names[0]
-    if has_no_name or (len(above) >= 3 and np.ptp(above, axis=0).max() >= 10 * _ROUNDING):
+    if names[-1] == "" != names[0] or (len(above) >= 3 and np.ptp(above, axis=0).max() >= 10 * _ROUNDING):
         for name, summary in (("average", above.mean(axis=0)), ("total", above.sum(axis=0))):
             if np.abs(last - summary).max() <= _ROUNDING:
-                sheet.warn(f"row {sheet.lines[-1]} is the {name} of the rows above it; if it is not a round, delete it")
+                raise InputError(
+                    f"{sheet.source}: row {sheet.lines[-1]} is the {name} of the rows above it. If it is no round, "
+                    "delete it; if it is one, number the rows in a first column headed `round`"
+                )
 
 
 def _is_hypothesis(sheet: Sheet, row: int, named_as_summary: bool) -> bool:

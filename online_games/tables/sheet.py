@@ -1,6 +1,5 @@
 """A user's table, wherever it came from, with enough about its origin to point at a cell."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -95,9 +94,6 @@ class Sheet:
 
     def advice(self, option: str, value: bool | str | list[str]) -> str:
         return self.options.advice(option, value)
-
-    def warn(self, message: str) -> None:
-        warnings.warn(f"{self.source}: {message}", stacklevel=2)
 
     def column_name(self, column: int) -> str:
         return f"column {self.columns[column]!r}" + ("" if self.header else " (counting from 0)")

@@ -27,7 +27,7 @@ _VALUE_AS_NAME = re.compile(r"(-?[01](\.\d+)?|true|false|yes|no)(\.\d+)?", re.IG
 def read_sheet(source: Any, options: ReadOptions, content: Content) -> Sheet:
     """The header, and every cell below it, whatever it holds."""
     if is_frame(source):
-        return _without_padding(_from_frame(source, options))
+        return _without_padding(_from_frame(source, options, content))
     if isinstance(source, str | os.PathLike):
         if not has_suffix(path := Path(source), ".npy"):
             return text_sheet(path, text_of_file(path, options), options, content)
@@ -73,7 +73,7 @@ def _from_array(source: str, values: Any, options: ReadOptions) -> Sheet:
     return Sheet(source, cells, np.arange(len(cells)), options, is_array=cells.dtype != object)
 
 
-def _from_frame(frame: Any, options: ReadOptions) -> Sheet:
+def _from_frame(frame: Any, options: ReadOptions, content: Content) -> Sheet:
     """The sheet that the frame's CSV file would give."""
     sheet = replace(_from_array("the DataFrame", frame.to_numpy(), options), is_array=False)
     if sheet.is_text:
@@ -81,17 +81,18 @@ def _from_frame(frame: Any, options: ReadOptions) -> Sheet:
     if options.header is not False:
         sheet = replace(sheet, header=[str(name).strip() for name in frame.columns])
     are_values = all(isinstance(name, str) and _VALUE_AS_NAME.fullmatch(name) for name in frame.columns)
-    if options.header is None and are_values and not counts_up(sheet.columns):
-        sheet.warn(
-            f"its column names ({','.join(sheet.columns)[:40]}) look like data. If they are, read the file with "
-            f"pandas' header=None; if not, {sheet.advice('header', True)}"
+    may_be_lost = content != "features"  # they are matched with the points, which shows whether a row is lost
+    if may_be_lost and options.header is None and are_values and not counts_up(sheet.columns):
+        raise InputError(
+            f"the DataFrame's column names ({','.join(sheet.columns)[:40]}) look like data. If they are, read the file "
+            f"with pandas' header=None; if not, {sheet.advice('header', True)}"
         )
     names = [str(name) for name in frame.index]
     if not counts_up(names):
         sheet = replace(sheet, row_names=names, has_first_column=False)
-        if options.index is None and len(names) > 2 and all(0 <= value_of(name) <= 1 for name in names):
-            sheet.warn(
-                f"its index {frame.index.name or names[0]!r} looks like data, and is left out. If it is data, call "
+        if may_be_lost and options.index is None and len(names) > 2 and all(0 <= value_of(n) <= 1 for n in names):
+            raise InputError(
+                f"the DataFrame's index {frame.index.name or names[0]!r} looks like data. If it is, call "
                 f"reset_index(); if not, {sheet.advice('index', True)}"
             )
     return sheet

@@ -4,6 +4,7 @@ import csv
 import re
 from array import array
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, dropwhile, islice, pairwise, takewhile
 from pathlib import Path
@@ -48,16 +49,27 @@ def read_text_sheet(path: Path, text: str, options: ReadOptions, content: Conten
     if content == "labelled" and separator != " ":
         _refuse_rows_like_comments(path, text, separator, start, width)
     used = np.flatnonzero((cells != "").any(axis=0) | bool(names)).tolist()
-    cells = cells[:, used] if len(used) < width else cells
-    sheet = with_header(Sheet(str(path), cells, np.asarray(lines), options, names), content)
-    if not sheet.header:  # with nothing to mark where the data starts, what was passed over could be part of it
-        for line, title in takewhile(lambda row: row[0] < start, _rows(text, separator)):
-            if len(title) == width:
-                what = f"({title[0][:40]!r}) is taken for a title" if title[0] else "is empty"
-                sheet.warn(f"row {line} {what} and left out; if it is data, put a header of names above it")
-        if empty := set(range(used[-1])) - set(used):
-            sheet.warn(f"column {min(empty)} (counting from 0) is empty and left out; if it is data, add a header")
+    sheet = Sheet(str(path), cells, np.asarray(lines), options, names)
+    headed = with_header(replace(sheet, cells=cells[:, used]) if len(used) < width else sheet, content)
+    if headed.header:
+        return headed
+    sheet = replace(sheet, cells=cells[:, used[0] : used[-1] + 1], header=None)  # an empty column within it stays
+    above = [row for row in takewhile(lambda row: row[0] < start, _rows(text, separator)) if len(row[1]) == width]
+    _refuse_doubtful_margins(sheet, above, used[0])
     return sheet
+
+
+def _refuse_doubtful_margins(sheet: Sheet, rows_above: list[Row], empty_columns: int) -> None:
+    """With no header to mark where the table starts, what was passed over could be a part of it."""
+    advice = "put a header of names above the data"
+    if any(map(is_tick, sheet.cells[:SAMPLE_ROWS].flat)) and (empty_columns or rows_above):
+        raise InputError(f"{sheet.source}: its first row or column has no ticks, so it could be data or not; {advice}")
+    for line, (title, *_) in rows_above:
+        if title and not empty_columns and all(map(is_text, filter(None, sheet.cells[:SAMPLE_ROWS, 0]))):
+            raise InputError(
+                f"{sheet.source}: row {line} ({title[:40]!r}) could be a title, or a row that lacks its values. Delete "
+                f"it, or {advice}"
+            )
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Labelled data from a delimited text file."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from online_games.tables.files import text_of_file
 from online_games.tables.labelled.spelling import text_of
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.options import ReadOptions
-from online_games.tables.rows import is_summary_name, without_empty_rows
+from online_games.tables.rows import is_summary_name, summary_in_doubt, sums_up, without_empty_rows
 from online_games.tables.sources import text_sheet
 
 _MOST_OPENING_LINES = 1000
@@ -17,7 +16,7 @@ _MOST_OPENING_LINES = 1000
 
 def read(path: Path, options: ReadOptions) -> Table:
     _check_size_unsplit(path, text := text_of_file(path, options))
-    sheet = without_empty_rows(text_sheet(path, text, options, "labelled"), quiet=True)
+    sheet = without_empty_rows(text_sheet(path, text, options, "labelled"))
     if sheet.header and (repeats := (sheet.cells == list(sheet.header)).all(axis=1)).any():
         raise InputError(
             f"{path}: row {sheet.lines[repeats.argmax()]} repeats the header. Delete it, or if the file has no header, "
@@ -30,19 +29,21 @@ def read(path: Path, options: ReadOptions) -> Table:
 
 
 def without_summary(table: Table, label: int) -> Table:
-    """Leave out closing rows such as Total, unless that word, or their label, is found in the rows above."""
-    while len(table.written_columns) == len(table.names) and len(table.lines) > 3:
-        name = next((column for column in table.cells[:2] if is_summary_name(column[-1])), None)
-        labels = table.cells[label]
-        if name is None or name[-1] in name[:-1] or labels[-1] in labels[:-1]:
+    """Leave out closing rows such as Total, if they have no label or their numbers bear the name out."""
+    if len(table.written_columns) < len(table.names):
+        return table
+    end, labels, names = len(table.lines), table.cells[label], {}
+    while end > 3 and (column := next((c for c in table.cells[:2] if is_summary_name(c[end - 1])), None)) is not None:
+        if column[end - 1] in column[: end - 1]:  # it is a category
             break
-        warnings.warn(
-            f"{table.source}: row {table.lines[-1]} ({name[-1]!r}) is taken for a summary and left out; if it is data, "
-            "rename it",
-            stacklevel=3,
-        )
-        table = replace(table, cells=[column[:-1] for column in table.cells], lines=table.lines[:-1])
-    return table
+        end -= 1
+        names[end] = column[end]
+    for row, name in names.items():
+        if labels[row] and not sums_up(name, table.cells, row, end):
+            if labels[row] in labels[:end] and row == len(labels) - 1:
+                return table
+            raise summary_in_doubt(table.source, table.lines[row], name)
+    return replace(table, cells=[cells[:end] for cells in table.cells], lines=table.lines[:end])
 
 
 def _check_size_unsplit(path: Path, text: str) -> None:
