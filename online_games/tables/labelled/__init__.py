@@ -14,7 +14,8 @@ from online_games.core.errors import InputError, unknown
 from online_games.tables.cells import counts_up, kind_of
 from online_games.tables.files import has_suffix
 from online_games.tables.labelled import delimited, formats, generated, objects
-from online_games.tables.labelled.data import Column, LabelledData
+from online_games.tables.labelled.columns import Column
+from online_games.tables.labelled.data import LabelledData
 from online_games.tables.labelled.features import feature_values, require_one_decimal_mark
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.labelled.targets import label_values

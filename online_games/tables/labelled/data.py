@@ -6,43 +6,20 @@ import io
 import json
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.core.io.storage import PathLike, write_whole
-from online_games.core.numeric.arrays import Array, objects
-from online_games.tables.labelled.spelling import defused, spelled, spelled_column, spelled_name
+from online_games.core.numeric.arrays import Array
+from online_games.tables.labelled.columns import Column, stored_column
+from online_games.tables.labelled.spelling import spelled, spelled_name
 from online_games.tables.labelled.table import check_size
 
 _MOST_LISTED = 12
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    role: Literal["feature", "label", "unused"]
-    values: Array  # float64 with NaN where a value is missing, or objects with None there
-    written: Array | None = None  # the cells of the user's file
-    absent: Array | None = None  # in a sparse file, the rows that leave this feature out, for which it is zero
-
-    @property
-    def is_text(self) -> bool:
-        return self.values.dtype == object
-
-    def plain(self) -> list[Any]:
-        """With None for a value that is missing or absent."""
-        values = self.values if self.absent is None else np.where(self.absent, np.nan, self.values)
-        return [None if value != value else value for value in values.tolist()]
-
-    def cells(self, rows: Array) -> list[str]:
-        if self.written is None:
-            return spelled_column(self.values[rows].tolist())
-        return list(map(defused, self.written[rows]))
 
 
 class LabelledData:
@@ -178,7 +155,7 @@ class LabelledData:
         try:
             rows = len(fields["columns"][0]["values"])
             check_size("the stored data", rows, len(fields["columns"]))
-            columns = [_stored_column(column, rows, "sparse" in fields) for column in fields["columns"]]
+            columns = [stored_column(column, rows, "sparse" in fields) for column in fields["columns"]]
             data = cls(str(fields["name"]), columns, bool(fields["header"]))
             if len(data.classes) < 2 or not 0 < len(data.feature_names) == len(set(data.feature_names)):
                 raise ValueError("it needs two classes, and features with distinct names")
@@ -222,21 +199,6 @@ class LabelledData:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LabelledData, (self.name, self._columns, self._has_header)
-
-
-def _stored_column(fields: dict[str, Any], rows: int, is_sparse: bool) -> Column:
-    role, values = fields["role"], fields["values"]
-    kinds = set(map(type, values))
-    fitting: list[set[type]] = [{str, type(None)}] if role != "label" else [{str}, {bool}, {int, float}]
-    is_numbers = role == "feature" and kinds <= {int, float, type(None)}
-    if role not in ("feature", "label") or not (is_numbers or any(kinds <= fit for fit in fitting)):
-        raise ValueError(f"column {fields['name']!r} has values that do not fit its role")
-    if len(values) != rows:
-        raise ValueError(f"column {fields['name']!r} does not have a cell for each row")
-    array = np.array(values, float) if is_numbers else objects(values)
-    if is_sparse and role == "feature":
-        return Column(str(fields["name"]), role, np.nan_to_num(array), absent=np.isnan(array))
-    return Column(str(fields["name"]), role, array)
 
 
 def _listed(items: Sequence[str]) -> str:

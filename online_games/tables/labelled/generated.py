@@ -8,7 +8,8 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.io.specs import call_with_options, split_spec
 from online_games.core.numeric.arrays import objects
-from online_games.tables.labelled.data import Column, LabelledData
+from online_games.tables.labelled.columns import Column
+from online_games.tables.labelled.data import LabelledData
 from online_games.tables.labelled.table import MOST_CLASSES, check_size
 
 _DISTANCE_FROM_ORIGIN = 1.5
