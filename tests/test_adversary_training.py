@@ -24,7 +24,7 @@ def test_it_forces_perceptrons_worst_case_and_is_stored(cli, tmp_path):
     run = cli("train adversary --hypotheses conjunctions:3 --horizon 60 --opponent perceptron --out run --json")
     assert (run["score"], run["optimum"], run["observation"]) == (37, 37, "rivals")
     assert run["beside"]["attack"] == 37 and run["beside"]["untrained network"] == run["curve"][0][1] < 30
-    assert json.loads((tmp_path / "run" / "agent.json").read_text())["format_version"] == 3
+    assert json.loads((tmp_path / "run" / "agent.json").read_text())["format_version"] == 4
     assert og.play(GAME.replace(horizon=90), "perceptron", "trained:run").score == 37
     with pytest.raises(og.InputError, match="no learner that it can ask"):
         gymnasium.make("OnlineGames/ClassificationLearner-v0", hypotheses="conjunctions:3", opponent="trained:run")
@@ -138,7 +138,7 @@ def test_the_hardest_sequence_may_be_a_training_episode_and_outlasts_a_resume(ne
     assert hardest.score == max(run.score, *fields["beside"].values()) == fields["optimum_bounds"][0]
     assert og.play(game, "perceptron", hardest).score == hardest.score
     assert fields["beside"]["best training episode"] > fields["beside"]["untrained network"]
-    assert json.loads((tmp_path / "agent.json").read_text())["format_version"] == 3
+    assert json.loads((tmp_path / "agent.json").read_text())["format_version"] == 4
     resumed = online_agents.train(game, "adversary", "perceptron", steps=fields["steps"] + 1, resume=True, **options)
     assert resumed.hardest.score >= hardest.score and resumed.score >= run.score
 

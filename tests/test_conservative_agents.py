@@ -99,7 +99,7 @@ def test_a_history_learner_reaches_ldim_and_is_stored_as_conservative(tmp_path):
     fields = online_agents.train(game, "learner", observation="history", out=tmp_path).to_dict()
     assert (fields["score"], fields["score_exact"], fields["conservative"]) == (4, True, True)
     assert fields["beside"]["untrained network"] > 4
-    assert json.loads((tmp_path / "agent.json").read_text())["format_version"] == 3
+    assert json.loads((tmp_path / "agent.json").read_text())["format_version"] == 4
     assert og.worst_case(game.replace(horizon=40), f"trained:{tmp_path}").score == 4
     compared = online_agents.compare(game, [f"trained:{tmp_path}", "soa"], episodes=2)
     assert [player["conservative"] for player in compared.to_dict()["players"]] == [True, False]

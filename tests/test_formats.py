@@ -1,10 +1,12 @@
 """Files under golden/format-N were written by the release of that format: never rewrite them."""
 
+import datetime
 import json
 import shutil
 
 import numpy as np
 import pytest
+import scipy.sparse
 from pytest import approx
 from stable_baselines3 import PPO
 
@@ -14,13 +16,19 @@ from catalogue import ROOT
 from multiclass import Staircase
 
 STORED = ROOT / "tests" / "golden" / "format-1"
-FORMAT_3 = STORED.with_name("format-3")
+FORMAT_3, FORMAT_4 = STORED.with_name("format-3"), STORED.with_name("format-4")
+STREAM = [
+    ({0: 3, "day": datetime.date(2026, 5, 1), "mass": None}, "gull"),
+    ({"mass": 0.5, 0: True}, "tern"),
+    ({("coast", 1): "north", "mass": np.float32(1.5)}, "gull"),
+]
+SPARSE = scipy.sparse.csr_matrix(np.int32([[0, 2], [1, 0], [0, 0]])), [1, -1, 1]
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("transcript-*.json")), ids=lambda path: path.stem)
 def test_stored_transcripts_open_whole(path):
     stored, loaded = json.loads(path.read_text()), og.Transcript.load(path).to_dict()
-    assert loaded == stored | {"score": approx(stored["score"]), "format_version": 3, "game_kind": loaded["game_kind"]}
+    assert loaded == stored | {"score": approx(stored["score"]), "format_version": 4, "game_kind": loaded["game_kind"]}
 
 
 @pytest.mark.parametrize(
@@ -34,7 +42,21 @@ def test_stored_transcripts_open_whole(path):
 def test_stored_transcripts_name_their_game_and_their_score(name, game):
     path = FORMAT_3 / f"transcript-{name}.json"
     stored, loaded = json.loads(path.read_text()), og.Transcript.load(path)
-    assert loaded.game == game and loaded.to_dict() == stored | {"score": approx(stored["score"])}
+    assert loaded.game == game and loaded.to_dict() == stored | {"score": approx(stored["score"]), "format_version": 4}
+
+
+@pytest.mark.parametrize(("name", "source"), [("stream", STREAM), ("sparse", SPARSE)])
+def test_a_stored_order_keeps_the_users_keys_and_types(name, source):
+    path, game = FORMAT_4 / f"transcript-order-{name}.json", og.OrderGame(source)
+    loaded = og.Transcript.load(path)
+    assert loaded.game == game and repr(loaded.game.data.rows) == repr(game.data.rows)
+    assert loaded.to_dict() == json.loads(path.read_text())
+
+
+def test_a_stored_order_keeps_classes_that_a_file_would_now_merge():
+    data = og.Transcript.load(FORMAT_3 / "transcript-order-cases.json").game.data
+    assert (data.classes, data.labels.tolist()) == (("No", "Yes", "yes"), [1, 0, 2, 0])
+    assert data.rows == [{"a": 1, "b": "x"}, {"a": 2, "b": "X"}, {"a": 3, "b": "."}, {"a": 4, "b": "x"}]
 
 
 def test_a_stored_score_with_switches_becomes_the_games_setting():
@@ -42,7 +64,7 @@ def test_a_stored_score_with_switches_becomes_the_games_setting():
     stored, loaded = json.loads(path.read_text()), og.Transcript.load(path)
     stored["game"] |= stored.pop("scoring")["settings"]
     assert loaded.game == og.ExpertsGame(3, 5, switches=1)
-    assert loaded.to_dict() == stored | {"score": approx(stored["score"])}
+    assert loaded.to_dict() == stored | {"score": approx(stored["score"]), "format_version": 4}
 
 
 def test_a_comparison_keeps_its_stored_keys_and_columns(tmp_path):

@@ -53,7 +53,7 @@ def test_training_goes_from_worse_than_tuned_mwu_to_better(saved):
 
 def test_a_run_is_stored_in_format_2_with_an_sb3_model(saved):
     run, directory = saved
-    assert json.loads((directory / "agent.json").read_text())["format_version"] == 3
+    assert json.loads((directory / "agent.json").read_text())["format_version"] == 4
     for player in (load_agent(directory), PPO.load(directory / "sb3_model.zip")):
         assert og.worst_case(GAME, player).score == approx(run.score, abs=1e-5)
 

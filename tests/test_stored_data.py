@@ -34,11 +34,25 @@ def test_stored_data_is_the_same_data(saved, tmp_path):
     assert labelled_data(data) is data
     with pytest.raises(AttributeError):
         data.classes = ()
-    for field, damage in [("values", [1.0]), ("values", [[1]] * 4), ("role", "label"), ("name", "x1")]:
+    for field, damage in [("values", [1.0]), ("values", [[1]] * 4), ("role", "label"), ("name", "x1"), ("dtype", "U9")]:
         fields = data.to_dict()
         fields["columns"][0][field] = damage
         with pytest.raises(og.InputError, match="damaged"):
             LabelledData.from_dict(fields)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"container": "eye"}, {"row_features": [[0]]}, {"row_features": [[0], [5]]}, {"row_features": [[0], ["a"]]}],
+)
+def test_stored_rows_that_do_not_fit_are_damaged(damage):
+    with pytest.raises(og.InputError, match="damaged"):
+        LabelledData.from_dict(labelled_data([({"a": None}, 0), ({"a": 1}, 1)]).to_dict() | damage)
+
+
+def test_saved_whole_numbers_keep_every_digit(tmp_path):
+    labelled_data([({"a": 2**60 + 1}, 0), ({"a": 1.5}, 1)]).save_rows(tmp_path / "rows.csv", [1, 0])
+    assert (tmp_path / "rows.csv").read_text() == f"a,label\n1.5,1\n{2**60 + 1},0\n"
 
 
 def test_an_ignored_column_is_not_stored():

@@ -19,7 +19,7 @@ from online_games.interface.spaces import Encoding
 if TYPE_CHECKING:
     from online_agents.agent import Agent
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SHIPPED = Path(__file__).with_name("shipped")
 DESCRIPTION, HARDEST = "agent.json", "hardest.json"
 _COUNTS = {"seed": (0, 2**32 - 1), "steps": (0, 2**63), "most_steps": (1, None)}

@@ -13,7 +13,7 @@ from online_games.core.baselines.catalogue import usual_players
 from online_games.core.checks import indices_below, one_of
 from online_games.core.errors import InputError
 from online_games.core.game import MODES, Game
-from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.arrays import Array, objects
 from online_games.core.rounds import Round, State
 from online_games.orders.scaling import scaled_features
 from online_games.tables.labelled import LabelledData, labelled_data
@@ -151,8 +151,8 @@ class OrderGame(Game[Array]):
         """NaN stands for a missing number. If a column holds text, they are objects, and None is missing text."""
         if not self.data.text_columns:
             return np.array(self.matrix[instance])
-        row, texts = self.data.rows[instance], self.data.text_columns
-        return np.array([row.get(name, None if name in texts else np.nan) for name in self.feature_names], object)
+        columns = zip(self.data.feature_columns, self.data.own_columns, strict=True)
+        return objects(own[instance] if plain.dtype == object else plain.item(instance) for plain, own in columns)
 
     @cached_property
     def matrix(self) -> Array:

@@ -55,8 +55,8 @@ def sums_up(name: str, columns: Iterable[Array], row: int, end: int) -> bool:
     for cells in columns:
         numbers = np.array([1 if is_tick(cell) else value_of(cell) for cell in map(str, cells)])
         if len(above := numbers[:end][~np.isnan(numbers[:end])]) and not np.isnan(numbers[row]):
-            matches.append(np.isclose([of(above) for of in statistics], numbers[row], 1e-3, _ROUNDING).any())
-    return 0 < len(matches) <= 2 * sum(matches)
+            matches.append(any(np.isclose([of(above) for of in statistics], numbers[row], 1e-3, _ROUNDING)))
+    return 0 < len(matches) <= 2 * matches.count(True)
 
 
 def summary_in_doubt(source: str, line: int, name: str) -> InputError:

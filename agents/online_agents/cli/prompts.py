@@ -150,7 +150,7 @@ class OrderPrompts(Prompts[OrderGame, Array]):
 
     def prediction(self, instances: Array) -> Prompt:
         game, names = self.game, [printable(label) for label in self.game.data.classes]
-        features = game.data.rows[instances[0]].items()
+        features = game.data.plain_row(instances[0]).items()
         shown = ", ".join(f"{name} = {value if isinstance(value, str) else f'{value:g}'}" for name, value in features)
         context = printable(f"row {instances[0]}: {shown}")
         if game.mode != "pure":

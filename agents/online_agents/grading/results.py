@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SUFFIXES = (".json", ".csv", ".tex", ".md", ".png", ".svg")
 
 

@@ -213,7 +213,7 @@ class OrderWording(Wording[OrderGame]):
         return f"{self._row(played.instance)} had class {quoted(self._choices[played.outcome])}."
 
     def _row(self, row: int) -> str:
-        return quoted(self.game.data.rows[row])
+        return quoted(self.game.data.plain_row(row))
 
 
 def wording_of(game: Game) -> Wording:

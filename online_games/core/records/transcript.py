@@ -27,7 +27,7 @@ from online_games.core.rounds import Round, State
 if TYPE_CHECKING:
     import pandas
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MOST_ROUNDS_SHOWN = 40
 
 

@@ -16,9 +16,10 @@ from online_games.tables.files import has_suffix
 from online_games.tables.labelled import delimited, formats, generated, objects
 from online_games.tables.labelled.columns import Column
 from online_games.tables.labelled.data import LabelledData
-from online_games.tables.labelled.features import feature_values, require_one_decimal_mark
+from online_games.tables.labelled.features import feature_values, own_values, require_one_decimal_mark
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.labelled.targets import label_values
+from online_games.tables.labelled.values import as_text
 from online_games.tables.options import Ignore, ReadOptions
 from online_games.tables.sources import read_sheet
 
@@ -57,10 +58,11 @@ def labelled_data(
     table = _read(source, label, options)
     check_size(table.source, len(table.lines), len(table.names))
     target = _label_column(table, label)
-    unused = {_find(table, name, "column to ignore") for name in options.ignored} | set(table.unused)
+    ignored = ignore if isinstance(ignore, list | tuple | range | np.ndarray) else options.ignored
+    unused = {_find(table, name, "column to ignore") for name in ignored} | set(table.unused)
     if target in unused:
         raise InputError(f"{table.source}: {table.describe(target)} is the label, and is ignored too; set `label`")
-    if target != 0 and (_has_index(table) if index is None else index):
+    if target != 0 and (_has_index(table) if table.options.index is None else table.options.index):
         unused.add(0)
     features = [column for column in range(len(table.names)) if column != target and column not in unused]
     if not features:
@@ -79,12 +81,19 @@ def labelled_data(
         if column == target:
             columns.append(Column(name, "label", labels, written))
         elif column in unused:
-            columns.append(Column(name, "unused", table.as_text(column), written))
+            columns.append(Column(name, "unused", as_text(table.cells[column]), written))
         else:
-            absent = None if table.absent is None else table.absent[column]
-            columns.append(Column(name, "feature", feature_values(table, column), written, absent))
+            columns.append(_feature(table, column, name))
+    places = {column: place for place, column in enumerate(features)}
+    row_features = table.row_columns and [[places[c] for c in row if c in places] for row in table.row_columns]
     name = Path(source).name if isinstance(source, str | os.PathLike) else table.source
-    return LabelledData(name, columns, has_header=table.has_header or not table.written_columns)
+    return LabelledData(name, columns, table.has_header or not table.written_columns, table.container, row_features)
+
+
+def _feature(table: Table, column: int, name: str) -> Column:
+    values, absent = feature_values(table, column), None if table.absent is None else table.absent[column]
+    key = table.keys[column] if table.keys and table.keys[column] != name else None
+    return Column(name, "feature", values, table.written(column), absent, own_values(table, column, values), key)
 
 
 def _read(source: Any, label: str | int, options: ReadOptions) -> Table:
@@ -123,7 +132,14 @@ def _label_column(table: Table, label: str | int) -> int:
 def _find(table: Table, key: str | int, what: str) -> int:
     """The column of that name, or else of that name in another letter case, or else at that position."""
     wanted = str(key).strip()
-    if isinstance(key, str):
+    if isinstance(key, Integral):
+        is_own_name = key in table.keys or table.absent is not None
+        if is_own_name and key != -1 and wanted in table.names and table.names.index(wanted) != key:
+            raise InputError(
+                f"{table.source}: the {what}, {key}, is the name of one column and could be the position of another. "
+                f"Give the column's name as a string, such as {wanted!r}"
+            )
+    else:
         found = [column for column, name in enumerate(table.names) if name.strip() == wanted] or [
             column for column, name in enumerate(table.names) if name.strip().casefold() == wanted.casefold()
         ]
@@ -151,4 +167,4 @@ def _has_index(table: Table) -> bool:
             )
         return False
     is_headed = table.names[0].casefold() in ("", "unnamed: 0", "index", "id")
-    return is_headed and len(set(table.as_text(0))) == len(table.lines)
+    return is_headed and len(set(as_text(table.cells[0]))) == len(table.lines)

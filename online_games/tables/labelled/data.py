@@ -5,10 +5,10 @@ import hashlib
 import io
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -17,9 +17,11 @@ from online_games.core.io.storage import PathLike, write_whole
 from online_games.core.numeric.arrays import Array
 from online_games.tables.labelled.columns import Column, stored_column
 from online_games.tables.labelled.spelling import spelled, spelled_name
-from online_games.tables.labelled.table import check_size
+from online_games.tables.labelled.table import Container, check_size
+from online_games.tables.labelled.values import is_null
 
 _MOST_LISTED = 12
+RowFeatures = Sequence[Sequence[int]] | None  # the features that each of a stream's dicts holds, in its own order
 
 
 class LabelledData:
@@ -28,6 +30,7 @@ class LabelledData:
     Attributes:
         name: The file's name, or the kind of source.
         feature_names: A distinct name for each feature.
+        feature_keys: What your dicts or your frame call each feature, or else its name.
         label_name: The name of the label column.
         classes: The labels as you wrote them, sorted.
         labels: For each row, the position of its label in `classes`, as a read-only int64 array.
@@ -37,16 +40,26 @@ class LabelledData:
 
     name: str
     feature_names: tuple[str, ...]
+    feature_keys: tuple[Hashable, ...]
     label_name: str
     classes: tuple[Any, ...]
     labels: Array
     text_columns: tuple[str, ...]
     missing_columns: tuple[str, ...]
+    container: Container
     _columns: tuple[Column, ...]
     _features: tuple[Column, ...]
     _has_header: bool
+    _row_features: RowFeatures
 
-    def __init__(self, name: str, columns: Sequence[Column], has_header: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        columns: Sequence[Column],
+        has_header: bool = True,
+        container: Container = "array",
+        row_features: RowFeatures = None,
+    ) -> None:
         (label,) = (column for column in columns if column.role == "label")
         features = tuple(column for column in columns if column.role == "feature")
         classes = sorted(set(label.values), key=lambda v: (v.casefold(), v) if isinstance(v, str) else v)
@@ -56,6 +69,7 @@ class LabelledData:
         vars(self).update(
             name=name,
             feature_names=tuple(column.name for column in features),
+            feature_keys=tuple(column.name if column.key is None else column.key for column in features),
             label_name=label.name,
             classes=tuple(classes),
             labels=labels,
@@ -63,16 +77,30 @@ class LabelledData:
             missing_columns=tuple(
                 c.name for c in features if (None in c.values.tolist() if c.is_text else np.isnan(c.values).any())
             ),
+            container=container,
             _columns=tuple(columns),
             _features=features,
             _has_header=has_header,
+            _row_features=row_features,
         )
 
     @cached_property
-    def rows(self) -> list[dict[str, float | str]]:
-        """A dict of features for each row, less those that it lacks. They are shared: give a model a copy."""
-        rows = zip(*(column.plain() for column in self._features), strict=True)
-        return [{n: v for n, v in zip(self.feature_names, row, strict=True) if v is not None} for row in rows]
+    def rows(self) -> list[dict[Any, Any]]:
+        """Each row's features: a stream's own dict, or else one without missing values. Give a model a copy."""
+        keys, rows = self.feature_keys, zip(*(column.given() for column in self._features), strict=True)
+        if self._row_features is None:
+            return [{key: value for key, value in zip(keys, row, strict=True) if value is not None} for row in rows]
+        return [{keys[n]: row[n] for n in held} for row, held in zip(rows, self._row_features, strict=True)]
+
+    def plain_row(self, row: int) -> dict[str, float | str]:
+        """A row's features by name, as floats and text, less those that it lacks."""
+        held = (column for column in self._features if column.absent is None or not column.absent[row])
+        return {column.name: value for column in held if not is_null(value := column.values.item(row))}
+
+    @property
+    def has_empty_cells(self) -> bool:
+        """Whether `rows` leaves out values that a table lacks. A stream's dicts are as they were."""
+        return bool(self.missing_columns) and self._row_features is None
 
     @property
     def is_sparse(self) -> bool:
@@ -83,6 +111,17 @@ class LabelledData:
     def feature_columns(self) -> list[Array]:
         """Each feature's values: float64 with NaN where one is missing, or else text with None."""
         return [column.values for column in self._features]
+
+    @property
+    def own_columns(self) -> list[Array]:
+        """The same, in the types that the user's objects have."""
+        return [column.own_values for column in self._features]
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        """The type that NumPy gives the user's features together, or float64 if that is no type of numbers."""
+        kinds = {(np.array(own.tolist()) if own.dtype == object else own).dtype for own in self.own_columns}
+        return np.result_type(*kinds) if all(kind.kind in "biuf" for kind in kinds) else np.dtype(float)
 
     def matrix(self) -> Array:
         """A new float64 array [rows, features], with NaN where a value is missing. No feature may hold text."""
@@ -96,11 +135,13 @@ class LabelledData:
         return np.column_stack(self.feature_columns)
 
     def with_zeros_in(self, names: Collection[str]) -> "LabelledData":
-        zeros = np.zeros(len(self))
+        zeros, places = np.zeros(len(self)), [self.feature_names.index(name) for name in names]
         columns = [
-            Column(c.name, c.role, zeros) if c.name in names and c.role == "feature" else c for c in self._columns
+            Column(c.name, c.role, zeros, key=c.key) if c.name in names and c.role == "feature" else c
+            for c in self._columns
         ]
-        return LabelledData(self.name, columns, self._has_header)
+        row_features = self._row_features and [[*held, *places] for held in self._row_features]
+        return LabelledData(self.name, columns, self._has_header, self.container, row_features)
 
     @cached_property
     def digest(self) -> str:
@@ -145,10 +186,14 @@ class LabelledData:
 
     def to_dict(self) -> dict[str, Any]:
         """The features and the labels as JSON values, for `from_dict`. Ignored columns may be private, and stay out."""
-        used = (column for column in self._columns if column.role != "unused")
-        columns = [{"name": column.name, "role": column.role, "values": column.plain()} for column in used]
-        sparse = {"sparse": True} if self.is_sparse else {}
-        return {"name": self.name, "header": self._has_header, **sparse, "columns": columns}
+        fields: dict[str, Any] = {"name": self.name, "header": self._has_header}
+        if self.is_sparse:
+            fields["sparse"] = True
+        elif self.container != "array":
+            fields["container"] = self.container
+        if self._row_features is not None:
+            fields["row_features"] = list(map(list, self._row_features))
+        return fields | {"columns": [column.to_dict() for column in self._columns if column.role != "unused"]}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "LabelledData":
@@ -156,12 +201,15 @@ class LabelledData:
             rows = len(fields["columns"][0]["values"])
             check_size("the stored data", rows, len(fields["columns"]))
             columns = [stored_column(column, rows, "sparse" in fields) for column in fields["columns"]]
-            data = cls(str(fields["name"]), columns, bool(fields["header"]))
+            container = fields.get("container", "csr_matrix" if "sparse" in fields else "array")
+            data = cls(str(fields["name"]), columns, bool(fields["header"]), container, fields.get("row_features"))
+            if container not in get_args(Container) or ("row_features" in fields and len(data.rows) != rows):
+                raise ValueError("its rows do not fit its columns")
             if len(data.classes) < 2 or not 0 < len(data.feature_names) == len(set(data.feature_names)):
                 raise ValueError("it needs two classes, and features with distinct names")
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, OverflowError) as error:
+        except (ValueError, LookupError, TypeError, ArithmeticError) as error:
             raise InputError(f"this stored labelled data is damaged ({error!r})") from None
         return data
 
@@ -198,7 +246,7 @@ class LabelledData:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return LabelledData, (self.name, self._columns, self._has_header)
+        return LabelledData, (self.name, self._columns, self._has_header, self.container, self._row_features)
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -5,8 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from decimal import Decimal
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,8 +13,8 @@ from online_games.core.numeric.arrays import Array, objects
 from online_games.tables.cells import MISSING, THOUSANDS, is_unreadable_value, kind_of, value_of
 from online_games.tables.labelled.spelling import BOOLS, DITTO_MARKS, DRESSED_NUMBER, WITH_UNIT, look_alikes, text_of
 from online_games.tables.labelled.table import Table
+from online_games.tables.labelled.values import NUMBERS, as_text, is_null, numbers_or_text
 
-_NUMBERS = Real | Decimal | np.bool_
 _PLAIN_DIGITS = re.compile(r"[0-9.eE+-]*")
 _FEW_TEXTS = 20
 _CODE = re.compile(r"..?|((.)\2)+")  # case may matter in these, as in the grade `b` or the genotype `AaBb`
@@ -38,16 +36,31 @@ def feature_values(table: Table, column: int) -> Array:
             raise table.error_at(row, column, "is not one number or one text. Give each feature a column of its own")
     counts = Counter(cells.tolist())
     if column in table.typed_columns:
-        if all(cell is None or isinstance(cell, _NUMBERS) for cell in counts):
-            return _finite(table, column, cells.astype(float))
-        return table.as_text(column)
+        values = numbers_or_text(cells)
+        return values if values.dtype == object else _finite(table, column, values)
     if holds_numbers(table, column, counts):
         numbers = {cell: _number(cell) for cell in counts}
         return _finite(table, column, np.fromiter(map(numbers.__getitem__, cells), float, len(cells)))
+    if table.is_frame:  # pandas has said what is missing
+        return as_text(cells)
     texts = {cell: str(cell) for cell in counts if not _is_missing(cell)}
     if column in table.written_columns:
         texts = written_texts(table, column, Counter({cell: counts[cell] for cell in texts}), are_labels=False)
     return objects(map(texts.get, cells))
+
+
+def own_values(table: Table, column: int, values: Array) -> Array | None:
+    """The column as the user's objects hold it, if `values` has other types and was not read from strings."""
+    cells = table.cells[column]
+    if cells.dtype != object:
+        return None if cells.dtype == np.float64 else cells.copy()
+    if column in table.written_columns:
+        return None
+    if column not in table.typed_columns:
+        cells = objects(None if is_null(value) else cell for cell, value in zip(cells, values, strict=True))
+    kinds = {type(cell) for cell in cells if cell is not None}
+    is_plain = kinds <= {str} if values.dtype == object else kinds <= {float} or any(issubclass(k, str) for k in kinds)
+    return None if is_plain and not any(cell is not None and is_null(cell) for cell in cells) else cells
 
 
 def written_texts(table: Table, column: int, counts: Counter[str], are_labels: bool) -> dict[str, str]:
@@ -123,12 +136,12 @@ def require_one_decimal_mark(table: Table, columns: Sequence[int]) -> None:
 
 
 def _is_missing(cell: Any) -> bool:
-    return cell.strip().lower() in MISSING if isinstance(cell, str) else cell is None or cell != cell
+    return cell.strip().lower() in MISSING if isinstance(cell, str) else is_null(cell)
 
 
 def _kind(cell: Any) -> str:
     if not isinstance(cell, str):
-        return "missing" if _is_missing(cell) else "number" if isinstance(cell, _NUMBERS) else "text"
+        return "missing" if _is_missing(cell) else "number" if isinstance(cell, NUMBERS) else "text"
     if (kind := kind_of(cell := cell.strip())) != "word":
         return kind
     return "number" if cell.lower() in BOOLS else "text"

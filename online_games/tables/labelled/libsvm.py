@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,8 @@ def read_libsvm(path: Path, options: ReadOptions) -> Table:
     absent = np.isnan(matrix[first:])
     matrix[first:][absent] = 0
     columns = [*matrix[first:], objects(labels)]
-    return Table(str(path), names, columns, numbers, options, label=label, written_columns=[label], absent=absent)
+    table = Table(str(path), names, columns, numbers, options, label=label, written_columns=[label], absent=absent)
+    return replace(table, container="csr_matrix")  # as scikit-learn reads the file
 
 
 def _libsvm_cells(line: str) -> list[str]:

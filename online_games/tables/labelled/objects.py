@@ -8,7 +8,7 @@ import numpy as np
 
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array, objects
-from online_games.tables.labelled.table import Table, check_size
+from online_games.tables.labelled.table import Container, Table, check_size
 from online_games.tables.options import ReadOptions
 
 
@@ -21,12 +21,36 @@ def from_frame(frame: Any, options: ReadOptions, source: str = "the DataFrame") 
     check_size(source, *frame.shape)
     names = [str(name) for name in frame.columns]
     series = [frame.iloc[:, c] if hasattr(frame, "iloc") else frame[name] for c, name in enumerate(names)]
-    typed = {column for column, values in enumerate(series) if str(values.dtype).lower().startswith("categor")}
-    return Table(source, names, [_cells(values) for values in series], range(len(frame)), options, typed_columns=typed)
+    cells = [_cells(values) for values in series]
+    typed = {c for c, values in enumerate(series) if "categor" in str(values.dtype).lower() or _are_codes(cells[c])}
+    if options.index and _has_own_index(frame, source):
+        options = replace(options, index=None)
+    table = Table(source, names, cells, range(len(frame)), options, typed_columns=typed, keys=list(frame.columns))
+    is_sparse = all(str(values.dtype).startswith("Sparse") for values in series)
+    return replace(table, is_frame=True, container="csr_matrix" if is_sparse else "array")
+
+
+def _are_codes(cells: Array) -> bool:
+    """Digits that a frame keeps as strings, as it does a postcode, are text by the user's choice."""
+    return cells.dtype == object and all(cell is None or (isinstance(cell, str) and cell.isdecimal()) for cell in cells)
+
+
+def _has_own_index(frame: Any, source: str) -> bool:
+    """Whether `index=True` speaks of the frame's index, and not of its first column."""
+    if not hasattr(frame, "iloc") or (frame.index.name is None and list(frame.index) == list(range(len(frame)))):
+        return False
+    if frame.index.name is None and frame.index.dtype.kind in "iu":  # as a shuffle or a filter leaves it
+        raise InputError(
+            f"{source}: index=True could mean its index or its first column. The index is never a feature, so drop "
+            "that option, and to leave out the column, pass ignore=[0]"
+        )
+    return True
 
 
 def from_array(source: str, values: Any, options: ReadOptions) -> Table:
+    container: Container = "array"
     if hasattr(values, "toarray"):
+        container = "csr_array" if type(values).__name__.endswith("_array") else "csr_matrix"
         check_size(source, values.shape[0], values.shape[-1])
         values = values.toarray()
     elif isinstance(values, list | tuple) and values and hasattr(values[0], "__len__"):
@@ -43,9 +67,8 @@ def from_array(source: str, values: Any, options: ReadOptions) -> Table:
         cells = np.where(values.mask, np.array(None), cells.astype(object))
     names = [str(name) for name in (cells[0] if options.header and len(cells) else range(cells.shape[1]))]
     rows = range(bool(options.header), len(cells))
-    return Table(
-        source, names, [_cells(column) for column in cells[rows.start :].T], rows, options, bool(options.header)
-    )
+    columns = [_cells(column) for column in cells[rows.start :].T]
+    return Table(source, names, columns, rows, options, bool(options.header), container=container)
 
 
 def from_pair(features: Any, labels: Any, options: ReadOptions) -> Table:
@@ -105,7 +128,12 @@ def _from_dicts(source: str, rows: Iterable[Any], options: ReadOptions) -> Table
         keys.update(row)
         check_size(source, len(kept), len(keys))
     cells = [objects(row.get(key) for row in kept) for key in keys]
-    return Table(source, [str(key) for key in keys], cells, range(len(kept)), options, typed_columns=range(len(keys)))
+    table = Table(source, list(map(str, keys)), cells, range(len(kept)), options, typed_columns=range(len(keys)))
+    places = {key: place for place, key in enumerate(keys)}
+    row_columns = [[places[key] for key in row] for row in kept]
+    has_none = any(value is None for row in kept for value in row.values())
+    is_regular = not has_none and all(columns == [*range(len(keys))] for columns in row_columns)
+    return replace(table, keys=list(keys), row_columns=None if is_regular else row_columns)
 
 
 def _with_labels(table: Table, labels: Array, name: Any) -> Table:
@@ -119,6 +147,15 @@ def _cells(values: Any) -> Array:
     """Plain numbers, or else objects with None for what pandas or a mask calls missing."""
     cells = np.asarray(values, object if isinstance(values, list | tuple) else None)
     missing = np.asarray(values.isna() if hasattr(values, "isna") else np.ma.getmask(values))
-    if cells.dtype.kind in "biuf" and not missing.any():
+    is_nan_in_floats = hasattr(values, "isna") and isinstance(getattr(values, "dtype", None), np.dtype)
+    if cells.dtype.kind in "biuf" and (is_nan_in_floats or not missing.any()):
         return cells
-    return np.where(missing, np.array(None), (cells.astype(str) if cells.dtype.kind in "MmS" else cells).astype(object))
+    if hasattr(values, "to_list"):  # NumPy would turn a Series' whole numbers into floats, and change its dates
+        cells = objects(values.to_list())
+    cells = np.where(missing, np.array(None), (cells.astype(str) if cells.dtype.kind in "Mm" else cells).astype(object))
+    return np.frompyfunc(_decoded, 1, 1)(cells) if any(isinstance(cell, bytes) for cell in cells.flat) else cells
+
+
+def _decoded(cell: Any) -> Any:
+    """SciPy's reader of ARFF gives text as bytes, and `?` where it is missing."""
+    return (None if cell == b"?" else cell.decode(errors="backslashreplace")) if isinstance(cell, bytes) else cell

@@ -1,12 +1,14 @@
 """A source of labelled data as columns of cells, before their meaning is known."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from online_games.core.errors import InputError
-from online_games.core.numeric.arrays import Array, objects
+from online_games.core.numeric.arrays import Array
 from online_games.tables.options import ReadOptions
 
+Container = Literal["array", "csr_matrix", "csr_array"]  # what holds the features in the user's own program
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 100_000
 MOST_CELLS = 2**24
@@ -31,9 +33,13 @@ class Table:
     label: int | None = None  # where the source itself sets the labels apart
     written_columns: Collection[int] = ()  # these hold a file's cells as they were written
     unused: Collection[int] = ()  # where the source itself leaves columns out
+    is_frame: bool = False
     is_arff: bool = False  # then a label that reads as a number is one, even in a typed column
     typed_columns: Collection[int] = ()  # in these a string is text, even if it reads as a number
     absent: Array | None = None  # [features, rows] of a sparse file: the cells that it leaves out
+    keys: Sequence[Hashable] = ()  # what the user's dicts or frame call the first columns
+    row_columns: Sequence[Sequence[int]] | None = None  # each dict's columns, unless all hold a value in each, in order
+    container: Container = "array"
 
     def __post_init__(self) -> None:
         if not len(self.lines) or not self.names:
@@ -41,9 +47,6 @@ class Table:
 
     def written(self, column: int) -> Array | None:
         return self.cells[column] if column in self.written_columns else None
-
-    def as_text(self, column: int) -> Array:
-        return objects(None if cell is None or cell != cell else str(cell) for cell in self.cells[column].tolist())
 
     def describe(self, column: int) -> str:
         return f"column {self.names[column]!r}" if self.has_header else f"column {column} (counting from 0)"
