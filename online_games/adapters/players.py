@@ -7,7 +7,7 @@ from online_games.adapters.checked import checked
 from online_games.adapters.conservative import Conservative, ConservativeOf
 from online_games.adapters.models.estimators import estimator_calls
 from online_games.adapters.models.learner import ModelLearner
-from online_games.adapters.models.source import is_maker
+from online_games.adapters.models.source import ModelSource, is_maker
 from online_games.adapters.policies.players import policy_player
 from online_games.adapters.specs import does_not_fit, from_spec
 from online_games.classification.players.adversaries import TreeAdversary
@@ -73,7 +73,7 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
     if isinstance(player, Transcript):
         return replay_of(player)
     if (calls := estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
-        return ModelLearner(player, make, calls)
+        return ModelLearner(player, make, calls(ModelSource(player, make, ()).fresh, game))
     is_sequence = isinstance(player, list | tuple | range) or getattr(player, "ndim", None) == 1
     if isinstance(game, OrderGame) and is_sequence and len(player):
         rows = game.checked_instances(player, len(player))

@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from textwrap import shorten
 from typing import Any
 
@@ -15,6 +15,7 @@ from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
 from online_games.core.numeric.arrays import Array
 from online_games.orders.rules import OrderGame
+from online_games.tables.labelled.values import is_null
 
 _ROWS_TRIED = 12
 
@@ -116,30 +117,39 @@ def other_features(names: list[Any], game: Game) -> str:
     )
 
 
+def some_rows(game: OrderGame) -> list[int]:
+    return [*np.linspace(0, game.horizon - 1, _ROWS_TRIED).astype(int).tolist()]
+
+
+def error_on(calls: ModelCalls, game: Game, model: Any, examples: Iterable[tuple[Any, Any]]) -> Exception | None:
+    """What goes wrong as the model is asked and taught these, if anything does."""
+    try:
+        with unwatched():
+            for instance, outcome in examples:
+                game.checked_predictions([calls.predict(game, model, instance)], 1)
+                calls.update(game, model, instance, outcome)
+    except OutOfWork:
+        return None
+    except Exception as error:
+        return error
+    return None
+
+
 def why_not_these_columns(calls: ModelCalls, game: Game, fresh: Callable[[], Any]) -> str | None:
     """Names a column of text or of missing values that breaks the model, if it works with zeros in their place."""
     if not isinstance(game, OrderGame) or not (odd := [*game.data.text_columns, *game.data.missing_columns]):
         return None
-    rows = game.data.rows
-    gaps = [next(n for n, row in enumerate(rows) if name not in row) for name in game.data.missing_columns]
-    spread = np.linspace(0, len(rows) - 1, _ROWS_TRIED).astype(int).tolist()
+    columns = dict(zip(game.feature_names, game.data.feature_columns, strict=True))
+    gaps = {next(n for n, value in enumerate(columns[name]) if is_null(value)) for name in game.data.missing_columns}
+    rows = [*some_rows(game), *sorted(gaps), 0]
 
     def error_with(kept: list[str]) -> Exception | None:
-        variant, model = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept))), fresh()
-        try:
-            for row in (*spread, *gaps, spread[0]):
-                variant.checked_predictions([calls.predict(variant, model, row)], 1)
-                calls.update(variant, model, row, int(game.data.labels[row]))
-        except OutOfWork:
-            return None
-        except Exception as error:
-            return error
-        return None
+        variant = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept)))
+        return error_on(calls, variant, fresh(), [(row, int(game.data.labels[row])) for row in rows])
 
-    with unwatched():
-        if error_with(odd) is None or error_with([]) is not None:  # any other failure is reported with its sequence
-            return None
-        name, error = next((name, error) for n, name in enumerate(odd) if (error := error_with(odd[: n + 1])))
+    if error_with(odd) is None or error_with([]) is not None:  # any other failure is reported with its sequence
+        return None
+    name, error = next((name, error) for n, name in enumerate(odd) if (error := error_with(odd[: n + 1])))
     problem, remedy = ("text", "Encode it") if name in game.data.text_columns else ("missing values", "Fill them in")
     return (
         f"column {name!r} has {problem}, which it does not take ({type(error).__name__}: {shorten(str(error), 80)}). "

@@ -1,5 +1,6 @@
 """Which library's methods a model has."""
 
+from collections.abc import Callable
 from typing import Any
 
 from online_games.adapters.models.calls import ModelCalls
@@ -10,12 +11,12 @@ from online_games.core.game import Game
 from online_games.orders.rules import OrderGame
 
 
-def estimator_calls(model: Any, game: Game) -> ModelCalls | None:
-    """For a model of either kind, and None for any other object."""
+def estimator_calls(model: Any, game: Game) -> Callable[[Callable[[], Any], Any], ModelCalls] | None:
+    """What makes the calls from a source of fresh models and the game, or None for an object of neither kind."""
     if hasattr(model, "predict_one") and hasattr(model, "learn_one"):
-        return RiverRowCalls(model, game) if isinstance(game, OrderGame) else RiverCalls()
+        return RiverRowCalls if isinstance(game, OrderGame) else RiverCalls
     if hasattr(model, "predict") and hasattr(model, "partial_fit"):
-        return ScikitRowCalls(model) if isinstance(game, OrderGame) else ScikitCalls(model)
+        return ScikitRowCalls if isinstance(game, OrderGame) else ScikitCalls
     if hasattr(model, "predict") and hasattr(model, "fit") and hasattr(model, "get_params"):
         raise InputError(
             f"{type(model).__name__} has no `partial_fit`, so it cannot learn one example at a time. Use an estimator "

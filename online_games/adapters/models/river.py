@@ -1,7 +1,6 @@
 """Models with River's methods, called as River calls them. River is not imported."""
 
 import contextlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain
 from operator import itemgetter
@@ -9,12 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from online_games.adapters.models.calls import ModelCalls, other_features, other_labels, why_not_these_columns
+from online_games.adapters.models.calls import (
+    ModelCalls,
+    other_features,
+    other_labels,
+    some_rows,
+    why_not_these_columns,
+)
+from online_games.adapters.models.river_parts import foreign_features, holds_imputer, is_rivers, misnamed_features
 from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.calls import count_calls
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.inspection.reachable import PLAIN, is_mapping, package_of, parts
+from online_games.core.inspection.randomness import unwatched
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
@@ -28,10 +34,13 @@ class RiverCalls(ModelCalls):
 
     game_type: type[Game] = ClassificationGame
 
+    def __init__(self, fresh: Callable[[], Any], game: Game) -> None:
+        pass
+
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
         if not set(known := self._known_labels(game, fresh())) <= set(self._labels(game)):
             return other_labels(known, game)
-        if names := _foreign_features(fresh(), game.feature_names):
+        if names := foreign_features(fresh(), self._keys(game)):
             return other_features(names, game)
         return None
 
@@ -73,11 +82,24 @@ class RiverCalls(ModelCalls):
         return False, True
 
     def _known_labels(self, game: Game, model: Any) -> list[Any]:
-        with contextlib.suppress(Exception):  # the game will report a failure, with its sequence
+        try:
             ask = model.predict_proba_one
             count_calls(1)
-            return list(ask(dict.fromkeys(game.feature_names, 0.0)))
-        return []
+            known = list(answer := ask(self._any_features(game)))
+        except Exception:  # the game will report a failure, with its sequence
+            return []
+        if isinstance(answer, tuple):
+            raise Refusal(
+                f"{type(model).__name__} cannot play: it is an active learner, which chooses the labels that it gets, "
+                "and here every label is shown. Pass the classifier inside it"
+            )
+        return known
+
+    def _keys(self, game: Any) -> tuple[Any, ...]:
+        return tuple(game.feature_names)
+
+    def _any_features(self, game: Game) -> dict[Any, Any]:
+        return dict.fromkeys(game.feature_names, 0.0)
 
     def _features(self, game: Any, instance: Any) -> dict[str, Any]:
         return dict(zip(game.feature_names, game.features(instance).tolist(), strict=True))
@@ -87,20 +109,53 @@ class RiverCalls(ModelCalls):
 
 
 class RiverRowCalls(RiverCalls):
-    """A missing value is left out of the dict. Two classes are False and True, unless the model knows them by name."""
+    """Features are the data's own dicts. Two classes are False and True, unless the model can take the user's."""
 
     game_type = OrderGame
 
-    def __init__(self, model: Any, game: OrderGame) -> None:
-        known = self._known_labels(game, model)
-        self._has_own_labels = any(not isinstance(label, bool | np.bool_) for label in known) and set(known) <= set(
-            game.data.classes
-        )
+    def __init__(self, fresh: Callable[[], Any], game: OrderGame) -> None:
+        self._imputes = holds_imputer(model := fresh())
+        self._has_own_labels = True
+        if is_rivers(model) and game.n_outcomes == 2:
+            # A binary model may take other numbers for 0 and 1 without an error, so it tries bools first.
+            prefers_own = getattr(model, "_multiclass", False) or isinstance(game.data.classes[0], str)
+            for self._has_own_labels in (prefers_own, not prefers_own):
+                if self._takes_labels(game, fresh()):
+                    return
+        known = self._known_labels(game, fresh())
+        self._has_own_labels = not all(map(_is_bool, known)) and set(known) <= set(game.data.classes)
 
-    def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
-        if game.n_outcomes > 2 and [*map(type, self._known_labels(game, fresh()))] == [bool, bool]:
+    def why_unfit(self, game: Any, fresh: Callable[[], Any]) -> str | None:
+        model = fresh()
+        may_be_binary = is_rivers(model) and not getattr(model, "_multiclass", False)
+        named, error = self._tried(game, model) if may_be_binary else (self._known_labels(game, model), None)
+        if game.n_outcomes > 2 and any(map(_is_bool, named)):
             return f"it knows two classes, and the data has {game.n_outcomes}; wrap it in `OneVsRestClassifier`"
+        if isinstance(error, KeyError) and any(map(_is_bool, error.args)):
+            return f"it must be given the labels False and True, and its settings do not name {error}"
+        if names := misnamed_features(model, game.data.feature_keys):
+            return f"it names the features {names[:8]}, and the data's keys are {list(game.data.feature_keys[:8])}"
         return super().why_unfit(game, fresh) or why_not_these_columns(self, game, fresh)
+
+    def _takes_labels(self, game: OrderGame, model: Any) -> bool:
+        (named, error), labels = self._tried(game, model), self._labels(game)
+        is_binary = labels != (False, True) and any(map(_is_bool, named))  # True is equal to the label 1
+        return error is None and not is_binary and all(label in labels for label in named)
+
+    def _tried(self, game: OrderGame, model: Any) -> tuple[list[Any], Exception | None]:
+        """The labels that it names before and after it learns a few rows, and the error that stopped it."""
+        named = self._known_labels(game, model)
+        firsts = np.unique(game.data.labels, return_index=True)[1][:3].tolist()
+        try:
+            with unwatched():
+                for rows in ([], [*firsts, *some_rows(game)]):
+                    for row in rows:
+                        self.update(game, model, row, game.data.labels[row])
+                    count_calls(1)
+                    named += {model.predict_one(self._features(game, 0))} - {None}
+        except Exception as error:
+            return named, error
+        return named, None
 
     def leanings_at_once(self, game: Any, model: Any, instances: Array) -> Array | None:
         if len(instances) <= _FEWEST_AT_ONCE or not hasattr(model, "predict_proba_many"):
@@ -108,7 +163,7 @@ class RiverRowCalls(RiverCalls):
         if game.data.text_columns or game.data.missing_columns or game.data.is_sparse:
             return None
         count_calls(len(instances))
-        answers = model.predict_proba_many(data_frame(game.matrix[instances], game.feature_names))
+        answers = model.predict_proba_many(data_frame(game.matrix[instances], game.data.feature_keys))
         places = list(map(list(answers.columns).index, self._labels(game)))
         return np.asarray(answers.to_numpy(float)[:, places])
 
@@ -127,18 +182,25 @@ class RiverRowCalls(RiverCalls):
         classes: tuple[Any, ...] = game.data.classes
         return (False, True) if len(classes) == 2 and not self._has_own_labels else classes
 
-    def _known_labels(self, game: Game, model: Any) -> list[Any]:
-        with contextlib.suppress(Exception):
-            ask = model.predict_proba_one
-            count_calls(1)
-            return list(ask(self._features(game, 0)))
-        return []
+    def _keys(self, game: Any) -> tuple[Any, ...]:
+        return tuple(game.data.feature_keys)
 
-    def _features(self, game: Any, instance: Any) -> dict[str, Any]:
-        return dict(game.data.rows[instance])
+    def _any_features(self, game: Game) -> dict[Any, Any]:
+        return self._features(game, 0)
+
+    def _features(self, game: Any, instance: Any) -> dict[Any, Any]:
+        """River's imputers fill in only a None, so they get one for an empty cell of a table."""
+        row = game.data.rows[instance]
+        return dict.fromkeys(game.data.feature_keys) | row if self._imputes and game.data.has_empty_cells else dict(row)
 
     def _each(self, game: Any, instances: list[Any]) -> Iterator[dict[str, Any]]:
+        if self._imputes:
+            return super()._each(game, instances)
         return map(dict.copy, map(game.data.rows.__getitem__, instances))
+
+
+def _is_bool(label: Any) -> bool:
+    return isinstance(label, bool | np.bool_)
 
 
 def _table(answers: list[dict[Any, float]], labels: tuple[Any, ...]) -> Array:
@@ -164,32 +226,3 @@ def _next_tie(table: Array, first: int) -> int:
         if is_tied:
             return row
     return -1
-
-
-def _foreign_features(model: Any, names: tuple[str, ...]) -> list[Any]:
-    """River takes a feature that it does not get as missing. An untrained clone shows where it keeps their names."""
-    if not any(package_of(cls) == "river" for cls in type(model).__mro__):
-        return []
-    try:
-        clone = model.clone()
-        for value in (0.0, 1.0, 1.0, 0.0):
-            clone.learn_one(dict.fromkeys(names, value), bool(value))
-    except Exception:
-        return []
-    kept, expected = _keys(model), _keys(clone)
-    places = [place for place, keys in expected.items() if keys == set(names)]
-    return sorted({key for place in places for key in kept[place]} - set(names), key=str)
-
-
-def _keys(model: Any) -> dict[str, set[Any]]:
-    """The keys of all its dicts, by the attribute that holds them and their depth below it."""
-    keys, stack, seen = defaultdict(set), [("", model)], {}
-    while stack:
-        place, item = stack.pop()
-        if isinstance(item, (*PLAIN, type)) or (callable(item) and not hasattr(item, "clone")) or id(item) in seen:
-            continue
-        seen[id(item)] = item
-        if is_mapping(item):
-            keys[place].update(item.keys())
-        stack += [(text if text[0] == "." else place + "[]", part) for text, part in parts(item)]
-    return keys

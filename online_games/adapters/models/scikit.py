@@ -3,18 +3,30 @@
 import inspect
 import sys
 from collections.abc import Callable
-from typing import Any
+from itertools import product
+from typing import Any, Literal
 
 import numpy as np
 
-from online_games.adapters.models.calls import ModelCalls, other_features, other_labels, why_not_these_columns
+from online_games.adapters.models.calls import (
+    ModelCalls,
+    error_on,
+    listed,
+    other_features,
+    other_labels,
+    why_not_these_columns,
+)
 from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.calls import count_calls
 from online_games.core.errors import InputError
 from online_games.core.game import Game
+from online_games.core.inspection.reachable import package_of
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
 from online_games.orders.rules import OrderGame
+
+# How rows are given: sparse or not and in the dtype as the user's are, as a dense array of floats, or as a DataFrame.
+Form = Literal["own", "floats", "frame"]
 
 
 class ScikitCalls(ModelCalls):
@@ -24,14 +36,30 @@ class ScikitCalls(ModelCalls):
     _no_answer: int | None = 0
     predict_cost, update_cost = 300.0, 1200.0  # scikit-learn checks its input at length
 
-    def __init__(self, model: Any) -> None:
-        self._takes_classes = "classes" in inspect.signature(model.partial_fit).parameters
+    def __init__(self, fresh: Callable[[], Any], game: Game) -> None:
+        model = fresh()
         self._n_features = getattr(model, "n_features_in_", None)
         self._columns = list(getattr(model, "feature_names_in_", []))
         self._classes = np.ravel(getattr(model, "classes_", [])).tolist()
         fitted = (getattr(model, name, None) for name in ("coef_", "coefs_", "theta_", "cluster_centers_"))
         first = [part[0] for part in fitted if part is not None]
         self._dtype = np.float32 if first and getattr(first[0], "dtype", None) == np.float32 else np.float64
+        parameters = inspect.signature(model.partial_fit).parameters
+        takes_options = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+        with_classes = [True] if "classes" in parameters else [True, False] if takes_options else [False]
+        self._settle(list(product(self._forms(game, model), with_classes)), fresh, game)
+
+    def _settle(self, ways: list[tuple[Form, bool]], fresh: Callable[[], Any], game: Game) -> None:
+        """No signature says which of these ways to call it a model takes, so fresh models try each in turn."""
+        if len(ways) > 1 and isinstance(game, self.game_type):
+            instances, outcomes = (listed(moves[0, :1], 1) * 2 for moves in game.degenerate_sequences())
+            for self._form, self._takes_classes in ways:
+                if error_on(self, game, fresh(), zip(instances, outcomes, strict=True)) is None:
+                    return
+        self._form, self._takes_classes = ways[0]
+
+    def _forms(self, game: Any, model: Any) -> list[Form]:
+        return ["floats"]
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
         if self._takes_classes and self._classes not in ([], [None]) and set(self._classes) != set(self._labels(game)):
@@ -114,6 +142,25 @@ class ScikitRowCalls(ScikitCalls):
 
     game_type = OrderGame
     _no_answer = None
+
+    def _forms(self, game: Any, model: Any) -> list[Form]:
+        forms: list[Form] = ["floats"] if package_of(type(model)) == "sklearn" else ["floats", "frame"]
+        return forms if game.data.container == "array" and game.data.dtype == np.float64 else ["own", *forms]
+
+    def _rows(self, game: Any, instances: list[Any]) -> Any:
+        data = game.data
+        if self._form == "frame":
+            columns = zip(data.feature_keys, data.own_columns, strict=True)
+            return data_frame({key: values[instances] for key, values in columns}).infer_objects()
+        rows = super()._rows(game, instances)
+        if self._form == "floats" or self._columns or rows.dtype == object:
+            return rows
+        rows = rows.astype(data.dtype) if self._dtype == np.float64 else rows
+        if data.container == "array":
+            return rows
+        import scipy.sparse
+
+        return getattr(scipy.sparse, data.container)(rows)
 
     def _from_chances(self, game: Game, model: Any, chances: Any) -> Any:
         return self._by_outcome(game, model, chances)[0]

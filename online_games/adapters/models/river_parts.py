@@ -1,0 +1,62 @@
+"""What the parts of a River model expect of its features. River takes a feature that it does not get as missing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from online_games.core.inspection.reachable import PLAIN, is_mapping, package_of, parts
+
+
+def is_rivers(model: Any) -> bool:
+    return any(package_of(cls) == "river" for cls in type(model).__mro__)
+
+
+def holds_imputer(model: Any) -> bool:
+    return bool(_parts_of_type(model, "PreviousImputer", "StatImputer"))
+
+
+def misnamed_features(model: Any, keys: tuple[Any, ...]) -> list[Any]:
+    """Those that it selects or discards as 0 or "0", where the data's key is the other, or "x0"."""
+    named = {key for part in _parts_of_type(model, "Select", "Discard") for key in part.keys}
+    spellings = {str(key) for key in keys}
+    return sorted((key for key in named - set(keys) if {str(key), f"x{key}"} & spellings), key=str)
+
+
+def foreign_features(model: Any, keys: tuple[Any, ...]) -> list[Any]:
+    """Those that it has learnt and the data lacks. An untrained clone shows where it keeps their keys."""
+    if not is_rivers(model):
+        return []
+    try:
+        clone = model.clone()
+        for value in (0.0, 1.0, 1.0, 0.0):
+            clone.learn_one(dict.fromkeys(keys, value), bool(value))
+    except Exception:
+        return []
+    kept, typed = _keys(model), {(type(key), key) for key in keys}  # the labels False and True equal the keys 0 and 1
+    places = [place for place, found in _keys(clone).items() if {(type(key), key) for key in found} == typed]
+    return sorted({key for place in places for key in kept[place]} - set(keys), key=str)
+
+
+def _parts_of_type(model: Any, *names: str) -> list[Any]:
+    found = (part for _, part in _walk(model) if type(part).__name__ in names) if is_rivers(model) else ()
+    return [part for part in found if is_rivers(part)]
+
+
+def _keys(model: Any) -> dict[str, set[Any]]:
+    keys = defaultdict(set)
+    for place, part in _walk(model):
+        if is_mapping(part):
+            keys[place].update(part.keys())
+    return keys
+
+
+def _walk(model: Any) -> Iterator[tuple[str, Any]]:
+    """All that it holds, each with the attribute that holds it and its depth below that."""
+    stack, seen = [("", model)], {}
+    while stack:
+        place, item = stack.pop()
+        if isinstance(item, (*PLAIN, type)) or (callable(item) and not hasattr(item, "clone")) or id(item) in seen:
+            continue
+        seen[id(item)] = item
+        yield place, item
+        stack += [(text if text[0] == "." else place + "[]", part) for text, part in parts(item)]
