@@ -40,10 +40,10 @@ def text_of(cell: str) -> str:
 
 
 def look_alikes(texts: Iterable[str]) -> list[list[str]]:
-    """The groups of texts that differ only in letter case, in Unicode form or in opening apostrophes."""
+    """The groups of texts that differ only in letter case, Unicode form, opening apostrophes or closing NULs."""
     groups = defaultdict(list)
     for text in dict.fromkeys(texts):
-        groups[normalize("NFC", text).casefold().lstrip("'")].append(text)
+        groups[normalize("NFC", text).casefold().lstrip("'").rstrip("\0")].append(text)
     return [group for group in groups.values() if len(group) > 1]
 
 
