@@ -64,8 +64,8 @@ def test_a_damaged_file_or_an_archive_of_several_is_refused(tmp_path):
 @pytest.mark.parametrize("cell", ["a{0}b", "1{0}2{0}3{0}x", "it's 'a'{0} b", "a{0}\nb"])
 def test_text_may_hold_another_separator_in_every_row(saved, separator, mark, cell):
     frame = pd.DataFrame({"note": cell.format(mark), "mass": np.arange(8) / 4, "kind": ["gull", "tern"] * 4})
-    for table in (frame, frame[["note", "kind"]]):
-        data = og.labelled_data(saved(table.to_csv(sep=separator, index=False)), header=True)
+    for table, title in itertools.product([frame, frame[["note", "kind"]]], ["", "Birds\n"]):
+        data = og.labelled_data(saved(title + table.to_csv(sep=separator, index=False)), header=True)
         assert (data.rows, labels(data)) == (table.iloc[:, :-1].to_dict("records"), table["kind"].tolist())
 
 

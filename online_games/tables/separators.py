@@ -3,8 +3,10 @@
 import csv
 import re
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from online_games.tables.cells import is_text, is_value
 
@@ -16,21 +18,32 @@ _FILLED_LINE = re.compile(r"^(?!# )(?=.*[^\s;|,]).*", re.MULTILINE)
 def separator_of(text: str) -> str:
     """That of the last five lines below the first, which may be a title. A comma if there is one column."""
     text = _QUOTED_OR_QUOTE.sub("q", text)  # the sniffer would believe any character that stands beside a quote
-    filled = (line[0] for line in _FILLED_LINE.finditer(text))
-    first = next(filled, "")
-    first, *lines = (re.sub(" +", " ", line.strip(" ")) for line in [first, *(deque(filled, 5) or [first])])
+    first, last = islice(_filled_lines(text), 3), deque(islice(_filled_lines(text), 1, None), 5)
+    opening = list(map(_single_spaced, first))
+    lines = list(map(_single_spaced, last)) or opening or [""]
     sniffer = csv.Sniffer()
-    sniffer.preferred = sorted(_SEPARATORS, key=partial(_evidence, first, lines[-1]), reverse=True)
+    sniffer.preferred = sorted(_SEPARATORS, key=partial(_evidence, opening, lines[-1]), reverse=True)
     for sample in (lines, lines[-2:], lines[-3:-1], lines[-1:]):  # a file may be short, or have a ragged row
         with suppress(csv.Error):
             return sniffer.sniff("\n".join(sample), _SEPARATORS).delimiter
     return ","
 
 
-def _evidence(first: str, last: str, separator: str) -> tuple[bool, int]:
+def _filled_lines(text: str) -> Iterator[str]:
+    return (line[0] for line in _FILLED_LINE.finditer(text))
+
+
+def _single_spaced(line: str) -> str:
+    return re.sub(" +", " ", line.strip(" "))
+
+
+def _evidence(opening: list[str], last: str, separator: str) -> tuple[int, int]:
     """Names may hold any separator in every row. The true one also parts the header, and gives values."""
     cells = last.split(separator)
+    alike = sum(
+        line.count(separator) == len(cells) - 1 and (f"{separator} " not in line or f"{separator} " in last)
+        for line in opening
+    )
     if separator == " " and any(is_text(cell) and re.search(r"[\t;|,]", cell) for cell in cells):
-        return False, is_value(cells[-1])
-    is_prose = f"{separator} " in first and f"{separator} " not in last
-    return first.count(separator) == last.count(separator) and not is_prose, sum(map(is_value, cells))
+        return alike - 1, is_value(cells[-1])  # a title has spaces too
+    return alike, sum(map(is_value, cells))
