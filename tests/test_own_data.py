@@ -4,6 +4,7 @@ import datetime
 import enum
 import pickle
 from decimal import Decimal
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -223,6 +224,20 @@ def test_keyword_options_get_the_classes_unless_the_model_has_its_own():
     assert score((X, Y), Wrapper) == score((X, Y), lambda: Wrapper(classes=[0, 1])) == expected
     game = og.ClassificationGame("thresholds:7", 6)
     assert og.play(game, Wrapper, "greedy").score == og.play(game, SGDClassifier(random_state=0), "greedy").score
+
+
+def test_trying_a_model_leaves_what_it_shares_as_it_was():
+    class Sharing:
+        seen: ClassVar = [0]
+
+        def predict(self, X):
+            return self.seen[-1:]
+
+        def partial_fit(self, X, y, **options):
+            self.seen.append(y[0])
+
+    og.make_player(Sharing, og.OrderGame((X, Y)), "learner")
+    assert Sharing.seen == [0]
 
 
 def test_index_true_means_a_frames_own_index_if_it_has_one():

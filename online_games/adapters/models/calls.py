@@ -3,12 +3,13 @@
 import contextlib
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from textwrap import shorten
 from typing import Any
 
 import numpy as np
 
+from online_games.adapters.models.contents import OutsideVariables
 from online_games.core.budget.calls import count_calls
 from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
@@ -121,10 +122,21 @@ def some_rows(game: OrderGame) -> list[int]:
     return [*np.linspace(0, game.horizon - 1, _ROWS_TRIED).astype(int).tolist()]
 
 
+@contextlib.contextmanager
+def leaving_no_trace(*users_code: Any) -> Iterator[None]:
+    """For trying a fresh model, which may learn in a class attribute or a global that the next one would find."""
+    outside = OutsideVariables(users_code)
+    try:
+        with unwatched():
+            yield
+    finally:
+        outside.restore()
+
+
 def error_on(calls: ModelCalls, game: Game, model: Any, examples: Iterable[tuple[Any, Any]]) -> Exception | None:
     """What goes wrong as the model is asked and taught these, if anything does."""
     try:
-        with unwatched():
+        with leaving_no_trace(model, *calls.functions):
             for instance, outcome in examples:
                 game.checked_predictions([calls.predict(game, model, instance)], 1)
                 calls.update(game, model, instance, outcome)

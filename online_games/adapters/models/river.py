@@ -10,6 +10,7 @@ import numpy as np
 
 from online_games.adapters.models.calls import (
     ModelCalls,
+    leaving_no_trace,
     other_features,
     other_labels,
     some_rows,
@@ -20,7 +21,6 @@ from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.calls import count_calls
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.inspection.randomness import unwatched
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
@@ -147,7 +147,7 @@ class RiverRowCalls(RiverCalls):
         named = self._known_labels(game, model)
         firsts = np.unique(game.data.labels, return_index=True)[1][:3].tolist()
         try:
-            with unwatched():
+            with leaving_no_trace(model):
                 for rows in ([], [*firsts, *some_rows(game)]):
                     for row in rows:
                         self.update(game, model, row, game.data.labels[row])
