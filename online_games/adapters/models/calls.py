@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from textwrap import shorten
 from typing import Any
 
@@ -118,33 +118,14 @@ def other_features(names: list[Any], game: Game) -> str:
     )
 
 
-def some_rows(game: OrderGame) -> list[int]:
-    return [*np.linspace(0, game.horizon - 1, _ROWS_TRIED).astype(int).tolist()]
-
-
-@contextlib.contextmanager
-def leaving_no_trace(*users_code: Any) -> Iterator[None]:
-    """For trying a fresh model, which may learn in a class attribute or a global that the next one would find."""
-    outside = OutsideVariables(users_code)
+def teach_on_trial(calls: ModelCalls, game: Game, model: Any, examples: Iterable[tuple[Any, Any]]) -> None:
+    """What it learns in a class attribute or a global is undone, since the models that are graded would find it."""
+    outside = OutsideVariables([type(model)])
     try:
-        with unwatched():
-            yield
+        for example in examples:
+            calls.update(game, model, *example)
     finally:
         outside.restore()
-
-
-def error_on(calls: ModelCalls, game: Game, model: Any, examples: Iterable[tuple[Any, Any]]) -> Exception | None:
-    """What goes wrong as the model is asked and taught these, if anything does."""
-    try:
-        with leaving_no_trace(model, *calls.functions):
-            for instance, outcome in examples:
-                game.checked_predictions([calls.predict(game, model, instance)], 1)
-                calls.update(game, model, instance, outcome)
-    except OutOfWork:
-        return None
-    except Exception as error:
-        return error
-    return None
 
 
 def why_not_these_columns(calls: ModelCalls, game: Game, fresh: Callable[[], Any]) -> str | None:
@@ -153,15 +134,24 @@ def why_not_these_columns(calls: ModelCalls, game: Game, fresh: Callable[[], Any
         return None
     columns = dict(zip(game.feature_names, game.data.feature_columns, strict=True))
     gaps = {next(n for n, value in enumerate(columns[name]) if is_null(value)) for name in game.data.missing_columns}
-    rows = [*some_rows(game), *sorted(gaps), 0]
+    rows = [*np.linspace(0, game.horizon - 1, _ROWS_TRIED).astype(int).tolist(), *sorted(gaps), 0]
 
     def error_with(kept: list[str]) -> Exception | None:
-        variant = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept)))
-        return error_on(calls, variant, fresh(), [(row, int(game.data.labels[row])) for row in rows])
-
-    if error_with(odd) is None or error_with([]) is not None:  # any other failure is reported with its sequence
+        variant, model = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept))), fresh()
+        try:
+            for row in rows:
+                variant.checked_predictions([calls.predict(variant, model, row)], 1)
+                calls.update(variant, model, row, int(game.data.labels[row]))
+        except OutOfWork:
+            return None
+        except Exception as error:
+            return error
         return None
-    name, error = next((name, error) for n, name in enumerate(odd) if (error := error_with(odd[: n + 1])))
+
+    with unwatched():
+        if error_with(odd) is None or error_with([]) is not None:  # any other failure is reported with its sequence
+            return None
+        name, error = next((name, error) for n, name in enumerate(odd) if (error := error_with(odd[: n + 1])))
     problem, remedy = ("text", "Encode it") if name in game.data.text_columns else ("missing values", "Fill them in")
     return (
         f"column {name!r} has {problem}, which it does not take ({type(error).__name__}: {shorten(str(error), 80)}). "

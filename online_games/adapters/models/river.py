@@ -10,10 +10,9 @@ import numpy as np
 
 from online_games.adapters.models.calls import (
     ModelCalls,
-    leaving_no_trace,
     other_features,
     other_labels,
-    some_rows,
+    teach_on_trial,
     why_not_these_columns,
 )
 from online_games.adapters.models.river_parts import foreign_features, holds_imputer, is_rivers, misnamed_features
@@ -21,11 +20,13 @@ from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.calls import count_calls
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
+from online_games.core.inspection.randomness import unwatched
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.orders.rules import OrderGame
 
+_ROWS_TRIED = 12
 _FEWEST_AT_ONCE = 300  # a call for many rows costs about as much as this many calls for one
 
 
@@ -116,41 +117,48 @@ class RiverRowCalls(RiverCalls):
     def __init__(self, fresh: Callable[[], Any], game: OrderGame) -> None:
         self._imputes = holds_imputer(model := fresh())
         self._has_own_labels = True
-        if is_rivers(model) and game.n_outcomes == 2:
-            # A binary model may take other numbers for 0 and 1 without an error, so it tries bools first.
-            prefers_own = getattr(model, "_multiclass", False) or isinstance(game.data.classes[0], str)
-            for self._has_own_labels in (prefers_own, not prefers_own):
-                if self._takes_labels(game, fresh()):
-                    return
-        known = self._known_labels(game, fresh())
+        self._error_on_bools: Exception | None = None
+        if game.n_outcomes > 2 or (is_rivers(model) and self._settle_labels(fresh, game)):
+            return
+        known = self._known_labels(game, model)
         self._has_own_labels = not all(map(_is_bool, known)) and set(known) <= set(game.data.classes)
+
+    def _settle_labels(self, fresh: Callable[[], Any], game: OrderGame) -> bool:
+        """Whether fresh models take the user's two labels or else bools. It keeps those that they take."""
+        is_multiclass = self._has_own_labels = getattr(fresh(), "_multiclass", False)
+        if game.data.classes == (0, 1):  # they are equal to bools, so there is nothing to try
+            return True
+        # A binary model may take other numbers for 0 and 1 without an error, so it tries bools first.
+        prefers_own = is_multiclass or isinstance(game.data.classes[0], str)
+        errors = {}
+        for self._has_own_labels in (prefers_own, not prefers_own):
+            named, errors[self._has_own_labels] = self._tried(game, fresh())
+            is_binary = self._has_own_labels and any(map(_is_bool, named))  # True is equal to the label 1
+            if not errors[self._has_own_labels] and not is_binary and set(named) <= set(self._labels(game)):
+                return True
+        self._error_on_bools = errors[False]
+        return False
 
     def why_unfit(self, game: Any, fresh: Callable[[], Any]) -> str | None:
         model = fresh()
-        may_be_binary = is_rivers(model) and not getattr(model, "_multiclass", False)
-        named, error = self._tried(game, model) if may_be_binary else (self._known_labels(game, model), None)
-        if game.n_outcomes > 2 and any(map(_is_bool, named)):
-            return f"it knows two classes, and the data has {game.n_outcomes}; wrap it in `OneVsRestClassifier`"
-        if isinstance(error, KeyError) and any(map(_is_bool, error.args)):
+        if game.n_outcomes > 2:
+            may_be_binary = is_rivers(model) and not getattr(model, "_multiclass", False)
+            if any(map(_is_bool, self._tried(game, model)[0] if may_be_binary else self._known_labels(game, model))):
+                return f"it knows two classes, and the data has {game.n_outcomes}; wrap it in `OneVsRestClassifier`"
+        if isinstance(error := self._error_on_bools, KeyError) and any(map(_is_bool, error.args)):
             return f"it must be given the labels False and True, and its settings do not name {error}"
         if names := misnamed_features(model, game.data.feature_keys):
             return f"it names the features {names[:8]}, and the data's keys are {list(game.data.feature_keys[:8])}"
         return super().why_unfit(game, fresh) or why_not_these_columns(self, game, fresh)
 
-    def _takes_labels(self, game: OrderGame, model: Any) -> bool:
-        (named, error), labels = self._tried(game, model), self._labels(game)
-        is_binary = labels != (False, True) and any(map(_is_bool, named))  # True is equal to the label 1
-        return error is None and not is_binary and all(label in labels for label in named)
-
     def _tried(self, game: OrderGame, model: Any) -> tuple[list[Any], Exception | None]:
-        """The labels that it names before and after it learns a few rows, and the error that stopped it."""
+        """The labels that it names before and after it learns the opening rows, and the error that stopped it."""
         named = self._known_labels(game, model)
         firsts = np.unique(game.data.labels, return_index=True)[1][:3].tolist()
         try:
-            with leaving_no_trace(model):
-                for rows in ([], [*firsts, *some_rows(game)]):
-                    for row in rows:
-                        self.update(game, model, row, game.data.labels[row])
+            with unwatched():
+                for rows in ([], sorted({*range(min(game.horizon, _ROWS_TRIED)), *firsts})):
+                    teach_on_trial(self, game, model, zip(rows, game.data.labels[rows], strict=True))
                     count_calls(1)
                     named += {model.predict_one(self._features(game, 0))} - {None}
         except Exception as error:

@@ -1,5 +1,6 @@
 """Models with scikit-learn's methods, called as it calls them. It is not imported."""
 
+import contextlib
 import inspect
 import sys
 from collections.abc import Callable
@@ -10,16 +11,17 @@ import numpy as np
 
 from online_games.adapters.models.calls import (
     ModelCalls,
-    error_on,
     listed,
     other_features,
     other_labels,
+    teach_on_trial,
     why_not_these_columns,
 )
 from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.calls import count_calls
 from online_games.core.errors import InputError
 from online_games.core.game import Game
+from online_games.core.inspection.randomness import unwatched
 from online_games.core.inspection.reachable import package_of
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
@@ -52,9 +54,12 @@ class ScikitCalls(ModelCalls):
     def _settle(self, ways: list[tuple[Form, bool]], fresh: Callable[[], Any], game: Game) -> None:
         """No signature says which of these ways to call it a model takes, so fresh models try each in turn."""
         if len(ways) > 1 and isinstance(game, self.game_type):
-            instances, outcomes = (listed(moves[0, :1], 1) * 2 for moves in game.degenerate_sequences())
+            instance, outcome = (listed(moves[0, :1], 1)[0] for moves in game.degenerate_sequences())
             for self._form, self._takes_classes in ways:
-                if error_on(self, game, fresh(), zip(instances, outcomes, strict=True)) is None:
+                with contextlib.suppress(Exception), unwatched():  # the game will report a failure of every way
+                    self.predict(game, model := fresh(), instance)
+                    teach_on_trial(self, game, model, [(instance, outcome)])
+                    self.predict(game, model, instance)
                     return
         self._form, self._takes_classes = ways[0]
 
