@@ -73,7 +73,7 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
     if isinstance(player, Transcript):
         return replay_of(player)
     if (calls := estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
-        return ModelLearner(player, make, calls(ModelSource(player, make, ()).fresh, game))
+        return ModelLearner(source := ModelSource(player, make, ()), calls(source.fresh, game))
     is_sequence = isinstance(player, list | tuple | range) or getattr(player, "ndim", None) == 1
     if isinstance(game, OrderGame) and is_sequence and len(player):
         rows = game.checked_instances(player, len(player))

@@ -49,10 +49,8 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
 
     ignores_round, reads_position = True, False
 
-    def __init__(
-        self, model: Any, make: Callable[[], Any] | None, calls: ModelCalls, key: Callable[[Any], Any] | None = None
-    ) -> None:
-        self._source, self._calls, self._key = (source := ModelSource(model, make, calls.functions)), calls, key
+    def __init__(self, source: ModelSource, calls: ModelCalls, key: Callable[[Any], Any] | None = None) -> None:
+        self._source, self._calls, self._key = source, calls, key
         self.users_code = (source.fresh(), source.make, *calls.functions)
         self.scope = "for the present state of the model's generator" if source.holds_generator else None
         self._findings: dict[Hashable, Findings] = {}  # by the subject of the game; all its variants share them
@@ -262,4 +260,5 @@ def stateful_learner(
             back on it when there are too many states. That claim cannot be checked, so the result is a lower bound.
     """
     model, make = (model(), model) if is_maker(model) else (model, None)
-    return ModelLearner(model, make, FunctionCalls(model, predict, update), key and unbound("key", key, model))
+    calls = FunctionCalls(model, predict, update)
+    return ModelLearner(ModelSource(model, make, calls.functions), calls, key and unbound("key", key, model))
