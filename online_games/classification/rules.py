@@ -124,6 +124,8 @@ class ClassificationGame(Game[Array]):
         return (rng.random(len(predictions)) < predictions).astype(np.int64)
 
     def checked_predictions(self, values: Any, size: int) -> Array:
+        if type(values) in (list, tuple) and len(values) == size and all(type(value) is bool for value in values):
+            return np.array(values, float)  # the checks would take longer than a small model does
         predictions = numbers_in(f"predictions in {self.mode} mode", values, (size,))
         if self.mode == "pure" and (fractional := predictions % 1 != 0).any():
             raise InputError(
@@ -226,7 +228,7 @@ class FiniteGame(ClassificationGame):
         return self.hypotheses.feature_names
 
     def features(self, instance: Any) -> Array:
-        return np.array(self.hypotheses.features[instance])
+        return np.asarray(self.hypotheses.features[instance].copy())
 
 
 class RealGame(ClassificationGame):

@@ -69,9 +69,10 @@ class FunctionCalls(ModelCalls):
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
         count_calls(1)
         prediction = self._predict(model, *self._shown(game, instance))
-        prediction = prediction.detach() if hasattr(prediction, "detach") else prediction
-        # Many models predict for a batch, and so give a batch of one.
-        return np.ravel(prediction)[0] if instance is not None and np.asarray(prediction).size == 1 else prediction
+        prediction = prediction.tolist() if hasattr(prediction, "detach") else prediction
+        if instance is None or type(prediction) in (bool, int, float):
+            return prediction
+        return np.ravel(prediction)[0] if np.size(prediction) == 1 else prediction  # many models give a batch of one
 
     def update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any:
         outcome = np.array(outcome) if isinstance(outcome, tuple) else outcome

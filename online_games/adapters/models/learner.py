@@ -191,6 +191,9 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         models, size = self._models_in(game), len(memory[0])
         events = zip(*(listed(part, size) for part in moves), strict=True)
         questions = list(zip(memory[0].tolist(), events, strict=True))
+        if size == 1 and not self._is_searched:
+            prediction, state = self._asked(game, models, *questions[0])
+            return (prediction,), objects((state,))
         known = models.answers if self._is_searched else {}
         if not (models.is_random or self._is_searched) and len(distinct := dict.fromkeys(questions)) < size:
             # Games with one history share a model, unless it turns out to draw. A search watches for that itself.
