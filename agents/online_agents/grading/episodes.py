@@ -119,6 +119,7 @@ def play_episodes(
             if keep_hardest and (best := scores[: games.stop].argmax() - games.start) >= 0:
                 its_moves = [each.take(np.array([best])) for each in moves]
                 hardest = Transcript.of(game, its_moves, learner.name, adversary.name)
+    game.score.require_within_bounds(game, game.horizon, scores)
     shifts = totals / count
     means, farthest = reference + shifts, np.maximum(highest - shifts, shifts - lowest)
     means[-1] = scores.mean() if farthest[-1] else scores[0]  # to the last digit
