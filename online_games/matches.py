@@ -9,7 +9,6 @@ from typing import Any, cast
 import numpy as np
 
 from online_games.adapters.players import make_player
-from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.budget.calls import counting_calls
 from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import InputError, LearnerFailed
@@ -19,6 +18,7 @@ from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
+from online_games.core.wrappers.pair import Pair, scored_by_gap
 from online_games.search.attack import attack_learner, attack_pair, worst_case_of
 from online_games.search.blackbox.averages import on_average
 from online_games.search.blackbox.frugal import graded_frugally, is_limited, limit_if_slow

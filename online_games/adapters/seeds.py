@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from online_games.adapters.players import make_player
-from online_games.core.baselines.separate import Separately
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.rounds import Rng
+from online_games.core.wrappers.separate import Separately
 
 _SEEDS = 2**31 - 1
 

@@ -9,12 +9,12 @@ from online_games.adapters.policies.players import frozen
 from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame
-from online_games.core.baselines.pair import scored_by_gap
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.sampling import random_indices
 from online_games.core.players import Player
 from online_games.core.rounds import Rng, Round, State
 from online_games.core.spaces.encoding import Encoding
+from online_games.core.wrappers.pair import scored_by_gap
 from online_games.envs.opponents import frozen_opponent
 from online_games.envs.reports import Scoreboard
 from online_games.envs.seat import SEAT_TYPES, Seat, batch_size, make_seat

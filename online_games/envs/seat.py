@@ -11,7 +11,6 @@ from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import AdversaryMixture, Mixture
-from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.match import Match
@@ -20,6 +19,7 @@ from online_games.core.players import Player, other_role
 from online_games.core.rounds import Memory, Rng, State
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.observations import Pending
+from online_games.core.wrappers.pair import Pair, scored_by_gap
 from online_games.envs.opponents import is_several, make_opponent
 from online_games.envs.reports import Scoreboard
 

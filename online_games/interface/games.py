@@ -3,7 +3,6 @@
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import AdversaryMixture
-from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.budget.calls import OutOfCalls, counting_calls, current_calls
 from online_games.core.budget.work import UNLIMITED, charge, working
@@ -25,3 +24,4 @@ from online_games.core.records.transcript import Transcript, steps
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.scores import Mistakes
+from online_games.core.wrappers.pair import Pair, scored_by_gap

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from online_games.core import limits
-from online_games.core.baselines.pair import Pair, scored_by_gap
 from online_games.core.baselines.replay import replay_of
 from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.errors import BudgetExceeded, InputError
@@ -14,6 +13,7 @@ from online_games.core.game import Game
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.scores import Mistakes
+from online_games.core.wrappers.pair import Pair, scored_by_gap
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, kept_at_interrupt
 from online_games.search.care import carefully
 from online_games.search.exact.values import game_value

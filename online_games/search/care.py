@@ -5,12 +5,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from online_games.core.baselines.pair import Pair
 from online_games.core.baselines.replay import replay_of
 from online_games.core.errors import LearnerFailed, OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import record
 from online_games.core.players import Learner
+from online_games.core.wrappers.pair import Pair
 from online_games.search.guards import SecretRandomness
 from online_games.search.shrinking.shrinker import shrunk_failure
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.baselines.pair import Pair
 from online_games.core.baselines.replay import replay_of
-from online_games.core.baselines.separate import Separately
 from online_games.core.budget.calls import CallCount, current_calls
 from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.budget.work import UNLIMITED, apart
@@ -20,6 +18,8 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
+from online_games.core.wrappers.pair import Pair
+from online_games.core.wrappers.separate import Separately
 from online_games.search.attack import attack_learner
 from online_games.search.attempt import kept_at_interrupt, round_cost
 from online_games.search.blackbox.frugal import is_limited, spend_calls

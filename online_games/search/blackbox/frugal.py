@@ -10,8 +10,6 @@ from typing import cast
 import numpy as np
 
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.baselines.pair import Pair
-from online_games.core.baselines.separate import Separately
 from online_games.core.budget.calls import CallCount, current_calls
 from online_games.core.budget.timing import Timer, current_timer
 from online_games.core.budget.work import UNLIMITED, apart
@@ -22,6 +20,8 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
+from online_games.core.wrappers.pair import Pair
+from online_games.core.wrappers.separate import Separately
 from online_games.search.attack import of_random_learner
 from online_games.search.attempt import kept_at_interrupt, replay_tolerance
 from online_games.search.blackbox.first_mistakes import first_mistakes
