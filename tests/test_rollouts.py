@@ -21,6 +21,7 @@ from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule
 from online_games.classification.search.rollouts.sparring import Sparring
 from online_games.classification.search.rollouts.traits import Points
 from online_games.core.match import rounds
+from online_games.core.players import Purpose
 from online_games.core.probes import probe_of
 from online_games.search.attempt import attempting
 from online_games.search.improvers import improve
@@ -174,7 +175,7 @@ def test_any_kind_of_learner(learner):
 @pytest.mark.parametrize("learner", ["perceptron", PlainPerceptron, linear_model.Perceptron()])
 def test_a_branch_of_a_probe_plays_apart(learner):
     game, points = og.ClassificationGame("halfspaces:3", 9), np.arange(8)
-    probe = probe_of(og.make_player(learner, game, "learner").for_search(), game)
+    probe = probe_of(og.make_player(learner, game, "learner").view(Purpose.SEARCH), game)
     probe.step(3, 1)
     before, other = probe.look(points), probe.branch()
     assert np.array_equal(other.look(points), before) and other.step(1, 0) == 1

@@ -6,7 +6,7 @@ from online_games.core.budget.calls import count_calls
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Cost, Learner, Player, why_unfit
+from online_games.core.players import Adversary, Cost, Learner, Player, Purpose, why_unfit
 from online_games.core.rounds import Instances, Rng, Round, State
 
 
@@ -61,9 +61,9 @@ class CheckedLearner(_Checked, Learner, built_in=True):
             played = played._replace(draws=None, gains=expected.gains)
         return super().remember(game, state, played, memory)
 
-    def taken_at_its_word(self) -> Learner | None:
-        if not self.player.ignores_round:
-            return None
+    def view(self, purpose: Purpose) -> Learner:
+        if Purpose.TRUST not in purpose or self.ignores_round == self.player.ignores_round:
+            return self
         trusted = CheckedLearner(self.player)
         trusted.spec, trusted.ignores_round = self.spec, True
         return trusted

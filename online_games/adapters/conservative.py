@@ -1,6 +1,5 @@
 """A learner that is shown only the rounds on which it erred."""
 
-import copy
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,8 +11,9 @@ from online_games.classification.rules import ClassificationGame
 from online_games.core.budget.work import BYTES_PER_UNIT, charge
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Cost, Learner, take, why_unfit
+from online_games.core.players import Cost, Learner, take
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
+from online_games.core.wrappers.base import Wrapper
 from online_games.search.guards import UnsearchableMemory, memory_problem
 
 _NO_MEMORY = b""
@@ -39,42 +39,36 @@ def conservative(learner: Any) -> ConservativeOf:
     return ConservativeOf(learner)
 
 
-class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
+class Conservative(Wrapper, built_in=True):
     """Its memory is the position that the mistakes alone give, and then the inner learner's memory.
 
     Between `act` and `remember`, the inner memory stands there twice: as it was, and as `act` left it.
     """
 
     game_type = ClassificationGame
-    ignores_round = is_conservative = True
+    is_conservative = True
 
-    def __init__(self, learner: Learner) -> None:
-        self.learner = learner
-        self._inner = learner if learner.ignores_round else _OwnClock(learner)
-        self.reads_position, self.users_code = learner.reads_position, learner.users_code
-        self.keeps_answers, self.scope = learner.keeps_answers, learner.scope
+    def _hold(self, members: tuple[Learner, ...]) -> None:
+        super()._hold(members)
+        self._inner = self.learner if self.learner.ignores_round else _OwnClock(self.learner)
+        self.ignores_round = True
 
     @property
     def name(self) -> str:
         return self.spec or f"conservative({self.learner.name})"
 
-    def why_unfit(self, game: ClassificationGame) -> str | None:
-        return why_unfit(self.learner, game)
-
-    def start(self, game: ClassificationGame, size: int, rng: Rng) -> Memory:
+    def start(self, game: Any, size: int, rng: Rng) -> Memory:
         position = game.start(size).position if self.reads_position else np.zeros((size, 0), np.uint8)
         return position, *self._inner.start(game, size, rng)
 
-    def act(
-        self, game: ClassificationGame, state: State, instances: Array, memory: Memory, rng: Rng
-    ) -> tuple[Array, Memory]:
+    def act(self, game: Any, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         predictions, pending = self._inner.act(game, self._shown(state, memory), instances, memory[1:], rng)
         return predictions, (*memory, *pending)
 
-    def act_everywhere(self, game: ClassificationGame, state: State, memory: Memory) -> Array | None:
+    def act_everywhere(self, game: Any, state: State, memory: Memory) -> Array | None:
         return self._inner.act_everywhere(game, self._shown(state, memory), memory[1:])
 
-    def remember(self, game: ClassificationGame, state: State, played: Round, memory: Memory) -> Memory:
+    def remember(self, game: Any, state: State, played: Round, memory: Memory) -> Memory:
         kept, pending = memory[: len(memory) // 2 + 1], memory[len(memory) // 2 + 1 :]
         erred = np.flatnonzero(played.predictions != played.outcomes)
         if not len(erred):
@@ -86,47 +80,16 @@ class Conservative(Learner[ClassificationGame, Memory, Array], built_in=True):
         position = _with_rows(kept[0], erred, after.position) if self.reads_position else kept[0]
         return position, *(_with_rows(old, erred, new) for old, new in zip(kept[1:], learnt, strict=True))
 
-    def guarantee(self, game: ClassificationGame) -> float:
+    def guarantee(self, game: Any) -> float:
         """Its mistakes are a legal game for the inner learner, and no easier for any hypothesis."""
         return self.learner.guarantee(game)
 
-    def guarantee_from(self, game: ClassificationGame, state: State, memory: Memory) -> Array | None:
+    def guarantee_from(self, game: Any, state: State, memory: Memory) -> Array | None:
         return self._inner.guarantee_from(game, self._shown(state, memory), memory[1:])
 
-    def search_cost(self, game: ClassificationGame) -> Cost:
+    def search_cost(self, game: Any) -> Cost:
         inner = self._inner.search_cost(game)
         return Cost(inner.call + 40, inner.row + 0.1)
-
-    def for_search(self) -> "Conservative":
-        return self._around(self.learner.for_search())
-
-    def for_one_game(self) -> "Conservative":
-        return self._around(self.learner.for_one_game())
-
-    def for_few_calls(self) -> "Conservative":
-        return self._around(self.learner.for_few_calls())
-
-    def for_samples(self) -> "Conservative":
-        return self._around(self.learner.for_samples())
-
-    def more_carefully(self) -> "Conservative | None":
-        careful = self.learner.more_carefully()
-        return None if careful is None else self._around(careful)
-
-    def caveat(self, game: ClassificationGame) -> str | None:
-        return self.learner.caveat(game)
-
-    def taken_at_its_word(self) -> "Conservative | None":
-        trusted = self.learner.taken_at_its_word()
-        return None if trusted is None else self._around(trusted)
-
-    def __copy__(self) -> "Conservative":
-        return self._around(copy.copy(self.learner))
-
-    def _around(self, learner: Learner) -> "Conservative":
-        made = Conservative(learner)
-        made.spec = self.spec
-        return made
 
     def _shown(self, state: State, memory: Memory) -> State:
         return State(0, memory[0] if self.reads_position else state.position)
@@ -138,25 +101,20 @@ def _with_rows(array: Array, rows: Array, values: Array) -> Array:
     return array
 
 
-class _OwnClock(Learner[Game, Memory, Instances], built_in=True):
+class _OwnClock(Wrapper, built_in=True):
     """Lets the games of one batch be at different rounds, by counting each game's rounds in its memory.
 
     The learner's own memory is kept as one pickle for each game, since its shape may change from round to round.
     """
 
-    ignores_round = True
-
-    def __init__(self, learner: Learner) -> None:
-        self._learner = learner
-
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
-        return np.zeros(size, np.int32), _boxed(self._learner, self._learner.start(game, size, rng), size)
+        return np.zeros(size, np.int32), _boxed(self.learner, self.learner.start(game, size, rng), size)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         predictions = np.empty(len(state.position))
 
         def act(rows: Array, at: State, own: Memory) -> Memory:
-            predictions[rows], own = self._learner.act(
+            predictions[rows], own = self.learner.act(
                 game, at, None if instances is None else instances[rows], own, rng
             )
             return own
@@ -166,22 +124,19 @@ class _OwnClock(Learner[Game, Memory, Instances], built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         def remember(rows: Array, at: State, own: Memory) -> Memory:
-            return self._learner.remember(game, at, played.take(rows), own)
+            return self.learner.remember(game, at, played.take(rows), own)
 
         return memory[0] + 1, self._by_round(game, state, memory, remember)
-
-    def search_cost(self, game: Game) -> Cost:
-        return self._learner.search_cost(game)
 
     def _by_round(
         self, game: Game, state: State, memory: Memory, call: Callable[[Array, State, Memory], Memory]
     ) -> Array:
         clocks, boxes = memory[0], memory[1].copy()
         for round in np.unique(clocks).tolist():
-            charge(30 + self._learner.search_cost(game).call)
+            charge(30 + self.learner.search_cost(game).call)
             rows = np.flatnonzero(clocks == round)
             own = call(rows, State(round, state.position[rows]), _unboxed(boxes[rows]))
-            boxes[rows] = _boxed(self._learner, own, len(rows))
+            boxes[rows] = _boxed(self.learner, own, len(rows))
         return boxes
 
 

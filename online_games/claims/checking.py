@@ -19,7 +19,7 @@ from online_games.core.budget.timing import Timer, timing
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game, require_game
 from online_games.core.io.termination import sigterm_as_ctrl_c
-from online_games.core.players import Learner
+from online_games.core.players import Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attack import attack_learner
@@ -91,7 +91,7 @@ class _Check:
     """Cheap searches come first, since most false claims fall to them."""
 
     def __init__(self, game: Game, learner: Learner, bound: Bound, budget: int, seed: int, timer: Timer) -> None:
-        self._game, self._learner, self._bound = game, learner.for_search(), bound
+        self._game, self._learner, self._bound = game, learner.view(Purpose.SEARCH), bound
         self._budget, self._seed, self._timer = budget, seed, timer
         self._tightest: Transcript | None = None  # it ends with the round of least slack, or the first of too little
         self._slack, self._method = np.inf, "no game was played"

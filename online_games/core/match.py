@@ -10,7 +10,7 @@ from online_games.core.budget.work import UNLIMITED, apart
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Adversary, Learner, Player, take
+from online_games.core.players import Adversary, Learner, Player, Purpose, take
 from online_games.core.records import trails
 from online_games.core.records.notation import notation_of
 from online_games.core.records.transcript import Transcript
@@ -260,5 +260,5 @@ def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: R
 def record(game: Game, learner: Learner, adversary: Adversary, rng: Rng) -> Transcript:
     """Play one game."""
     notation_of(game).check_length()
-    played = islice(rounds(game, learner.for_one_game(), adversary, 1, rng), adversary.length)
+    played = islice(rounds(game, learner.view(Purpose.ONE_GAME), adversary, 1, rng), adversary.length)
     return Transcript.of(game, played, learner.name, adversary.name)

@@ -4,6 +4,7 @@ Players keep no hidden state: memory is passed in and handed back, and randomnes
 player object is therefore safe in many games and threads at once, and a search can branch on it.
 """
 
+import enum
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Generic, NamedTuple, cast
 
@@ -27,6 +28,17 @@ class Cost(NamedTuple):
 
     def of(self, size: int) -> float:
         return self.call + size * self.row
+
+
+class Purpose(enum.Flag):
+    """What a learner is wanted for. A view of a view serves the purposes of both."""
+
+    SEARCH = enum.auto()  # it branches, and has none of the answers of an earlier search
+    ONE_GAME = enum.auto()  # as a plain loop would run it: a user's model is made afresh, and is asked every question
+    RETRY = enum.auto()  # a search without shortcuts such as copies, after it has disagreed with a plain loop
+    FEW_CALLS = enum.auto()  # without the checks that ask a user's model questions of their own
+    SAMPLES = enum.auto()  # it is taken to be random: no answer is kept, and each game has a model of its own
+    TRUST = enum.auto()  # as if its user's claims, such as a `key`, were true
 
 
 def other_role(role: str) -> str:
@@ -116,29 +128,9 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
         """An upper bound [batch] on the score still to come, whatever the horizon; or None if it has none."""
         return None
 
-    def for_search(self) -> "Learner":
-        """The same learner, with nothing cached that would make one search's work depend on an earlier one."""
+    def view(self, purpose: Purpose) -> "Learner":
+        """The same learner, as it is best run for that purpose. It is this very object if that makes no difference."""
         return self
-
-    def for_one_game(self) -> "Learner":
-        """The same learner, run as a plain loop would run it: a user's model is made afresh, and never copied."""
-        return self
-
-    def for_few_calls(self) -> "Learner":
-        """`for_search`, without the checks that ask a user's model questions of their own."""
-        return self.for_search()
-
-    def for_samples(self) -> "Learner":
-        """The same learner, known to be random: no answer of it is kept, and each game has a model of its own."""
-        return self
-
-    def more_carefully(self) -> "Learner | None":
-        """A slower way to search it, for when a search and a plain loop have disagreed; or None if there is none."""
-        return None
-
-    def taken_at_its_word(self) -> "Learner | None":
-        """The learner as a search would see it if its user's claims were true, or None if there are no claims."""
-        return None
 
     def grade_by_theorem(self, game: G, budget: int | None) -> Grade | None:
         """The worst case, if a theorem gives it with no search over this learner."""

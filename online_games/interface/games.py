@@ -15,7 +15,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.numeric.intervals import intervals
-from online_games.core.players import ROLES, Adversary, Cost, Learner, Player, other_role, take
+from online_games.core.players import ROLES, Adversary, Cost, Learner, Player, Purpose, other_role, take
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.records.notation import notation_of, numbers_text
 from online_games.core.records.stored_games import game_fields, stored_game
@@ -24,4 +24,5 @@ from online_games.core.records.transcript import Transcript, steps
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.scores import Mistakes
+from online_games.core.wrappers.base import Wrapper
 from online_games.core.wrappers.pair import Pair, scored_by_gap

@@ -18,7 +18,7 @@ from online_games.core.game import G, Game, require_known_rules
 from online_games.core.inspection.randomness import DrawWatch, watching_draws
 from online_games.core.match import Match, rounds
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Learner
+from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Round
@@ -107,7 +107,7 @@ class Attempt:
             return self._play(sequence, method, 0, len(outcomes), work)
 
     def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Work) -> Transcript:
-        game, learner = self.game, GuardedCalls(self.learner.for_one_game(), self.game, work)
+        game, learner = self.game, GuardedCalls(self.learner.view(Purpose.ONE_GAME), self.game, work)
         cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
 
         def charged() -> Iterator[Round]:
@@ -186,7 +186,7 @@ def attempting(game: Game, learner: Learner, budget: int | None, best: Grade | N
         working(task, budget, lambda: (attempt.best.lower, attempt.best.upper)) as work,
         watching_draws(learner.users_code) as draws,
     ):
-        attempt = Attempt(game, learner.for_search(), work, best, draws)
+        attempt = Attempt(game, learner.view(Purpose.SEARCH), work, best, draws)
         yield attempt
 
 

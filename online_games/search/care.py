@@ -9,7 +9,7 @@ from online_games.core.baselines.replay import replay_of
 from online_games.core.errors import LearnerFailed, OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import record
-from online_games.core.players import Learner
+from online_games.core.players import Learner, Purpose
 from online_games.core.wrappers.pair import Pair
 from online_games.search.guards import SecretRandomness
 from online_games.search.shrinking.shrinker import shrunk_failure
@@ -22,10 +22,10 @@ def carefully(run: Callable[[Learner], Result], game: Game, learner: Learner) ->
     try:
         return run(learner)
     except SecretRandomness:
-        if (careful := learner.more_carefully()) is None:
+        if (careful := learner.view(Purpose.RETRY)) is learner:
             raise
     except LearnerFailed as failure:
-        if (careful := learner.more_carefully()) is None or fails_again(game, learner, failure):
+        if (careful := learner.view(Purpose.RETRY)) is learner or fails_again(game, learner, failure):
             plain = _shrunk(game, learner, failure)
             raise plain from plain.__cause__
     return carefully(run, game, careful)

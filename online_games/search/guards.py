@@ -16,6 +16,7 @@ from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
 from online_games.core.probes import Probe, probe_of
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
+from online_games.core.wrappers.base import Wrapper
 
 _MOST_REPEATS, _REPEATS_COST = 64, 200  # how many rows are asked twice in one check, and at what cost
 _FIRST_CALLS, _FIRST_CALLS_COST = 32, 20_000  # how many of a search's first calls are all checked, and at what cost
@@ -101,7 +102,7 @@ class Keys:
         return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32).reshape(len(part), -1)
 
 
-class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
+class GuardedCalls(Wrapper, built_in=True):
     """Charges a learner's calls to the budget, and catches it if it draws from our generator.
 
     It also asks some questions twice, to catch a learner that has a generator of its own, as far as repeats can.
@@ -109,8 +110,7 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
 
     def __init__(self, learner: Learner, game: Game, work: Work, prepaid: float = 0) -> None:
         """`prepaid` is how much of each row's cost the search's own charges cover."""
-        self._learner, self.spec, self.ignores_round = learner, learner.name, learner.ignores_round
-        self.users_code = learner.users_code
+        super().__init__(learner)
         self._work, self._rng, cost = work, no_randomness(learner), learner.search_cost(game)
         self._cost = cost._replace(row=max(0, cost.row - prepaid))
         self._repeats = int(np.clip(_REPEATS_COST / (cost.row + game.width / 1000), 1, _MOST_REPEATS))
@@ -119,7 +119,7 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
         self._rows_at_once = 1
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
-        memory: Memory = self._learner.start(game, size, self._rng)
+        memory: Memory = self.learner.start(game, size, self._rng)
         return memory
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
@@ -141,7 +141,7 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         def remember(rows: slice, part: State, own: Memory) -> Memory:
-            after: Memory = self._learner.remember(game, part, played.take(rows), own)
+            after: Memory = self.learner.remember(game, part, played.take(rows), own)
             return after
 
         if self._is_split(state, memory) and memory:
@@ -149,24 +149,24 @@ class GuardedCalls(Learner[Game, Memory, Instances], built_in=True):
         return remember(slice(None), state, memory)
 
     def logits_at(self, game: Game, state: State, instances: Array, memory: Memory) -> Array | None:
-        return self._learner.logits_at(game, state, instances, memory)
+        return self.learner.logits_at(game, state, instances, memory)
 
     def probe(self, game: Game) -> Probe:
-        return probe_of(self._learner, game)
+        return probe_of(self.learner, game)
 
     def rival_predictions(self, memory: Memory) -> Array | None:
-        return self._learner.rival_predictions(memory)
+        return self.learner.rival_predictions(memory)
 
     def _charged(self, game: Game, state: State, instances: Instances, memory: Memory) -> tuple[Array, Memory]:
         self._work.spend(self._cost.of(len(state.position)))
 
         def act(rows: slice, part: State, own: Memory) -> tuple[Array, ...]:
-            predictions, own = self._learner.act(game, part, None if instances is None else instances[rows], own, rng)
+            predictions, own = self.learner.act(game, part, None if instances is None else instances[rows], own, rng)
             return predictions, *own
 
         rng = self._rng
         if not self._is_split(state, memory):
-            return self._learner.act(game, state, instances, memory, rng)
+            return self.learner.act(game, state, instances, memory, rng)
         predictions, *after = self._in_parts(act, state, memory)
         return predictions, tuple(after)
 

@@ -24,7 +24,7 @@ from online_games.core.inspection.reachable import is_users
 from online_games.core.io.processes import Workers, packed
 from online_games.core.match import record
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Learner
+from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, Attempt, Search, harder, nothing_known, round_cost, search
@@ -50,7 +50,7 @@ class Attack:
     def __init__(self, game: Game, learner: Learner, budget: int | None, seed: int, jobs: int = 1) -> None:
         self.game, self.learner, self.timer = (
             game.in_expectation(),
-            learner.for_search(),
+            learner.view(Purpose.SEARCH),
             current_timer() or Timer(None),
         )
         self.budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
@@ -94,9 +94,9 @@ class Attack:
             self._floor, self.best = known, harder(self.best, known)
             if not known.exact:  # an exact one may still lack its sequence
                 return
-        trusted = self.learner.taken_at_its_word()
-        self._search_exactly(self.learner, loss_levels, self.budget if trusted is None else self.budget / 2)
-        if trusted is not None and not (self.is_solved or self.timer.is_up):
+        trusted = self.learner.view(Purpose.TRUST)
+        self._search_exactly(self.learner, loss_levels, self.budget if trusted is self.learner else self.budget / 2)
+        if trusted is not self.learner and not (self.is_solved or self.timer.is_up):
             self._search_on_trust(trusted, loss_levels)
 
     def try_to_break(self) -> None:
@@ -208,7 +208,8 @@ class Attack:
         self.timer.advance(min(_LEG, jobs[0].budget))
         for found in sorted(findings, key=lambda found: -found.sequence.score if found.sequence else 0):
             if found.failure and not (
-                self.learner.more_carefully() or fails_again(self.game, self.learner, found.failure)
+                self.learner.view(Purpose.RETRY) is not self.learner
+                or fails_again(self.game, self.learner, found.failure)
             ):
                 raise Refusal(f"{found.failure}. That happens only in another process: pass jobs=1 (--jobs 1)")
             if found.sequence is not None and (found.has_failed or found.sequence.score > self.best.lower + 1e-12):

@@ -15,6 +15,7 @@ from online_games.interface.games import (
     Rng,
     Round,
     State,
+    Wrapper,
     counting_calls,
     current_calls,
 )
@@ -44,44 +45,28 @@ class Allowance:
                 self.used += calls.used
 
 
-class Metered(Learner, built_in=True):
+class Metered(Wrapper, built_in=True):
     """The second of two users' models in one search. It moves its calls from the first's allowance to its own."""
 
     def __init__(self, learner: Learner, own: Allowance, charged: Allowance) -> None:
-        self._learner, self._own, self._charged = learner, own, charged
-        self.spec, self.users_code, self.keeps_answers = learner.name, learner.users_code, learner.keeps_answers
-        self.ignores_round, self.reads_position = learner.ignores_round, learner.reads_position
+        super().__init__(learner)
+        self._own, self._charged = own, charged
 
     def start(self, game: Game, size: int, rng: Rng) -> Any:
-        return self._metered(self._learner.start, game, size, rng)
+        return self._metered(self.learner.start, game, size, rng)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
-        predictions, memory = self._metered(self._learner.act, game, state, instances, memory, rng)
+        predictions, memory = self._metered(self.learner.act, game, state, instances, memory, rng)
         return predictions, memory
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
-        return self._metered(self._learner.remember, game, state, played, memory)
+        return self._metered(self.learner.remember, game, state, played, memory)
 
     def caveat(self, game: Game) -> Any:
-        return self._metered(self._learner.caveat, game)
+        return self._metered(self.learner.caveat, game)
 
     def search_cost(self, game: Game) -> Cost:
-        return Cost(*self._metered(self._learner.search_cost, game))
-
-    def for_search(self) -> "Metered":
-        return self._around(self._learner.for_search())
-
-    def for_one_game(self) -> "Metered":
-        return self._around(self._learner.for_one_game())
-
-    def for_few_calls(self) -> "Metered":
-        return self._around(self._learner.for_few_calls())
-
-    def for_samples(self) -> "Metered":
-        return self._around(self._learner.for_samples())
-
-    def _around(self, learner: Learner) -> "Metered":
-        return Metered(learner, self._own, self._charged)
+        return Cost(*self._metered(self.learner.search_cost, game))
 
     def _metered(self, method: Callable[..., Any], *arguments: Any) -> Any:
         calls = current_calls()

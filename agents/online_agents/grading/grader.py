@@ -21,6 +21,7 @@ from online_games.interface.games import (
     Mistakes,
     OutOfCalls,
     Pair,
+    Purpose,
     Transcript,
     limits,
     notation_of,
@@ -106,7 +107,7 @@ class Grader:
         kept_back = game.horizon * bool(self.opponents)  # to confirm the hardest of the games behind the means
         try:
             with calls.spending(calls.left * 3 // 4 + 1):
-                played = self._means(learner.for_samples(), game.score_bounds[1], keep_hardest=True)
+                played = self._means(learner.view(Purpose.SAMPLES), game.score_bounds[1], keep_hardest=True)
         except OutOfCalls:
             raise InputError(
                 f"the games behind the means take more than one call of {contender.key} in a round, and max_calls="
@@ -121,14 +122,14 @@ class Grader:
             ) from None
         if (luckiest := _luckiest(played, grade)) and (episode := played[luckiest].hardest):
             with contextlib.suppress(OutOfCalls), calls.spending(calls.left):
-                grade = _with_episode(learner.for_samples(), grade, episode)
+                grade = _with_episode(learner.view(Purpose.SAMPLES), grade, episode)
         return grade, played
 
     def _graded(self, game: Game, learner: Learner, start: Adversary | None = None) -> Grade:
         if is_limited(learner):
             if self.search:
                 return graded_frugally(game, learner, self.budget, self.seed, start)
-            learner = learner.for_few_calls()
+            learner = learner.view(Purpose.SEARCH | Purpose.FEW_CALLS)
         attackers = [*self.attackers, *filter(None, [start])]
         return grade_learner(game, learner, self.loss_levels, self.budget, attackers, self.search)
 

@@ -24,7 +24,7 @@ from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import watching_draws
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Cost, Learner
+from online_games.core.players import Cost, Learner, Purpose
 from online_games.core.probes import Probe, probe_of
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.scores import Mistakes
@@ -55,8 +55,8 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         self.scope = "for the present state of the model's generator" if source.holds_generator else None
         self._findings: dict[Hashable, Findings] = {}  # by the subject of the game; all its variants share them
         self._quick_findings: dict[Hashable, Findings] = {}  # the same, from trials that ask hardly any questions
-        self._is_searched = self._is_trusted = self._is_replayed = False
-        self._is_untried = self._is_sampled = False
+        self._purpose = Purpose(0)
+        self._is_searched = False  # `Purpose.SEARCH in self._purpose`, which is too slow to ask in every round
         self._outside: OutsideVariables | None = None  # as they were when the search began
         self._models: weakref.WeakKeyDictionary[Game, _Models] = weakref.WeakKeyDictionary()
 
@@ -114,20 +114,28 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         """Of looking up answers. Each call to the model is charged as it is made."""
         return Cost(30, 2)
 
-    def for_search(self) -> Self:
-        return self if self._is_searched else self._with(_is_searched=True, _outside=OutsideVariables(self.users_code))
+    def view(self, purpose: Purpose) -> Self:
+        """Its claim is its `key`, which only copies can use."""
+        if not (self._key and all(findings.may_copy for findings in self._findings.values())):
+            purpose &= ~Purpose.TRUST
+        purposes = self._purpose | purpose
+        if Purpose.SAMPLES in purposes:
+            purposes = purposes & ~Purpose.SEARCH | Purpose.FEW_CALLS
+        if purposes == self._purpose and Purpose.ONE_GAME not in purpose:
+            return self
+        other = copy.copy(self)
+        other._purpose, other._is_searched = purposes, Purpose.SEARCH in purposes
+        if other._is_searched and not self._is_searched:
+            other._outside = OutsideVariables(self.users_code)
+        return other
 
-    def for_one_game(self) -> Self:
-        return self._with(_is_replayed=True)
+    @property
+    def _is_replayed(self) -> bool:
+        return bool(self._purpose & (Purpose.ONE_GAME | Purpose.RETRY))
 
-    def for_few_calls(self) -> Self:
-        return self._with(_is_searched=True, _is_untried=True)
-
-    def for_samples(self) -> Self:
-        return self._with(_is_searched=False, _is_untried=True, _is_sampled=True)
-
-    def more_carefully(self) -> Self | None:
-        return None if self._is_replayed else self._with(_is_replayed=True)
+    @property
+    def _is_sampled(self) -> bool:
+        return Purpose.SAMPLES in self._purpose
 
     def caveat(self, game: Game) -> str | None:
         found = self._findings_in(game)
@@ -139,12 +147,6 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             self._findings[game.subject, game.mode, game.horizon] = found
         return found.caveat
 
-    def taken_at_its_word(self) -> Self | None:
-        """Its claim is its `key`."""
-        if self._key and all(findings.may_copy for findings in self._findings.values()):
-            return self._with(_is_trusted=True, _is_replayed=False)
-        return None
-
     def probe(self, game: Game) -> Probe:
         found = self._findings_in(game)
         counts_wrong_labels = isinstance(game, ClassificationGame | OrderGame) and game.score == Mistakes()
@@ -153,21 +155,17 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         snapshots = self._source.snapshots if found.may_copy and not self._is_replayed else None
         return ModelProbe(self._source.fresh(), self._calls, game, found.size, snapshots)
 
-    def _with(self, **changes: object) -> Self:
-        other = copy.copy(self)
-        vars(other).update(changes)
-        return other
-
     def _findings_in(self, game: Game) -> Findings:
         """An env may draw a new class for every episode, so only a search repeats the trial for each."""
         if self._is_sampled and self._is_replayed:
             return Findings(is_random=True)
-        known = self._quick_findings if self._is_untried else self._findings
+        is_quick = Purpose.FEW_CALLS in self._purpose
+        known = self._quick_findings if is_quick else self._findings
         if known and not self._is_searched:
             return next(iter(known.values()))
         subject = game.subject, game.mode, game.horizon
         if subject not in known:
-            known[subject] = examine(self._source, self._calls, game, self.users_code, self._is_untried)
+            known[subject] = examine(self._source, self._calls, game, self.users_code, is_quick)
         return known[subject]
 
     def _models_in(self, game: Game) -> _Models:
@@ -178,7 +176,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             found = found._replace(learns_unasked=found.learns_unasked and not self._is_replayed)
             states, twins = LiveStates(source, found, may_copy), None
             if may_copy and (self._is_searched or self._is_sampled) and not self._is_replayed:
-                states = MergedStates(source, found, self._key if self._is_trusted else None)
+                states = MergedStates(source, found, self._key if Purpose.TRUST in self._purpose else None)
             elif not (found.learns_from_questions or found.shares_state):
                 twins = states if is_random else LiveStates(source, found, may_copy, "twin")  # none draws as it does
             if self._is_searched or self._is_sampled:

@@ -26,7 +26,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Cost, Learner, Player, take, why_not_randomized
+from online_games.core.players import Adversary, Cost, Learner, Player, Purpose, take, why_not_randomized
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.spaces.actions import AdversaryActions, LearnerActions, learner_actions
 from online_games.core.spaces.encoding import Encoding
@@ -154,23 +154,19 @@ class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
         actions, memory = self._actions(state, instances, memory)
         return self._decoder.decode(actions, len(state.position)), memory
 
-    def for_few_calls(self) -> "PolicyLearner":
-        """Each row is asked alone, so that none need be asked again for a tie."""
-        frugal = copy.copy(self)
-        frugal._most_cells = 1
-        return frugal
-
-    def for_samples(self) -> "PolicyLearner":
-        sampled = copy.copy(self)
-        sampled._checks_ties = False
-        return sampled
-
-    def more_carefully(self) -> "PolicyLearner | None":
-        if not self.users_code or self._rows_to_check == np.inf:
-            return None
-        careful = copy.copy(self)
-        careful._rows_to_check = np.inf
-        return careful
+    def view(self, purpose: Purpose) -> "PolicyLearner":
+        changes: dict[str, float] = {}
+        if Purpose.FEW_CALLS in purpose:  # each row is asked alone, so that none need be asked again for a tie
+            changes["_most_cells"] = 1
+        if Purpose.SAMPLES in purpose:
+            changes["_checks_ties"] = False
+        if Purpose.RETRY in purpose and self.users_code:
+            changes["_rows_to_check"] = np.inf
+        if changes.items() <= vars(self).items():
+            return self
+        other = copy.copy(self)
+        vars(other).update(changes)
+        return other
 
 
 class SamplingLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):

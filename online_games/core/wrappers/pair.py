@@ -11,6 +11,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Learner
 from online_games.core.rounds import Instances, Rng, Round, State
 from online_games.core.scores import Gap
+from online_games.core.wrappers.base import Wrapper
 
 
 def scored_by_gap(game: G) -> G:
@@ -23,20 +24,20 @@ class _Whole(NamedTuple):
     memory: Any
 
 
-class Pair(Learner, built_in=True):
+class Pair(Wrapper, built_in=True):
     """It predicts as its first learner. The second, the rival, sees the same rounds and only its own predictions.
 
     Its memory is one tuple, as a search needs: an array as wide as the first's memory has parts, the rival's
     predictions in the round under way, and then the parts of both.
     """
 
-    def __init__(self, learner: Learner, rival: Learner) -> None:
-        self.learner, self.rival = learner, rival
-        self.spec, self.users_code = f"{learner.name} versus {rival.name}", learner.users_code + rival.users_code
-        self.ignores_round = learner.ignores_round and rival.ignores_round
-        self.reads_position = learner.reads_position or rival.reads_position
-        self.keeps_answers = learner.keeps_answers or rival.keeps_answers
-        self.scope = learner.scope or rival.scope
+    @property
+    def rival(self) -> Learner:
+        return self.members[1]
+
+    @property
+    def name(self) -> str:
+        return self.spec or f"{self.learner.name} versus {self.rival.name}"
 
     def start(self, game: Game, size: int, rng: Rng) -> Any:
         blank = np.zeros_like(game.first_action).repeat(size, axis=0)
@@ -70,30 +71,10 @@ class Pair(Learner, built_in=True):
         own, rivals = self.learner.search_cost(game), self.rival.search_cost(game)
         return Cost(own.call + rivals.call + 60, own.row + rivals.row + game.width / 200)
 
-    def caveat(self, game: Game) -> str | None:
-        return self.learner.caveat(game) or self.rival.caveat(game)
 
-    def for_search(self) -> "Pair":
-        return Pair(self.learner.for_search(), self.rival.for_search())
-
-    def for_one_game(self) -> "Pair":
-        return Pair(self.learner.for_one_game(), self.rival.for_one_game())
-
-    def for_few_calls(self) -> "Pair":
-        return Pair(self.learner.for_few_calls(), self.rival.for_few_calls())
-
-    def for_samples(self) -> "Pair":
-        return Pair(self.learner.for_samples(), self.rival.for_samples())
-
-    def more_carefully(self) -> "Pair | None":
-        return self._with_any(lambda each: each.more_carefully())
-
-    def taken_at_its_word(self) -> "Pair | None":
-        return self._with_any(lambda each: each.taken_at_its_word())
-
-    def _with_any(self, variant: Callable[[Learner], Learner | None]) -> "Pair | None":
-        own, rivals = variant(self.learner), variant(self.rival)
-        return Pair(own or self.learner, rivals or self.rival) if own or rivals else None
+def for_each_learner(learner: Learner, change: Callable[[Learner], Learner]) -> Learner:
+    """Changes the two of a pair one by one, and any other learner as a whole."""
+    return learner.around(change) if isinstance(learner, Pair) else change(learner)
 
 
 def _packed(predictions: Array, *memories: Any) -> tuple[Any, ...]:

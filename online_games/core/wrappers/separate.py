@@ -9,26 +9,30 @@ import numpy as np
 from online_games.core.game import Game
 from online_games.core.match import has_rows
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Cost, Learner
+from online_games.core.players import Cost, Learner, Purpose
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
+from online_games.core.wrappers.base import Wrapper
 
 
-class Separately(Learner, built_in=True):
+class Separately(Wrapper, built_in=True):
     """Each game has a learner of its own, and a memory of any type. A search can branch it, but not merge it."""
 
     def __init__(self, example: Learner, draw: Callable[[Game, Rng], Learner] | None = None) -> None:
         """Without `draw`, every game is played by the `example`."""
-        self._example, self._draw, self._may_branch = example, draw, False
-        self.users_code = example.users_code + (() if draw is None else (draw,))
-        self.ignores_round, self.reads_position = example.ignores_round, example.reads_position
+        self._draw, self._may_branch = draw, False
+        super().__init__(example)
+
+    def _hold(self, members: tuple[Learner, ...]) -> None:
+        super()._hold(members)
+        self.scope, self.users_code = None, (*self.users_code, *filter(None, [self._draw]))
 
     @property
     def name(self) -> str:
-        return self.spec or self._example.name + " over seeds" * (self._draw is not None)
+        return self.spec or self.learner.name + " over seeds" * (self._draw is not None)
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
-        learners = [self._example if self._draw is None else self._draw(game, rng) for _ in range(size)]
-        learners = [each.for_samples() if self._may_branch else each.for_samples().for_one_game() for each in learners]
+        purpose = Purpose.SAMPLES if self._may_branch else Purpose.SAMPLES | Purpose.ONE_GAME
+        learners = [(self.learner if self._draw is None else self._draw(game, rng)).view(purpose) for _ in range(size)]
         return (objects((each, each.start(game, 1, rng)) for each in learners),)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
@@ -48,16 +52,18 @@ class Separately(Learner, built_in=True):
         return (objects(after),)
 
     def search_cost(self, game: Game) -> Cost:
-        return Cost(10, 2 * self._example.search_cost(game).of(1))
+        return Cost(10, 2 * self.learner.search_cost(game).of(1))
 
-    def for_samples(self) -> "Separately":
-        other = copy.copy(self)
-        other._may_branch = True
-        return other
+    def caveat(self, game: Game) -> None:
+        return None
 
-    def for_one_game(self) -> "Separately":
+    def view(self, purpose: Purpose) -> Learner:
+        """Each game's own learner is viewed as the game starts."""
+        may_branch = Purpose.ONE_GAME not in purpose and (self._may_branch or Purpose.SAMPLES in purpose)
+        if may_branch == self._may_branch:
+            return self
         other = copy.copy(self)
-        other._may_branch = False
+        other._may_branch = may_branch
         return other
 
     def _safe(self, memory: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,11 +15,11 @@ from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import record
 from online_games.core.numeric.intervals import interval
-from online_games.core.players import Adversary, Learner
+from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
-from online_games.core.wrappers.pair import Pair
+from online_games.core.wrappers.pair import Pair, for_each_learner
 from online_games.core.wrappers.separate import Separately
 from online_games.search.attack import attack_learner
 from online_games.search.attempt import kept_at_interrupt, round_cost
@@ -49,7 +50,7 @@ def on_average(
     units, sequence = budget or limits.DEFAULT_BUDGET, found.transcript
     if not game.is_played_whole:
         with timer.part(1 / 2), calls.share(1 / 3):
-            rng, sampled = np.random.default_rng([seed, _RACE]), learner.for_samples().for_one_game()
+            rng, sampled = np.random.default_rng([seed, _RACE]), learner.view(Purpose.SAMPLES | Purpose.ONE_GAME)
             sequence = hardest_on_average(game, sampled, sequence, max(units // 2, _LEAST_FOR_A_RACE), rng)
     runs = _fresh_runs(game, learner, sequence, units, seed)
     if len(runs) < 2:
@@ -71,7 +72,7 @@ def _searched(game: Game, learner: Learner, budget: int | None, seed: int, start
     rng, mixed, found = np.random.default_rng([seed, _SEARCH]), game.in_mode("mixed"), None
     timer, units = current_timer(), budget or limits.DEFAULT_BUDGET
     for copies in _COPIES:
-        stand_in = _averaged(game, learner, rng, copies)
+        stand_in = for_each_learner(learner, partial(_averaged, game, rng, copies))
         if is_limited(learner):
             calls = current_calls()
             assert calls is not None
@@ -105,30 +106,16 @@ def _rows_asked(stand_in: Learner) -> int:
     return stand_in.rows_asked if isinstance(stand_in, Remembered) else 0
 
 
-class _Averaged(Remembered, built_in=True):
-    """What is proved of it says nothing about the learner, so it needs no caveat."""
-
-    def __init__(self, learner: Learner, game: Game, rng: Rng, copies: int) -> None:
-        super().__init__(learner, game, rng, copies)
-        self.is_conservative = False
-
-    def caveat(self, game: Game) -> None:
-        return None
-
-
-def _averaged(game: Game, learner: Learner, rng: Rng, copies: int) -> Learner:
-    if isinstance(learner, Pair):
-        return Pair(_averaged(game, learner.learner, rng, copies), _averaged(game, learner.rival, rng, copies))
-    learner = learner.for_samples()
-    if not isinstance(learner, Separately) and memory_problem(learner.start(game, 2, rng), 2):
-        learner = Separately(learner).for_samples()
-    return _Averaged(learner, game, rng, copies)
+def _averaged(game: Game, rng: Rng, copies: int, learner: Learner) -> Learner:
+    if not isinstance(learner, Separately) and memory_problem(learner.view(Purpose.SAMPLES).start(game, 2, rng), 2):
+        learner = Separately(learner)
+    return Remembered(learner.view(Purpose.SAMPLES), game, rng, copies)
 
 
 def _fresh_runs(game: Game, learner: Learner, sequence: Transcript, budget: int, seed: int) -> list[Transcript]:
     """One at a time, since the games of a batch might share a draw. How many there are does not depend on them."""
     rng, timer, runs = np.random.default_rng([seed, _FRESH_RUNS]), current_timer(), list[Transcript]()
-    replay, sampled = replay_of(sequence), learner.for_samples()
+    replay, sampled = replay_of(sequence), learner.view(Purpose.SAMPLES)
     replay.spec = "the highest mean found"
     if game.can_idle and game.horizon <= _MOST_IDLE_ROUNDS + len(sequence):
         replay.length = None  # it may err in an idle round, though none of the copies did

@@ -17,10 +17,10 @@ from online_games.core.errors import LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Adversary, Learner
+from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.core.wrappers.pair import Pair
+from online_games.core.wrappers.pair import for_each_learner
 from online_games.core.wrappers.separate import Separately
 from online_games.search.attack import of_random_learner
 from online_games.search.attempt import kept_at_interrupt, replay_tolerance
@@ -52,7 +52,7 @@ def limit_if_slow(game: Game, learner: Learner) -> Learner:
     asking, playing = _seconds_per_round(game, learner)
     rounds = timer.seconds / max(playing, 1e-9)
     if not game.can_idle:  # only a whole game counts, and it is played whatever it takes
-        return learner.for_few_calls() if rounds < _FOR_A_TRIAL else learner
+        return learner.view(Purpose.SEARCH | Purpose.FEW_CALLS) if rounds < _FOR_A_TRIAL else learner
     if rounds < _FEW_ROUNDS:
         most = _FOR_A_TRIAL - 1 if rounds < _FOR_A_TRIAL else math.inf
         calls.limit = calls.used + int(np.clip(timer.seconds_left / asking, 4, most))
@@ -64,7 +64,7 @@ def _seconds_per_round(game: Game, learner: Learner) -> tuple[float, float]:
     rng, scripts, times = np.random.default_rng(0), baselines_of(game, "adversary"), list[tuple[float, float]]()
     adversary = cast(Adversary, scripts.make(scripts.random))
     with contextlib.suppress(LearnerFailed):  # the attack will report it, with a short sequence
-        match = Match.start(game, 1, learner.for_samples(), adversary, rng)
+        match = Match.start(game, 1, learner.view(Purpose.SAMPLES), adversary, rng)
         while len(times) < min(2, game.horizon):
             began, outcomes = time.monotonic(), match.play_up_to_outcomes(rng)
             asked = time.monotonic()
@@ -81,16 +81,15 @@ class StandIn:
         assert calls is not None
         self.calls: CallCount = calls
         self._game, self._is_tried = game.in_expectation(), calls.left >= _FOR_A_TRIAL
-        self._original = _each(learner, self._prepared)
-        self.learner = _each(self._original, self._remembered)
-
-    def _prepared(self, learner: Learner) -> Learner:
-        return learner.for_search() if self._is_tried else learner.for_few_calls()
+        self._original = learner.view(Purpose.SEARCH if self._is_tried else Purpose.SEARCH | Purpose.FEW_CALLS)
+        self.learner = for_each_learner(self._original, self._remembered)
 
     def _remembered(self, learner: Learner) -> Learner:
+        if not learner.users_code:
+            return learner
         rng = no_randomness(learner)
         if memory_problem(learner.start(self._game, 1, rng), 1):
-            learner = Separately(learner).for_samples()
+            learner = Separately(learner).view(Purpose.SAMPLES)
         return Remembered(learner, self._game, rng)
 
     def confirmed(self, found: Transcript) -> Transcript:
@@ -101,12 +100,6 @@ class StandIn:
         if np.abs(again.scores - found.scores).max() > replay_tolerance(found):
             raise SecretRandomness(self._original)
         return again
-
-
-def _each(learner: Learner, change: Callable[[Learner], Learner]) -> Learner:
-    if isinstance(learner, Pair):
-        return Pair(_each(learner.learner, change), _each(learner.rival, change))
-    return change(learner) if learner.users_code else learner
 
 
 def graded_frugally(

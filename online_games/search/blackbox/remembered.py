@@ -1,9 +1,10 @@
 """A stand-in for a learner, which asks it each question once."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
+from typing_extensions import Self
 
 from online_games.core.budget.calls import current_calls
 from online_games.core.budget.work import BYTES_PER_UNIT, charge
@@ -14,11 +15,12 @@ from online_games.core.match import has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Learner, take
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
+from online_games.core.wrappers.base import Wrapper
 
 _ENTRY_BYTES = 400
 
 
-class Remembered(Learner[Game, Memory, Instances], built_in=True):
+class Remembered(Wrapper, built_in=True):
     """Its memory is the number of a node, which holds the learner's memory in `copies` games at once.
 
     It predicts their mean, so to a search a random learner becomes a fixed one that gives probabilities. The learner
@@ -26,10 +28,9 @@ class Remembered(Learner[Game, Memory, Instances], built_in=True):
     """
 
     def __init__(self, learner: Learner, game: Game, rng: Rng, copies: int = 1) -> None:
-        self.learner, self._game, self._rng, self._copies = learner, game, rng, copies
-        self.spec, self.users_code = learner.name, learner.users_code
-        self.ignores_round, self.reads_position = learner.ignores_round, learner.reads_position
-        self.is_conservative, self.scope = learner.is_conservative, learner.scope
+        super().__init__(learner)
+        self._game, self._rng, self._copies = game, rng, copies
+        self.is_conservative = learner.is_conservative and copies == 1
         self.rows_asked = 0
         self._nodes: list[Memory] = []  # between `act` and `remember`, the predictions come first
         self._numbers: dict[Hashable, int] = {}
@@ -69,7 +70,12 @@ class Remembered(Learner[Game, Memory, Instances], built_in=True):
         return Cost(40, 3)
 
     def caveat(self, game: Game) -> str | None:
-        return self.learner.caveat(self._game)
+        """What is proved of a mean of copies is not reported, so that needs none."""
+        return self.learner.caveat(self._game) if self._copies == 1 else None
+
+    def around(self, change: Callable[[Learner], Learner]) -> Self:
+        """Its answers are the point of it, so every view and copy of it is itself."""
+        return self
 
     def _answer(self, key: Hashable) -> tuple[Array, int]:
         if isinstance(answer := self._answers[key], Exception):

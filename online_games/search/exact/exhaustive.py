@@ -8,7 +8,7 @@ from online_games.core import limits
 from online_games.core.budget.work import UNLIMITED, Work, apart, working
 from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
-from online_games.core.players import Learner
+from online_games.core.players import Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.search.attempt import Attempt, attempting, nothing_known, search
 from online_games.search.exact.graph import PositionGraph
@@ -30,7 +30,7 @@ class BestResponse:
         self.game, self.learner, self.loss_levels = game.in_expectation(), learner, loss_levels
         known = nothing_known(self.game, learner, budget)
         with working(f"the worst case of {learner.name}", budget, lambda: (known.lower, known.upper)) as work:
-            self.graph = _graph(self.game, learner.for_search(), loss_levels, work).solved()
+            self.graph = _graph(self.game, learner.view(Purpose.SEARCH), loss_levels, work).solved()
         self.moves, self.work_spent = self.graph.moves, work.spent
 
     def grade(self) -> Grade:

@@ -17,7 +17,7 @@ from online_games.core.game import Game
 from online_games.core.inspection.randomness import watching_draws
 from online_games.core.match import Match, has_rows, record
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner
+from online_games.core.players import Learner, Purpose
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Round
 from online_games.search.attempt import round_cost
@@ -48,7 +48,7 @@ def moves_of(transcript: Transcript) -> Moves:
 
 def shrunk(learner: Learner, first: Transcript, keep: Keep, budget: int | None) -> Transcript:
     """`first` is one of this learner's games, and is kept. A result counts once a plain loop has confirmed it."""
-    game, searched = first.game, learner.for_search()
+    game, searched = first.game, learner.view(Purpose.SEARCH)
 
     def judge(sequences: list[Moves], work: Work) -> list[Transcript | None]:
         with contextlib.suppress(LearnerFailed):

@@ -17,6 +17,7 @@ from online_games.interface.games import (
     Game,
     Grade,
     Learner,
+    Purpose,
     Replay,
     Transcript,
     baselines_of,
@@ -140,7 +141,7 @@ class ExpertIteration(AdversaryMethod):
     def _work_per_step(self) -> float:
         """Counted on one untrained episode, since a user's model charges for its calls only as they are made."""
         encoding, rng, rounds = self.trainee.encoding, np.random.default_rng(0), 1
-        learner = self._learner if self.optimum.of_random_learner else self._learner.for_search()
+        learner = self._learner if self.optimum.of_random_learner else self._learner.view(Purpose.SEARCH)
 
         def choose(seen: Array, round: int) -> Array:
             nonlocal rounds

@@ -1,0 +1,69 @@
+"""The base of the learners that wrap others."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+from typing_extensions import Self
+
+from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Cost, Learner, Purpose, why_unfit
+from online_games.core.rounds import Instances, Rng, Round, State
+
+
+class Wrapper(Learner, built_in=True):
+    """It plays as its first member, and passes on what is known of them all. A subclass overrides what it changes.
+
+    It passes on no guarantee, and is not conservative, unless a subclass says so.
+    """
+
+    def __init__(self, *members: Learner) -> None:
+        self._hold(members)
+
+    def _hold(self, members: tuple[Learner, ...]) -> None:
+        self.members, self.learner = members, members[0]
+        self.users_code = tuple(code for member in members for code in member.users_code)
+        self.ignores_round = all(member.ignores_round for member in members)
+        self.reads_position = any(member.reads_position for member in members)
+        self.keeps_answers = any(member.keeps_answers for member in members)
+        self.scope = next(filter(None, (member.scope for member in members)), None)
+
+    def around(self, change: Callable[[Learner], Learner]) -> Self:
+        """The same wrapper around changed members; or itself, if none changes."""
+        members = tuple(map(change, self.members))
+        if all(new is old for new, old in zip(members, self.members, strict=True)):
+            return self
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other._hold(members)
+        return other
+
+    def view(self, purpose: Purpose) -> Learner:
+        return self.around(lambda member: member.view(purpose))
+
+    def __copy__(self) -> Self:
+        """A copy of a user's model has none of its answers."""
+        return self.around(copy.copy)
+
+    @property
+    def name(self) -> str:
+        return self.spec or self.learner.name
+
+    def why_unfit(self, game: Game) -> str | None:
+        return next(filter(None, (why_unfit(member, game) for member in self.members)), None)
+
+    def caveat(self, game: Game) -> str | None:
+        return next(filter(None, (member.caveat(game) for member in self.members)), None)
+
+    def search_cost(self, game: Game) -> Cost:
+        return self.learner.search_cost(game)
+
+    def start(self, game: Game, size: int, rng: Rng) -> Any:
+        return self.learner.start(game, size, rng)
+
+    def act(self, game: Any, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
+        return self.learner.act(game, state, instances, memory, rng)
+
+    def remember(self, game: Any, state: State, played: Round, memory: Any) -> Any:
+        return self.learner.remember(game, state, played, memory)
