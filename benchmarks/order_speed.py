@@ -9,7 +9,7 @@ from river import linear_model, preprocessing, tree
 
 import online_games as og
 from measure import Row, cpu_seconds, in_turns, isolated, peak_megabytes
-from online_games.core.budget.work import UNLIMITED
+from online_games.core.budget import UNLIMITED
 from online_games.orders.margins import narrowest_mistake
 from online_games.orders.search.passes import one_pass
 from online_games.search.attempt import attempting

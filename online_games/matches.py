@@ -9,8 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from online_games.adapters.players import make_player
-from online_games.core.budget.calls import counting_calls
-from online_games.core.budget.timing import Timer, timing
+from online_games.core.budget import Budget, current_budget
 from online_games.core.errors import InputError, LearnerFailed
 from online_games.core.game import Game
 from online_games.core.io.termination import sigterm_as_ctrl_c
@@ -79,7 +78,8 @@ def attack(
         max_calls: The most predictions to ask of your model, with every row of a batch and every check counted. The
             attack then runs in one process.
     """
-    with sigterm_as_ctrl_c(), timing(Timer(seconds, "Attacking")) as timer, counting_calls(max_calls) as calls:
+    with sigterm_as_ctrl_c(), Budget(seconds, max_calls, "Attacking") as whole:
+        whole.keeps_the_best = True
         scored, player = _seated(game, learner, versus)
         player = limit_if_slow(scored, player)
         first = None if start is None else _as_adversary(start, game)
@@ -89,10 +89,10 @@ def attack(
             found = attack_pair(game, player, budget, seed=seed, start=first, jobs=jobs)
         else:
             found = attack_learner(game, player, budget, seed=seed, start=first, jobs=jobs)
-        if found.of_random_learner and not timer.is_interrupted:
+        if found.of_random_learner and not current_budget().whole.is_interrupted:
             found = on_average(scored, player, found, budget, seed, first)
         is_counted = player.users_code and (jobs == 1 or is_limited(player))
-        return replace(found, calls=calls.used if is_counted else None)
+        return replace(found, calls=current_budget().whole.calls if is_counted else None)
 
 
 def shrink(

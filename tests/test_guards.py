@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import online_games as og
-from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.budget import apart
 from online_games.core.numeric.index import RowIndex
 from online_games.search.attempt import attempting
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, UnsearchableMemory
@@ -28,7 +28,7 @@ class Fickle(og.Learner):
 def is_caught(at_call, points, first_answer=0):
     """Whether the guard notices a learner that is restless in that call alone."""
     learner = Fickle(first_answer)
-    with apart(UNLIMITED) as work:
+    with apart() as work:
         guarded = GuardedCalls(learner, GAME, work)
         try:
             for call in range(1, at_call + 1):
@@ -62,7 +62,7 @@ def test_a_draw_that_changes_no_answer_spoils_a_game():
 
 @pytest.fixture
 def keys():
-    with apart(UNLIMITED) as work:
+    with apart() as work:
         yield Keys(Fickle(), work)
 
 

@@ -8,7 +8,7 @@ from online_agents import load_agent
 from online_agents.attacks.gradient_ascent import ascend, random_starts, regrets_of
 from online_agents.attacks.potential_search import guided_beam, tensor
 from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide
-from online_games.core.budget.work import UNLIMITED
+from online_games.core.budget import UNLIMITED
 from online_games.core.match import rounds
 from online_games.experts.searches import LossGuide, _polished, greedy_losses
 from online_games.search import cross_entropy

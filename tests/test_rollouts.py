@@ -63,7 +63,7 @@ def one_target(spec, number, horizon):
 def rolled_out(attempt, number, rule, rng, heat=0, promising=math.inf):
     points = Points(attempt.game.hypotheses, 0)
     game = Sparring(attempt, points, points.target(number), rule)
-    return list(roll_out(game, (), heat, promising, attempt.work, rng))[-1]
+    return list(roll_out(game, (), heat, promising, attempt.budget, rng))[-1]
 
 
 def attempt_on(game, learner):

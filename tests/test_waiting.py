@@ -9,7 +9,7 @@ import pytest
 from river import linear_model
 
 import online_games as og
-from online_games.core.budget import timing
+from online_games.core import budget as timing
 from test_order_searches import blobs, mistakes
 
 GAMES = {

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from online_games.core.budget.calls import count_calls
+from online_games.core.budget import charge
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
@@ -50,7 +50,7 @@ class CheckedLearner(_Checked, Learner, built_in=True):
         self.player, self.spec, self.users_code = player, player.spec, (player,)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
-        count_calls(len(state.position))
+        charge(calls=len(state.position))
         predictions, memory = _pair(self, "act", self.player.act(game, _own(state), _copied(instances), memory, rng))
         return game.checked_predictions(predictions, len(state.position)), memory
 

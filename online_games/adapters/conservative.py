@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from online_games.classification.rules import ClassificationGame
-from online_games.core.budget.work import BYTES_PER_UNIT, charge
+from online_games.core.budget import BYTES_PER_UNIT, charge
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner, take

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from online_games.adapters.checked import CheckedAdversary, CheckedLearner
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Player

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.errors import InputError, Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array

@@ -14,8 +14,7 @@ from online_games.claims.bounds import Bound
 from online_games.claims.excess import Excess, ReadsBest
 from online_games.claims.verdicts import Verdict
 from online_games.core import limits
-from online_games.core.budget.calls import CallCount, counting_calls, current_calls
-from online_games.core.budget.timing import Timer, timing
+from online_games.core.budget import Budget, current_budget
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game, require_game
 from online_games.core.io.termination import sigterm_as_ctrl_c
@@ -63,26 +62,30 @@ def check(
     claim = Bound(bound)
     check_loss_levels(game, loss_levels)
     budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
-    with sigterm_as_ctrl_c(), timing(Timer(seconds, "Checking")) as timer, counting_calls(max_calls) as calls:
-        timer.units_planned = 4 * budget
+    with sigterm_as_ctrl_c(), Budget(seconds, max_calls, "Checking") as whole:
+        whole.keeps_the_best = True
+        current_budget().whole.planned_work = 4 * budget
         player, seed = make_player(learner, game, "learner"), limits.whole_number("seed", seed, 0)
         game = game.in_expectation()
         player = limit_if_slow(game, player)
 
         def run(each: Learner) -> Verdict:
-            return _Check(game, each, claim, budget, seed, timer).run(loss_levels)
+            return _Check(game, each, claim, budget, seed).run(loss_levels)
 
-        verdict = _with_few_calls(run, game, player, timer) if is_limited(player) else carefully(run, game, player)
+        verdict = _with_few_calls(run, game, player) if is_limited(player) else carefully(run, game, player)
         return replace(
-            verdict, calls=calls.used if player.users_code else None, spec=player.spec, interrupted=timer.is_interrupted
+            verdict,
+            calls=current_budget().whole.calls if player.users_code else None,
+            spec=player.spec,
+            interrupted=current_budget().whole.is_interrupted,
         )
 
 
-def _with_few_calls(run: Callable[[Learner], Verdict], game: Game, learner: Learner, timer: Timer) -> Verdict:
+def _with_few_calls(run: Callable[[Learner], Verdict], game: Game, learner: Learner) -> Verdict:
     stand_in = StandIn(game, learner)
     if (verdict := carefully(run, game, stand_in.learner)).transcript is not None:
         stand_in.confirmed(verdict.transcript)
-    elif not timer.is_up:
+    elif not current_budget().is_up:
         raise too_few_calls(game, learner)
     return verdict
 
@@ -90,9 +93,9 @@ def _with_few_calls(run: Callable[[Learner], Verdict], game: Game, learner: Lear
 class _Check:
     """Cheap searches come first, since most false claims fall to them."""
 
-    def __init__(self, game: Game, learner: Learner, bound: Bound, budget: int, seed: int, timer: Timer) -> None:
+    def __init__(self, game: Game, learner: Learner, bound: Bound, budget: int, seed: int) -> None:
         self._game, self._learner, self._bound = game, learner.view(Purpose.SEARCH), bound
-        self._budget, self._seed, self._timer = budget, seed, timer
+        self._budget, self._seed = budget, seed
         self._tightest: Transcript | None = None  # it ends with the round of least slack, or the first of too little
         self._slack, self._method = np.inf, "no game was played"
         self._proved_rounds, self._proof, self._grid = 0, _EXHAUSTIVE, ""
@@ -133,10 +136,9 @@ class _Check:
         return self._verdict()
 
     def _stage(self, stage: Callable[[int], None], share: float, time: float) -> None:
-        if not self._timer.is_up:
-            calls = (current_calls() or CallCount(None)).share(time)
+        if not current_budget().is_up:
             try:
-                with kept_at_interrupt(), self._timer.part(time), calls, contextlib.suppress(OutOfWork):
+                with kept_at_interrupt(), current_budget().part(time), contextlib.suppress(OutOfWork):
                     stage(max(round(self._budget * share), min(self._budget, _LEAST_BUDGET)))
             except UnsearchableMemory as refusal:
                 self._obstacle = str(refusal)
@@ -191,7 +193,7 @@ class _Check:
 
     def _consider(self, found: Grade) -> None:
         if found.transcript is not None:
-            with self._timer.share(0, overtime=np.inf):
+            with current_budget().part(0, overtime=np.inf):
                 played = replayed(self._game, self._learner, moves_of(found.transcript), found.method)
             slacks = self._bound.slacks(played)
             end = 1 + int((slacks < 0).argmax() if slacks.min() < 0 else slacks.argmin())
@@ -242,7 +244,7 @@ class _Covered:
 
 @search
 def _every_move(game: Game, attempt: Attempt, offset: float, length: int, loss_levels: int, covered: _Covered) -> None:
-    if (moves := game.moves(loss_levels, attempt.work)) is None:
+    if (moves := game.moves(loss_levels, attempt.budget)) is None:
         return
     best, safe = None, 0
     with contextlib.suppress(OutOfWork):

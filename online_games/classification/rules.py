@@ -20,7 +20,7 @@ from online_games.classification.positions.error_counts import (
 )
 from online_games.core import limits
 from online_games.core.baselines.catalogue import usual_players
-from online_games.core.budget.work import Work
+from online_games.core.budget import Budget
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
 from online_games.core.game import MODES, Game
@@ -265,7 +265,7 @@ class RealGame(ClassificationGame):
             raise InputError(f"expected {size} points; got {len(values)}")
         return objects(map(self.hypotheses.point, values))
 
-    def moves(self, loss_levels: int, work: Work) -> None:
+    def moves(self, loss_levels: int, work: Budget) -> None:
         return None
 
     def comparator_losses(self, instances: Array, outcomes: Array) -> Array:

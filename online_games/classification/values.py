@@ -6,7 +6,7 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.core.baselines.plain import FirstAction
-from online_games.core.budget.work import Work
+from online_games.core.budget import Budget
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Moves
 from online_games.core.numeric.arrays import Array
@@ -43,7 +43,7 @@ def classification_graph(game: FiniteGame, budget: int | None = None) -> Positio
     def value_of_moves(move_values: Array) -> Array:
         return best_predictions(game, by_label(move_values))[1].max(axis=1)
 
-    def solve(work: Work) -> PositionGraph:
+    def solve(work: Budget) -> PositionGraph:
         return PositionGraph(cast(Moves, game.in_expectation().moves(2, work)), FirstAction(), work).solved(
             value_of_moves
         )

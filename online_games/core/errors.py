@@ -36,6 +36,10 @@ class OutOfWork(Exception):
     """Ends a solver. It reaches users as BudgetExceeded."""
 
 
+class OutOfCalls(OutOfWork):
+    """Ends a search before a call of a user's model that would pass the limit."""
+
+
 class BudgetExceeded(RuntimeError):
     """A solver ran out of work. The answer is proved to lie in [lower, upper].
 

@@ -11,7 +11,7 @@ import numpy as np
 from typing_extensions import Self, TypeVar
 
 from online_games.core import limits
-from online_games.core.budget.work import Work, charge
+from online_games.core.budget import Budget, charge
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
 from online_games.core.inspection.reachable import is_users, package_of
@@ -257,7 +257,7 @@ class Game(Rules, Generic[Asked]):
 
     # What searches need
 
-    def moves(self, loss_levels: int, work: Work) -> Moves | None:
+    def moves(self, loss_levels: int, work: Budget) -> Moves | None:
         """What an exhaustive search tries in each round, or None if there are infinitely many points."""
         return Moves(self, np.arange(self.n_instances, dtype=np.int64), np.arange(self.n_outcomes, dtype=np.int64))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.budget import apart
 from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
@@ -188,7 +188,7 @@ class Match:
         def error_in(rows: Array) -> Exception | None:
             part = self.with_rows(self.state.round, take(self.rows(), rows))
             try:
-                with apart(UNLIMITED):
+                with apart():
                     if played is None:
                         asked = None if self.instances is None else self.instances[rows]
                         learner.act(self.game, part.state, asked, part.learner_memory, rng)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match, has_rows

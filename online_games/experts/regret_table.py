@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from online_games.core.budget.work import Work
+from online_games.core.budget import Budget
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
 from online_games.experts.rules import ExpertsGame, loss_grid
@@ -22,7 +22,7 @@ _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_toleranc
 class RegretTable:
     """Values and optimal weights at every position whose gaps are multiples of 1/resolution."""
 
-    def __init__(self, n_experts: int, horizon: int, resolution: int, work: Work) -> None:
+    def __init__(self, n_experts: int, horizon: int, resolution: int, work: Budget) -> None:
         self._game = ExpertsGame(n_experts, horizon)
         self._resolution = resolution
         cost_of_one = 2 ** min(n_experts, 64) * n_experts * (1 + n_experts / 8)
@@ -62,13 +62,13 @@ class RegretTable:
         steps = np.minimum(np.rint(sorted_gaps[:, 1:] * self._resolution).astype(np.intp), self._cap(round))
         return sum((ranks[steps[:, i]] for i, ranks in enumerate(self._ranks)), np.zeros(len(steps), np.intp))
 
-    def _solve_round(self, round: int, cost_of_one: float, work: Work) -> None:
+    def _solve_round(self, round: int, cost_of_one: float, work: Budget) -> None:
         behind = itertools.combinations_with_replacement(range(self._cap(round) + 1), self._game.n_experts - 1)
         gaps = np.array([(0, *others) for others in behind]) / self._resolution
         gaps = gaps[self._numbers(round, gaps).argsort()]
         values, weights = [], []
         for block in np.array_split(gaps, min(len(gaps), -(-len(gaps) * len(self.losses) // CONSTRAINTS_PER_BLOCK))):
-            work.spend(len(block) * cost_of_one)
+            work.charge(len(block) * cost_of_one)
             offsets = self.loss_values(State(round, block), np.zeros(block.shape))
             weights.append(best_weights(self.losses, offsets))
             # What these weights really guarantee, rather than the program's own figure.

@@ -11,7 +11,7 @@ from typing_extensions import Self
 
 from online_games.core import limits
 from online_games.core.baselines.catalogue import usual_players
-from online_games.core.budget.work import Work
+from online_games.core.budget import Budget
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
 from online_games.core.game import MODES, Game, Moves
@@ -149,7 +149,7 @@ class ExpertsGame(Game[None]):
         positions = (widest + 1) ** experts - widest**experts
         return int(loss_levels**experts * (positions // 2))
 
-    def moves(self, loss_levels: int, work: Work) -> Moves:
+    def moves(self, loss_levels: int, work: Budget) -> Moves:
         work.expect(loss_levels ** min(self.n_experts, 64) * 2 * self.n_experts)
         losses = loss_grid(self.n_experts, loss_levels)
         if loss_levels > 2:

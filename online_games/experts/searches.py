@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT
+from online_games.core.budget import BYTES_PER_UNIT
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
@@ -159,7 +159,7 @@ def _best_switching(game: ExpertsGame, attempt: Attempt, rng: Rng) -> tuple[Arra
     """
     horizon, d = game.horizon, game.n_experts
     size = int(np.clip(_MUTANT_CELLS // (horizon * d), 2, _MUTANTS // 4))
-    attempt.work.expect(6 * size * horizon * d * 8 / BYTES_PER_UNIT)
+    attempt.budget.expect(6 * size * horizon * d * 8 / BYTES_PER_UNIT)
     even = block_ends(horizon, game.switches)
     count, rows = len(even), np.arange(size)
     # Between two experts, the first and the last stretch are best half as long as the others.
@@ -187,7 +187,7 @@ def _best_switching(game: ExpertsGame, attempt: Attempt, rng: Rng) -> tuple[Arra
 def _polished(game: ExpertsGame, attempt: Attempt, losses: Array, steps: int, rng: Rng) -> tuple[Array, float]:
     """Each step tries small changes one at a time, and those that helped in the step before together."""
     size = int(np.clip(_MUTANT_CELLS // losses.size, 2, _MUTANTS))
-    attempt.work.expect(6 * size * losses.nbytes / BYTES_PER_UNIT)
+    attempt.budget.expect(6 * size * losses.nbytes / BYTES_PER_UNIT)
     regret, combined = float(_regrets(attempt, losses[None])[0]), np.zeros((0, *losses.shape))
     for _ in range(steps):
         mutants = _mutants(losses, size, game.losses == "binary", rng)
@@ -224,7 +224,7 @@ def _mutants(losses: Array, size: int, binary: bool, rng: Rng) -> Array:
 def _regrets(attempt: Attempt, sequences: Array) -> Array:
     """The learner's regret on each sequence [sequences, rounds, experts]."""
     game = attempt.game
-    attempt.work.spend(300 + game.horizon * round_cost(game, 2 * len(sequences)))
+    attempt.budget.charge(300 + game.horizon * round_cost(game, 2 * len(sequences)))
     match, regrets = attempt.start(len(sequences)), np.zeros(len(sequences))
     for losses in np.ascontiguousarray(sequences.swapaxes(0, 1)):
         match.play_on(no_randomness(attempt.learner))

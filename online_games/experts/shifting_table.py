@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT, Work
+from online_games.core.budget import BYTES_PER_UNIT, Budget
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.rounds import Round
@@ -31,7 +31,7 @@ def first_paths(game: ExpertsGame, size: int) -> Array:
 class ShiftingTable:
     """Values and optimal weights at every position that 0/1 losses can reach."""
 
-    def __init__(self, game: ExpertsGame, work: Work) -> None:
+    def __init__(self, game: ExpertsGame, work: Budget) -> None:
         self._game, n_losses = game, 2 ** min(game.n_experts, 64)
         cells = game.n_experts * (game.switches + 1)
         cost_of_one = n_losses * (game.n_experts * (1 + game.n_experts / 8) + cells * (0.3 + 8 / BYTES_PER_UNIT))
@@ -40,7 +40,7 @@ class ShiftingTable:
         self._indexes: list[RowIndex] = []
         levels = [self._new_level([first_paths(game, 1)])]
         while len(levels) <= game.horizon:
-            work.spend(len(levels[-1]) * cost_of_one)  # it pays for the programs too, so that it fails before them
+            work.charge(len(levels[-1]) * cost_of_one)  # it pays for the programs too, so that it fails before them
             levels.append(self._new_level(self._successors(block)[1] for block in self._blocks(levels[-1])))
         self._values: list[Array] = [np.zeros(1)] * (game.horizon + 1)
         self._weights: list[Array] = [np.zeros(0)] * game.horizon
@@ -85,8 +85,8 @@ class ShiftingTable:
     def _blocks(self, level: Array) -> list[Array]:
         return np.array_split(level, min(len(level), -(-len(level) * len(self.losses) // CONSTRAINTS_PER_BLOCK)))
 
-    def _solved(self, round: int, paths: Array, work: Work) -> tuple[Array, Array]:
-        work.spend(1)  # lets a deadline end it
+    def _solved(self, round: int, paths: Array, work: Budget) -> tuple[Array, Array]:
+        work.charge(1)  # lets a deadline end it
         offsets = self.loss_values(round, paths, np.zeros((len(paths), self._game.n_experts)))
         if self._game.mode == "pure":
             weights = self._game.one_hot((offsets[:, :, None] + self.losses).max(axis=1).argmin(axis=1))

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.errors import InputError
 from online_games.core.io.specs import number_between
 from online_games.hypotheses.names import linear_text

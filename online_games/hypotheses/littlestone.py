@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from online_games.core.budget.work import Work, working
+from online_games.core.budget import Budget, working
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.index import RowIndex
 from online_games.core.numeric.simd import SOLVER_BLOCK
@@ -111,7 +111,7 @@ class LittlestoneSolver:
         cache = self._spaces.keys, self._spaces.slots, self._bounds
         return sides.compare_cached(spaces, columns, instances, signs, self._open_rows, self._sides, *cache)
 
-    def _compare_by_search(self, spaces: Array, columns: Array, instances: Array, signs: Array, work: Work) -> None:
+    def _compare_by_search(self, spaces: Array, columns: Array, instances: Array, signs: Array, work: Budget) -> None:
         row = 0
         while row < len(spaces):
             known, memo, first = self._cache_with_room(2), self._memo_with_room(), row
@@ -128,7 +128,7 @@ class LittlestoneSolver:
                 _BATCH_MEMO_DEPTH,
                 _CELLS_PER_BATCH,
             )
-            work.spend(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
+            work.charge(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
             if row == first:  # too hard for one call, so it goes to the search that can pause
                 pair, column = spaces[[row, row]], columns[instances[row]]
                 pair[:, : len(column)] &= np.stack([~column, column])
@@ -157,7 +157,7 @@ class LittlestoneSolver:
         known.add(missing)
         return known.find(spaces)
 
-    def _climb(self, space: Array, bounds: list[int], work: Work, most: int = shattering.MOST_LEVELS) -> int:
+    def _climb(self, space: Array, bounds: list[int], work: Budget, most: int = shattering.MOST_LEVELS) -> int:
         """Ask for ever deeper trees, keeping in `bounds` what is proved."""
         most = min(most, shattering.load(self._tables, self._stack, space).bit_length() - 1)
         bounds[:] = min(most, 1), most
@@ -178,17 +178,17 @@ class LittlestoneSolver:
             np.empty((1, self._memo.keys.shape[1]), np.uint64),
         )
 
-    def _root_of(self, space: Array, depth: int, work: Work) -> int:
+    def _root_of(self, space: Array, depth: int, work: Budget) -> int:
         shattering.load(self._tables, self._stack, space)
         return self._root(depth, work)
 
-    def _root(self, depth: int, work: Work) -> int:
+    def _root(self, depth: int, work: Budget) -> int:
         """The root of a shattered tree of this depth in the version space last loaded, or -1."""
         stack, verdict, level = self._stack, shattering.PAUSED, 0
         stack.frames[0, shattering.PHASE] = shattering.ENTER
         while verdict == shattering.PAUSED:
             memo = self._memo_with_room()
-            allowance = min(_CELLS_PER_PAUSE, int(work.budget - work.spent + 1) * _CELLS_PER_UNIT)
+            allowance = min(_CELLS_PER_PAUSE, int(work.work - work.spent + 1) * _CELLS_PER_UNIT)
             verdict, level, cells = shattering.search(
                 self._tables,
                 stack,
@@ -201,7 +201,7 @@ class LittlestoneSolver:
                 self._entries,
                 allowance,
             )
-            work.spend(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
+            work.charge(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
         return int(stack.frames[0, shattering.POINT]) if verdict == shattering.PROVED else -1
 
     def _memo_with_room(self) -> RowIndex:

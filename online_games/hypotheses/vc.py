@@ -1,6 +1,6 @@
 """A largest shattered set of a table."""
 
-from online_games.core.budget.work import Work, working
+from online_games.core.budget import Budget, working
 from online_games.hypotheses import FiniteClass
 
 
@@ -23,7 +23,7 @@ def largest_shattered_set(hypotheses: FiniteClass, budget: int | None = None) ->
 
 
 def _extend(
-    cells: list[int], candidates: list[tuple[int, int]], needed: int, work: Work, test_cost: float
+    cells: list[int], candidates: list[tuple[int, int]], needed: int, work: Budget, test_cost: float
 ) -> tuple[int, ...] | None:
     """`needed` more points that shatter every cell. Each must leave 2^(needed-1) rows on both sides of each."""
     least = 1 << (needed - 1)
@@ -34,7 +34,7 @@ def _extend(
         candidates = [candidate for candidate in candidates if least <= (cell & candidate[1]).bit_count() <= most]
         if len(candidates) < needed:
             break
-    work.spend(2 + tests * test_cost)
+    work.charge(2 + tests * test_cost)
     if needed == 1:
         return (candidates[0][0],) if candidates else None
     for place in range(len(candidates) - needed + 1):

@@ -4,10 +4,17 @@ from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.baselines.replay import Replay, replay_of
-from online_games.core.budget.calls import OutOfCalls, counting_calls, current_calls
-from online_games.core.budget.work import UNLIMITED, charge, working
+from online_games.core.budget import UNLIMITED, Budget, charge, current_budget, working
 from online_games.core.checks import one_of
-from online_games.core.errors import BudgetExceeded, InputError, LearnerFailed, MissingExtra, require_extra, unknown
+from online_games.core.errors import (
+    BudgetExceeded,
+    InputError,
+    LearnerFailed,
+    MissingExtra,
+    OutOfCalls,
+    require_extra,
+    unknown,
+)
 from online_games.core.game import Asked, G, Game, require_game
 from online_games.core.inspection.randomness import generator_states, watching_draws
 from online_games.core.match import Match, OpponentAware, has_rows, record, rounds

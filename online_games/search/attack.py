@@ -7,7 +7,7 @@ from typing import Any
 
 from online_games.core import limits
 from online_games.core.baselines.replay import replay_of
-from online_games.core.budget.timing import Timer, current_timer
+from online_games.core.budget import current_budget
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.players import Adversary, Learner
@@ -58,17 +58,16 @@ def attack_learner(
     """What `attack` returns. The cheap stages come first, and each stage has a share of the seconds, if any are set."""
 
     def stages(attack: Attack) -> None:
-        share = attack.timer.share
         if start is not None:
             attack.start_from(start)
         for stage in (attack.try_to_break, attack.play_at_random, lambda: attack.play_scripts(costly=False)):
-            with share(1 / 10):
+            with current_budget().part(1 / 10):
                 stage()
-        with share(1 if game.is_played_whole else 1 / 2):
+        with current_budget().part(1 if game.is_played_whole else 1 / 2):
             attack.play_greedily()
-        with share(1 / 2), contextlib.suppress(UnsearchableMemory):
+        with current_budget().part(1 / 2), contextlib.suppress(UnsearchableMemory):
             attack.solve()
-        with share(1 / 8):
+        with current_budget().part(1 / 8):
             attack.polish()
             attack.play_scripts(cheap=False)
         _search_on(attack)
@@ -76,7 +75,7 @@ def attack_learner(
     def steps(attack: Attack) -> Grade:
         with kept_at_interrupt():
             stages(attack)
-        if attack.timer.is_interrupted and attack.best.transcript is None:
+        if current_budget().whole.is_interrupted and attack.best.transcript is None:
             raise KeyboardInterrupt
         return attack.result()
 
@@ -88,12 +87,12 @@ def attack_learner(
 
 def attack_pair(game: Game, pair: Pair, budget: int | None = None, *, seed: int = 0, **options: Any) -> Grade:
     """The gap between two learners. A sequence that is hard for the first alone is often the best, and is tried too."""
-    timer, gap_game = current_timer() or Timer(None), scored_by_gap(game)
-    with timer.part(2 / 3):
+    gap_game = scored_by_gap(game)
+    with current_budget().part(2 / 3):
         best = attack_learner(gap_game, pair, budget, seed=seed, **options)
-    if best.exact or best.of_random_learner or timer.is_up:
+    if best.exact or best.of_random_learner or current_budget().is_up:
         return best
-    with kept_at_interrupt(), timer.part(1):
+    with kept_at_interrupt(), current_budget().part(1):
         alone = attack_learner(game, pair.learner, budget, seed=seed, jobs=options.get("jobs", 1))
         attack = Attack(gap_game, pair, budget, seed)
         attack.best = replace(best, upper=min(best.upper, alone.upper)) if game.score == Mistakes() else best
@@ -102,7 +101,7 @@ def attack_pair(game: Game, pair: Pair, budget: int | None = None, *, seed: int 
             replay.spec = "the hardest sequence for the first learner"
             attack.start_from(replay)
         best = attack.result()
-    return replace(best, interrupted=timer.is_interrupted)
+    return replace(best, interrupted=current_budget().whole.is_interrupted)
 
 
 def grade_learner(
@@ -152,7 +151,7 @@ def attack_by_play(game: Game, learner: Learner, attackers: Sequence[Adversary],
 
 
 def _search_on(attack: Attack) -> None:
-    with attack.timer.share(1 / 8 if attack.can_improve else 1):
+    with current_budget().part(1 / 8 if attack.can_improve else 1):
         attack.explore(1 / 2)
     attack.improve(1)
 

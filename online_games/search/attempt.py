@@ -11,8 +11,7 @@ from typing import Concatenate, ParamSpec, cast
 import numpy as np
 
 from online_games.core.baselines.replay import Replay
-from online_games.core.budget.timing import current_timer
-from online_games.core.budget.work import BYTES_PER_UNIT, UNLIMITED, Work, apart, working
+from online_games.core.budget import BYTES_PER_UNIT, UNLIMITED, Budget, apart, current_budget, working
 from online_games.core.errors import BudgetExceeded, OutOfWork
 from online_games.core.game import G, Game, require_known_rules
 from online_games.core.inspection.randomness import DrawWatch, watching_draws
@@ -36,18 +35,18 @@ _REPLAY_TOLERANCE = 1e-5  # a float32 network's output depends a little on the s
 class Attempt:
     """One search under way. Whatever it has offered stays in `best` when the budget ends it."""
 
-    def __init__(self, game: Game, learner: Learner, work: Work, best: Grade, draws: DrawWatch) -> None:
-        self.game, self.learner, self.work, self.best = game, learner, work, best
-        self.keys, self._draws = Keys(learner, work), draws
-        self._guarded = GuardedCalls(learner, game, work)
+    def __init__(self, game: Game, learner: Learner, budget: Budget, best: Grade, draws: DrawWatch) -> None:
+        self.game, self.learner, self.budget, self.best = game, learner, budget, best
+        self.keys, self._draws = Keys(learner, budget), draws
+        self._guarded = GuardedCalls(learner, game, budget)
 
     def prepay(self, row_cost: float) -> None:
         """Leaves this much of each of the learner's answers uncharged, in games that start from now on."""
-        self._guarded = GuardedCalls(self.learner, self.game, self.work, row_cost)
+        self._guarded = GuardedCalls(self.learner, self.game, self.budget, row_cost)
 
     def afresh(self) -> "Attempt":
         """On the same budget, with none of the learner's answers, so that its work depends on no earlier search."""
-        return Attempt(self.game, copy.copy(self.learner), self.work, self.best, self._draws)
+        return Attempt(self.game, copy.copy(self.learner), self.budget, self.best, self._draws)
 
     def start(self, size: int = 1) -> Match:
         """New games in which the search is the adversary."""
@@ -55,7 +54,7 @@ class Attempt:
 
     def play(self, adversary: Adversary, method: str, seed: int = 0, length: int | None = None) -> Transcript:
         """Plays one game, or its first `length` rounds, and offers it. If the budget ends it early, that is offered."""
-        return self._play(adversary, method, seed, length, self.work)
+        return self._play(adversary, method, seed, length, self.budget)
 
     def offer_sequence(self, instances: Instances, outcomes: Array, score: float, method: str) -> None:
         """Replays a sequence for which the search expects this score, if that would be the best so far."""
@@ -103,10 +102,10 @@ class Attempt:
             outcomes = self.game.idle_outcomes(self.game.start(), instances, outcomes[0, :1])
         sequence = Replay[Game](instances, outcomes)
         sequence.spec = name
-        with apart(UNLIMITED if self.game.is_played_whole else max(self.work.budget, LEAST_FOR_ONE_GAME)) as work:
+        with apart(UNLIMITED if self.game.is_played_whole else max(self.budget.work, LEAST_FOR_ONE_GAME)) as work:
             return self._play(sequence, method, 0, len(outcomes), work)
 
-    def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Work) -> Transcript:
+    def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Budget) -> Transcript:
         game, learner = self.game, GuardedCalls(self.learner.view(Purpose.ONE_GAME), self.game, work)
         cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
 
@@ -116,7 +115,7 @@ class Attempt:
                 for played in islice(rounds(game, learner, adversary, 1, np.random.default_rng(seed)), length):
                     count += 1
                     yield played
-                    work.spend(cost + 4 * played.outcomes.nbytes / BYTES_PER_UNIT)
+                    work.charge(cost + 4 * played.outcomes.nbytes / BYTES_PER_UNIT)
             except OutOfWork:
                 if not count:
                     raise
@@ -125,8 +124,7 @@ class Attempt:
         self.require_no_draws()
         if game.can_stop or count == game.horizon:
             self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
-            if (timer := current_timer()) is not None:
-                timer.show_best(self.best.lower)
+            work.whole.best_score = max(work.whole.best_score, self.best.lower)
         if count < (length or game.horizon):
             raise OutOfWork
         return transcript
@@ -196,9 +194,9 @@ def kept_at_interrupt() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        if (timer := current_timer()) is None:
+        if not (whole := current_budget().whole).keeps_the_best:
             raise
-        timer.is_interrupted = True
+        whole.is_interrupted = True
 
 
 def search(

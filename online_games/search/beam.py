@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT
+from online_games.core.budget import BYTES_PER_UNIT
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import Match
@@ -120,13 +120,13 @@ class Beam:
         attempt, guide, history = self._attempt, self._guide, self._history
         match, scores, notes = attempt.start(), np.zeros(1), guide.first_notes()
         check_memory(match)
-        attempt.work.expect(self._width * _COPIES_KEPT * (row_bytes(match) + notes.nbytes + 32) / BYTES_PER_UNIT)
+        attempt.budget.expect(self._width * _COPIES_KEPT * (row_bytes(match) + notes.nbytes + 32) / BYTES_PER_UNIT)
         while len(history) < guide.length and (level := self._next_level(match, scores, notes)) is not None:
             match, scores, notes = level.match, level.scores, level.notes
             history.append((level.parents, level.instances, level.outcomes))
             if scores.max() > self._best[1].max() if attempt.game.can_stop else match.is_over:
                 self._best = len(history), scores
-            attempt.work.spend(sum(array.nbytes for array in history[-1]) / BYTES_PER_UNIT)
+            attempt.budget.charge(sum(array.nbytes for array in history[-1]) / BYTES_PER_UNIT)
             if guide.may_stop:
                 self._to_beat = max(self._to_beat, scores.max())
                 # Otherwise, in a long game, idle rounds would use up the budget that wider beams need.
@@ -145,7 +145,9 @@ class Beam:
         guide, pool, pooled = self._guide, [], 0
         room = max(2 * self._width, _POOL_BYTES // (row_bytes(match) + notes[0].nbytes + 32))
         rows, instances = guide.questions(match)
-        for parents, played, after in branches(match, rows, instances, guide.answers, guide.tries, self._attempt.work):
+        for parents, played, after in branches(
+            match, rows, instances, guide.answers, guide.tries, self._attempt.budget
+        ):
             asked = np.zeros((len(parents), 0)) if played.instances is None else played.instances
             reached, noted = scores[parents] + played.gains, guide.noted(notes[parents], played)
             found = _Candidates(after, reached, noted, parents, asked, played.outcomes)
@@ -165,11 +167,11 @@ class Beam:
 
     def _cut(self, pool: list[_Candidates]) -> _Candidates:
         """Merges equal positions, and keeps the most promising."""
-        found, work = pool[0], self._attempt.work
+        found, work = pool[0], self._attempt.budget
         if len(pool) > 1:
             columns = zip(*(part[1:] for part in pool), strict=True)
             found = _Candidates(joined([part.match for part in pool]), *map(np.concatenate, columns))
-        work.spend(_CUT_COST + len(found.scores) * (_SORT_COST + row_bytes(found.match) / 300))
+        work.charge(_CUT_COST + len(found.scores) * (_SORT_COST + row_bytes(found.match) / 300))
         keys, rows = self._keys(found.match), np.argsort(-found.scores, kind="stable")
         rows = rows[RowIndex(keys.shape[1]).add(keys[rows])[1]]
         if self._seen is not None:  # an earlier round reached the position, with as high a score
@@ -179,7 +181,7 @@ class Beam:
         if len(rows) <= self._width:
             return found
         self._complete = False
-        work.spend(len(rows) * self._guide.heuristic_cost)
+        work.charge(len(rows) * self._guide.heuristic_cost)
         is_last = found.match.state.round == self._guide.length
         ranks = found.scores if is_last else found.scores + self._guide.heuristic(found.match, found.notes)
         return found.take(np.argsort(-ranks, kind="stable")[: self._width])
@@ -189,7 +191,7 @@ class Beam:
 
     def _note_seen(self, level: _Candidates) -> None:
         keys = self._keys(level.match)
-        self._attempt.work.spend(len(keys) * (3 * keys[0].nbytes + 32) / BYTES_PER_UNIT)
+        self._attempt.budget.charge(len(keys) * (3 * keys[0].nbytes + 32) / BYTES_PER_UNIT)
         if self._seen is None:
             self._seen = RowIndex(keys.shape[1])
         numbers = self._seen.add(keys)[0]

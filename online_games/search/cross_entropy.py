@@ -24,12 +24,12 @@ def cross_entropy(game: Game, attempt: Attempt, seed: int = 0) -> None:
     def rounds(sequences: Array) -> list[Round]:
         match, played = attempt.start(len(sequences)), []
         for round in range(game.horizon):
-            attempt.work.spend(round_cost(game, len(sequences)))
+            attempt.budget.charge(round_cost(game, len(sequences)))
             match.play_on(rng)
             played.append(actions.play(sequences[:, round], match, rng))
         return played
 
-    attempt.work.expect(game.horizon * round_cost(game, population))
+    attempt.budget.expect(game.horizon * round_cost(game, population))
     laws = np.full((game.horizon, *shape, len(entries)), 1 / len(entries))
     for _ in range(_GENERATIONS):
         choices = np.empty((population, *laws.shape[:-1]), np.int32)

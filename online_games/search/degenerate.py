@@ -45,7 +45,7 @@ def _repeat(attempt: Attempt, instances: Instances, outcomes: Array) -> None:
     score, row, length = 0.0 if game.can_stop else -np.inf, 0, 0
     try:
         for round in range(game.horizon):
-            attempt.work.spend(round_cost(game, size))
+            attempt.budget.charge(round_cost(game, size))
             match.ask(None if instances is None else instances[:, round % period].copy())
             match.play_on(rng)
             scores += match.answer(outcomes[:, round % period].copy(), None).gains

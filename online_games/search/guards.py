@@ -7,7 +7,7 @@ from typing import NoReturn, cast
 
 import numpy as np
 
-from online_games.core.budget.work import Work
+from online_games.core.budget import Budget
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match, has_rows
@@ -83,7 +83,7 @@ def check_memory(match: Match) -> None:
 class Keys:
     """Turns positions and memory into rows of words, which are equal only if all their parts are."""
 
-    def __init__(self, learner: Learner, work: Work) -> None:
+    def __init__(self, learner: Learner, work: Budget) -> None:
         self._learner, self._work = learner, work
         self._numbers: dict[bytes, int] = {}
 
@@ -98,7 +98,7 @@ class Keys:
         numbers, items = self._numbers, part.ravel().tolist()
         if not all(issubclass(kind, bytes) for kind in set(map(type, items))):
             raise UnsearchableMemory(self._learner, "holds an array of objects")
-        self._work.spend(len(items) / 5)
+        self._work.charge(len(items) / 5)
         return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32).reshape(len(part), -1)
 
 
@@ -108,7 +108,7 @@ class GuardedCalls(Wrapper, built_in=True):
     It also asks some questions twice, to catch a learner that has a generator of its own, as far as repeats can.
     """
 
-    def __init__(self, learner: Learner, game: Game, work: Work, prepaid: float = 0) -> None:
+    def __init__(self, learner: Learner, game: Game, work: Budget, prepaid: float = 0) -> None:
         """`prepaid` is how much of each row's cost the search's own charges cover."""
         super().__init__(learner)
         self._work, self._rng, cost = work, no_randomness(learner), learner.search_cost(game)
@@ -129,7 +129,7 @@ class GuardedCalls(Wrapper, built_in=True):
         is_due = self._calls <= self._first_calls or self._calls.bit_count() == 1
         if (is_due or self._unchecked_rows > _ROWS_BETWEEN_CHECKS) and not memory_problem(memory, size):
             self._unchecked_rows = 0
-            repeats = self._repeats if self._work.seconds_left == math.inf else min(self._repeats, size)
+            repeats = self._repeats if self._work.whole.seconds is None else min(self._repeats, size)
             rows = np.linspace(0, size - 1, repeats).astype(np.int64)
             question = State(state.round, state.position[rows]), None if instances is None else instances[rows]
             first, second = (self._charged(game, *question, take(memory, rows)) for _ in range(2))
@@ -158,7 +158,7 @@ class GuardedCalls(Wrapper, built_in=True):
         return self.learner.rival_predictions(memory)
 
     def _charged(self, game: Game, state: State, instances: Instances, memory: Memory) -> tuple[Array, Memory]:
-        self._work.spend(self._cost.of(len(state.position)))
+        self._work.charge(self._cost.of(len(state.position)))
 
         def act(rows: slice, part: State, own: Memory) -> tuple[Array, ...]:
             predictions, own = self.learner.act(game, part, None if instances is None else instances[rows], own, rng)
@@ -178,7 +178,7 @@ class GuardedCalls(Wrapper, built_in=True):
         """A user's call cannot be stopped, so under a deadline it is given only as many rows as it answers quickly."""
         parts, first = [], 0
         while first < len(state.position):
-            self._work.spend(0)
+            self._work.charge(0)
             rows, began = slice(first, first + self._rows_at_once), time.monotonic()
             parts.append(call(rows, State(state.round, state.position[rows]), take(memory, rows)))
             is_quick = time.monotonic() - began < max(_QUICK_SECONDS, self._work.seconds_left / 32)

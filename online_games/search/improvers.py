@@ -26,7 +26,7 @@ class Improver(ABC):
 
     @abstractmethod
     def step(self, attempt: Attempt, rng: Rng) -> None:
-        """Charges `attempt.work`, and offers any sequence that beats its earlier ones."""
+        """Charges `attempt.budget`, and offers any sequence that beats its earlier ones."""
 
     @abstractmethod
     def go_on_from(self, transcript: Transcript) -> None:
@@ -36,10 +36,10 @@ class Improver(ABC):
 @search
 def improve(game: Game, attempt: Attempt, improver: Improver, only_greedy: bool = False, leg: float = math.inf) -> None:
     """It starts no step once it has spent `leg`."""
-    work = attempt.work
+    work = attempt.budget
     while not (improver.is_done or attempt.best.exact or work.spent >= leg or (only_greedy and not improver.is_greedy)):
         before, improver.was_cut_short = work.spent, True
-        work.spend(1)
+        work.charge(1)
         improver.step(attempt, np.random.default_rng([*improver.seed, improver.steps]))
         improver.steps, improver.spent = improver.steps + 1, improver.spent + work.spent - before
         improver.was_cut_short = False

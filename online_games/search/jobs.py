@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from online_games.core.budget.timing import Timer, timing
+from online_games.core.budget import Budget, current_budget
 from online_games.core.errors import LearnerFailed
 from online_games.core.game import Game
 from online_games.core.io.processes import Workers, advising_one_job, portable
@@ -30,22 +30,21 @@ class Finding(NamedTuple):
     failure: LearnerFailed | None = None  # if it broke
 
 
-def run_jobs(
-    workers: Workers, game: Game, learner: Learner, nothing: Grade, jobs: Sequence[Job], timer: Timer
-) -> list[Finding]:
-    seconds = timer.seconds and max(timer.seconds_left, 1e-3)
+def run_jobs(workers: Workers, game: Game, learner: Learner, nothing: Grade, jobs: Sequence[Job]) -> list[Finding]:
+    seconds = current_budget().whole.seconds and max(current_budget().seconds_left, 1e-3)
     with advising_one_job(_FAILED):
         return list(workers.results(portable(_run, game, learner, nothing, job, seconds) for job in jobs))
 
 
 def _run(game: Game, learner: Learner, nothing: Grade, job: Job, seconds: float | None) -> Finding:
     try:
-        with advising_one_job(_FAILED), timing(Timer(seconds)) as timer:  # the error itself may not be sendable
+        with advising_one_job(_FAILED), Budget(seconds) as whole:  # the error itself may not be sendable
+            whole.keeps_the_best = True
             found = job.search(game, learner, max(1, round(job.budget)), nothing, *job.options)
     except LearnerFailed as failure:
         return Finding(job.options, failure.transcript, has_failed=True, failure=failure)
     except SecretRandomness:
         return Finding(job.options, None, has_failed=True)
-    if timer.is_interrupted:
+    if whole.is_interrupted:
         raise KeyboardInterrupt
     return Finding(job.options, found.transcript, found.method)

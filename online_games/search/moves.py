@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT, Work
+from online_games.core.budget import BYTES_PER_UNIT, Budget
 from online_games.core.game import Game, Moves
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
@@ -78,7 +78,7 @@ class Branches(NamedTuple):
 
 
 def branches(
-    match: Match, rows: Array, instances: Instances, answers: Answers, tries: int, work: Work
+    match: Match, rows: Array, instances: Instances, answers: Answers, tries: int, work: Budget
 ) -> Iterator[Branches]:
     """Asks each instance in its row of the match, and gives those of the `tries` answers that the rules allow.
 
@@ -91,7 +91,7 @@ def branches(
     step = max(1, _BLOCK_BYTES // (tries * (size + 32)))
     for first in range(0, len(rows), step):
         parents = rows[first : first + step]
-        work.spend(_BLOCK_COST + len(parents) * tries * (_MOVE_COST + size / _BYTES_MOVED_PER_UNIT))
+        work.charge(_BLOCK_COST + len(parents) * tries * (_MOVE_COST + size / _BYTES_MOVED_PER_UNIT))
         asked = match.take(parents)
         asked.ask(None if instances is None else instances[first : first + step])
         asked.play_on(no_randomness(match.learner))
@@ -118,7 +118,7 @@ def row_bytes(match: Match) -> int:
     return max(sum(array[:1].nbytes for array in (match.state.position, *match.memory)), 4 * match.game.n_actions)
 
 
-def expect_room(n_moves: int, position_bytes: int, work: Work) -> None:
+def expect_room(n_moves: int, position_bytes: int, work: Budget) -> None:
     """Gives up at once if the moves from even one position would take more memory than the budget stands for."""
     work.expect(n_moves * position_bytes * _COPIES_IN_PLAY / BYTES_PER_UNIT)
 

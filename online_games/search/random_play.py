@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.budget.work import BYTES_PER_UNIT
+from online_games.core.budget import BYTES_PER_UNIT
 from online_games.core.game import Game
 from online_games.core.match import has_rows, rounds
 from online_games.core.numeric.arrays import Array
@@ -28,7 +28,7 @@ def random_play(game: Game, attempt: Attempt, seed: int, curves: list[Array], co
     method, memory = "random play", attempt.start(2).learner_memory
     # A user's model gains nothing from a batch, and a batch that the budget cuts short gives no whole game.
     can_batch = has_rows(memory, 2) and not any(part.dtype.hasobject for part in memory)
-    attempt.work.expect(game.horizon * round_cost(game))
+    attempt.budget.expect(game.horizon * round_cost(game))
     while len(curves) < count:
         size = min(count - len(curves), _MOST_CELLS_AT_ONCE // (game.horizon * game.width)) if can_batch else 1
         own_seed = seed * RANDOM_GAMES + len(curves)
@@ -46,9 +46,9 @@ def random_play(game: Game, attempt: Attempt, seed: int, curves: list[Array], co
 def _batch(attempt: Attempt, adversary: Adversary, size: int, seed: int) -> list[Round]:
     game, played = attempt.game, []
     cost = round_cost(game, size) + adversary.search_cost(game).of(size)
-    learner = GuardedCalls(attempt.learner, game, attempt.work)
+    learner = GuardedCalls(attempt.learner, game, attempt.budget)
     for each in rounds(game, learner, adversary, size, np.random.default_rng(seed)):
-        attempt.work.spend(cost + 4 * each.outcomes.nbytes / BYTES_PER_UNIT)
+        attempt.budget.charge(cost + 4 * each.outcomes.nbytes / BYTES_PER_UNIT)
         played.append(each)
     return played
 

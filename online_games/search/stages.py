@@ -15,8 +15,7 @@ import numpy as np
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_of
-from online_games.core.budget.timing import Timer, current_timer
-from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.budget import UNLIMITED, apart, current_budget
 from online_games.core.errors import LearnerFailed, Refusal
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
@@ -48,18 +47,14 @@ class Attack:
     """The searches that make up an attack. Each stage does nothing once the grade is exact."""
 
     def __init__(self, game: Game, learner: Learner, budget: int | None, seed: int, jobs: int = 1) -> None:
-        self.game, self.learner, self.timer = (
-            game.in_expectation(),
-            learner.view(Purpose.SEARCH),
-            current_timer() or Timer(None),
-        )
+        self.game, self.learner = game.in_expectation(), learner.view(Purpose.SEARCH)
         self.budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
         self._seed, self._jobs = limits.whole_number("seed", seed, 0), limits.whole_number("jobs", jobs, 1, limits.JOBS)
         self._jobs = 1 if learner.keeps_answers else self._jobs
         if self._jobs > 1:
             packed((self.game, self.learner))  # what cannot be sent is refused before any time is spent
-        self._has_only_seconds = budget is None and self.timer.seconds is not None
-        with self.timer.share(1 / 10):
+        self._has_only_seconds = budget is None and current_budget().whole.seconds is not None
+        with current_budget().part(1 / 10):
             self.best = self._nothing = self._on_grid = nothing_known(self.game, learner, self.budget)
         self._is_covered = False  # whether a search has covered every move that it was asked to
         self._floor = Grade(self.game.value_bounds()[0], self._nothing.upper, "theorem")
@@ -68,7 +63,7 @@ class Attack:
         self._improver = improver_for(self.game, self.learner)
         if self._improver is not None:
             self._improver.seed = (self._seed,)
-        self.timer.units_planned = 2 * self.budget
+        current_budget().whole.planned_work = 2 * self.budget
 
     @property
     def can_improve(self) -> bool:
@@ -89,14 +84,14 @@ class Attack:
             self._search_exactly(self.learner, loss_levels, _QUICK_BUDGET)
             if not self.is_solved:
                 self.explore(_QUICK_BUDGET / self.budget, on_grid=True)
-        has_theorems = self.game.has_own_score and not (self.is_solved or self.timer.is_up)
+        has_theorems = self.game.has_own_score and not (self.is_solved or current_budget().is_up)
         if has_theorems and (known := self.learner.grade_by_theorem(self.game, self.budget)) is not None:
             self._floor, self.best = known, harder(self.best, known)
             if not known.exact:  # an exact one may still lack its sequence
                 return
         trusted = self.learner.view(Purpose.TRUST)
         self._search_exactly(self.learner, loss_levels, self.budget if trusted is self.learner else self.budget / 2)
-        if trusted is not self.learner and not (self.is_solved or self.timer.is_up):
+        if trusted is not self.learner and not (self.is_solved or current_budget().is_up):
             self._search_on_trust(trusted, loss_levels)
 
     def try_to_break(self) -> None:
@@ -106,14 +101,14 @@ class Attack:
 
     def start_from(self, adversary: Adversary) -> None:
         """It is played whatever it costs, so that the result is never below it."""
-        with self.timer.share(0, overtime=np.inf):
+        with current_budget().part(1, overtime=np.inf):
             length = adversary.length if self.game.can_idle else None
             found = self._run(_plays, UNLIMITED, adversary, self._seed, length and min(length, self.game.horizon))
         self._starts += [found.transcript] if found.transcript else []
 
     def play_at_random(self) -> None:
         is_whole = self.game.is_played_whole
-        with self.timer.share(0, overtime=np.inf if is_whole else _SECONDS_FOR_ONE_GAME):
+        with current_budget().part(1, overtime=np.inf if is_whole else _SECONDS_FOR_ONE_GAME):
             first = UNLIMITED if is_whole else max(self.budget / 4, LEAST_FOR_ONE_GAME)
             self._run(random_play, first, self._seed, self._curves, 1)
         if self._curves:
@@ -128,7 +123,7 @@ class Attack:
             if (costly if name in baselines.solved_when_made else cheap) and not has_played:
                 self._run(_script, max(self.budget / 4, _LEAST_FOR_PLAY) / len(names), name, self._seed)
         if costly and self.best.transcript is None:
-            with self.timer.share(0, overtime=_SECONDS_FOR_ONE_GAME):
+            with current_budget().part(1, overtime=_SECONDS_FOR_ONE_GAME):
                 self._run(degenerate, max(self.budget, LEAST_FOR_ONE_GAME))
 
     def play(self, attackers: Sequence[Adversary]) -> None:
@@ -137,7 +132,7 @@ class Attack:
 
     def go_on(self, run: Search, *options: object) -> None:
         """A search that starts from the best sequence so far."""
-        if not (self._is_exact or self.timer.is_up):
+        if not (self._is_exact or current_budget().is_up):
             self.best = harder(self.best, run(self.game, self.learner, self.budget, self.best, *options))
 
     def play_greedily(self) -> None:
@@ -166,12 +161,12 @@ class Attack:
             budget = max(self.budget * share * part, _QUICK_BUDGET)
             jobs = [Job(run, budget) for seed in seeds for run in inexact_searches(self.game, seed, False)]
             with contextlib.suppress(UnsearchableMemory):
-                if jobs and not (self._is_exact or self.timer.is_up):
+                if jobs and not (self._is_exact or current_budget().is_up):
                     self._run_jobs(workers, jobs)
 
     def polish(self) -> None:
         """Local search from the exact worst case on a grid."""
-        if self._on_grid.on_grid and not self._is_exact and not self.timer.is_interrupted:
+        if self._on_grid.on_grid and not self._is_exact and not current_budget().whole.is_interrupted:
             for run in local_searches(self.game, self._seed):
                 self.best = harder(self.best, run(self.game, self.learner, max(1, self.budget // 8), self._on_grid))
 
@@ -192,7 +187,7 @@ class Attack:
         improvers, score = [copy.deepcopy(first) for _ in range(self._jobs)], -np.inf
         for number, improver in enumerate(improvers):
             improver.seed, improver.spent = (*first.seed, number + 1), 0
-        while improvers and not (self._is_exact or self.timer.is_up):
+        while improvers and not (self._is_exact or current_budget().is_up):
             jobs = [Job(improve, budget - each.spent, (each, False, _LEG)) for each in improvers]
             found = self._run_jobs(workers, jobs)
             improvers = [each.options[0] for each in found]
@@ -204,8 +199,8 @@ class Attack:
                     improver.go_on_from(best)
 
     def _run_jobs(self, workers: Workers, jobs: list[Job]) -> list[Finding]:
-        findings = run_jobs(workers, self.game, self.learner, self._nothing, jobs, self.timer)
-        self.timer.advance(min(_LEG, jobs[0].budget))
+        findings = run_jobs(workers, self.game, self.learner, self._nothing, jobs)
+        current_budget().whole.show_progress(min(_LEG, jobs[0].budget))
         for found in sorted(findings, key=lambda found: -found.sequence.score if found.sequence else 0):
             if found.failure and not (
                 self.learner.view(Purpose.RETRY) is not self.learner
@@ -213,7 +208,7 @@ class Attack:
             ):
                 raise Refusal(f"{found.failure}. That happens only in another process: pass jobs=1 (--jobs 1)")
             if found.sequence is not None and (found.has_failed or found.sequence.score > self.best.lower + 1e-12):
-                with self.timer.share(0, overtime=np.inf):
+                with current_budget().part(1, overtime=np.inf):
                     self._run(_confirmed, UNLIMITED, found.sequence, found.method)
             if found.has_failed:
                 raise SecretRandomness(self.learner)
@@ -233,10 +228,12 @@ class Attack:
 
     def result(self) -> Grade:
         self._test_the_scores_bound()
-        with self.timer.share(0, overtime=_SECONDS_FOR_ONE_GAME):
-            best = self.best if self.timer.is_interrupted else self._completed()
+        with current_budget().part(1, overtime=_SECONDS_FOR_ONE_GAME):
+            best = self.best if current_budget().whole.is_interrupted else self._completed()
         scores = tuple(float(curve[-1]) for curve in self._curves)
-        best = replace(best, random_scores=scores or best.random_scores, interrupted=self.timer.is_interrupted)
+        best = replace(
+            best, random_scores=scores or best.random_scores, interrupted=current_budget().whole.is_interrupted
+        )
         best = replace(best, scope=self.learner.scope)
         if self.game.is_played_whole and self._curves and best.transcript is not None:
             best = replace(best, transcript=with_shuffles(best.transcript, self._curves))
@@ -263,7 +260,7 @@ class Attack:
 
     def _run(self, run: Search, budget: float, *options: object) -> Grade:
         """Each search's own score is noted beside the best."""
-        if self.timer.is_up:
+        if current_budget().is_up:
             return self._nothing
         found = run(self.game, self.learner, max(1, round(budget)), self._nothing, *options)
         if found.transcript is not None and not found.beside:
@@ -273,7 +270,7 @@ class Attack:
         return found
 
     def _search_exactly(self, learner: Learner, loss_levels: int, budget: float) -> None:
-        if not (self.is_solved or self.timer.is_up):
+        if not (self.is_solved or current_budget().is_up):
             found = self._on_grid = _exactly(self.game, learner, loss_levels, budget, self._nothing)
             self._is_covered = found.on_grid
             self.best = harder(found, self.best)
@@ -321,7 +318,7 @@ def _confirmed(game: Game, attempt: Attempt, sequence: Transcript, method: str) 
 
 def _play(attempt: Attempt, adversary: Adversary, seed: int, length: int | None) -> None:
     if adversary.users_code:  # its draws must not be taken for the learner's
-        with unwatched(), apart(UNLIMITED):
+        with unwatched(), apart():
             played = record(attempt.game, attempt.learner, adversary, np.random.default_rng(seed))
         adversary = replay_of(played)
         adversary.spec = played.adversary

@@ -7,6 +7,7 @@ from typing import Any
 
 from online_games.interface.games import (
     Array,
+    Budget,
     Cost,
     Game,
     Instances,
@@ -16,8 +17,7 @@ from online_games.interface.games import (
     Round,
     State,
     Wrapper,
-    counting_calls,
-    current_calls,
+    current_budget,
 )
 
 
@@ -38,11 +38,11 @@ class Allowance:
             return
         if min(most, self.left) < 1:
             raise OutOfCalls
-        with counting_calls(min(most, self.left)) as calls:
+        with Budget(calls=min(most, self.left)) as budget:
             try:
                 yield
             finally:
-                self.used += calls.used
+                self.used += budget.calls
 
 
 class Metered(Wrapper, built_in=True):
@@ -69,11 +69,10 @@ class Metered(Wrapper, built_in=True):
         return Cost(*self._metered(self.learner.search_cost, game))
 
     def _metered(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        calls = current_calls()
-        assert calls is not None
-        before = calls.used
+        whole = current_budget().whole
+        before = whole.calls
         try:
             return method(*arguments)
         finally:
-            self._own.used += calls.used - before
-            self._charged.used -= calls.used - before
+            self._own.used += whole.calls - before
+            self._charged.used -= whole.calls - before

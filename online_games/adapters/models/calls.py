@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from online_games.adapters.models.contents import OutsideVariables
-from online_games.core.budget.calls import count_calls
+from online_games.core.budget import charge
 from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
@@ -67,7 +67,7 @@ class FunctionCalls(ModelCalls):
         return why_not_these_columns(self, game, fresh)
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
-        count_calls(1)
+        charge(calls=1)
         prediction = self._predict(model, *self._shown(game, instance))
         prediction = prediction.tolist() if hasattr(prediction, "detach") else prediction
         if instance is None or type(prediction) in (bool, int, float):

@@ -19,7 +19,7 @@ from online_games.adapters.models.source import ModelSource, is_maker
 from online_games.adapters.models.states import Event, LiveStates, MergedStates
 from online_games.adapters.models.trial import Findings, examine
 from online_games.classification.rules import ClassificationGame
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import watching_draws

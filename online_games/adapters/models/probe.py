@@ -8,7 +8,7 @@ import numpy as np
 from online_games.adapters.models.calls import ModelCalls
 from online_games.adapters.models.snapshots import Snapshots
 from online_games.adapters.models.states import copying_cost
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array

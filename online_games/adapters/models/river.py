@@ -17,7 +17,7 @@ from online_games.adapters.models.calls import (
 )
 from online_games.adapters.models.river_parts import foreign_features, holds_imputer, is_rivers, misnamed_features
 from online_games.classification.rules import ClassificationGame
-from online_games.core.budget.calls import count_calls
+from online_games.core.budget import charge
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
@@ -47,7 +47,7 @@ class RiverCalls(ModelCalls):
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
         features = self._features(game, instance)
-        count_calls(1)
+        charge(calls=1)
         if game.mode != "pure" and hasattr(model, "predict_proba_one"):
             with contextlib.suppress(NotImplementedError):  # as River's base class says that there are none
                 return self._from_chances(game, model.predict_proba_one(features) or {})
@@ -58,7 +58,7 @@ class RiverCalls(ModelCalls):
 
     def leanings(self, game: Game, model: Any, instances: list[Any]) -> Array:
         if hasattr(model, "predict_proba_one"):
-            count_calls(len(instances))
+            charge(calls=len(instances))
             try:
                 return _table(list(map(model.predict_proba_one, self._each(game, instances))), self._labels(game))
             except NotImplementedError:
@@ -85,7 +85,7 @@ class RiverCalls(ModelCalls):
     def _known_labels(self, game: Game, model: Any) -> list[Any]:
         try:
             ask = model.predict_proba_one
-            count_calls(1)
+            charge(calls=1)
             known = list(answer := ask(self._any_features(game)))
         except Exception:  # the game will report a failure, with its sequence
             return []
@@ -159,7 +159,7 @@ class RiverRowCalls(RiverCalls):
             with unwatched():
                 for rows in ([], sorted({*range(min(game.horizon, _ROWS_TRIED)), *firsts})):
                     teach_on_trial(self, game, model, zip(rows, game.data.labels[rows], strict=True))
-                    count_calls(1)
+                    charge(calls=1)
                     named += {model.predict_one(self._features(game, 0))} - {None}
         except Exception as error:
             return named, error
@@ -170,7 +170,7 @@ class RiverRowCalls(RiverCalls):
             return None
         if game.data.text_columns or game.data.missing_columns or game.data.is_sparse:
             return None
-        count_calls(len(instances))
+        charge(calls=len(instances))
         answers = model.predict_proba_many(data_frame(game.matrix[instances], game.data.feature_keys))
         places = list(map(list(answers.columns).index, self._labels(game)))
         return np.asarray(answers.to_numpy(float)[:, places])

@@ -18,7 +18,7 @@ from online_games.adapters.models.calls import (
     why_not_these_columns,
 )
 from online_games.classification.rules import ClassificationGame
-from online_games.core.budget.calls import count_calls
+from online_games.core.budget import charge
 from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
@@ -77,7 +77,7 @@ class ScikitCalls(ModelCalls):
 
     def predict(self, game: Game, model: Any, instance: Any) -> Any:
         row = self._rows(game, [instance])
-        count_calls(1)
+        charge(calls=1)
         try:
             if game.mode != "pure" and hasattr(model, "predict_proba"):
                 return self._from_chances(game, model, model.predict_proba(row))
@@ -98,7 +98,7 @@ class ScikitCalls(ModelCalls):
 
     def leanings_at_once(self, game: Game, model: Any, instances: Array) -> Array:
         rows, labels = self._rows(game, instances.tolist()), self._labels(game)
-        count_calls(len(instances))
+        charge(calls=len(instances))
         try:
             if hasattr(model, "decision_function"):
                 totals = np.reshape(model.decision_function(rows), (len(instances), -1))

@@ -11,7 +11,7 @@ from typing import Any
 from online_games.adapters.models.kinds import NotCopyable
 from online_games.adapters.models.source import ModelSource
 from online_games.adapters.models.trial import Findings
-from online_games.core.budget.work import BYTES_PER_UNIT, charge
+from online_games.core.budget import BYTES_PER_UNIT, charge
 
 Event = tuple[Any, ...]  # (instance,) for a prediction, and (instance, outcome) for an update
 Tell = Callable[[Any, Event], Any]  # (model, event) → its prediction, if that is what the event asks for

@@ -15,8 +15,7 @@ from online_games.adapters.models.kinds import NotCopyable
 from online_games.adapters.models.source import ModelSource
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.plain import FirstAction
-from online_games.core.budget.timing import current_timer
-from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.budget import apart, current_budget
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched, watching_draws
@@ -45,7 +44,7 @@ def examine(
     """Raises a Refusal, with the user's variables put back as they were, if the model can be played in no way."""
     outside = OutsideVariables(users_code)
     try:
-        with apart(UNLIMITED), unwatched():
+        with apart(), unwatched():
             trial = _Trial(source, calls, game.with_own_score().in_expectation(), outside)
             if _fresh_models_differ(source, users_code):
                 found = trial.of_random_model(is_quick)
@@ -155,7 +154,7 @@ class _Trial:
             for played in islice(rounds(game, FirstAction(), adversary, 1, rng), _MOST_ROUNDS):
                 example = listed(played.instances, 1)[0], listed(played.outcomes, 1)[0]
                 self._returned.append(self._calls.update(game, model, *example))
-                if (timer := current_timer()) and time.monotonic() - began > (timer.seconds or math.inf) / 20:
+                if time.monotonic() - began > (current_budget().whole.seconds or math.inf) / 20:
                     break
         except Exception:  # its update may need what its prediction left
             return False

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from online_games.adapters.policies.sb3 import is_torch_module
-from online_games.core.budget.calls import count_calls
+from online_games.core.budget import charge
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 
@@ -99,7 +99,7 @@ class PolicyCall:
         values = dict(zip(_OPTIONS, (state, np.full(len(observations), first), True, masks), strict=True))
         arguments = [default if option is None else values[option] for option, default in self._by_position]
         on_trial = self._on_trial - {"action_masks"} if masks is None else self._on_trial
-        count_calls(len(observations) * self._is_counted)
+        charge(calls=len(observations) * self._is_counted)
         try:
             return self._policy.predict(observations, *arguments, **{k: values[k] for k in self._by_name | on_trial})
         except TypeError as error:
@@ -110,7 +110,7 @@ class PolicyCall:
         return self._predict(observations, state, first, masks)
 
     def _call_function(self, observations: Array) -> Any:
-        count_calls(len(observations) * self._is_counted)
+        charge(calls=len(observations) * self._is_counted)
         try:
             return self._policy(observations)
         except (TypeError, AttributeError) as error:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from online_games.core.budget.calls import OutOfCalls, count_calls, current_calls
-from online_games.core.errors import InputError, Refusal
+from online_games.core.budget import charge, current_budget
+from online_games.core.errors import InputError, OutOfCalls, Refusal
 from online_games.core.inspection.randomness import unwatched
 from online_games.core.io.storage import PathLike, check_stamp, stamped, write_whole
 
@@ -114,7 +114,7 @@ class Answers:
 
     def _next_batch(self, keys: list[bytes], prompts: Sequence[str]) -> list[str]:
         missing = [prompt for key, prompt in dict(zip(keys, prompts, strict=True)).items() if key not in self._replies]
-        if (calls := current_calls()) is not None and len(missing) > calls.left:
+        if len(missing) > current_budget().calls_left:
             raise OutOfCalls  # the search could not use a part of the replies
         return missing[: self._batch_size]
 
@@ -124,7 +124,7 @@ class Answers:
 
     def _ask_for(self, prompts: list[str]) -> None:
         """Its errors are refusals, since a learner that has failed is asked again to find the game that broke it."""
-        count_calls(len(prompts))
+        charge(calls=len(prompts))
         self.prompts_asked += len(prompts)
         try:
             with unwatched():  # a reply that was sampled is fixed from now on

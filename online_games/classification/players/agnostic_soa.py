@@ -9,7 +9,7 @@ from online_games.classification.players.roles import (
     FiniteLearner,
 )
 from online_games.classification.rules import FiniteGame
-from online_games.core.budget.work import BYTES_PER_UNIT, charge
+from online_games.core.budget import BYTES_PER_UNIT, charge
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.index import RowIndex, as_keys

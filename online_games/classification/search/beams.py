@@ -8,7 +8,7 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.mistakes import contradict, mistakes_suffice
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.bitsets import sizes

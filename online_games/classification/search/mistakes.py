@@ -51,7 +51,7 @@ def mistake_graph(game: FiniteGame, attempt: Attempt) -> tuple[Array, Array]:
         for first in range(ends[-2], ends[-1], step):
             match = nodes.match(np.arange(first, min(first + step, ends[-1])))
             rows, points = every_instance(match, np.arange(n_points))
-            for parents, played, after in branches(match, rows, points, contradict, 1, attempt.work):
+            for parents, played, after in branches(match, rows, points, contradict, 1, attempt.budget):
                 children = nodes.add(after)
                 nodes.columns["children"][first + parents, played.instances] = children
                 nodes.columns["labels"][first + parents, played.instances] = played.outcomes

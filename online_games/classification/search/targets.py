@@ -37,9 +37,9 @@ def by_targets(game: FiniteGame, attempt: Attempt) -> None:
         try:
             graph = states.graph(labels)
         except LearnerFailed:  # the way to the state that failed may have been labelled by an earlier target
-            attempt.work.budget *= 2
+            attempt.budget.work *= 2
             graph = _States(game, attempt).graph(labels)
-        score, _, points, is_best = best_path(*graph, game.horizon, attempt.work)
+        score, _, points, is_best = best_path(*graph, game.horizon, attempt.budget)
         if hardest is None or score > hardest[2]:
             hardest = points, labels[points], score
             attempt.offer_sequence(*hardest, _METHOD)
@@ -67,11 +67,11 @@ class _States:
 
     def graph(self, labels: Array) -> tuple[Array, Array]:
         """The children and the gains [nodes, points] of the states that these labels reach within the horizon."""
-        moves, work = 2 * np.arange(self._n_points) + labels, self._attempt.work
+        moves, work = 2 * np.arange(self._n_points) + labels, self._attempt.budget
         levels, size = [np.zeros(1, np.int32)], 1
         self._nodes.columns["numbers"][0] = 0
         while len(levels[-1]) and len(levels) <= self._horizon:
-            work.spend(_LEVEL_COST + len(levels[-1]) * len(moves) / _EDGES_PER_UNIT)
+            work.charge(_LEVEL_COST + len(levels[-1]) * len(moves) / _EDGES_PER_UNIT)
             reached = self._children(levels[-1], moves, labels)
             numbers = self._nodes.columns["numbers"]
             levels.append(np.unique(reached[numbers[reached] < 0]))
@@ -95,7 +95,7 @@ class _States:
         rows, points = np.nonzero(children == _UNKNOWN)
         if not len(rows):
             return children
-        for parents, played, after in branches(nodes.match(states), rows, points, answers, 1, self._attempt.work):
+        for parents, played, after in branches(nodes.match(states), rows, points, answers, 1, self._attempt.budget):
             children[parents, played.instances] = reached = nodes.add(after)
             nodes.columns["children"][states[parents], moves[played.instances]] = reached
             nodes.columns["gains"][states[parents], moves[played.instances]] = played.gains

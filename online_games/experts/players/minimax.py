@@ -3,7 +3,7 @@
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Player, why_not_randomized

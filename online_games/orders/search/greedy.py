@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from online_games.core.budget.timing import current_timer
 from online_games.core.numeric.arrays import Array
 from online_games.orders.margins import GREEDY_RULES
 from online_games.orders.rules import OrderGame
@@ -22,13 +21,13 @@ def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
     rungs = ladder(game, _FEWEST_LOOKS)[:-1]
     cheap = rungs[:1] + [looks for looks in rungs[1:] if 8 * looks <= game.n_slots]  # they leave room for a whole pass
     plan = [(GREEDY_RULES[0], looks) for looks in cheap] + [(rule, game.n_slots) for rule in GREEDY_RULES]
-    work, timer, best = attempt.work, current_timer(), -np.inf
+    work, best = attempt.budget, -np.inf
     units = seconds = last_looks = 0.0
     for rule, looks in plan:
         # A pass that cannot end would take time from the tuning. The guess is low, so that any that fits is tried.
         growth = max(0.8, looks / last_looks / 3) if last_looks > _FEWEST_LOOKS else 0
         work.expect(growth * units)
-        if timer is not None and timer.seconds_left < growth * seconds:
+        if work.seconds_left < growth * seconds:
             return
         spent, began = work.spent, time.monotonic()
         order = one_pass(game, attempt, partial(_by_leanings, rule), looks, np.random.default_rng(seed))

@@ -41,7 +41,7 @@ def ladder(game: OrderGame, fewest: int) -> list[int]:
 
 def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng, opening: Array = NO_ROWS) -> Order:
     """After the `opening`, it looks at `looks` rows a round: the better half of the last look, and random ones."""
-    probe, labels, work = probe_of(attempt.learner, game), game.data.labels, attempt.work
+    probe, labels, work = probe_of(attempt.learner, game), game.data.labels, attempt.budget
     order, score = np.append(opening, np.zeros(game.horizon - len(opening), np.int64)), 0.0
     unshown = np.setdiff1d(np.arange(game.horizon), opening)
     offered, entering = unshown[: game.n_slots].copy(), iter(unshown[game.n_slots :].tolist())
@@ -51,7 +51,7 @@ def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng
     for round in range(game.horizon):
         if round >= len(opening):
             rows = offered[:looks]
-            work.spend(_ROUND_COST + _ROW_COST * len(rows))
+            work.charge(_ROUND_COST + _ROW_COST * len(rows))
             worths = rule(Look(rows, probe.look(rows), labels[rows], totals, shown, label))
             chances = rng.random(looks // 2 + 1) if looks < len(offered) else worths[:0]
             order[round] = _take_best(offered, worths, (new := next(entering, -1)), chances)

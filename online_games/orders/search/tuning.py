@@ -47,7 +47,7 @@ class TunedRule(Improver):
         self._passes = self._since_gain = 0
 
     def step(self, attempt: Attempt, rng: Rng) -> None:
-        game, spent = self._game, attempt.work.spent
+        game, spent = self._game, attempt.budget.spent
         self._fixed = fixed_traits(game) if self._fixed is None else self._fixed
         weights = self._untried[0] if self._untried else _changed(self._rule.weights, rng)
         is_behind = self._rule.score < self._best.score or self._since_gain > _STALLED
@@ -64,7 +64,7 @@ class TunedRule(Improver):
         if not is_ending and order.score >= self._rule.score:
             self._rule = _Rule(weights, order.score)
         self._untried, self._passes = self._untried[1:], self._passes + 1
-        is_cheap = attempt.work.spent - spent < _CHEAP_PASS and not self._untried
+        is_cheap = attempt.budget.spent - spent < _CHEAP_PASS and not self._untried
         if len(self._rungs) > 1 and (self._passes >= _PASSES_PER_RUNG or is_cheap):
             # Weights that were tuned on fewer rows may do worse than greedy on more.
             self._untried = [self._rule.weights, _greedy_weights(1)]

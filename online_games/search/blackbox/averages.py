@@ -8,9 +8,7 @@ import numpy as np
 
 from online_games.core import limits
 from online_games.core.baselines.replay import replay_of
-from online_games.core.budget.calls import CallCount, current_calls
-from online_games.core.budget.timing import Timer, current_timer
-from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.budget import apart, current_budget
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import record
@@ -40,16 +38,15 @@ def on_average(
     game: Game, learner: Learner, known: Grade, budget: int | None, seed: int = 0, start: Adversary | None = None
 ) -> Grade:
     """The grade of a random learner, with a sequence and an estimate added if any could be played."""
-    game, timer = game.in_expectation(), current_timer() or Timer(None)
-    calls = current_calls() or CallCount(None)
-    calls.reserved.clear()
-    with timer.part(3 / 4), calls.share(1 / 2):
+    game = game.in_expectation()
+    current_budget().whole.reserved.clear()
+    with current_budget().part(1 / 2):
         found = _searched(game, learner, budget, seed, start)
     if found is None or found.transcript is None:
         return known
     units, sequence = budget or limits.DEFAULT_BUDGET, found.transcript
     if not game.is_played_whole:
-        with timer.part(1 / 2), calls.share(1 / 3):
+        with current_budget().part(1 / 3):
             rng, sampled = np.random.default_rng([seed, _RACE]), learner.view(Purpose.SAMPLES | Purpose.ONE_GAME)
             sequence = hardest_on_average(game, sampled, sequence, max(units // 2, _LEAST_FOR_A_RACE), rng)
     runs = _fresh_runs(game, learner, sequence, units, seed)
@@ -63,32 +60,31 @@ def on_average(
         interval=interval(scores, *game.score.bounds(game, len(runs[0]))),
         runs=len(runs),
         random_scores=found.random_scores,
-        interrupted=timer.is_interrupted,
+        interrupted=current_budget().whole.is_interrupted,
     )
 
 
 def _searched(game: Game, learner: Learner, budget: int | None, seed: int, start: Adversary | None) -> Grade | None:
     """Attacks the mean of a few copies, and then of more if that was cheap."""
     rng, mixed, found = np.random.default_rng([seed, _SEARCH]), game.in_mode("mixed"), None
-    timer, units = current_timer(), budget or limits.DEFAULT_BUDGET
+    units = budget or limits.DEFAULT_BUDGET
     for copies in _COPIES:
         stand_in = for_each_learner(learner, partial(_averaged, game, rng, copies))
         if is_limited(learner):
-            calls = current_calls()
-            assert calls is not None
-            if found is not None and calls.left < 8 * copies * game.horizon:
+            if found is not None and current_budget().calls_left < 8 * copies * game.horizon:
                 break
-            with contextlib.suppress(OutOfWork), calls.share(1 if calls.left < 200 * game.horizon else copies / 128):
+            with (
+                contextlib.suppress(OutOfWork),
+                current_budget().part(1 if current_budget().calls_left < 200 * game.horizon else copies / 128),
+            ):
                 found = _whole_or(found, spend_calls(Attack(mixed, stand_in, budget, seed), seed, start))
             continue
-        with timer.part(1 / 8 if found is None else 2 / 3) if timer else contextlib.nullcontext():
+        with current_budget().part(1 / 8 if found is None else 2 / 3):
             share = units // (64 if found is None else 4) + 1
             better = attack_learner(mixed, stand_in, share, seed=seed, start=start)
         found = _whole_or(found, better)
         is_solved = better.exact or better.on_grid
-        if (timer and timer.is_up) or (
-            copies > _COPIES[0] and not (is_solved and _rows_asked(stand_in) < units / 2000)
-        ):
+        if current_budget().is_up or (copies > _COPIES[0] and not (is_solved and _rows_asked(stand_in) < units / 2000)):
             break
     return found
 
@@ -114,15 +110,15 @@ def _averaged(game: Game, rng: Rng, copies: int, learner: Learner) -> Learner:
 
 def _fresh_runs(game: Game, learner: Learner, sequence: Transcript, budget: int, seed: int) -> list[Transcript]:
     """One at a time, since the games of a batch might share a draw. How many there are does not depend on them."""
-    rng, timer, runs = np.random.default_rng([seed, _FRESH_RUNS]), current_timer(), list[Transcript]()
+    rng, outer, runs = np.random.default_rng([seed, _FRESH_RUNS]), current_budget(), list[Transcript]()
     replay, sampled = replay_of(sequence), learner.view(Purpose.SAMPLES)
     replay.spec = "the highest mean found"
     if game.can_idle and game.horizon <= _MOST_IDLE_ROUNDS + len(sequence):
         replay.length = None  # it may err in an idle round, though none of the copies did
     count = _MOST_RUNS
-    with contextlib.suppress(OutOfWork), kept_at_interrupt(), apart(UNLIMITED) as work:
+    with contextlib.suppress(OutOfWork), kept_at_interrupt(), apart() as work:
         while len(runs) < count and not (
-            timer and len(runs) >= 2 and (timer.is_interrupted or timer.seconds_left < -0.5)
+            len(runs) >= 2 and (current_budget().whole.is_interrupted or outer.seconds_left < -0.5)
         ):
             runs.append(record(game, sampled, replay, rng))
             if len(runs) == 1:

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from online_games.core.budget.calls import current_calls
+from online_games.core.budget import current_budget
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import Match
@@ -24,14 +24,13 @@ _PATIENCE = 20  # passes in a row that ask nothing new
 @search
 def first_mistakes(game: Game, attempt: Attempt, seed: int, passes: range | None = None) -> None:
     """Later passes go on from some round of the best sequence, with the points in a random order."""
-    calls, idle = current_calls(), 0
-    assert calls is not None
+    whole, idle = attempt.budget.whole, 0
     for number in passes or itertools.count(1):
-        rng, best, used = np.random.default_rng([seed, number]), attempt.best.transcript, calls.used
+        rng, best, used = np.random.default_rng([seed, number]), attempt.best.transcript, whole.calls
         kept = int(rng.integers(len(best))) if best is not None and number >= _FIXED_ORDERS else 0
         _one_pass(attempt, best[:kept] if best is not None and kept else None, number, rng)
-        idle = idle + 1 if calls.used == used else 0
-        if attempt.best.exact or idle > _PATIENCE or calls.left < 1:
+        idle = idle + 1 if whole.calls == used else 0
+        if attempt.best.exact or idle > _PATIENCE or attempt.budget.calls_left < 1:
             return
 
 
@@ -51,7 +50,7 @@ def _one_pass(attempt: Attempt, opening: Transcript | None, number: int, rng: Rn
         found = Transcript.of(game, played)
         found = found[: int(found.scores.argmax()) + 1] if game.can_idle else found
         attempt.offer_sequence(found.rounds.instances, found.outcomes, found.score, "a greedy rule")
-    attempt.work.spend(1)
+    attempt.budget.charge(1)
 
 
 def _first_mistake(attempt: Attempt, match: Match, order: Array) -> tuple[Match, Array]:
@@ -74,7 +73,7 @@ def _first_mistake(attempt: Attempt, match: Match, order: Array) -> tuple[Match,
 
 
 def _asked(attempt: Attempt, match: Match, instances: Array) -> Match:
-    attempt.work.spend(3 * round_cost(attempt.game))
+    attempt.budget.charge(3 * round_cost(attempt.game))
     asked = match.take(slice(None))
     asked.ask(instances)
     asked.play_on(no_randomness(attempt.learner))
@@ -83,9 +82,8 @@ def _asked(attempt: Attempt, match: Match, instances: Array) -> Match:
 
 def _allowance(game: Game, match: Match) -> int:
     """Where only a whole game counts, each round to come needs a call to play it and another to confirm it."""
-    calls, rounds = current_calls(), game.horizon - match.state.round
-    assert calls is not None
+    budget, rounds = current_budget(), game.horizon - match.state.round
     if game.can_idle:
         return game.n_instances
-    spare = max(0, calls.left / max(1, len(calls.reserved)) - 2 * rounds)
+    spare = max(0, budget.calls_left / max(1, len(budget.whole.reserved)) - 2 * rounds)
     return 1 + int(min(spare, 2 * spare / rounds))

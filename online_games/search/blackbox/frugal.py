@@ -10,9 +10,7 @@ from typing import cast
 import numpy as np
 
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.budget.calls import CallCount, current_calls
-from online_games.core.budget.timing import Timer, current_timer
-from online_games.core.budget.work import UNLIMITED, apart
+from online_games.core.budget import apart, current_budget
 from online_games.core.errors import LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match
@@ -41,21 +39,23 @@ class TooFewCalls(Refusal):
 
 
 def is_limited(learner: Learner) -> bool:
-    return bool(learner.users_code) and (calls := current_calls()) is not None and calls.limit is not None
+    return bool(learner.users_code) and current_budget().whole.max_calls is not None
 
 
 def limit_if_slow(game: Game, learner: Learner) -> Learner:
     """Where the seconds would pay for only a few rounds, they become a limit on the calls, which are then spared."""
-    timer, calls = current_timer(), current_calls()
-    if not (timer and timer.seconds and calls and learner.users_code) or learner.keeps_answers or calls.limit:
+    whole = current_budget().whole
+    if not (whole.seconds and learner.users_code) or learner.keeps_answers or current_budget().whole.max_calls:
         return learner
     asking, playing = _seconds_per_round(game, learner)
-    rounds = timer.seconds / max(playing, 1e-9)
+    rounds = whole.seconds / max(playing, 1e-9)
     if not game.can_idle:  # only a whole game counts, and it is played whatever it takes
         return learner.view(Purpose.SEARCH | Purpose.FEW_CALLS) if rounds < _FOR_A_TRIAL else learner
     if rounds < _FEW_ROUNDS:
         most = _FOR_A_TRIAL - 1 if rounds < _FOR_A_TRIAL else math.inf
-        calls.limit = calls.used + int(np.clip(timer.seconds_left / asking, 4, most))
+        current_budget().whole.max_calls = current_budget().whole.calls + int(
+            np.clip(current_budget().seconds_left / asking, 4, most)
+        )
     return learner
 
 
@@ -77,10 +77,7 @@ class StandIn:
     """`learner` plays as the user's does, and asks it no question twice. `confirmed` asks the user's again."""
 
     def __init__(self, game: Game, learner: Learner) -> None:
-        calls = current_calls()
-        assert calls is not None
-        self.calls: CallCount = calls
-        self._game, self._is_tried = game.in_expectation(), calls.left >= _FOR_A_TRIAL
+        self._game, self._is_tried = game.in_expectation(), current_budget().calls_left >= _FOR_A_TRIAL
         self._original = learner.view(Purpose.SEARCH if self._is_tried else Purpose.SEARCH | Purpose.FEW_CALLS)
         self.learner = for_each_learner(self._original, self._remembered)
 
@@ -94,8 +91,8 @@ class StandIn:
 
     def confirmed(self, found: Transcript) -> Transcript:
         """The same game on a fresh model, for which calls were kept back."""
-        self.calls.reserved.clear()
-        with apart(UNLIMITED):
+        current_budget().whole.reserved.clear()
+        with apart():
             again = replayed(found.game, self._original, moves_of(found), found.adversary)
         if np.abs(again.scores - found.scores).max() > replay_tolerance(found):
             raise SecretRandomness(self._original)
@@ -112,10 +109,9 @@ def graded_frugally(
             lambda each: spend_calls(Attack(game, each, budget, seed), seed, start), game, stand_in.learner
         )
         if found.transcript is None:
-            timer = current_timer() or Timer(None)
-            if timer.is_interrupted:
+            if current_budget().whole.is_interrupted:
                 raise KeyboardInterrupt
-            if timer.is_up:
+            if current_budget().is_up:
                 return found
             raise OutOfWork
         played = found.transcript
@@ -135,9 +131,8 @@ def too_few_calls(game: Game, learner: Learner) -> TooFewCalls:
 
 def spend_calls(attack: Attack, seed: int, start: Adversary | None = None, only_greedy: bool = False) -> Grade:
     """The cheapest greedy pass may take all the calls. Each later stage has a share of those that are left."""
-    game, calls = attack.game, current_calls()
-    assert calls is not None
-    if not game.can_idle and calls.left < 2 * game.horizon:
+    game = attack.game
+    if not game.can_idle and current_budget().calls_left < 2 * game.horizon:
         raise OutOfWork
     has_points = game.asks_questions and not game.is_real
 
@@ -146,7 +141,10 @@ def spend_calls(attack: Attack, seed: int, start: Adversary | None = None, only_
             attack.go_on(first_mistakes, seed, numbers)
 
     def baseline() -> None:
-        if calls.limit is not None and calls.limit >= _FOR_A_BASELINE * game.horizon:
+        if (
+            current_budget().whole.max_calls is not None
+            and current_budget().whole.max_calls >= _FOR_A_BASELINE * game.horizon
+        ):
             attack.play_at_random()
 
     stages: list[tuple[Callable[[], None], float]] = [
@@ -156,7 +154,7 @@ def spend_calls(attack: Attack, seed: int, start: Adversary | None = None, only_
         (baseline, 1 / 10),
         (passes, 1 / 5),
         (attack.play_greedily, 1 / 2),
-        (attack.solve if calls.left >= _FOR_A_BASELINE * game.horizon else lambda: None, 2 / 3),
+        (attack.solve if current_budget().calls_left >= _FOR_A_BASELINE * game.horizon else lambda: None, 2 / 3),
         (lambda: attack.improve(1 / 2), 1 / 2),
         (lambda: attack.explore(1 / 2), 1 / 2 if has_points else 1),
         (passes, 1),
@@ -164,10 +162,10 @@ def spend_calls(attack: Attack, seed: int, start: Adversary | None = None, only_
     ]
     with kept_at_interrupt():
         for stage, share in stages[: 3 if only_greedy else None]:
-            with calls.share(share), attack.timer.share(share), contextlib.suppress(UnsearchableMemory, OutOfWork):
+            with current_budget().part(share), contextlib.suppress(UnsearchableMemory, OutOfWork):
                 stage()
-        if attack.best.transcript is None and attack.timer.is_up:
-            with attack.timer.share(0, overtime=2), contextlib.suppress(OutOfWork):
+        if attack.best.transcript is None and current_budget().is_up:
+            with current_budget().part(0, overtime=2), contextlib.suppress(OutOfWork):
                 stages[1][0]()
-    with calls.share(0):
+    with current_budget().part(0):
         return attack.result()

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from typing_extensions import Self
 
-from online_games.core.budget.calls import current_calls
-from online_games.core.budget.work import BYTES_PER_UNIT, charge
+from online_games.core.budget import BYTES_PER_UNIT, charge, current_budget
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
@@ -106,8 +105,8 @@ class Remembered(Wrapper, built_in=True):
 
     def _reserve(self, rounds: int) -> None:
         """Any sequence that it plays may turn out to be the witness, which is asked again to confirm it."""
-        if self._copies == 1 and not self.learner.keeps_answers and (calls := current_calls()) is not None:
-            calls.reserve(id(self), rounds)
+        if self._copies == 1 and not self.learner.keeps_answers:
+            current_budget().reserve(id(self), rounds)
 
     def _repeated(self, new: dict[Any, int], state: State, instances: Instances, nodes: Array) -> tuple[Any, ...]:
         """The state, the instances and the nodes' arrays, with a row for each copy in each of these games."""

@@ -6,7 +6,7 @@ import itertools
 import numpy as np
 
 from online_games.core.baselines.replay import replay_of
-from online_games.core.budget.work import Work, apart
+from online_games.core.budget import Budget, current_budget
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import Match, record
@@ -25,7 +25,7 @@ def hardest_on_average(game: Game, learner: Learner, found: Transcript, budget: 
     """The sequence that was `found`, or a plain one whose mean score was higher in a race between them."""
     whole = replay_of(found)
     whole.length, leader = None, found
-    with contextlib.suppress(OutOfWork), kept_at_interrupt(), apart(budget, is_timed=True) as work:
+    with contextlib.suppress(OutOfWork), kept_at_interrupt(), current_budget().part(work=budget) as work:
         instances, outcomes = game.degenerate_sequences()
         count, rounds = len(outcomes), np.arange(game.horizon)
         work.expect(game.horizon * count * _FIRST_GAMES * (1 + game.width / 10))
@@ -50,13 +50,15 @@ def hardest_on_average(game: Game, learner: Learner, found: Transcript, budget: 
     return leader
 
 
-def _scores(game: Game, learner: Learner, asked: Instances, given: Array, plans: Array, work: Work, rng: Rng) -> Array:
+def _scores(
+    game: Game, learner: Learner, asked: Instances, given: Array, plans: Array, work: Budget, rng: Rng
+) -> Array:
     """The score of one game for each plan."""
     cost = round_cost(game, len(plans)) + learner.search_cost(game).of(len(plans))
     work.expect(game.horizon * cost)
     match, scores = Match.start(game, len(plans), learner, None, rng), np.zeros(len(plans))
     for round in range(game.horizon):
-        work.spend(cost)
+        work.charge(cost)
         rows = np.where(round < plans[:, 2], plans[:, 0], plans[:, 1])
         match.ask(None if asked is None else asked[rows, round])
         match.play_on(rng)

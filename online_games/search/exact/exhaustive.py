@@ -5,7 +5,7 @@ import contextlib
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.budget.work import UNLIMITED, Work, apart, working
+from online_games.core.budget import UNLIMITED, Budget, working
 from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
 from online_games.core.players import Learner, Purpose
@@ -43,7 +43,7 @@ class BestResponse:
 @search
 def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
     """A longer game than the budget can cover still gives the hardest sequence of the rounds that it did cover."""
-    graph = _graph(game, attempt.learner, loss_levels, attempt.work)
+    graph = _graph(game, attempt.learner, loss_levels, attempt.budget)
     with contextlib.suppress(OutOfWork):
         graph.explore()
         if not (graph.is_closed and game.can_idle):
@@ -52,7 +52,7 @@ def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
             return
     if not game.can_idle:
         return
-    with apart(attempt.work.budget, is_timed=True) as work:
+    with attempt.budget.part(work=attempt.budget.work) as work:
         path = graph.best_path(work)
     if graph.is_closed and path.is_best:
         attempt.prove(*graph.moves.sequence(path.moves), path.gain, _METHOD, graph.moves.grid)
@@ -60,7 +60,7 @@ def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
         attempt.offer_sequence(*graph.moves.sequence(path.moves), path.gain, "exhaustive search of the first rounds")
 
 
-def _graph(game: Game, learner: Learner, loss_levels: int, work: Work) -> PositionGraph:
+def _graph(game: Game, learner: Learner, loss_levels: int, work: Budget) -> PositionGraph:
     check_loss_levels(game, loss_levels)
     work.expect(game.least_search_cost(loss_levels))
     moves = game.moves(loss_levels, work)

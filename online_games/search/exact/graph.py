@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT, Work
+from online_games.core.budget import BYTES_PER_UNIT, Budget
 from online_games.core.game import Moves
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
@@ -26,7 +26,7 @@ def _best_move(move_values: Array) -> Array:
 class PositionGraph:
     """Nodes are numbered in order of discovery. If the learner `ignores_round`, rounds share their nodes."""
 
-    def __init__(self, moves: Moves, learner: Learner, work: Work) -> None:
+    def __init__(self, moves: Moves, learner: Learner, work: Budget) -> None:
         self.moves, self._learner, self._work = moves, learner, work
         self._ignores_round, self._keys = learner.ignores_round and moves.game.score.ignores_round, Keys(learner, work)
         self._indexes: list[tuple[int, RowIndex]] = []  # for each round: its first node's number, and its nodes
@@ -38,7 +38,7 @@ class PositionGraph:
         self.back_up(value_of_moves)
         return self
 
-    def best_path(self, work: Work) -> Path:
+    def best_path(self, work: Budget) -> Path:
         """The hardest sequence of any length through the nodes that have been expanded."""
         size = len(self.gains)
         is_move = (self.gains > -np.inf) & ((self.children != np.arange(size)[:, None]) | (self.gains > 0))
@@ -93,7 +93,7 @@ class PositionGraph:
                 return
             size = row_bytes(start.with_rows(round, level))
             expect_room(n_moves, size, work)
-            work.spend(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + size / 400))
+            work.charge(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + size / 400))
             frontier = []
             for rows in _blocks(0, len(position), n_moves * (size + _EDGE_BYTES)):
                 gain, reached, played = expand(start.with_rows(round, take(level, rows)), moves)
@@ -104,9 +104,9 @@ class PositionGraph:
                     reached.trace(played.take(fresh))
                     frontier.append(reached.rows())
                 yield child, gain
-                work.spend(100)
+                work.charge(100)
 
-    def _merge(self, match: Match, work: Work) -> tuple[Array, Array]:
+    def _merge(self, match: Match, work: Budget) -> tuple[Array, Array]:
         """Each game's node, and the games whose nodes are new."""
         round, position = match.state
         is_new_round = not self._indexes or (not self._ignores_round and len(self._indexes) == round)
@@ -115,7 +115,7 @@ class PositionGraph:
             self._indexes.append((self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])))
         first, index = self._indexes[-1]
         numbers, fresh = index.add(keys)
-        work.spend(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
+        work.charge(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
         return first + numbers, fresh
 
     def back_up(self, value_of_moves: Callable[[Array], Array] = _best_move) -> None:
@@ -126,7 +126,7 @@ class PositionGraph:
         for round in reversed(range(horizon)):
             first = 0 if self._ignores_round else self._indexes[round][0]
             end = self._end(round)
-            work.spend(20 + (end - first) * (8 / BYTES_PER_UNIT + n_moves / 100))
+            work.charge(20 + (end - first) * (8 / BYTES_PER_UNIT + n_moves / 100))
             if self._ignores_round:
                 self.values[round] = np.empty(end)
             for rows in _blocks(first, end, n_moves * 8):

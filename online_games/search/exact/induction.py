@@ -3,7 +3,7 @@
 import numpy as np
 
 from online_games.core.baselines.plain import FirstAction
-from online_games.core.budget.work import Work, working
+from online_games.core.budget import Budget, working
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.scores import Mistakes, Regret
@@ -27,7 +27,7 @@ def backward_induction(game: Game, budget: int | None) -> tuple[float, float]:
 
         def value_of_moves(move_values: Array) -> Array:
             payoffs = move_values.reshape(len(move_values), *extra.shape[:2], 1) + extra  # [nodes, x, y, action]
-            work.spend(payoffs.size / 100)
+            work.charge(payoffs.size / 100)
             if game.mode == "pure":
                 return payoffs.max(axis=2).min(axis=2).max(axis=1)
             return np.array([max(_mixed_value(matrix, work) for matrix in node) for node in payoffs])
@@ -36,7 +36,7 @@ def backward_induction(game: Game, budget: int | None) -> tuple[float, float]:
     return value, value
 
 
-def _mixed_value(payoffs: Array, work: Work) -> float:
+def _mixed_value(payoffs: Array, work: Budget) -> float:
     """min over distributions p of max over the legal rows of payoffs·p."""
     from scipy.optimize import linprog
 
@@ -44,7 +44,7 @@ def _mixed_value(payoffs: Array, work: Work) -> float:
     lower, upper = rows.min(axis=1).max(initial=-np.inf), rows.max(axis=0, initial=-np.inf).min()
     if lower == upper:
         return float(lower)
-    work.spend(_PROGRAM_COST)
+    work.charge(_PROGRAM_COST)
     count = rows.shape[1]
     at_most, bounds = np.column_stack([rows, -np.ones(len(rows))]), [(0, 1)] * count + [(None, None)]
     return float(linprog([0] * count + [1], at_most, np.zeros(len(rows)), [[1] * count + [0]], [1], bounds).fun)

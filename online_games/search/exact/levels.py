@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT
+from online_games.core.budget import BYTES_PER_UNIT
 from online_games.core.game import Moves
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
@@ -45,13 +45,13 @@ def levels(attempt: Attempt, moves: Moves) -> Iterator[Level]:
 
 
 def _next_level(attempt: Attempt, moves: Moves, match: Match, scores: Array) -> tuple[Match, Array, Array]:
-    work, size, index = attempt.work, row_bytes(match) + 24, None
+    work, size, index = attempt.budget, row_bytes(match) + 24, None
     expect_room(len(moves), size, work)
     step = max(1, _BLOCK_BYTES // (len(moves) * size))
     parts, best, edges = [], np.zeros(0), np.zeros(0, np.int64)
     for first in range(0, len(match), step):
         block = match.take(slice(first, first + step))
-        work.spend(_BLOCK_COST + len(block) * len(moves) * (_MOVE_COST + size / 400))
+        work.charge(_BLOCK_COST + len(block) * len(moves) * (_MOVE_COST + size / 400))
         gains, reached, played = expand(block, moves)
         legal = np.flatnonzero(gains > -np.inf)
         totals = (scores[first : first + step, None] + gains).ravel()[legal]
@@ -66,5 +66,5 @@ def _next_level(attempt: Attempt, moves: Moves, match: Match, scores: Array) -> 
         winners = ranked[np.unique(numbers[ranked], return_index=True)[1]]
         winners = winners[totals[winners] > best[numbers[winners]]]
         best[numbers[winners]], edges[numbers[winners]] = totals[winners], first * len(moves) + legal[winners]
-    work.spend(edges.nbytes / BYTES_PER_UNIT)
+    work.charge(edges.nbytes / BYTES_PER_UNIT)
     return joined(parts), best, edges

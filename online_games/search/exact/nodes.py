@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT
+from online_games.core.budget import BYTES_PER_UNIT
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex
@@ -35,7 +35,7 @@ class Nodes:
         """The node of each game."""
         arrays, first = self._arrays(match), len(self)
         numbers, fresh = self._index.add(self._attempt.keys.of(arrays[1:], self._index))
-        self._attempt.work.spend(len(numbers) / 10 + len(fresh) * self._cost)
+        self._attempt.budget.charge(len(numbers) / 10 + len(fresh) * self._cost)
         if len(self) > len(self._held[0]):
             extra = len(self._index.keys) - len(self._held[0])
             self._held = tuple(_longer(array, array[:1], extra) for array in self._held)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.budget.work import BYTES_PER_UNIT, Work
+from online_games.core.budget import BYTES_PER_UNIT, Budget
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 
@@ -21,9 +21,9 @@ class Path(NamedTuple):
     is_best: bool  # False if the budget ran out before the longest paths were tried
 
 
-def best_path(children: Array, gains: Array, horizon: int, work: Work) -> Path:
+def best_path(children: Array, gains: Array, horizon: int, work: Budget) -> Path:
     """The path of at most `horizon` moves with the greatest total gain, or the best that the budget can find."""
-    work.spend(children.size / _EDGES_PER_UNIT)
+    work.charge(children.size / _EDGES_PER_UNIT)
     values = unlimited_values(children, gains)
     nodes, moves = follow(children, gains, values, horizon)
     total = float(gains[nodes, moves].sum())
@@ -80,11 +80,11 @@ def _follow(children: Array, gains: Array, values: Array, horizon: int) -> Array
     return path
 
 
-def _best_by_rounds_left(children: Array, gains: Array, horizon: int, work: Work) -> Path:
+def _best_by_rounds_left(children: Array, gains: Array, horizon: int, work: Budget) -> Path:
     values, choices, is_best = np.zeros(len(children)), list[Array](), False
     cost = 10 + children.size / _EDGES_PER_UNIT + 4 * len(children) / BYTES_PER_UNIT
-    while not is_best and work.spent + cost <= work.budget:
-        work.spend(cost)
+    while not is_best and work.spent + cost <= work.work:
+        work.charge(cost)
         shorter, values = values, np.zeros(len(children))
         choices.append(_back_up(children, gains, shorter, values))
         is_best = len(choices) == horizon or np.array_equal(values, shorter)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import singledispatch
 from typing import Generic, TypeVar
 
-from online_games.core.budget.work import Work, working
+from online_games.core.budget import Budget, working
 from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game, require_game, require_known_rules
 from online_games.core.numeric.arrays import Array
@@ -58,7 +58,7 @@ class Solutions(Generic[Solution]):
         self._kept: dict[Hashable, Solution] = {}
         self._lock = threading.Lock()
 
-    def get(self, game: Game, key: Hashable, budget: int | None, solve: Callable[[Work], Solution]) -> Solution:
+    def get(self, game: Game, key: Hashable, budget: int | None, solve: Callable[[Budget], Solution]) -> Solution:
         solution = self._kept.get(key)
         if solution is None:
             with working("the game's value", budget, game.value_bounds) as work:

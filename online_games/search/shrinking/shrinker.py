@@ -8,11 +8,9 @@ from typing import cast
 
 import numpy as np
 
-from online_games.core import limits
 from online_games.core.baselines.replay import Replay
-from online_games.core.budget.calls import OutOfCalls
-from online_games.core.budget.work import Work, apart
-from online_games.core.errors import LearnerFailed, OutOfWork
+from online_games.core.budget import Budget, current_budget, work_of
+from online_games.core.errors import LearnerFailed, OutOfCalls, OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import watching_draws
 from online_games.core.match import Match, has_rows, record
@@ -50,15 +48,15 @@ def shrunk(learner: Learner, first: Transcript, keep: Keep, budget: int | None) 
     """`first` is one of this learner's games, and is kept. A result counts once a plain loop has confirmed it."""
     game, searched = first.game, learner.view(Purpose.SEARCH)
 
-    def judge(sequences: list[Moves], work: Work) -> list[Transcript | None]:
+    def judge(sequences: list[Moves], work: Budget) -> list[Transcript | None]:
         with contextlib.suppress(LearnerFailed):
             if has_rows(searched.start(game, 2, no_randomness(learner)), 2):
                 return list(map(keep, _played_together(game, searched, sequences, work)))
         return [alone(moves, work) for moves in sequences]
 
-    def alone(moves: Moves, work: Work | None = None) -> Transcript | None:
+    def alone(moves: Moves, work: Budget | None = None) -> Transcript | None:
         if work is not None:
-            work.spend(len(moves[1]) * (round_cost(game) + learner.search_cost(game).of(1)))
+            work.charge(len(moves[1]) * (round_cost(game) + learner.search_cost(game).of(1)))
         with contextlib.suppress(LearnerFailed, OutOfCalls):
             return keep(replayed(game, learner, moves, first.adversary))
         return None
@@ -71,9 +69,9 @@ def shrunk_failure(game: Game, learner: Learner, failure: LearnerFailed, budget:
     """A failure of the same kind on a plainer sequence; or this one, if the learner does not repeat it."""
     failures: dict[int, LearnerFailed] = {}
 
-    def fails(moves: Moves, work: Work | None = None) -> Transcript | None:
+    def fails(moves: Moves, work: Budget | None = None) -> Transcript | None:
         if work is not None:
-            work.spend(len(moves[1]) * (round_cost(game) + learner.search_cost(game).of(1)))
+            work.charge(len(moves[1]) * (round_cost(game) + learner.search_cost(game).of(1)))
         try:
             replayed(game.in_expectation(), learner, moves)
         except LearnerFailed as again:
@@ -94,7 +92,7 @@ class _Shrinker:
     def __init__(
         self,
         first: Transcript,
-        judge: Callable[[list[Moves], Work], list[Transcript | None]],
+        judge: Callable[[list[Moves], Budget], list[Transcript | None]],
         at_once: int = _MOST_AT_ONCE,
     ) -> None:
         self._steps, self._judge = [first], judge
@@ -103,8 +101,7 @@ class _Shrinker:
 
     def run(self, budget: int | None) -> list[Transcript]:
         """Ever plainer sequences, until no edit helps or the budget ends."""
-        budget = limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
-        with contextlib.suppress(OutOfWork), apart(budget, "shrinking", is_timed=True) as work:
+        with contextlib.suppress(OutOfWork), current_budget().part(work=work_of(budget)) as work:
             count = 0
             while count < (count := len(self._steps)):
                 sizes = [2**power for power in reversed(range(2, len(self._steps[-1]).bit_length()))]
@@ -115,7 +112,7 @@ class _Shrinker:
                         pass
         return self._steps
 
-    def _has_gained(self, offered: Iterator[Edit], work: Work) -> bool:
+    def _has_gained(self, offered: Iterator[Edit], work: Budget) -> bool:
         """It tries edits one by one, and then those that worked together."""
         draft = Draft.of(self._steps[-1])
         while block := list(islice(offered, self._at_once)):
@@ -128,11 +125,11 @@ class _Shrinker:
                 return True
         return False
 
-    def _plainer(self, drafts: list[Draft], work: Work) -> dict[int, Transcript]:
+    def _plainer(self, drafts: list[Draft], work: Budget) -> dict[int, Transcript]:
         fresh = {}
         for place, draft in enumerate(drafts):
             instances, outcomes = moves = draft.moves()
-            work.spend(5 + outcomes.size / 100)
+            work.charge(5 + outcomes.size / 100)
             key = hash((None if instances is None else tuple(instances.tolist()), outcomes.tobytes()))
             if len(outcomes) and key not in self._tried:
                 self._tried.add(key)
@@ -142,7 +139,7 @@ class _Shrinker:
         return {place: found for place, found in judged if found is not None and complexity(found) < to_beat}
 
 
-def _played_together(game: Game, learner: Learner, sequences: list[Moves], work: Work) -> list[Transcript]:
+def _played_together(game: Game, learner: Learner, sequences: list[Moves], work: Budget) -> list[Transcript]:
     """A sequence that is shorter than the longest repeats its last move, and those rounds are dropped."""
     size, rng, lengths = len(sequences), no_randomness(learner), [len(outcomes) for _, outcomes in sequences]
     places = [np.minimum(np.arange(max(lengths)), length - 1) for length in lengths]
@@ -153,7 +150,7 @@ def _played_together(game: Game, learner: Learner, sequences: list[Moves], work:
     assert outcomes is not None
     match, rounds = Match.start(game, size, learner, None, rng), []
     for round in range(max(lengths)):
-        work.spend(round_cost(game, 4 * size) + learner.search_cost(game).of(size) + size / 4)
+        work.charge(round_cost(game, 4 * size) + learner.search_cost(game).of(size) + size / 4)
         match.ask(None if instances is None else instances[round])
         match.play_on(rng)
         rounds.append(match.answer(outcomes[round], None))

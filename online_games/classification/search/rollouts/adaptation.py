@@ -11,7 +11,7 @@ import numpy as np
 
 from online_games.classification.search.rollouts.rules import WRONG, Rule
 from online_games.classification.search.rollouts.sparring import Rollout, Sparring
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.numeric.arrays import Array
 
 HEAT = 0.35  # of the softmax

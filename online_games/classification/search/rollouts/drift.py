@@ -9,7 +9,7 @@ import numpy as np
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, WRONG
 from online_games.classification.search.rollouts.sparring import Rollout
 from online_games.classification.search.rollouts.traits import N_FIXED, Points, Target
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Rng, Round

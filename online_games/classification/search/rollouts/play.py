@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from online_games.classification.search.rollouts.sparring import Rollout, Sparring
-from online_games.core.budget.work import Work
+from online_games.core.budget import Budget
 from online_games.core.rounds import Rng
 
 _FIRST_REPORT, _WORTH_A_REPORT = 256, 1.5
@@ -55,7 +55,7 @@ class _Line:
 
 
 def roll_out(
-    game: Sparring, opening: Sequence[tuple[int, int]], heat: float, promising: float, work: Work, rng: Rng
+    game: Sparring, opening: Sequence[tuple[int, int]], heat: float, promising: float, work: Budget, rng: Rng
 ) -> Iterator[Rollout]:
     """Yields the game so far whenever it has grown much, in case the budget ends it; and last, the whole game.
 

@@ -88,7 +88,7 @@ class TargetRace(Improver):
         return not self._has_rescued
 
     def step(self, attempt: Attempt, rng: Rng) -> None:
-        attempt.work.spend(_STEP_COST)
+        attempt.budget.charge(_STEP_COST)
         points = self._points = self._points or Points(self._game.hypotheses, self.seed[0])
         has_new_targets = len(self._scouted) < len(self._game.hypotheses)
         scouting_share = _SCOUTING_SHARE if self._scouted_in_vain < _IN_VAIN else _LATE_SCOUTING_SHARE
@@ -142,13 +142,13 @@ class TargetRace(Improver):
         self._untried = self._untried[1:]
 
     def _scout_target(self, attempt: Attempt, points: Points, rng: Rng) -> None:
-        before, target = attempt.work.spent, points.target(self._new_target(rng))
+        before, target = attempt.budget.spent, points.target(self._new_target(rng))
         played = self._played(attempt, points, target, self._scout, rng, _GREEDY)
         self._right_rounds_help |= played.score < len(played.moves)
         self._scouted[target.number] = played.score
         self._scouted_in_vain = 0 if played.score > self._hardest_scouted else self._scouted_in_vain + 1
         self._hardest_scouted = max(self._hardest_scouted, played.score)
-        self._scouting_work += attempt.work.spent - before
+        self._scouting_work += attempt.budget.spent - before
         if len(self._scouted) == min(_FIRST_TARGETS, len(self._game.hypotheses)) and not self._right_rounds_help:
             self._scout = self._scout._replace(patience=0)
         if all(each.target.number != target.number for each in self._contenders):
@@ -191,13 +191,13 @@ class TargetRace(Improver):
 
     def _run_beam(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         _, chosen = min(enumerate(self._contenders, 1), key=lambda ranked: ranked[1].beams * ranked[0] ** _FAVOUR)
-        before = attempt.work.spent
+        before = attempt.budget.spent
         try:
             played = drifted(attempt, points, chosen.target, chosen.best, self._width, rng)
         except UnsearchableMemory:
             self._beam_work = math.inf
             return
-        cost = attempt.work.spent - before
+        cost = attempt.budget.spent - before
         if played.score > self._record + ROUNDING:
             played = _confirmed(attempt, points, played, _BEAM)
         best = max(played, chosen.best, key=lambda each: each.score)
@@ -206,11 +206,11 @@ class TargetRace(Improver):
         self._width = int(np.clip(self._width * min(2, self.spent / _BEAMS_AFFORDED / cost), 2, _WIDEST))
 
     def _adapt(self, attempt: Attempt, points: Points, rng: Rng) -> None:
-        before, leader = attempt.work.spent, self._contenders[0]
+        before, leader = attempt.budget.spent, self._contenders[0]
         adaptation = leader.adaptation or Adaptation.of(self._scout, len(points))
         played = self._played(attempt, points, leader.target, adaptation.rule, rng, _ADAPTED, heat=HEAT)
         adapted = adaptation.after(played, partial(Sparring, attempt, points, leader.target))
-        self._adapting_work += attempt.work.spent - before
+        self._adapting_work += attempt.budget.spent - before
         self._enter(leader.after(adaptation.rule, played, False)._replace(adaptation=adapted))
 
     def _played(
@@ -226,7 +226,7 @@ class TargetRace(Improver):
         heat: float = 0,
     ) -> Rollout:
         record, game = self._record, Sparring(attempt, points, target, rule)
-        for played in roll_out(game, opening, heat, promising, attempt.work, rng):
+        for played in roll_out(game, opening, heat, promising, attempt.budget, rng):
             if played.score > record + ROUNDING:
                 played = _confirmed(attempt, points, played, method)
                 record = max(record, played.score)
@@ -244,7 +244,7 @@ def _confirmed(attempt: Attempt, points: Points, played: Rollout, method: str) -
     replay = Replay[FiniteGame](points.numbers[places], labels)
     replay.spec = method
     score = attempt.play(replay, method, length=len(labels)).score
-    attempt.work.expect(round_cost(attempt.game) + _STEP_COST)  # or its last round may have gone unpaid
+    attempt.budget.expect(round_cost(attempt.game) + _STEP_COST)  # or its last round may have gone unpaid
     if abs(score - played.score) > ROUNDING:  # this raises if the learner does not repeat itself
         score = attempt.try_sequence(replay.instances, labels, played.score, method)
     return played._replace(score=score)

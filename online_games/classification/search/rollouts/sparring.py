@@ -30,7 +30,7 @@ class Rollout(NamedTuple):
 
 class Sparring:
     def __init__(self, attempt: Attempt, points: Points, target: Target, rule: Rule) -> None:
-        attempt.work.spend(_START_COST)
+        attempt.budget.charge(_START_COST)
         assert isinstance(attempt.game, FiniteGame)
         self._attempt, self._points, self._labels, self._rule = attempt, points, target.labels, rule
         self._probe, self._traits = probe_of(attempt.learner, attempt.game), traits_at_start(target)
@@ -45,14 +45,14 @@ class Sparring:
         """A copy that plays on apart from this one, if the twin can be copied."""
         if (probe := self._probe.branch()) is None:
             return None
-        self._attempt.work.spend(_BRANCH_COST + (len(self.moves) + self._traits.size) / _NUMBERS_PER_UNIT)
+        self._attempt.budget.charge(_BRANCH_COST + (len(self.moves) + self._traits.size) / _NUMBERS_PER_UNIT)
         other = copy.copy(self)
         other._probe, other._traits, other.moves = probe, self._traits.copy(), self.moves.copy()
         return other
 
     def look(self) -> Array:
         """Which points the learner gets wrong."""
-        self._attempt.work.spend(_LOOK_COST)
+        self._attempt.budget.charge(_LOOK_COST)
         return _note_look(self._traits, self._probe.look(self._points.numbers), self._labels)
 
     def weigh(self) -> Array:
@@ -77,7 +77,7 @@ class Sparring:
         return None if is_stuck and self._lies_left <= 0 else (int(point), int(self._labels[point]) ^ is_stuck)
 
     def show(self, point: int, label: int) -> None:
-        self._attempt.work.spend(self._cost)
+        self._attempt.budget.charge(self._cost)
         self.moves.append((point, label))
         try:
             loss = self._probe.step(int(self._points.numbers[point]), label)

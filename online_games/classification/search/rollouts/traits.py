@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.budget.work import charge
+from online_games.core.budget import charge
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array, pack
 from online_games.core.numeric.bitsets import sizes

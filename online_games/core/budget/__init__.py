@@ -1,1 +1,0 @@
-"""What limits a search: counted work, and the clock."""
