@@ -9,6 +9,9 @@ from typing import Any, cast
 import numpy as np
 
 from online_games.adapters.players import make_player
+from online_games.attacks.estimates import on_average
+from online_games.attacks.few_calls import graded_frugally, is_limited, limit_if_slow
+from online_games.attacks.grades import attack_learner, attack_pair, worst_case_of
 from online_games.core.budget import Budget, current_budget
 from online_games.core.errors import InputError, LearnerFailed
 from online_games.core.game import Game
@@ -18,9 +21,6 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.wrappers.pair import Pair, scored_by_gap
-from online_games.search.attack import attack_learner, attack_pair, worst_case_of
-from online_games.search.blackbox.averages import on_average
-from online_games.search.blackbox.frugal import graded_frugally, is_limited, limit_if_slow
 from online_games.search.care import carefully
 from online_games.search.shrinking.shrinker import Keep, moves_of, replayed, shrunk, shrunk_failure
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import online_games as og
+from online_games.attacks.grades import attack_by_play, grade_learner
 from online_games.core.records.grades import Grade
-from online_games.search.attack import attack_by_play, grade_learner
 from online_games.search.attempt import attempting, nothing_known
 from online_games.search.guards import SecretRandomness
 

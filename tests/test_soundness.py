@@ -8,12 +8,12 @@ import pytest
 import learner_rules as rules
 import naive
 import online_games as og
+from online_games.attacks.grades import attack_by_play, grade_learner
 from online_games.classification.search.beams import RoomGuide, by_pruning
 from online_games.classification.search.mistakes import over_mistakes
 from online_games.classification.search.targets import by_targets
 from online_games.core.match import Match
 from online_games.core.records.grades import Grade
-from online_games.search.attack import attack_by_play, grade_learner
 from online_games.search.attempt import attempting, harder
 from online_games.search.beam import Beam
 from online_games.search.exact.exhaustive import exhaustive

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from online_games.adapters.players import make_player
+from online_games.attacks.few_calls import StandIn, is_limited, limit_if_slow, spend_calls, too_few_calls
+from online_games.attacks.grades import attack_learner
 from online_games.claims.bounds import Bound
 from online_games.claims.excess import Excess, ReadsBest
 from online_games.claims.verdicts import Verdict
@@ -21,10 +23,8 @@ from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.players import Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.search.attack import attack_learner
 from online_games.search.attempt import Attempt, Search, kept_at_interrupt, nothing_known, search
 from online_games.search.beam import Beam, Guide
-from online_games.search.blackbox.frugal import StandIn, is_limited, limit_if_slow, spend_calls, too_few_calls
 from online_games.search.care import carefully
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels

@@ -1,10 +1,10 @@
 """Searches, and the value of a game."""
 
+from online_games.attacks.estimates import on_average
+from online_games.attacks.few_calls import TooFewCalls, graded_frugally, is_limited
+from online_games.attacks.grades import attack_by_play, attack_learner, grade_learner, worst_case_of
 from online_games.matches import attack, play, worst_case
-from online_games.search.attack import attack_by_play, attack_learner, grade_learner, worst_case_of
 from online_games.search.attempt import harder
-from online_games.search.blackbox.averages import on_average
-from online_games.search.blackbox.frugal import TooFewCalls, graded_frugally, is_limited
 from online_games.search.exact.exhaustive import BestResponse, check_loss_levels
 from online_games.search.exact.values import game_value, minimax_value, position_values, solved_value
 from online_games.search.guards import SecretRandomness, check_memory, no_randomness

@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from online_games.attacks.few_calls import is_limited, spend_calls
+from online_games.attacks.grades import attack_learner
 from online_games.core import limits
 from online_games.core.baselines.replay import replay_of
 from online_games.core.budget import apart, current_budget
@@ -19,9 +21,7 @@ from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
 from online_games.core.wrappers.pair import Pair, for_each_learner
 from online_games.core.wrappers.separate import Separately
-from online_games.search.attack import attack_learner
 from online_games.search.attempt import kept_at_interrupt, round_cost
-from online_games.search.blackbox.frugal import is_limited, spend_calls
 from online_games.search.blackbox.remembered import Remembered
 from online_games.search.blackbox.stretches import hardest_on_average
 from online_games.search.guards import memory_problem

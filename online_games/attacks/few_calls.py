@@ -9,6 +9,7 @@ from typing import cast
 
 import numpy as np
 
+from online_games.attacks.grades import of_random_learner
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.budget import apart, current_budget
 from online_games.core.errors import LearnerFailed, OutOfWork, Refusal
@@ -20,7 +21,6 @@ from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.wrappers.pair import for_each_learner
 from online_games.core.wrappers.separate import Separately
-from online_games.search.attack import of_random_learner
 from online_games.search.attempt import kept_at_interrupt, replay_tolerance
 from online_games.search.blackbox.first_mistakes import first_mistakes
 from online_games.search.blackbox.remembered import Remembered
