@@ -33,7 +33,7 @@ def _searched(name: str, size: int) -> tuple[int, float | None, float]:
     for each in (2, size):  # the first loads the compiled code
         game = og.ClassificationGame(f"{family}:{each}", horizon)
         learner, began = og.make_player(spec, game, "learner"), time.process_time()
-        grade = search(game, learner, None, None)
+        grade = search.alone(game, learner)
     return len(game.hypotheses), grade.number, time.process_time() - began
 
 

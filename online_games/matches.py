@@ -9,10 +9,11 @@ from typing import Any, cast
 import numpy as np
 
 from online_games.adapters.players import make_player
+from online_games.attacks import plans
 from online_games.attacks.estimates import on_average
-from online_games.attacks.few_calls import graded_frugally, is_limited, limit_if_slow
-from online_games.attacks.grades import attack_learner, attack_pair, worst_case_of
-from online_games.core.budget import Budget, current_budget
+from online_games.attacks.few_calls import is_limited, limit_if_slow
+from online_games.attacks.grades import attack_learner, worst_case_of
+from online_games.core.budget import Budget, work_of
 from online_games.core.errors import InputError, LearnerFailed
 from online_games.core.game import Game
 from online_games.core.io.termination import sigterm_as_ctrl_c
@@ -82,17 +83,15 @@ def attack(
         whole.keeps_the_best = True
         scored, player = _seated(game, learner, versus)
         player = limit_if_slow(scored, player)
-        first = None if start is None else _as_adversary(start, game)
-        if is_limited(player):
-            found = graded_frugally(scored, player, budget, seed, first)
-        elif isinstance(player, Pair):
-            found = attack_pair(game, player, budget, seed=seed, start=first, jobs=jobs)
-        else:
-            found = attack_learner(game, player, budget, seed=seed, start=first, jobs=jobs)
-        if found.of_random_learner and not current_budget().whole.is_interrupted:
-            found = on_average(scored, player, found, budget, seed, first)
+        attackers = [] if start is None else [_as_adversary(start, game)]
+        plan, whole.planned_work = plans.ATTACK if versus is None else plans.for_pair(game), 2 * work_of(budget)
+        found = attack_learner(scored, player, budget, plan, seed=seed, attackers=attackers, jobs=jobs)
+        if found.of_random_learner and not whole.is_interrupted:
+            found = on_average(scored, player, found, budget, seed, attackers)
+        if whole.is_interrupted and found.transcript is None:
+            raise KeyboardInterrupt
         is_counted = player.users_code and (jobs == 1 or is_limited(player))
-        return replace(found, calls=current_budget().whole.calls if is_counted else None)
+        return replace(found, calls=whole.calls if is_counted else None)
 
 
 def shrink(

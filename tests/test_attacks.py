@@ -92,9 +92,9 @@ def test_local_search_leaves_the_grid():
 def test_the_beams_and_the_local_search_reach_the_worst_case_of_tuned_mwu():
     game = og.ExpertsGame(3, 10)
     learner = og.make_player(TUNED, game, "learner")
-    on_grid = beams_and_local_search(game, learner, 1_000_000, None, on_grid=True)
+    on_grid = beams_and_local_search.alone(game, learner, 1_000_000, None, on_grid=True)
     assert on_grid.score == pytest.approx(2.131224)
-    polished = local_search(game, learner, 300_000, on_grid)
+    polished = local_search.alone(game, learner, 300_000, on_grid)
     assert on_grid.score <= polished.score == pytest.approx(og.play(game, learner, polished.transcript).score)
 
 

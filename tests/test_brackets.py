@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import online_games as og
-from online_games.attacks.grades import attack_by_play, grade_learner
+from online_games.attacks.grades import grade_learner
 from online_games.core.records.grades import Grade
 from online_games.search.attempt import attempting, nothing_known
 from online_games.search.guards import SecretRandomness
@@ -120,7 +120,7 @@ def test_the_games_value_raises_a_lower_bound_and_never_lowers_one():
     game = og.ExpertsGame(3, 6)
     floor = game.value_bounds()[0]
     for learner in ("ftl", "mwu:learning_rate=3"):
-        found = attack_by_play(game, learner_in(game, learner), ())
+        found = grade_learner(game, learner_in(game, learner), search=False)
         assert found.score == found.transcript.score > floor and found.method != "theorem"
     assert not found.exact
 

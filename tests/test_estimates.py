@@ -45,7 +45,7 @@ def test_drawing_mwu_has_the_mean_of_mixed_mwu():
     mean = og.play(game.replace(mode="mixed"), "mwu", found.transcript).score
     assert 0.97 * 2.052565 < mean < 2.052566
     assert found.interval[0] < mean < found.interval[1]
-    assert og.attack(game, "mwu").estimate == found.estimate != og.attack(game, "mwu", seed=1).estimate
+    assert og.attack(game, "mwu").interval == found.interval != og.attack(game, "mwu", seed=1).interval
 
 
 def test_the_luck_of_the_search_does_not_enter_the_estimate():

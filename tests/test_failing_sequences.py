@@ -36,7 +36,7 @@ class Locked(og.Learner):
 )
 def test_an_exhaustive_search_reports_the_one_sequence_that_breaks_a_learner(game, outcomes):
     with pytest.raises(og.LearnerFailed) as stop:
-        exhaustive(game, og.make_player(Locked(outcomes), game, "learner"), None, None)
+        exhaustive.alone(game, og.make_player(Locked(outcomes), game, "learner"), None, None)
     assert isinstance(stop.value.__cause__, ZeroDivisionError)
     assert stop.value.transcript.outcomes[:-1].tolist() == outcomes
     with pytest.raises(og.LearnerFailed):
@@ -63,5 +63,5 @@ def test_a_search_by_targets_reports_labels_that_one_target_gives():
     learner = og.make_player(Brittle(), game, "learner")
     learner.ignores_round, learner.reads_position = True, False
     with pytest.raises(og.LearnerFailed) as stop:
-        by_targets(game, learner, None, None)
+        by_targets.alone(game, learner, None, None)
     assert (stop.value.transcript.instances.tolist(), stop.value.transcript.outcomes.tolist()) == ([0, 1], [1, 1])

@@ -79,7 +79,11 @@ def test_the_beam_over_losses(seed):
     ],
 )
 def test_a_greedy_pass(greedy, game, learner, floor, seed):
-    assert greedy(game, learner_in(game, learner), None, None, seed).score >= floor > by_chance(game, learner, 32, seed)
+    assert (
+        greedy.alone(game, learner_in(game, learner), None, None, seed).score
+        >= floor
+        > by_chance(game, learner, 32, seed)
+    )
 
 
 @every_seed
@@ -96,16 +100,16 @@ def test_cross_entropy(seed, monkeypatch):
     monkeypatch.setattr(cross_entropy, "_POPULATION", 48)
     monkeypatch.setattr(cross_entropy, "_GENERATIONS", 8)
     game = og.ClassificationGame("real-thresholds", 20)
-    found = cross_entropy.cross_entropy(game, learner_in(game, "consistent"), None, None, seed)
+    found = cross_entropy.cross_entropy.alone(game, learner_in(game, "consistent"), None, None, seed)
     assert found.score >= 18 > by_chance(game, "consistent", 48 * 8, seed)
     monkeypatch.setattr(cross_entropy, "_SMOOTHING", 0)  # the same actions, drawn from laws that never move
-    assert cross_entropy.cross_entropy(game, learner_in(game, "consistent"), None, None, seed).score < 18
+    assert cross_entropy.cross_entropy.alone(game, learner_in(game, "consistent"), None, None, seed).score < 18
 
 
 @every_seed
 def test_plain_beams_on_a_score_that_no_guide_knows(seed):
     game = og.ClassificationGame("halfspaces:3", 40).with_score(og.Regret(1))
-    found = plain_beams(game, learner_in(game, "perceptron"), 200_000, None, seed)
+    found = plain_beams.alone(game, learner_in(game, "perceptron"), 200_000, None, seed)
     assert found.score >= 30 > by_chance(game, "perceptron", 2000, seed)
 
 

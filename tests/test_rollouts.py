@@ -52,7 +52,9 @@ def by_chance(game, learner, games, seed):
 def raced(game, learner, budget, seed=0, only_greedy=False):
     improver = race.TargetRace(game)
     improver.seed = (seed,)
-    return improve(game, og.make_player(learner, game, "learner"), budget, None, improver, only_greedy), improver
+    return improve.alone(
+        game, og.make_player(learner, game, "learner"), budget, improver=improver, only_greedy=only_greedy
+    ), improver
 
 
 def one_target(spec, number, horizon):
@@ -199,9 +201,9 @@ def test_the_steps_depend_on_neither_the_budget_nor_a_slack_horizon():
     learner, resumed = og.make_player("winnow", game, "learner"), race.TargetRace(game)
     while resumed.steps < uncut.steps:
         before, resumed = resumed.steps, pickle.loads(pickle.dumps(resumed))
-        improve(game, learner, 500, None, resumed)  # which mostly cuts a step short
+        improve.alone(game, learner, 500, improver=resumed)  # which mostly cuts a step short
         if resumed.steps == before:
-            improve(game, learner, None, None, resumed, False, 1)
+            improve.alone(game, learner, improver=resumed, leg=1)
     assert whole.score > 0
     for other in (longer, resumed):
         assert (other.steps, other.spent) == (uncut.steps, pytest.approx(uncut.spent))
@@ -213,7 +215,7 @@ def test_it_goes_on_from_a_given_sequence():
     start, _ = raced(game, "perceptron", None, only_greedy=True)
     improver = race.TargetRace(game)
     improver.go_on_from(start.transcript)
-    improve(game, og.make_player("perceptron", game, "learner"), None, None, improver, False, 1)
+    improve.alone(game, og.make_player("perceptron", game, "learner"), improver=improver, leg=1)
     assert improver._contenders[0].best.score == start.score
 
 

@@ -48,7 +48,7 @@ class Historian(og.Learner):
 
 def assert_agrees(search, game, learner):
     player = og.make_player(learner, game, "learner")
-    found = search(game, player, None, None)
+    found = search.alone(game, player, None, None)
     assert found.exact and found.score == pytest.approx(BestResponse(game, player).grade().score)
     assert og.play(game.in_expectation(), learner, found.transcript).score == found.score
 

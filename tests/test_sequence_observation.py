@@ -179,9 +179,9 @@ class Forgetful(og.Learner):
 def test_the_pruned_search_agrees_with_the_exhaustive_one_and_its_bounds_hold_on_the_way(seed):
     game = og.ClassificationGame(random_table(seed, 8, 4), 3 + seed % 4, noise=int(seed % 5 == 4))
     learner = og.make_player(Forgetful(5 + 20 * (seed % 3)), game, "learner")
-    truth, uppers = exhaustive(game, learner, None, None), []
+    truth, uppers = exhaustive.alone(game, learner, None, None), []
     for budget in (1000, 5000, 30_000, None):
-        found = by_rounds_left(game, learner, budget, None)
+        found = by_rounds_left.alone(game, learner, budget, None)
         assert truth.exact and found.lower <= truth.score <= found.upper
         uppers.append(found.upper)
     assert found.exact and og.play(game, learner, found.transcript).score == truth.score
@@ -191,7 +191,7 @@ def test_the_pruned_search_agrees_with_the_exhaustive_one_and_its_bounds_hold_on
 def test_it_settles_a_game_that_the_exhaustive_search_cannot_and_tightens_a_longer_one():
     game, budget = og.ClassificationGame("thresholds:4", 8), 400_000
     learner = og.make_player(Forgetful(1000), game, "learner")
-    assert exhaustive(game, learner, budget, None).upper == 8
+    assert exhaustive.alone(game, learner, budget, None).upper == 8
     found = og.worst_case(game, learner, budget=budget)
     assert found.exact and found.method == "search pruned by the rounds left"
     assert og.attack(game.replace(horizon=12), Forgetful(1000), budget).upper < 12

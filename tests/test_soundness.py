@@ -8,16 +8,17 @@ import pytest
 import learner_rules as rules
 import naive
 import online_games as og
-from online_games.attacks.grades import attack_by_play, grade_learner
+from online_games.attacks.grades import grade_learner
+from online_games.attacks.plans import EXACT
 from online_games.classification.search.beams import RoomGuide, by_pruning
 from online_games.classification.search.mistakes import over_mistakes
 from online_games.classification.search.targets import by_targets
 from online_games.core.match import Match
 from online_games.core.records.grades import Grade
+from online_games.search.attack import Attack
 from online_games.search.attempt import attempting, harder
 from online_games.search.beam import Beam
 from online_games.search.exact.exhaustive import exhaustive
-from online_games.search.plans import exact_searches
 
 SEEDS = range(6)
 EXHAUSTIVE, OVER_MISTAKES, BY_TARGETS = "exhaustive search", "search over mistakes", "search of one target at a time"
@@ -101,7 +102,7 @@ def test_a_run_of_mistakes_may_end_before_the_horizon(seed, horizon):
     game = og.ClassificationGame(og.hypothesis_class(seeded_game(seed).hypotheses.table), horizon)
     truth = rules.longest_run_of_mistakes(game, rules.perceptron(game.hypotheses.features))
     assert truth < 30
-    found = over_mistakes(game, og.make_player("perceptron", game, "learner"), None, None)
+    found = over_mistakes.alone(game, og.make_player("perceptron", game, "learner"), None, None)
     assert (found.score, found.upper) == (truth, truth)
 
 
@@ -109,7 +110,7 @@ def test_a_run_of_mistakes_may_end_before_the_horizon(seed, horizon):
 @pytest.mark.parametrize("learner", ["perceptron", "conservative:halving"])
 def test_a_shortcut_for_mistakes_says_nothing_of_another_score(shortcut, learner):
     game = og.ClassificationGame("thresholds:3", 4).with_score(og.Regret(1))
-    found = shortcut(game, og.make_player(learner, game, "learner"), None, None)
+    found = shortcut.alone(game, og.make_player(learner, game, "learner"), None, None)
     assert (found.transcript, found.upper) == (None, 4)
 
 
@@ -215,7 +216,7 @@ class LateClock(Clock, built_in=True):
 
 def test_pruning_waits_for_a_learner_that_reads_the_clock():
     game = og.ClassificationGame([[0, 0]], 75)
-    found = by_pruning(game, LateClock(), None, None)
+    found = by_pruning.alone(game, LateClock(), None, None)
     assert (found.score, found.upper) == (5, 5)
 
 
@@ -224,7 +225,7 @@ def test_pruning_goes_on_through_new_states_that_gain_nothing():
     machine = Bounded(0, game)  # which becomes a chain of six states, and errs only in the last
     machine.automaton.says = np.repeat([[0], [0], [0], [0], [0], [1]], 2, axis=1)
     machine.automaton.moves = np.broadcast_to(np.array([1, 2, 3, 4, 5, 5])[:, None, None], (6, 2, 2))
-    found = by_pruning(game, machine, None, None)
+    found = by_pruning.alone(game, machine, None, None)
     assert (found.score, found.upper) == (3, 3)
 
 
@@ -323,7 +324,7 @@ def test_a_proof_that_a_game_already_played_refutes_is_refused():
     game = og.ClassificationGame([[0, 0]], 3)
     played = og.play(game, Shy(), og.replay([[1, 0], [0, 0], [0, 0]], game.hypotheses))
     with pytest.raises(og.InputError, match="different answers"):
-        exhaustive(game, og.make_player(Shy(), game, "learner"), None, Grade.of(played, "by hand", 3))
+        exhaustive.alone(game, og.make_player(Shy(), game, "learner"), None, Grade.of(played, "by hand", 3))
 
 
 # Budgets, bounds and caveats
@@ -336,10 +337,9 @@ def test_whatever_the_budget_the_bounds_hold_the_truth(seed, mode, noise):
     machine = Machine(seed, game)
     truth, were_exact = machine.automaton.worst_case(game), []
     for budget in (1, *np.geomspace(300, 60_000, 16).astype(int).tolist()):
-        for search in exact_searches(game, machine):
-            found = search(game, machine, budget, None)
-            assert found.score - 1e-9 <= truth <= found.upper + 1e-9
-            were_exact.append(found.exact)
+        EXACT(attack := Attack(game, machine), budget)
+        assert attack.best.score - 1e-9 <= truth <= attack.best.upper + 1e-9
+        were_exact.append(attack.best.exact)
     assert were_exact[-1] and not were_exact[0]
 
 
@@ -412,7 +412,7 @@ def test_two_grades_together_give_the_higher_score_and_the_lower_bound():
 def test_games_alone_give_a_bracket_that_theorems_narrow():
     game = og.ExpertsGame(3, 6)
     player = og.make_player("mwu:learning_rate=0.5", game, "learner")
-    found, truth = attack_by_play(game, player, ()), og.worst_case(game, player)
+    found, truth = grade_learner(game, player, search=False), og.worst_case(game, player)
     assert not found.exact and game.value_bounds()[0] <= found.score <= truth.score
     assert found.upper == truth.upper == pytest.approx(np.log(3) / 0.5 + 0.5 * 6 / 8)
 

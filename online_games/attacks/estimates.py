@@ -1,16 +1,18 @@
 """The sequence on which a random learner's mean score is highest, and an honest estimate of that mean."""
 
 import contextlib
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
-from online_games.attacks.few_calls import is_limited, spend_calls
-from online_games.attacks.grades import attack_learner
-from online_games.core import limits
+from online_games.attacks import plans
+from online_games.attacks.conditions import is_no_order
+from online_games.attacks.few_calls import is_limited
+from online_games.attacks.grades import finished
 from online_games.core.baselines.replay import replay_of
-from online_games.core.budget import apart, current_budget
+from online_games.core.budget import apart, current_budget, work_of
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
 from online_games.core.match import record
@@ -18,39 +20,39 @@ from online_games.core.numeric.intervals import interval
 from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.core.rounds import Rng
-from online_games.core.wrappers.pair import Pair, for_each_learner
+from online_games.core.wrappers.pair import for_each_learner
 from online_games.core.wrappers.separate import Separately
-from online_games.search.attempt import kept_at_interrupt, round_cost
+from online_games.search.attempt import round_cost
 from online_games.search.blackbox.remembered import Remembered
 from online_games.search.blackbox.stretches import hardest_on_average
 from online_games.search.guards import memory_problem
-from online_games.search.stages import Attack
+from online_games.search.scheduler import Condition, Plan, Stage, never
 
-_COPIES = (2, 16, 128)  # the first is for a model whose single game takes much of the budget
 _FEWEST_RUNS, _MOST_RUNS = 30, 400
-_LEAST_FOR_A_RACE = 500_000
 _SEARCH, _FRESH_RUNS, _RACE = 1, 2, 3  # streams of random numbers
 _MOST_IDLE_ROUNDS = 50
 
 
+@dataclass
+class _Estimate:
+    game: Game
+    learner: Learner
+    seed: int
+    attackers: Sequence[Adversary]
+    sequence: Transcript | None = None
+    random_scores: tuple[float, ...] = ()
+    is_costly: bool = False  # so that more copies would be searched less well
+    runs: list[Transcript] = field(default_factory=list)
+
+
 def on_average(
-    game: Game, learner: Learner, known: Grade, budget: int | None, seed: int = 0, start: Adversary | None = None
+    game: Game, learner: Learner, known: Grade, budget: int | None, seed: int = 0, attackers: Sequence[Adversary] = ()
 ) -> Grade:
     """The grade of a random learner, with a sequence and an estimate added if any could be played."""
-    game = game.in_expectation()
-    current_budget().whole.reserved.clear()
-    with current_budget().part(1 / 2):
-        found = _searched(game, learner, budget, seed, start)
-    if found is None or found.transcript is None:
-        return known
-    units, sequence = budget or limits.DEFAULT_BUDGET, found.transcript
-    if not game.is_played_whole:
-        with current_budget().part(1 / 3):
-            rng, sampled = np.random.default_rng([seed, _RACE]), learner.view(Purpose.SAMPLES | Purpose.ONE_GAME)
-            sequence = hardest_on_average(game, sampled, sequence, max(units // 2, _LEAST_FOR_A_RACE), rng)
-    runs = _fresh_runs(game, learner, sequence, units, seed)
-    if len(runs) < 2:
+    found, whole = _Estimate(game.in_expectation(), learner, seed, attackers), current_budget().whole
+    whole.reserved.clear()
+    _ON_AVERAGE(found, work_of(budget) / 4)
+    if len(runs := found.runs) < 2:
         return known
     scores = np.array([run.score for run in runs])
     return replace(
@@ -60,68 +62,66 @@ def on_average(
         interval=interval(scores, *game.score.bounds(game, len(runs[0]))),
         runs=len(runs),
         random_scores=found.random_scores,
-        interrupted=current_budget().whole.is_interrupted,
+        interrupted=whole.is_interrupted,
     )
 
 
-def _searched(game: Game, learner: Learner, budget: int | None, seed: int, start: Adversary | None) -> Grade | None:
-    """Attacks the mean of a few copies, and then of more if that was cheap."""
-    rng, mixed, found = np.random.default_rng([seed, _SEARCH]), game.in_mode("mixed"), None
-    units = budget or limits.DEFAULT_BUDGET
-    for copies in _COPIES:
-        stand_in = for_each_learner(learner, partial(_averaged, game, rng, copies))
-        if is_limited(learner):
-            if found is not None and current_budget().calls_left < 8 * copies * game.horizon:
-                break
-            with (
-                contextlib.suppress(OutOfWork),
-                current_budget().part(1 if current_budget().calls_left < 200 * game.horizon else copies / 128),
-            ):
-                found = _whole_or(found, spend_calls(Attack(mixed, stand_in, budget, seed), seed, start))
-            continue
-        with current_budget().part(1 / 8 if found is None else 2 / 3):
-            share = units // (64 if found is None else 4) + 1
-            better = attack_learner(mixed, stand_in, share, seed=seed, start=start)
-        found = _whole_or(found, better)
-        is_solved = better.exact or better.on_grid
-        if current_budget().is_up or (copies > _COPIES[0] and not (is_solved and _rows_asked(stand_in) < units / 2000)):
-            break
-    return found
+def _against_copies(copies: int, found: _Estimate, work: float) -> None:
+    """Attacks their mean prediction. More copies give the better sequence, unless their cost cut it short."""
+    rng, stand_ins = np.random.default_rng([found.seed, _SEARCH, copies]), list[Remembered]()
+
+    def averaged(learner: Learner) -> Learner:
+        if memory_problem(learner.view(Purpose.SAMPLES).start(found.game, 2, rng), 2, isinstance(learner, Separately)):
+            learner = Separately(learner)
+        stand_ins.append(Remembered(learner.view(Purpose.SAMPLES), found.game, rng, copies))
+        return stand_ins[-1]
+
+    with contextlib.suppress(OutOfWork):
+        plan = plans.FEW_CALLS if is_limited(found.learner) else plans.ATTACK
+        mixed, mean = found.game.in_mode("mixed"), for_each_learner(found.learner, averaged)
+        attack, best = finished(plan, mixed, mean, round(work), seed=found.seed, attackers=found.attackers)
+        if best.transcript is not None and len(best.transcript) >= len(found.sequence or ()):
+            found.sequence, found.random_scores = best.transcript, best.random_scores
+        was_cheap = attack.is_solved() and sum(each.rows_asked for each in stand_ins) < work / 500
+        found.is_costly = copies > 2 and not (was_cheap or is_limited(found.learner))
 
 
-def _whole_or(earlier: Grade | None, later: Grade) -> Grade:
-    """More copies give the better sequence, unless their cost cut it short."""
-    if earlier is None or earlier.transcript is None:
-        return later
-    return later if later.transcript is not None and len(later.transcript) >= len(earlier.transcript) else earlier
+def _race(found: _Estimate, work: float) -> None:
+    if found.sequence is not None:
+        rng, purpose = np.random.default_rng([found.seed, _RACE]), Purpose.SAMPLES | Purpose.ONE_GAME
+        found.sequence = hardest_on_average(found.game, found.learner.view(purpose), found.sequence, work, rng)
 
 
-def _rows_asked(stand_in: Learner) -> int:
-    if isinstance(stand_in, Pair):
-        return _rows_asked(stand_in.learner) + _rows_asked(stand_in.rival)
-    return stand_in.rows_asked if isinstance(stand_in, Remembered) else 0
-
-
-def _averaged(game: Game, rng: Rng, copies: int, learner: Learner) -> Learner:
-    if not isinstance(learner, Separately) and memory_problem(learner.view(Purpose.SAMPLES).start(game, 2, rng), 2):
-        learner = Separately(learner)
-    return Remembered(learner.view(Purpose.SAMPLES), game, rng, copies)
-
-
-def _fresh_runs(game: Game, learner: Learner, sequence: Transcript, budget: int, seed: int) -> list[Transcript]:
+def _fresh_runs(found: _Estimate, work: float) -> None:
     """One at a time, since the games of a batch might share a draw. How many there are does not depend on them."""
-    rng, outer, runs = np.random.default_rng([seed, _FRESH_RUNS]), current_budget(), list[Transcript]()
-    replay, sampled = replay_of(sequence), learner.view(Purpose.SAMPLES)
-    replay.spec = "the highest mean found"
+    if (sequence := found.sequence) is None:
+        return
+    game, runs, budget = found.game, found.runs, current_budget()
+    rng, learner = np.random.default_rng([found.seed, _FRESH_RUNS]), found.learner.view(Purpose.SAMPLES)
+    replay, count = replay_of(sequence, "the highest mean found"), _MOST_RUNS
     if game.can_idle and game.horizon <= _MOST_IDLE_ROUNDS + len(sequence):
         replay.length = None  # it may err in an idle round, though none of the copies did
-    count = _MOST_RUNS
-    with contextlib.suppress(OutOfWork), kept_at_interrupt(), apart() as work:
-        while len(runs) < count and not (
-            len(runs) >= 2 and (current_budget().whole.is_interrupted or outer.seconds_left < -0.5)
-        ):
-            runs.append(record(game, sampled, replay, rng))
+    with contextlib.suppress(OutOfWork), apart() as spending:
+        while len(runs) < count and not (len(runs) >= 2 and budget.is_up):
+            runs.append(record(game, learner, replay, rng))
             if len(runs) == 1:
-                cost = work.spent + len(sequence) * (round_cost(game) + learner.search_cost(game).of(1))
-                count = int(np.clip(budget / 4 / cost, _FEWEST_RUNS, _MOST_RUNS))
-    return runs
+                cost = spending.spent + len(sequence) * (round_cost(game) + learner.search_cost(game).of(1))
+                count = int(np.clip(work / cost, _FEWEST_RUNS, _MOST_RUNS))
+
+
+def _has_calls_for(games: int) -> Condition:
+    return lambda game, learner: not is_limited(learner) or current_budget().calls_left >= games * game.horizon
+
+
+_COPIES = Plan(
+    lambda found: found.is_costly,
+    Stage(partial(_against_copies, 2), 1 / 32),  # for a model whose single game takes much of the budget
+    Stage(partial(_against_copies, 16), 1 / 2, _has_calls_for(200)),
+    Stage(partial(_against_copies, 128), 1 / 2, _has_calls_for(2000)),
+)
+_ON_AVERAGE = Plan(
+    never,
+    Stage(_COPIES, 1 / 2),
+    Stage(_race, 1 / 4, is_no_order, least=plans.FOR_PLAY),
+    Stage(_fresh_runs, overtime=1 / 2),
+)

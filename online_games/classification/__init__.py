@@ -1,7 +1,5 @@
 """Online binary classification. Importing it registers the parts in which it differs from a plain game."""
 
-from functools import partial
-
 from online_games.classification.actions import (
     LabelActions,
     PointActions,
@@ -16,10 +14,7 @@ from online_games.classification.players import baselines
 from online_games.classification.players.replay import ExampleReplay
 from online_games.classification.pools import widest_class
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
-from online_games.classification.search.beams import beams, greedy_beam
 from online_games.classification.search.questions import points_in_order
-from online_games.classification.search.rollouts.race import race_for
-from online_games.classification.search.shortcuts import shortcuts
 from online_games.classification.values import finite_position_values, finite_value
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_in
@@ -28,17 +23,8 @@ from online_games.core.spaces.actions import adversary_actions, learner_actions
 from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.padding import widened
 from online_games.core.spaces.turns import adversary_turns
-from online_games.search.cross_entropy import cross_entropy
 from online_games.search.exact.values import position_values, solve
-from online_games.search.plain_beams import plain_beams, plain_greedy
-from online_games.search.plans import (
-    exact_searches,
-    greedy_searches,
-    guide_for,
-    improver_for,
-    inexact_searches,
-    question_order,
-)
+from online_games.search.guides import guide_for, question_order
 
 notation_of.register(FiniteGame, FiniteNotation)
 notation_of.register(RealGame, RealNotation)
@@ -69,16 +55,5 @@ position_values.register(
     FiniteGame,
     lambda game, state, _, budget: finite_position_values(game, state, budget) if game.has_own_score else None,
 )
-greedy_searches.register(
-    FiniteGame, lambda game, seed: [partial(greedy_beam if game.has_own_score else plain_greedy, seed=seed)]
-)
-greedy_searches.register(RealGame, lambda game, seed: [])
-improver_for.register(FiniteGame, race_for)
-exact_searches.register(FiniteGame, shortcuts)
-exact_searches.register(RealGame, lambda game, learner: [])
-inexact_searches.register(
-    FiniteGame, lambda game, seed, _: [partial(beams if game.has_own_score else plain_beams, seed=seed)]
-)
-inexact_searches.register(RealGame, lambda game, seed, _: [partial(cross_entropy, seed=seed)])
 guide_for.register(RealGame, lambda game, rng, width, length: None)
 question_order.register(FiniteGame, points_in_order)

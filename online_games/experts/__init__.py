@@ -1,7 +1,5 @@
 """Prediction with expert advice. Importing it registers the parts in which it differs from a plain game."""
 
-from functools import partial
-
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_in
 from online_games.core.records.notation import notation_of
@@ -14,10 +12,10 @@ from online_games.experts.observations import experts_observers
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
 from online_games.experts.players.replay import LossReplay
 from online_games.experts.rules import ExpertsGame
-from online_games.experts.searches import beams_and_local_search, greedy_losses, local_search, loss_guide
+from online_games.experts.searches import loss_guide
 from online_games.experts.values import regrets_to_come, solved
 from online_games.search.exact.values import position_values, solve
-from online_games.search.plans import greedy_searches, guide_for, inexact_searches, local_searches
+from online_games.search.guides import guide_for
 
 notation_of.register(ExpertsGame, ExpertsNotation)
 baselines_of.register(
@@ -33,9 +31,4 @@ solve.register(ExpertsGame, solved)
 position_values.register(
     ExpertsGame, lambda game, state, levels, budget: regrets_to_come(game, state, levels - 1, budget)
 )
-greedy_searches.register(ExpertsGame, lambda game, seed: [partial(greedy_losses, seed=seed)])
-inexact_searches.register(
-    ExpertsGame, lambda game, seed, on_grid: [partial(beams_and_local_search, seed=seed, on_grid=on_grid)]
-)
-local_searches.register(ExpertsGame, lambda game, seed: [partial(local_search, seed=seed)])
 guide_for.register(ExpertsGame, lambda game, rng, width, length: loss_guide(game, rng, length))

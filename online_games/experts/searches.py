@@ -12,7 +12,7 @@ from online_games.core.numeric.compiling import compiled
 from online_games.core.rounds import Rng
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.shifting import block_ends
-from online_games.search.attempt import Attempt, round_cost, search
+from online_games.search.attempt import Attempt, Search, round_cost
 from online_games.search.beam import Beam, Guide, trial_lengths
 from online_games.search.guards import no_randomness
 
@@ -111,16 +111,16 @@ def _expected_maximum(gaps: Array, normal: Array) -> Array:
     return means
 
 
-@search
-def greedy_losses(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
+@Search
+def greedy_losses(game: ExpertsGame, attempt: Attempt) -> None:
     for length in (*trial_lengths(game), None):
-        Beam(attempt, loss_guide(game, np.random.default_rng(seed), length), 1).run("greedy play")
+        Beam(attempt, loss_guide(game, np.random.default_rng(attempt.seed), length), 1).run("greedy play")
 
 
-@search
-def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, on_grid: bool = False) -> None:
+@Search
+def beams_and_local_search(game: ExpertsGame, attempt: Attempt, on_grid: bool = False) -> None:
     """Ever wider beams, each followed by local search from the hardest sequence so far."""
-    rng, losses, regret = np.random.default_rng(seed), np.zeros(0), -np.inf
+    rng, losses, regret = np.random.default_rng(attempt.seed), np.zeros(0), -np.inf
     rules = game.replace(losses="binary") if on_grid else game
     if game.switches:
         losses, regret = _best_switching(game, attempt, rng)
@@ -137,12 +137,12 @@ def beams_and_local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0, o
             return
 
 
-@search
-def local_search(game: ExpertsGame, attempt: Attempt, seed: int = 0) -> None:
+@Search
+def local_search(game: ExpertsGame, attempt: Attempt) -> None:
     """Improves the hardest sequence so far, until many steps in a row have gained nothing."""
     if attempt.best.transcript is None:
         return
-    rng, losses, regret = np.random.default_rng(seed), attempt.best.transcript.losses, -np.inf
+    rng, losses, regret = np.random.default_rng(attempt.seed), attempt.best.transcript.losses, -np.inf
     losses = np.pad(losses, [(0, game.horizon - len(losses)), (0, 0)])
     while not attempt.best.exact:
         before = regret

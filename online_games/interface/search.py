@@ -1,8 +1,9 @@
 """Searches, and the value of a game."""
 
 from online_games.attacks.estimates import on_average
-from online_games.attacks.few_calls import TooFewCalls, graded_frugally, is_limited
-from online_games.attacks.grades import attack_by_play, attack_learner, grade_learner, worst_case_of
+from online_games.attacks.few_calls import TooFewCalls, is_limited
+from online_games.attacks.grades import attack_learner, grade_learner, worst_case_of
+from online_games.classification.search.rollouts.race import TargetRace, can_race
 from online_games.matches import attack, play, worst_case
 from online_games.search.attempt import harder
 from online_games.search.exact.exhaustive import BestResponse, check_loss_levels
@@ -10,4 +11,3 @@ from online_games.search.exact.values import game_value, minimax_value, position
 from online_games.search.guards import SecretRandomness, check_memory, no_randomness
 from online_games.search.improvers import improve
 from online_games.search.moves import outcomes_after
-from online_games.search.plans import exact_searches, improver_for

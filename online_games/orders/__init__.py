@@ -14,11 +14,8 @@ from online_games.orders.learners import Majority, MulticlassPerceptron
 from online_games.orders.notation import OrderNotation
 from online_games.orders.reactions import ReactionObserver
 from online_games.orders.rules import OrderGame
-from online_games.orders.search.exact import all_orders, has_few_orders
-from online_games.orders.search.greedy import greedy_orders
-from online_games.orders.search.tuning import TunedRule
 from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver, SlotTurns
-from online_games.search.plans import exact_searches, greedy_searches, guide_for, improver_for, inexact_searches
+from online_games.search.guides import guide_for
 
 
 @baselines_of.register
@@ -41,8 +38,4 @@ notation_of.register(OrderGame, OrderNotation)
 adversary_actions.register(OrderGame, SlotActions)
 adversary_turns.register(OrderGame, SlotTurns)
 
-exact_searches.register(OrderGame, lambda game, learner: [all_orders] if has_few_orders(game) else [])
-improver_for.register(OrderGame, lambda game, learner: TunedRule(game))
-greedy_searches.register(OrderGame, lambda game, seed: [partial(greedy_orders, seed=seed)])
-inexact_searches.register(OrderGame, lambda game, seed, on_grid: [])
 guide_for.register(OrderGame, lambda game, rng, width, length: None)

@@ -6,25 +6,22 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Concatenate, ParamSpec, cast
+from typing import Any
 
 import numpy as np
 
 from online_games.core.baselines.replay import Replay
 from online_games.core.budget import BYTES_PER_UNIT, UNLIMITED, Budget, apart, current_budget, working
 from online_games.core.errors import BudgetExceeded, OutOfWork
-from online_games.core.game import G, Game, require_known_rules
+from online_games.core.game import Game, require_known_rules
 from online_games.core.inspection.randomness import DrawWatch, watching_draws
 from online_games.core.match import Match, rounds
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner, Purpose
-from online_games.core.records.grades import Grade
+from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Round
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, no_randomness
-
-Options = ParamSpec("Options")
-Search = Callable[..., Grade]  # (game, learner, budget, best grade so far) → a grade at least as good
 
 LEAST_FOR_ONE_GAME = 3_000_000  # so that even the smallest budget gives a sequence
 _ROUND_COST = 40  # of one round's calls, however small the batch
@@ -37,8 +34,14 @@ class Attempt:
 
     def __init__(self, game: Game, learner: Learner, budget: Budget, best: Grade, draws: DrawWatch) -> None:
         self.game, self.learner, self.budget, self.best = game, learner, budget, best
+        self.seed, self.loss_levels = 0, 2
+        self.goal = np.inf  # a score above which nothing more is sought
         self.keys, self._draws = Keys(learner, budget), draws
         self._guarded = GuardedCalls(learner, game, budget)
+
+    @property
+    def is_done(self) -> bool:
+        return self.best.transcript is not None and (self.best.exact or self.best.lower > self.goal)
 
     def prepay(self, row_cost: float) -> None:
         """Leaves this much of each of the learner's answers uncharged, in games that start from now on."""
@@ -159,7 +162,8 @@ def nothing_known(game: Game, learner: Learner, budget: int | None) -> Grade:
 
 def harder(first: Grade, second: Grade) -> Grade:
     """All that two grades of one learner prove together. The first wins a tie."""
-    is_harder = second.transcript is not None and (first.transcript is None or second.lower > first.lower + 1e-12)
+    lead = ROUNDING if first.on_grid else 1e-12  # rounding alone must not take an exact figure away
+    is_harder = second.transcript is not None and (first.transcript is None or second.lower > first.lower + lead)
     winner = second if is_harder else first
     upper = min(first.upper, second.upper)
     if winner.transcript is not None and winner.lower > upper + replay_tolerance(winner.transcript):
@@ -199,19 +203,42 @@ def kept_at_interrupt() -> Iterator[None]:
         whole.is_interrupted = True
 
 
-def search(
-    run: Callable[Concatenate[G, Attempt, Options], None],
-) -> Callable[Concatenate[G, Learner, int | None, Grade | None, Options], Grade]:
-    """Makes `run(game, attempt)` a search: `(game, learner, budget, best)` gives a grade at least as good as `best`."""
+class Search:
+    """Decorates `run(game, attempt)`, which charges `attempt.budget` and offers sequences, as a step of a plan."""
 
-    @functools.wraps(run)
-    def budgeted(
-        game: G, learner: Learner, budget: int | None, best: Grade | None, /, *args: Options.args, **kw: Options.kwargs
+    def __init__(self, run: Callable[..., None]) -> None:
+        self._run = run
+        functools.update_wrapper(self, run)
+
+    def __call__(self, attack: Any, work: float, best: Grade | None = None, **options: Any) -> Grade:
+        """Unless it is given a `best` to go on from, it starts from nothing, so that no other search affects it."""
+        settings = attack.game, attack.learner, work, best or attack.nothing, attack.seed, attack.loss_levels
+        attack.note(found := self.alone(*settings, **options))
+        return found
+
+    def alone(
+        self,
+        game: Game,
+        learner: Learner,
+        work: float | None = None,
+        best: Grade | None = None,
+        seed: int = 0,
+        loss_levels: int = 2,
+        goal: float = np.inf,
+        **options: Any,
     ) -> Grade:
+        """A grade at least as good as `best`."""
+        budget = None if work is None else max(1, round(work))
         with contextlib.suppress(BudgetExceeded), attempting(game, learner, budget, best) as attempt:
-            if not (attempt.best.exact and attempt.best.transcript is not None):
+            attempt.seed, attempt.loss_levels, attempt.goal = seed, loss_levels, goal
+            if not attempt.is_done:
                 with kept_at_interrupt():
-                    run(cast(G, attempt.game), attempt, *args, **kw)
+                    self._run(attempt.game, attempt, **options)
         return attempt.best
 
-    return budgeted
+    def going_on(self, attack: Any, work: float, **options: Any) -> Grade:
+        """The step that starts from the best sequence so far."""
+        return self(attack, work, attack.best, **options)
+
+    def __reduce__(self) -> str:
+        return self._run.__name__

@@ -7,17 +7,17 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round
 from online_games.core.spaces.actions import adversary_actions
-from online_games.search.attempt import Attempt, round_cost, search
+from online_games.search.attempt import Attempt, Search, round_cost
 
 _POPULATION, _ELITE_SHARE, _GENERATIONS, _SMOOTHING = 256, 0.1, 40, 0.5
 _GENERATION_CELLS = 2 * 10**6  # a larger game gets a smaller population
 _METHOD = "cross-entropy search"
 
 
-@search
-def cross_entropy(game: Game, attempt: Attempt, seed: int = 0) -> None:
+@Search
+def cross_entropy(game: Game, attempt: Attempt) -> None:
     """Each entry of each round's action has its own categorical law, which moves towards the best sequences."""
-    actions, rng = adversary_actions(game), np.random.default_rng(seed)
+    actions, rng = adversary_actions(game), np.random.default_rng(attempt.seed)
     entries, shape = actions.choices, actions.shape
     population = int(np.clip(_GENERATION_CELLS // (game.horizon * game.width), 1, _POPULATION))
 

@@ -7,18 +7,18 @@ from online_games.core.game import Game
 from online_games.core.match import has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Instances
-from online_games.search.attempt import Attempt, round_cost, search
+from online_games.search.attempt import Attempt, Search, round_cost
 from online_games.search.guards import no_randomness
 
 _LONGEST_ALTERNATION, _BLOCK_SIZES = 2048, 12
 
 
-@search
+@Search
 def degenerate(game: Game, attempt: Attempt) -> None:
     _play_all(attempt, *game.degenerate_sequences())
 
 
-@search
+@Search
 def alternations(game: Game, attempt: Attempt) -> None:
     """Two of the plainest moves take turns in blocks, which catches a learner that forgets too much or too little."""
     instances, outcomes = game.degenerate_sequences()

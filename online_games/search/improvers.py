@@ -2,13 +2,15 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from online_games.core.game import Game
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 
 
 class Improver(ABC):
@@ -33,7 +35,7 @@ class Improver(ABC):
         """Takes in a sequence that the user or another job has found."""
 
 
-@search
+@Search
 def improve(game: Game, attempt: Attempt, improver: Improver, only_greedy: bool = False, leg: float = math.inf) -> None:
     """It starts no step once it has spent `leg`."""
     work = attempt.budget
@@ -43,3 +45,12 @@ def improve(game: Game, attempt: Attempt, improver: Improver, only_greedy: bool 
         improver.step(attempt, np.random.default_rng([*improver.seed, improver.steps]))
         improver.steps, improver.spent = improver.steps + 1, improver.spent + work.spent - before
         improver.was_cut_short = False
+
+
+def improver_of(attack: Any, make: Callable[[Any], Improver]) -> Improver:
+    """An attack has one, which its stages share."""
+    if attack.improver is None:
+        attack.improver = make(attack.game)
+        attack.improver.seed = (attack.seed,)
+    improver: Improver = attack.improver
+    return improver

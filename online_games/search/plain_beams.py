@@ -9,7 +9,7 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Rng
 from online_games.core.scores import Mistakes
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 from online_games.search.beam import Beam, Guide
 
 _FEWEST_INSTANCES = 256  # of a game with more, a narrow beam tries only a random sample in each round
@@ -37,14 +37,14 @@ class PlainGuide(Guide):
         return self._rng.random(len(match)) / 1000
 
 
-@search
-def plain_greedy(game: Game, attempt: Attempt, seed: int = 0) -> None:
-    Beam(attempt, PlainGuide(game, np.random.default_rng(seed), 1), 1).run("greedy play")
+@Search
+def plain_greedy(game: Game, attempt: Attempt) -> None:
+    Beam(attempt, PlainGuide(game, np.random.default_rng(attempt.seed), 1), 1).run("greedy play")
 
 
-@search
-def plain_beams(game: Game, attempt: Attempt, seed: int = 0) -> None:
-    rng = np.random.default_rng(seed)
+@Search
+def plain_beams(game: Game, attempt: Attempt) -> None:
+    rng = np.random.default_rng(attempt.seed)
     for width in (4**power for power in itertools.count()):
         found = Beam(attempt, PlainGuide(game, rng, width), width).run("beam search")
         if attempt.best.exact or (found.complete and game.n_instances <= max(_FEWEST_INSTANCES, 4 * width)):

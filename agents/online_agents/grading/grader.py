@@ -34,7 +34,6 @@ from online_games.interface.search import (
     TooFewCalls,
     attack_learner,
     grade_learner,
-    graded_frugally,
     harder,
     is_limited,
     on_average,
@@ -72,20 +71,19 @@ class Grader:
 
     def gap(self, first: Contender, second: Contender, alone: Grade, calls: int) -> Grade:
         """`alone` is the first's worst case, whose sequence is often the best here. Both models share the `calls`."""
-        game, rival, start = scored_by_gap(self.game), second.learner, None
+        game, rival, starts = scored_by_gap(self.game), second.learner, []
         limited = [each.calls for each in (first, second) if each.is_limited]
         if len(limited) == 2:
             rival = Metered(rival, second.calls, first.calls)
         if alone.transcript is not None and not (limited and calls < _FOR_A_START * game.horizon * len(limited)):
-            start = replay_of(alone.transcript)
-            start.spec = "the hardest sequence for the first learner"
+            starts.append(replay_of(alone.transcript, "the hardest sequence for the first learner"))
         pair, has_grid = Pair(first.learner, rival), isinstance(game, ExpertsGame) and game.losses != "binary"
         gap = Grade(*game.score_bounds, "too few calls to finish a game")
         with contextlib.suppress(TooFewCalls, OutOfCalls), (limited or [first.calls])[0].spending(calls):
             if limited or has_grid or self.attackers or not self.search:
-                gap = self._graded(game, pair, start)
+                gap = self._graded(game, pair, starts)
             else:
-                gap = attack_learner(game, pair, self.budget, seed=self.seed, start=start)
+                gap = attack_learner(game, pair, self.budget, seed=self.seed, attackers=starts)
             gap = self._with_estimate(game, pair, gap)
         if self.game.score == Mistakes() and gap.lower <= alone.upper < gap.upper:  # no loss is negative
             return replace(gap, upper=alone.upper)
@@ -125,13 +123,10 @@ class Grader:
                 grade = _with_episode(learner.view(Purpose.SAMPLES), grade, episode)
         return grade, played
 
-    def _graded(self, game: Game, learner: Learner, start: Adversary | None = None) -> Grade:
-        if is_limited(learner):
-            if self.search:
-                return graded_frugally(game, learner, self.budget, self.seed, start)
-            learner = learner.view(Purpose.SEARCH | Purpose.FEW_CALLS)
-        attackers = [*self.attackers, *filter(None, [start])]
-        return grade_learner(game, learner, self.loss_levels, self.budget, attackers, self.search)
+    def _graded(self, game: Game, learner: Learner, starts: Sequence[Adversary] = ()) -> Grade:
+        if is_limited(learner) and self.search:
+            return attack_learner(game, learner, self.budget, seed=self.seed, attackers=starts)
+        return grade_learner(game, learner, self.loss_levels, self.budget, [*self.attackers, *starts], self.search)
 
     def _with_estimate(self, game: Game, learner: Learner, grade: Grade) -> Grade:
         if not (grade.of_random_learner and self.search):
@@ -156,9 +151,7 @@ def _luckiest(played: Mapping[str, Episodes], grade: Grade) -> str | None:
 
 def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
     """An episode counts once a replay has confirmed it."""
-    game, replay = episode.game.in_expectation(), replay_of(episode)
-    replay.spec = episode.adversary
-    confirmed, drew = one_episode(game, learner, replay)
+    confirmed, drew = one_episode(episode.game.in_expectation(), learner, replay_of(episode, episode.adversary))
     if drew or confirmed.score <= grade.lower + ROUNDING:
         return grade
     return harder(grade, Grade.of(confirmed, f"one of the games against {episode.adversary}", grade.upper))

@@ -30,7 +30,7 @@ from online_games.interface.games import (
     require_game,
 )
 from online_games.interface.players import frozen, make_player
-from online_games.interface.search import BestResponse, attack_by_play, exact_searches, grade_learner
+from online_games.interface.search import BestResponse, grade_learner
 from online_games.interface.spaces import has_memory
 
 _BUDGET = 3_000_000  # a few seconds a grading, at most
@@ -189,14 +189,15 @@ def _of_learner(game: Game, learner: Learner, steps: int, budget: int) -> Gradin
 
 
 def _of_adversary(game: Game, learner: Learner, adversary: Adversary, steps: int) -> Grading:
-    grade = grade_adversary(game, learner, adversary, attack_by_play(game, learner, [adversary]).of_random_learner)
+    played = grade_learner(game, learner, attackers=[adversary], search=False)
+    grade = grade_adversary(game, learner, adversary, played.of_random_learner)
     score, method = (grade.lower, grade.method) if grade.exact else (grade.beside[ESTIMATE], ESTIMATE)
     return Grading(steps, score, float(grade.upper), grade.exact, method, grade.transcript)
 
 
 def _adaptive_attack(game: Game, learner: Learner, budget: int) -> Adversary | None:
     """The best response from every position, if the learner has no memory and the search fits the budget."""
-    if is_standard(game) and exact_searches(game, learner) and not has_memory(game, learner):
+    if is_standard(game) and not (game.is_real or game.is_played_whole) and not has_memory(game, learner):
         with contextlib.suppress(BudgetExceeded):
             return ExploringAdversary(BestResponse(game, learner, budget=budget))
     return None

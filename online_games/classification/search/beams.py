@@ -9,13 +9,14 @@ import numpy as np
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.mistakes import contradict, mistakes_suffice
 from online_games.core.budget import charge
+from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.bitsets import sizes
 from online_games.core.players import Learner
 from online_games.core.rounds import Rng, Round
 from online_games.core.scores import Mistakes
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 from online_games.search.beam import Beam, Guide, Sequences, trial_lengths
 
 _FEWEST_POINTS = 256  # of a larger class, a narrow beam tries only a random sample in each round
@@ -88,17 +89,17 @@ def _widths() -> Iterator[int]:
     return (4**power for power in itertools.count())
 
 
-@search
-def greedy_beam(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
+@Search
+def greedy_beam(game: FiniteGame, attempt: Attempt) -> None:
     """Takes the mistake that leaves the adversary the most room."""
-    guide = RoomGuide(game, attempt.learner, np.random.default_rng(seed), not game.is_agnostic, _FEWEST_POINTS)
+    guide = RoomGuide(game, attempt.learner, np.random.default_rng(attempt.seed), not game.is_agnostic, _FEWEST_POINTS)
     Beam(attempt, guide, 1).run("greedy play")
 
 
-@search
-def beams(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
+@Search
+def beams(game: FiniteGame, attempt: Attempt) -> None:
     """Ever wider beams under each guide that suits the learner."""
-    learner, rng = attempt.learner, np.random.default_rng(seed)
+    learner, rng = attempt.learner, np.random.default_rng(attempt.seed)
     styles = [(RoomGuide, True), (LabelGuide if learner.reads_position else BalanceGuide, True)]
     if not mistakes_suffice(game, learner):
         styles.append((RoomGuide, False))
@@ -120,14 +121,16 @@ def beams(game: FiniteGame, attempt: Attempt, seed: int = 0) -> None:
                 return
 
 
-def can_prune(game: FiniteGame, learner: Learner) -> bool:
+def can_prune(game: Game, learner: Learner) -> bool:
+    if not isinstance(game, FiniteGame) or learner.users_code:
+        return False
     memory = learner.start(game, 1, np.random.default_rng(0))
     return (
         game.score == game.step_score == Mistakes() and learner.guarantee_from(game, game.start(), memory) is not None
     )
 
 
-@search
+@Search
 def by_pruning(game: FiniteGame, attempt: Attempt) -> None:
     """Drops each position from which the learner's guarantee rules out a new record, and widens a beam over the rest.
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from online_games.classification.labels import contradiction
 from online_games.classification.rules import FiniteGame
+from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.scores import Mistakes
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 from online_games.search.exact.nodes import Nodes
 from online_games.search.exact.paths import follow, unlimited_values
 from online_games.search.moves import branches, every_instance
@@ -21,11 +22,13 @@ _PAIRS_AT_ONCE = 2**18
 _PREPAID = 9  # the graph is charged for its memory, which leaves time for a small network's answers
 
 
-def mistakes_suffice(game: FiniteGame, learner: Learner) -> bool:
+def mistakes_suffice(game: Game, learner: Learner) -> bool:
+    if not isinstance(game, FiniteGame):
+        return False
     return game.score == Mistakes() and learner.is_conservative and game.mode == "pure" and not game.is_agnostic
 
 
-@search
+@Search
 def over_mistakes(game: FiniteGame, attempt: Attempt) -> None:
     if not mistakes_suffice(game, attempt.learner):
         return

@@ -10,10 +10,13 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.beams import RoomGuide
+from online_games.classification.search.mistakes import mistakes_suffice
+from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
+from online_games.core.players import Learner
 from online_games.core.scores import Mistakes
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 from online_games.search.beam import Beam
 
 _METHOD = "search pruned by the rounds left"
@@ -25,14 +28,16 @@ class _RoundsLeftGuide(RoomGuide):
         return np.full(len(match), self._game.horizon - match.state.round)
 
 
-def rounds_left_can_prune(game: FiniteGame) -> bool:
+def rounds_left_can_prune(game: Game, learner: Learner) -> bool:
+    if not isinstance(game, FiniteGame) or mistakes_suffice(game, learner):
+        return False
     is_small = game.horizon <= _MOST_ROUNDS and game.hypotheses.n_points <= _MOST_POINTS
     return is_small and game.mode == "pure" and game.score == game.step_score == Mistakes()
 
 
-@search
+@Search
 def by_rounds_left(game: FiniteGame, attempt: Attempt) -> None:
-    if not rounds_left_can_prune(game):
+    if not rounds_left_can_prune(game, attempt.learner):
         return
     guide = _RoundsLeftGuide(game, attempt.learner, np.random.default_rng(0), False, game.hypotheses.n_points)
     width = 1

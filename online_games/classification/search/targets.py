@@ -8,11 +8,12 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.core.errors import LearnerFailed, OutOfWork
+from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.scores import Mistakes
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 from online_games.search.exact.nodes import Nodes
 from online_games.search.exact.paths import best_path
 from online_games.search.moves import branches
@@ -22,11 +23,13 @@ _UNKNOWN = -1
 _LEVEL_COST, _EDGES_PER_UNIT = 30, 30
 
 
-def targets_suffice(game: FiniteGame, learner: Learner) -> bool:
+def targets_suffice(game: Game, learner: Learner) -> bool:
+    if not isinstance(game, FiniteGame):
+        return False
     return game.score == Mistakes() and learner.ignores_round and not learner.reads_position and game.noise == 0
 
 
-@search
+@Search
 def by_targets(game: FiniteGame, attempt: Attempt) -> None:
     if not targets_suffice(game, attempt.learner):
         return

@@ -84,9 +84,11 @@ def replay_in(game: Game, transcript: Transcript) -> Replay:
     return replay
 
 
-def replay_of(transcript: Transcript) -> Replay:
+def replay_of(transcript: Transcript, name: str | None = None) -> Replay:
     """The adversary that repeats it."""
-    return replay_in(transcript.game, transcript)
+    replay = replay_in(transcript.game, transcript)
+    replay.spec = name
+    return replay
 
 
 def replay_of_moves(game: Game, instances: Instances, outcomes: Array) -> Replay:

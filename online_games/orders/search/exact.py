@@ -5,19 +5,23 @@ import math
 
 import numpy as np
 
+from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
+from online_games.core.players import Learner
 from online_games.core.rounds import Rng
 from online_games.orders.rules import EMPTY, OrderGame
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 from online_games.search.beam import Beam, Guide
 
 _MOST_ORDERS = 2**64
 _METHOD = "search of all orders"
 
 
-def has_few_orders(game: OrderGame) -> bool:
+def has_few_orders(game: Game, learner: Learner) -> bool:
     """Whether a search of them all has any hope, as it has where many orders lead to one state of the learner."""
+    if not isinstance(game, OrderGame):
+        return False
     slots = game.n_slots
     return (game.horizon - slots) * math.log(slots) + math.lgamma(slots + 1) <= math.log(_MOST_ORDERS)
 
@@ -47,7 +51,7 @@ class _OrderGuide(Guide):
         return match.state.position if self._reads_position else np.sort(match.state.position, axis=1)
 
 
-@search
+@Search
 def all_orders(game: OrderGame, attempt: Attempt) -> None:
     """Ever wider beams drop each order that could not beat the record, until one has room for all that are left."""
     guide = _OrderGuide(game, np.random.default_rng(0), attempt.learner.reads_position or not game.has_own_score)

@@ -10,13 +10,13 @@ from online_games.core.numeric.arrays import Array
 from online_games.orders.margins import GREEDY_RULES
 from online_games.orders.rules import OrderGame
 from online_games.orders.search.passes import Look, ladder, one_pass
-from online_games.search.attempt import Attempt, search
+from online_games.search.attempt import Attempt, Search
 
 _FEWEST_LOOKS = 8
 
 
-@search
-def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
+@Search
+def greedy_orders(game: OrderGame, attempt: Attempt) -> None:
     """The first rule with ever more rows looked at, and then each rule with all."""
     rungs = ladder(game, _FEWEST_LOOKS)[:-1]
     cheap = rungs[:1] + [looks for looks in rungs[1:] if 8 * looks <= game.n_slots]  # they leave room for a whole pass
@@ -30,7 +30,7 @@ def greedy_orders(game: OrderGame, attempt: Attempt, seed: int = 0) -> None:
         if work.seconds_left < growth * seconds:
             return
         spent, began = work.spent, time.monotonic()
-        order = one_pass(game, attempt, partial(_by_leanings, rule), looks, np.random.default_rng(seed))
+        order = one_pass(game, attempt, partial(_by_leanings, rule), looks, np.random.default_rng(attempt.seed))
         units, seconds, last_looks = work.spent - spent, time.monotonic() - began, looks
         if order.score > best:
             best = attempt.try_sequence(order.rows, game.data.labels[order.rows], order.score, "a greedy rule")
@@ -42,7 +42,7 @@ def _by_leanings(rule: Callable[[Array, Array], Array], look: Look) -> Array:
     return rule(look.leanings, look.labels)
 
 
-@search
+@Search
 def whole_greedy_passes(game: OrderGame, attempt: Attempt) -> None:
     """Each rule once, with all the rows on offer looked at."""
     for rule in GREEDY_RULES:

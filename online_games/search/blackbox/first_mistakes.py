@@ -13,20 +13,20 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng, Round
-from online_games.search.attempt import Attempt, kept_at_interrupt, round_cost, search
+from online_games.search.attempt import Attempt, Search, kept_at_interrupt, round_cost
 from online_games.search.guards import no_randomness
-from online_games.search.plans import question_order
+from online_games.search.guides import question_order
 
 _FIXED_ORDERS = 2  # the passes that start from the first round
 _PATIENCE = 20  # passes in a row that ask nothing new
 
 
-@search
-def first_mistakes(game: Game, attempt: Attempt, seed: int, passes: range | None = None) -> None:
+@Search
+def first_mistakes(game: Game, attempt: Attempt, passes: range | None = None) -> None:
     """Later passes go on from some round of the best sequence, with the points in a random order."""
     whole, idle = attempt.budget.whole, 0
     for number in passes or itertools.count(1):
-        rng, best, used = np.random.default_rng([seed, number]), attempt.best.transcript, whole.calls
+        rng, best, used = np.random.default_rng([attempt.seed, number]), attempt.best.transcript, whole.calls
         kept = int(rng.integers(len(best))) if best is not None and number >= _FIXED_ORDERS else 0
         _one_pass(attempt, best[:kept] if best is not None and kept else None, number, rng)
         idle = idle + 1 if whole.calls == used else 0

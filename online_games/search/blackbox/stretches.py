@@ -21,7 +21,7 @@ _HEATS = ((12, 32), (3, 128))  # how many of the leaders play on, and how many g
 _FIRST_GAMES = 4
 
 
-def hardest_on_average(game: Game, learner: Learner, found: Transcript, budget: int, rng: Rng) -> Transcript:
+def hardest_on_average(game: Game, learner: Learner, found: Transcript, budget: float, rng: Rng) -> Transcript:
     """The sequence that was `found`, or a plain one whose mean score was higher in a race between them."""
     whole = replay_of(found)
     whole.length, leader = None, found

@@ -10,7 +10,7 @@ from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
 from online_games.core.players import Learner, Purpose
 from online_games.core.records.grades import Grade
-from online_games.search.attempt import Attempt, attempting, nothing_known, search
+from online_games.search.attempt import Attempt, Search, attempting, nothing_known
 from online_games.search.exact.graph import PositionGraph
 from online_games.search.guards import GuardedCalls
 
@@ -40,10 +40,10 @@ class BestResponse:
         return attempt.best
 
 
-@search
-def exhaustive(game: Game, attempt: Attempt, loss_levels: int = 2) -> None:
+@Search
+def exhaustive(game: Game, attempt: Attempt) -> None:
     """A longer game than the budget can cover still gives the hardest sequence of the rounds that it did cover."""
-    graph = _graph(game, attempt.learner, loss_levels, attempt.budget)
+    graph = _graph(game, attempt.learner, attempt.loss_levels, attempt.budget)
     with contextlib.suppress(OutOfWork):
         graph.explore()
         if not (graph.is_closed and game.can_idle):

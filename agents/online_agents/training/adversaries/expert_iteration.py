@@ -1,6 +1,7 @@
 """Training an adversary that sees its opponent: it learns from what a search finds, and the search from its games."""
 
 import contextlib
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from online_games.interface.games import (
     working,
 )
 from online_games.interface.players import frozen, make_player
-from online_games.interface.search import SecretRandomness, improve, improver_for
+from online_games.interface.search import SecretRandomness, TargetRace, can_race, improve
 from online_games.interface.spaces import Encoding, has_memory, observers_of
 
 _NETWORKS = ("rivals", "opponent")  # each reads the observation of its own name
@@ -67,7 +68,7 @@ class ExpertIteration(AdversaryMethod):
         work = min(_SEARCH_WORK, _SEARCH_WORK_PER_POINT * points)
         self._search_per_step = (work if settings.budget is None else _BUDGETS * settings.budget) / self.default_steps
         self._has_teacher = settings.search
-        self._search = improver_for(self._game, learner) if settings.search else None
+        self._search = TargetRace(cast(Any, self._game)) if settings.search and can_race(self._game, learner) else None
         self._searched: Grade | None = None
         if self._search is not None:
             self._search.seed = (settings.seed, 1)  # apart from the attack that grades the run
@@ -117,7 +118,9 @@ class ExpertIteration(AdversaryMethod):
         self._search.go_on_from(hardest)
         try:
             most = round(2 * work) + 1  # it starts no step past `work`, and may finish one
-            self._searched = improve(self._game, self._learner, most, self._searched, self._search, False, work)
+            self._searched = improve.alone(
+                self._game, self._learner, most, self._searched, improver=self._search, leg=work
+            )
         except SecretRandomness:
             self._note_randomness()
         else:

@@ -25,7 +25,7 @@ def random_task(rng: Rng) -> tuple[OrderGame, Learner]:
 
 def best_greedy_score(game: OrderGame, learner: Any) -> float:
     """The mistakes that the best of the three greedy rules forces."""
-    return whole_greedy_passes(game, make_player(learner, game, "learner"), UNLIMITED, None).lower
+    return whole_greedy_passes.alone(game, make_player(learner, game, "learner"), UNLIMITED, None).lower
 
 
 def _log_uniform(least: int, most: int, rng: Rng) -> int:

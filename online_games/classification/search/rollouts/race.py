@@ -24,6 +24,7 @@ from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule
 from online_games.classification.search.rollouts.sparring import Rollout, Sparring
 from online_games.classification.search.rollouts.traits import Points, Target
 from online_games.core.baselines.replay import Replay
+from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import ROUNDING
 from online_games.core.records.transcript import Transcript
@@ -250,6 +251,7 @@ def _confirmed(attempt: Attempt, points: Points, played: Rollout, method: str) -
     return played._replace(score=score)
 
 
-def race_for(game: FiniteGame, learner: Learner) -> TargetRace | None:
+def can_race(game: Game, learner: Learner) -> bool:
     """The beams are better against our own learners that read the version space, which one target cannot steer."""
-    return TargetRace(game) if game.score == Mistakes() and (learner.users_code or not learner.reads_position) else None
+    is_steered = bool(learner.users_code) or not learner.reads_position
+    return isinstance(game, FiniteGame) and game.score == Mistakes() and is_steered

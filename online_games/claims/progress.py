@@ -1,0 +1,165 @@
+"""A check under way: the tightest sequence so far, the rounds that are proved, and the steps that improve them."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from online_games.attacks.grades import finished
+from online_games.claims.bounds import Bound
+from online_games.claims.excess import Excess, ReadsBest
+from online_games.claims.verdicts import Verdict
+from online_games.core.budget import apart
+from online_games.core.errors import OutOfWork, Refusal
+from online_games.core.game import Game
+from online_games.core.players import Learner
+from online_games.core.records.grades import Grade
+from online_games.core.records.transcript import Transcript
+from online_games.search.attempt import Attempt, Search
+from online_games.search.beam import Beam, Guide
+from online_games.search.exact.levels import levels
+from online_games.search.guides import guide_for
+from online_games.search.scheduler import Plan
+from online_games.search.shrinking.shrinker import moves_of, replayed, shrunk
+
+_EXHAUSTIVE = "exhaustive search"
+_SHORTEST_PLAN = 8
+
+
+@dataclass
+class Check:
+    game: Game
+    learner: Learner
+    bound: Bound
+    seed: int
+    loss_levels: int
+    tightest: Transcript | None = None  # it ends with the round of least slack, or the first of too little
+    slack: float = math.inf
+    method: str = "no game was played"
+    proved_rounds: int = 0
+    proof: str = _EXHAUSTIVE
+    grid: str = ""
+    obstacle: Refusal | None = None  # why its moves could not all be played
+    _shrunk: Transcript | None = None
+
+    def is_refuted(self) -> bool:
+        return self.slack < 0
+
+    def is_decided(self) -> bool:
+        return self.is_refuted() or self.proved_rounds == self.game.horizon
+
+    @property
+    def _open_rounds(self) -> int:
+        """Those in which a break would be news."""
+        return len(self.tightest) - 1 if self.tightest and self.is_refuted() else self.game.horizon
+
+    def play(self, work: float, search: Search, steps: int | None = None, **options: Any) -> None:
+        """Runs a search in the game whose score is the excess over the bound."""
+        excess = Excess(self.game, self.bound, steps)
+        settings = {"seed": self.seed, "goal": excess.offset, **options}
+        self._consider(search.alone(self.game.with_score(excess), self.learner, work, **settings))
+
+    def beams(self, work: float) -> None:
+        if self._open_rounds > self.proved_rounds:
+            guides = partial(guide_for, self.game, np.random.default_rng(self.seed))
+            self.play(work, _beams, rounds=self._open_rounds, guides=guides)
+
+    def every_move(self, work: float, is_finer: bool = False) -> None:
+        """For as many rounds as the work allows, or until one breaks the bound. A finer grid proves nothing more."""
+
+        def note_safe(rounds: int, grid: str) -> None:
+            if rounds > self.proved_rounds and not is_finer:
+                self.proved_rounds, self.grid = rounds, grid
+
+        count = 2 * self.loss_levels - 1 if is_finer else self.loss_levels
+        for steps in (count - 1, None) if is_finer or self._open_rounds > self.proved_rounds else ():
+            with contextlib.suppress(ReadsBest):
+                self.play(work, _every_move, steps, loss_levels=count, rounds=self._open_rounds, note_safe=note_safe)
+                return
+
+    def attack(self, work: float, plan: Plan) -> None:
+        """Its shortcuts reach far larger games, and its upper bound holds after every round if the game can idle."""
+        game, bound = self.game, self.bound
+        self._consider(found := finished(plan, game, self.learner, round(work), seed=self.seed)[1])
+        applies = game.can_idle and (game.is_realizable or not bound.takes_best)
+        if applies and not self.is_decided() and bound.is_above(found.upper, game):
+            self.proved_rounds, self.grid = game.horizon, ""
+            self.proof = f"its worst case, which is {found} by {found.method}" if found.exact else "a theorem"
+
+    def shrink(self, work: float) -> None:
+        def up_to_the_break(played: Transcript) -> Transcript | None:
+            broken = np.flatnonzero(self.bound.slacks(played) < 0)
+            return played[: broken[0] + 1] if len(broken) else None
+
+        if self.tightest is not None and self.tightest is not self._shrunk:
+            with contextlib.suppress(OutOfWork):
+                self.tightest = self._shrunk = shrunk(self.learner, self.tightest, up_to_the_break, round(work))
+                self.slack = float(self.bound.slacks(self.tightest)[-1])
+
+    def _consider(self, found: Grade) -> None:
+        if found.transcript is not None:
+            with contextlib.suppress(OutOfWork), apart():
+                played = replayed(self.game, self.learner, moves_of(found.transcript), found.method)
+                slacks = self.bound.slacks(played)
+                end = 1 + int((slacks < 0).argmax() if slacks.min() < 0 else slacks.argmin())
+                is_shorter = self.tightest is None or (slacks[end - 1] < 0 and end < len(self.tightest))
+                if is_shorter or (self.slack >= 0 and slacks[end - 1] < self.slack):
+                    self.tightest, self.slack, self.method = played[:end], float(slacks[end - 1]), found.method
+
+    def verdict(self) -> Verdict:
+        game, played, caveat = self.game, self.tightest, self.learner.caveat(self.game)
+        proved_rounds = 0 if caveat else min(self.proved_rounds, self._open_rounds)
+        status = "refuted" if self.is_refuted() else "proved" if proved_rounds == game.horizon else "open"
+        return Verdict(
+            status,
+            played and replace(played, learner=self.learner.name),
+            self.slack,
+            np.zeros(0) if played is None else self.bound.along(played),
+            ", ".join(filter(None, [self.proof if status == "proved" else self.method, self.learner.scope])),
+            self.grid or "all moves",
+            proved_rounds,
+            game,
+            self.learner.name,
+            caveat or (str(self.obstacle) if self.obstacle and status == "open" else None),
+        )
+
+
+@Search
+def _every_move(game: Game, attempt: Attempt, rounds: int, note_safe: Callable[[int, str], None]) -> None:
+    if (moves := game.moves(attempt.loss_levels, attempt.budget)) is None:
+        return
+    best, safe = None, 0
+    with contextlib.suppress(OutOfWork):
+        for level in itertools.islice(levels(attempt, moves), rounds):
+            best = level if best is None or level.score > best.score else best
+            if level.score > attempt.goal:
+                break
+            safe = level.round
+    if best is not None:
+        attempt.offer_sequence(*moves.sequence(best.moves(len(moves))), best.score, _EXHAUSTIVE)
+        note_safe(safe, moves.grid or ("" if game.asks_questions else "0/1 losses"))
+
+
+@Search
+def _beams(game: Game, attempt: Attempt, rounds: int, guides: Callable[[int, int], Guide | None]) -> None:
+    """A plan for regret pays only near its end, so each width plans for games of several lengths."""
+    lengths = [*(length for power in range(24) if (length := _SHORTEST_PLAN * 2**power) < rounds), rounds]
+    for effort in itertools.count():
+        is_complete = True
+        for length in lengths:
+            width = _SHORTEST_PLAN * 4 * 4**effort // length
+            if not width:
+                is_complete = False
+                break
+            if (guide := guides(width, length)) is None:
+                return
+            is_complete = Beam(attempt, guide, width).run("beam search").complete
+            if attempt.best.lower > attempt.goal:
+                return
+        if is_complete:
+            return
