@@ -4,7 +4,6 @@ import copy
 import math
 import pickle
 import threading
-from functools import partial
 
 import numpy as np
 import pytest
@@ -14,10 +13,8 @@ from sklearn.linear_model import SGDClassifier
 import online_games as og
 from learner_rules import MarginPerceptron, PlainPerceptron
 from online_games.classification.search.rollouts import race
-from online_games.classification.search.rollouts.adaptation import HEAT, Adaptation
 from online_games.classification.search.rollouts.drift import drifted
-from online_games.classification.search.rollouts.play import roll_out
-from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule
+from online_games.classification.search.rollouts.rules import GREEDY_RULES
 from online_games.classification.search.rollouts.sparring import Sparring
 from online_games.classification.search.rollouts.traits import Points
 from online_games.core.match import rounds
@@ -62,10 +59,9 @@ def one_target(spec, number, horizon):
     return og.ClassificationGame(og.hypothesis_class(hypotheses.table[[number]], features=hypotheses.features), horizon)
 
 
-def rolled_out(attempt, number, rule, rng, heat=0, promising=math.inf):
+def rolled_out(attempt, number, rule):
     points = Points(attempt.game.hypotheses, 0)
-    game = Sparring(attempt, points, points.target(number), rule)
-    return list(roll_out(game, (), heat, promising, attempt.budget, rng))[-1]
+    return list(Sparring(attempt, points, points.target(number), rule).roll_out())[-1]
 
 
 def attempt_on(game, learner):
@@ -76,7 +72,7 @@ def attempt_on(game, learner):
 def test_one_greedy_pass(seed):
     game = og.ClassificationGame("halfspaces:4", 300)
     with attempt_on(game, "perceptron") as attempt:
-        played = rolled_out(attempt, 428, CLOSE_CALLS, np.random.default_rng(seed))
+        played = rolled_out(attempt, 428, CLOSE_CALLS)
     assert played.score >= 120 > by_chance(game, "perceptron", 200, seed)
 
 
@@ -88,22 +84,8 @@ def test_scouting_finds_a_rare_hard_target(seed):
 
 
 @every_seed
-def test_a_rescue(seed):
-    game, rng = og.ClassificationGame("thresholds:12", 700), np.random.default_rng(seed)
-    with attempt_on(game, "perceptron") as attempt:
-        stuck, rescued = (rolled_out(attempt, 11, CLOSE_CALLS, rng, promising=least) for least in (math.inf, 0))
-    assert rescued.score >= 400 > max(stuck.score, by_chance(game, "perceptron", 100, seed))
-    assert (
-        og.play(game.replace(horizon=len(rescued.moves)), "perceptron", og.replay(rescued.moves, game.hypotheses)).score
-        == rescued.score
-    )
-
-
-@every_seed
 def test_tuning(seed, monkeypatch):
-    monkeypatch.setattr(race, "_ADAPTING_SHARE", 0)
     monkeypatch.setattr(race, "_BEAM_SHARE", 0)
-    monkeypatch.setattr(race, "_PROMISING", math.inf)
     game = one_target("disjunctions:8", 253, 60)
     (greedy, _), (tuned, improver) = (raced(game, "winnow", 1_200_000, seed, only) for only in (True, False))
     assert tuned.score >= 27 > max(greedy.score, by_chance(game, "winnow", improver.steps, seed))
@@ -111,26 +93,12 @@ def test_tuning(seed, monkeypatch):
 
 @every_seed
 def test_the_beam_that_drifts(seed):
-    bits, rng = og.hypothesis_class("parities:6").features, np.random.default_rng(seed)
+    bits = og.hypothesis_class("parities:6").features
     game = og.ClassificationGame(og.hypothesis_class([bits.sum(axis=1) >= 5], features=bits), 400)
     with attempt_on(game, "perceptron") as attempt:
-        points, greedy = Points(game.hypotheses, 0), rolled_out(attempt, 0, CLOSE_CALLS, rng)
+        points, greedy = Points(game.hypotheses, 0), rolled_out(attempt, 0, CLOSE_CALLS)
         found = drifted(attempt, points, points.target(0), greedy, 32, np.random.default_rng(seed))
     assert found.score >= 300 > max(greedy.score, by_chance(game, "perceptron", 500, seed))
-
-
-@every_seed
-def test_policy_adaptation(seed):
-    game, rng, count = og.ClassificationGame("halfspaces:4", 200), np.random.default_rng(seed), 90
-    blank, points, scores = Rule(0 * CLOSE_CALLS.weights, 0), Points(game.hypotheses, 0), []
-    with attempt_on(game, PlainPerceptron) as attempt:
-        adaptation, new_game = Adaptation.of(blank, len(points)), partial(Sparring, attempt, points, points.target(428))
-        for _ in range(count):
-            played = rolled_out(attempt, 428, adaptation.rule, rng, HEAT)
-            adaptation = adaptation.after(played, new_game)
-            scores.append(played.score)
-        unadapted = max(rolled_out(attempt, 428, blank, rng, HEAT).score for _ in range(count))
-    assert max(scores) >= 90 > unadapted
 
 
 def test_right_rounds_and_wrong_labels_are_used():
@@ -175,13 +143,10 @@ def test_any_kind_of_learner(learner):
 
 
 @pytest.mark.parametrize("learner", ["perceptron", PlainPerceptron, linear_model.Perceptron()])
-def test_a_branch_of_a_probe_plays_apart(learner):
+def test_a_probe_finds_the_first_point_that_it_gets_wrong(learner):
     game, points = og.ClassificationGame("halfspaces:3", 9), np.arange(8)
     probe = probe_of(og.make_player(learner, game, "learner").view(Purpose.SEARCH), game)
     probe.step(3, 1)
-    before, other = probe.look(points), probe.branch()
-    assert np.array_equal(other.look(points), before) and other.step(1, 0) == 1
-    assert np.array_equal(probe.look(points), before) and not np.array_equal(other.look(points), before)
     assert probe.first_wrong(points, np.ones(8, int)) is None and probe.first_wrong(points, points != 5) == 5
 
 

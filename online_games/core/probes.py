@@ -73,15 +73,6 @@ class Probe:
             predictions = np.concatenate(list(each))
         return game.action_weights(predictions)
 
-    def branch(self) -> "Probe | None":
-        """A copy that plays on apart from this one, or None if none can be made."""
-        if not has_rows(self._match.learner_memory, 1):
-            return None
-        charge(_ROUND_COST)
-        other = copy.copy(self)
-        other._match = self._match.repeat(1)
-        return other
-
     def step(self, instance: Any, outcome: Any) -> float:
         """Plays a legal round, and returns what it adds to the score."""
         charge(_ROUND_COST + self._cost.of(1))

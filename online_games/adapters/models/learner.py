@@ -152,8 +152,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         counts_wrong_labels = isinstance(game, ClassificationGame | OrderGame) and game.score == Mistakes()
         if found.shares_state or found.learns_from_questions or not counts_wrong_labels:
             return Probe(copy.copy(self), game)
-        snapshots = self._source.snapshots if found.may_copy and not self._is_replayed else None
-        return ModelProbe(self._source.fresh(), self._calls, game, found.size, snapshots)
+        return ModelProbe(self._source.fresh(), self._calls, game, found.size)
 
     def _findings_in(self, game: Game) -> Findings:
         """An env may draw a new class for every episode, so only a search repeats the trial for each."""

@@ -1,13 +1,10 @@
 """A twin of a user's model: one fresh model, which is asked and taught in place and never copied."""
 
-import copy
 from typing import Any
 
 import numpy as np
 
 from online_games.adapters.models.calls import ModelCalls
-from online_games.adapters.models.snapshots import Snapshots
-from online_games.adapters.models.states import copying_cost
 from online_games.core.budget import charge
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
@@ -20,9 +17,8 @@ _LABELS = (int, np.bool_, np.integer)
 
 
 class ModelProbe(Probe):
-    def __init__(self, model: Any, calls: ModelCalls, game: Game, size: int, snapshots: Snapshots | None) -> None:
-        """It has `snapshots` if its copies learn as it does."""
-        self._model, self._calls, self._game, self._snapshots = model, calls, game, snapshots
+    def __init__(self, model: Any, calls: ModelCalls, game: Game, size: int) -> None:
+        self._model, self._calls, self._game = model, calls, game
         self._weight = max(1.0, size / _BYTES_PER_UNIT)
         self._looks = self._singly_until = 0
         self._question_cost = self._weight * calls.asking_cost(game, 1, False)
@@ -34,17 +30,6 @@ class ModelProbe(Probe):
         loss = self._loss(instance, outcome)
         self._calls.update(self._game, self._model, instance, outcome)
         return loss
-
-    def branch(self) -> Probe | None:
-        if self._snapshots is None:
-            return None
-        other = copy.copy(self)
-        try:
-            other._model = self._snapshots.model(snapshot := self._snapshots.of(self._model))
-        except Exception:  # what it has learnt since its trial cannot be pickled
-            return None
-        charge(2 * copying_cost(snapshot))
-        return other
 
     def first_wrong(self, instances: Array, labels: Array) -> int | None:
         if not self._asks_singly:

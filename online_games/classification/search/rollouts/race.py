@@ -1,25 +1,21 @@
 """A race between targets, in which the hardest so far get the most work.
 
 Some targets are far harder than others, and like ones are about as hard. So new ones are scouted with a greedy rule,
-mostly near the leaders, and the best become contenders. Three methods then share the work, since each wins somewhere:
+mostly near the leaders, and the best become contenders. Two methods then share the work, since each wins somewhere:
 
 - Tuning changes a contender's rule at random, plays it from the start or from the middle of the contender's best game,
   and keeps what does no worse.
 - A beam searches among a contender's closest calls. It alone must copy the learner in every round.
-- Policy adaptation works on the leader.
 """
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
-from online_games.classification.search.rollouts.adaptation import HEAT, Adaptation
 from online_games.classification.search.rollouts.drift import drifted
-from online_games.classification.search.rollouts.play import roll_out
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule, changed
 from online_games.classification.search.rollouts.sparring import Rollout, Sparring
 from online_games.classification.search.rollouts.traits import Points, Target
@@ -36,18 +32,16 @@ from online_games.search.improvers import Improver
 
 _FIRST_TARGETS, _GREEDY_TARGETS, _CONTENDERS = 8, 40, 32
 _GREEDY_WORK = 1_000_000  # within which the greedy steps scout more targets than that
-_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _BEAM_SHARE, _ADAPTING_SHARE = 1 / 3, 1 / 8, 1 / 2, 1 / 16
+_SCOUTING_SHARE, _LATE_SCOUTING_SHARE, _BEAM_SHARE = 1 / 3, 1 / 8, 1 / 2
 _WIDEST, _BEAMS_AFFORDED = 1024, 16  # a beam is so wide that the work so far would pay for this many
 _IN_VAIN = 100  # targets scouted since the hardest, after which scouting gets its late share
 _NEAR_SHARE, _MEAN_LEADER, _MEAN_RIVAL = 0.75, 2.5, 6
 _CLEARLY_BETTER = 1.3  # than the first greedy rule, for another to do the scouting; one target's scores are noisy
 _FAVOUR = 1.5  # the contender of rank r gets tries in proportion to 1 / r to this power
 _ENDINGS_SHARE, _LATEST_SHARE, _BORROWING_SHARE = 0.5, 0.1, 0.3
-_PROMISING = 0.97  # of a contender's best score
 _STALLED = 200  # steps without a record, for each point and each round of the record, after which it gives up
 _STEP_COST = 300
-_GREEDY, _TUNED, _ADAPTED = "a greedy rule", "a tuned rule", "policy adaptation"
-_BEAM = "beam search on one target"
+_GREEDY, _TUNED, _BEAM = "a greedy rule", "a tuned rule", "beam search on one target"
 
 
 class _Contender(NamedTuple):
@@ -58,7 +52,6 @@ class _Contender(NamedTuple):
     finisher: Rule  # the rule that ended its best game
     tries: int = 1
     beams: int = 1
-    adaptation: Adaptation | None = None
 
     def after(self, rule: Rule, played: Rollout, is_whole: bool) -> "_Contender":
         """It keeps a rule that ties, so as to drift across level ground, unless that rule takes more work."""
@@ -78,15 +71,14 @@ class TargetRace(Improver):
         self._scouted: dict[int, float] = {}  # each target's first score
         self._scout, self._untried = GREEDY_RULES[0], GREEDY_RULES[1:]
         self._right_rounds_help = False
-        self._has_rescued = False  # the last of the greedy steps
         self._starts: list[Transcript] = []
-        self._scouting_work = self._adapting_work = self._record = self._hardest_scouted = 0.0
+        self._scouting_work = self._record = self._hardest_scouted = 0.0
         self._beam_work, self._width = 0.0, 4
         self._record_step = self._scouted_in_vain = 0
 
     @property
     def is_greedy(self) -> bool:  # type: ignore[override]
-        return not self._has_rescued
+        return bool(self._untried)
 
     def step(self, attempt: Attempt, rng: Rng) -> None:
         attempt.budget.charge(_STEP_COST)
@@ -99,15 +91,11 @@ class TargetRace(Improver):
         elif has_new_targets and self.is_greedy and (len(self._scouted) < _GREEDY_TARGETS or is_climbing):
             self._scout_target(attempt, points, rng)
         elif self._untried:
-            self._try_greedy_rule(attempt, points, rng)
-        elif not self._has_rescued:
-            self._rescue_leader(attempt, points, rng)
+            self._try_greedy_rule(attempt, points)
         elif has_new_targets and self._scouting_work < scouting_share * self.spent:
             self._scout_target(attempt, points, rng)
         elif self._beam_work < _BEAM_SHARE * self.spent:
             self._run_beam(attempt, points, rng)
-        elif self._adapting_work < _ADAPTING_SHARE * self.spent:
-            self._adapt(attempt, points, rng)
         else:
             self._tune(attempt, points, rng)
         leader = self._contenders[0].best
@@ -132,11 +120,11 @@ class TargetRace(Improver):
         self._enter(known)
         del self._starts[0]
 
-    def _try_greedy_rule(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+    def _try_greedy_rule(self, attempt: Attempt, points: Points) -> None:
         leader, rule = self._contenders[0], self._untried[0]
         if not self._scout.patience:  # right rounds have not helped, unless this rule's own kind of them does
             rule = rule._replace(patience=0) if rule.patience == GREEDY_RULES[0].patience else rule
-        played = self._played(attempt, points, leader.target, rule, rng, _GREEDY)
+        played = self._played(attempt, points, leader.target, rule, _GREEDY)
         self._enter(after := leader.after(rule, played, True))
         if played.score > _CLEARLY_BETTER * self._scouted.get(leader.target.number, math.inf):
             self._scout = after.rule
@@ -144,7 +132,7 @@ class TargetRace(Improver):
 
     def _scout_target(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         before, target = attempt.budget.spent, points.target(self._new_target(rng))
-        played = self._played(attempt, points, target, self._scout, rng, _GREEDY)
+        played = self._played(attempt, points, target, self._scout, _GREEDY)
         self._right_rounds_help |= played.score < len(played.moves)
         self._scouted[target.number] = played.score
         self._scouted_in_vain = 0 if played.score > self._hardest_scouted else self._scouted_in_vain + 1
@@ -167,13 +155,6 @@ class TargetRace(Improver):
             number = (number + 1) % count
         return number
 
-    def _rescue_leader(self, attempt: Attempt, points: Points, rng: Rng) -> None:
-        leader = self._contenders[0]
-        moves, promising = leader.best.moves, _PROMISING * leader.best.score
-        played = self._played(attempt, points, leader.target, leader.finisher, rng, _GREEDY, moves, promising)
-        self._enter(leader.after(leader.finisher, played, False))
-        self._has_rescued = True
-
     def _tune(self, attempt: Attempt, points: Points, rng: Rng) -> None:
         leader = self._contenders[0]
         _, chosen = min(enumerate(self._contenders, 1), key=lambda ranked: ranked[1].tries * ranked[0] ** _FAVOUR)
@@ -186,8 +167,7 @@ class TargetRace(Improver):
                 length = len(moves) if rng.random() < _LATEST_SHARE else int(rng.integers(len(moves) + 1))
                 rule = chosen.finisher if rng.random() < 0.5 else rule
             rule = changed(rule, chosen.best.columns()[0], len(points), rng)
-        promising = _PROMISING * chosen.best.score
-        played = self._played(attempt, points, chosen.target, rule, rng, _TUNED, moves[:length], promising)
+        played = self._played(attempt, points, chosen.target, rule, _TUNED, moves[:length])
         self._enter(chosen.after(rule, played, not length))
 
     def _run_beam(self, attempt: Attempt, points: Points, rng: Rng) -> None:
@@ -206,28 +186,17 @@ class TargetRace(Improver):
         self._beam_work += cost
         self._width = int(np.clip(self._width * min(2, self.spent / _BEAMS_AFFORDED / cost), 2, _WIDEST))
 
-    def _adapt(self, attempt: Attempt, points: Points, rng: Rng) -> None:
-        before, leader = attempt.budget.spent, self._contenders[0]
-        adaptation = leader.adaptation or Adaptation.of(self._scout, len(points))
-        played = self._played(attempt, points, leader.target, adaptation.rule, rng, _ADAPTED, heat=HEAT)
-        adapted = adaptation.after(played, partial(Sparring, attempt, points, leader.target))
-        self._adapting_work += attempt.budget.spent - before
-        self._enter(leader.after(adaptation.rule, played, False)._replace(adaptation=adapted))
-
     def _played(
         self,
         attempt: Attempt,
         points: Points,
         target: Target,
         rule: Rule,
-        rng: Rng,
         method: str,
         opening: Sequence[tuple[int, int]] = (),
-        promising: float = math.inf,
-        heat: float = 0,
     ) -> Rollout:
-        record, game = self._record, Sparring(attempt, points, target, rule)
-        for played in roll_out(game, opening, heat, promising, attempt.budget, rng):
+        record = self._record
+        for played in Sparring(attempt, points, target, rule).roll_out(opening):
             if played.score > record + ROUNDING:
                 played = _confirmed(attempt, points, played, method)
                 record = max(record, played.score)

@@ -25,9 +25,6 @@ class Rule(NamedTuple):
     looks: bool = False
     bonuses: Array | float = 0.0  # [wrong or right, points], which suit one target only
 
-    def without_looks(self) -> "Rule":
-        return Rule(self.weights * (np.array(TRAITS) != "sureness"), self.patience)
-
     def is_costlier_than(self, other: "Rule") -> bool:
         return self.patience > other.patience or self.looks > other.looks
 

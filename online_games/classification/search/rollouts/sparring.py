@@ -1,6 +1,6 @@
 """A game against a twin of the learner, in which a rule chooses each point and the target labels it."""
 
-import copy
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,10 @@ from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.probes import probe_of
-from online_games.core.rounds import Rng
 from online_games.search.attempt import Attempt
 
-_START_COST, _ROUND_COST, _LOOK_COST, _BRANCH_COST, _NUMBERS_PER_UNIT = 200, 8, 25, 10, 250
+_START_COST, _ROUND_COST, _LOOK_COST, _NUMBERS_PER_UNIT = 200, 8, 25, 250
+_FIRST_REPORT = 256
 _LEAST_CHANCE = 1e-300
 
 
@@ -41,31 +41,24 @@ class Sparring:
         self.moves: list[tuple[int, int]] = []
         self.score, self.idle_rounds, self.is_over = 0.0, 0, False
 
-    def branch(self) -> "Sparring | None":
-        """A copy that plays on apart from this one, if the twin can be copied."""
-        if (probe := self._probe.branch()) is None:
-            return None
-        self._attempt.budget.charge(_BRANCH_COST + (len(self.moves) + self._traits.size) / _NUMBERS_PER_UNIT)
-        other = copy.copy(self)
-        other._probe, other._traits, other.moves = probe, self._traits.copy(), self.moves.copy()
-        return other
+    def roll_out(self, opening: Sequence[tuple[int, int]] = ()) -> Iterator[Rollout]:
+        """Yields the game so far each time that it has doubled, in case the budget ends it; and last, the whole."""
+        for given in opening:
+            if not self.is_over:
+                self._show(*given)
+        while not self.is_over and (move := self._next_move()):
+            self._show(*move)
+            if len(self.moves) >= _FIRST_REPORT and len(self.moves).bit_count() == 1:
+                yield self._so_far()
+        yield self._so_far()
 
-    def look(self) -> Array:
-        """Which points the learner gets wrong."""
-        self._attempt.budget.charge(_LOOK_COST)
-        return _note_look(self._traits, self._probe.look(self._points.numbers), self._labels)
-
-    def weigh(self) -> Array:
-        """[wrong or right, points]"""
-        _weigh(self._rule.weights, self._traits, self._bonuses, self._worths)
-        return self._worths
-
-    def next_move(self, heat: float, rng: Rng) -> tuple[int, int] | None:
+    def _next_move(self) -> tuple[int, int] | None:
         """Once the rule is out of patience, it is a wrong label if the game allows one more, and otherwise None."""
-        is_wrong = self.look() if self._rule.looks else None
-        worths = self.weigh()
-        if heat:  # the best of any points, with Gumbel noise, is a draw from their softmax
-            worths += rng.gumbel(0, heat, worths.shape[1])
+        worths, is_wrong = self._worths, None
+        if self._rule.looks:
+            self._attempt.budget.charge(_LOOK_COST)
+            is_wrong = _note_look(self._traits, self._probe.look(self._points.numbers), self._labels)
+        _weigh(self._rule.weights, self._traits, self._bonuses, worths)
         if is_wrong is None:
             ranked = _ranked(worths[WRONG])
             place = self._probe.first_wrong(self._points.numbers[ranked], self._labels[ranked])
@@ -76,7 +69,7 @@ class Sparring:
         is_stuck = self.idle_rounds >= self._rule.patience + seems_wrong  # what only seemed wrong is not tried for ever
         return None if is_stuck and self._lies_left <= 0 else (int(point), int(self._labels[point]) ^ is_stuck)
 
-    def show(self, point: int, label: int) -> None:
+    def _show(self, point: int, label: int) -> None:
         self._attempt.budget.charge(self._cost)
         self.moves.append((point, label))
         try:
@@ -95,7 +88,7 @@ class Sparring:
         self.is_over = len(self.moves) >= self._attempt.game.horizon
         note_round(self._traits, self._points.vectors, self._labels, point, loss >= 0.5)
 
-    def so_far(self) -> Rollout:
+    def _so_far(self) -> Rollout:
         """Up to its last loss."""
         return Rollout(self.moves[: self._length], self.score)
 
