@@ -14,8 +14,8 @@ import online_games as og
 from learner_rules import MarginPerceptron, PlainPerceptron
 from online_games.classification.search.rollouts import race
 from online_games.classification.search.rollouts.drift import drifted
+from online_games.classification.search.rollouts.rollout import RolloutGame
 from online_games.classification.search.rollouts.rules import GREEDY_RULES
-from online_games.classification.search.rollouts.sparring import Sparring
 from online_games.classification.search.rollouts.traits import Points
 from online_games.core.match import rounds
 from online_games.core.players import Purpose
@@ -61,7 +61,7 @@ def one_target(spec, number, horizon):
 
 def rolled_out(attempt, number, rule):
     points = Points(attempt.game.hypotheses, 0)
-    return list(Sparring(attempt, points, points.target(number), rule).roll_out())[-1]
+    return list(RolloutGame(attempt, points, points.target(number), rule).roll_out())[-1]
 
 
 def attempt_on(game, learner):

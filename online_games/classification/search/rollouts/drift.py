@@ -6,8 +6,8 @@ one with the longest sum of ±(x, 1) has carried the learner furthest in some ot
 
 import numpy as np
 
+from online_games.classification.search.rollouts.rollout import Rollout
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, WRONG
-from online_games.classification.search.rollouts.sparring import Rollout
 from online_games.classification.search.rollouts.traits import N_FIXED, Points, Target
 from online_games.core.budget import charge
 from online_games.core.match import Match

@@ -16,8 +16,8 @@ import numpy as np
 
 from online_games.classification.rules import FiniteGame
 from online_games.classification.search.rollouts.drift import drifted
+from online_games.classification.search.rollouts.rollout import Rollout, RolloutGame
 from online_games.classification.search.rollouts.rules import GREEDY_RULES, Rule, changed
-from online_games.classification.search.rollouts.sparring import Rollout, Sparring
 from online_games.classification.search.rollouts.traits import Points, Target
 from online_games.core.baselines.replay import Replay
 from online_games.core.game import Game
@@ -196,7 +196,7 @@ class TargetRace(Improver):
         opening: Sequence[tuple[int, int]] = (),
     ) -> Rollout:
         record = self._record
-        for played in Sparring(attempt, points, target, rule).roll_out(opening):
+        for played in RolloutGame(attempt, points, target, rule).roll_out(opening):
             if played.score > record + ROUNDING:
                 played = _confirmed(attempt, points, played, method)
                 record = max(record, played.score)

@@ -28,7 +28,7 @@ class Rollout(NamedTuple):
         return np.array(self.moves, np.int64).reshape(-1, 2).T
 
 
-class Sparring:
+class RolloutGame:
     def __init__(self, attempt: Attempt, points: Points, target: Target, rule: Rule) -> None:
         attempt.budget.charge(_START_COST)
         assert isinstance(attempt.game, FiniteGame)
