@@ -1,6 +1,7 @@
 """Beam search: round by round, play many moves from each position and keep only the most promising results."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -211,3 +212,20 @@ class Beam:
             rows = parents[rows]
         points = np.stack(instances[::-1], axis=1) if instances[0].ndim == 1 else None
         return Sequences(points, np.stack(outcomes[::-1], axis=1), scores[ends], self._complete)
+
+
+def prove_by_pruning(attempt: Attempt, guide: Guide, method: str, from_above: bool = False) -> None:
+    """Widens a beam until it has room for every position whose ceiling could beat the record, which is then exact.
+
+    `from_above` first refutes each whole score below the upper bound in turn, so that an early end leaves a lower one.
+    """
+    width = 1
+    while not attempt.is_done:
+        to_beat = attempt.best.upper - 1 if from_above else -np.inf
+        if Beam(attempt, guide, width, to_beat).run(method).complete:
+            attempt.best = replace(attempt.best, upper=max(attempt.best.lower, to_beat))
+        else:
+            width *= 4
+    best = attempt.best.transcript
+    assert best is not None
+    attempt.prove(best.rounds.instances, best.outcomes, best.score, method)

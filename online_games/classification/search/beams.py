@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from online_games.core.players import Learner
 from online_games.core.rounds import Rng, Round
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, Search
-from online_games.search.beam import Beam, Guide, Sequences, trial_lengths
+from online_games.search.beam import Beam, Guide, Sequences, prove_by_pruning, trial_lengths
 
 _FEWEST_POINTS = 256  # of a larger class, a narrow beam tries only a random sample in each round
 _WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing
@@ -85,10 +84,6 @@ class BalanceGuide(LabelGuide):
         return np.asarray(super().heuristic(match, notes) - lengths / (1e-12 + lengths.max()))
 
 
-def _widths() -> Iterator[int]:
-    return (4**power for power in itertools.count())
-
-
 @Search
 def greedy_beam(game: FiniteGame, attempt: Attempt) -> None:
     """Takes the mistake that leaves the adversary the most room."""
@@ -111,7 +106,7 @@ def beams(game: FiniteGame, attempt: Attempt) -> None:
         trial = RoomGuide(game, learner, rng, False, _FEWEST_POINTS)
         trial.length = length
         run(trial, 1)
-    for width in _widths():
+    for width in (4**power for power in itertools.count()):
         most_points = max(_FEWEST_POINTS, 4 * width)
         for guide, only_mistakes in list(styles):
             found = run(guide(game, learner, rng, only_mistakes, most_points), width)
@@ -132,19 +127,7 @@ def can_prune(game: Game, learner: Learner) -> bool:
 
 @Search
 def by_pruning(game: FiniteGame, attempt: Attempt) -> None:
-    """Drops each position from which the learner's guarantee rules out a new record, and widens a beam over the rest.
-
-    The record is exact once it meets the guarantee, or once a beam has had room for every position that is left.
-    """
-    learner, rng, method = attempt.learner, np.random.default_rng(0), "search pruned by the learner's guarantee"
-    if not can_prune(game, learner):
-        return
-    only_mistakes = mistakes_suffice(game, learner)
-    guide = RoomGuide(game, learner, rng, only_mistakes, game.hypotheses.n_points)
-    for width in _widths():
-        found = Beam(attempt, guide, width).run(method)
-        if found.complete or attempt.best.exact:
-            best = attempt.best.transcript
-            assert best is not None
-            attempt.prove(best.instances, best.labels, max(attempt.best.lower, found.scores[0]), method)
-            return
+    """Drops each position from which the learner's guarantee rules out a new record."""
+    if can_prune(game, learner := attempt.learner):
+        guide = RoomGuide(game, learner, np.random.default_rng(0), mistakes_suffice(game, learner), game.n_instances)
+        prove_by_pruning(attempt, guide, "search pruned by the learner's guarantee")

@@ -4,8 +4,6 @@ A sequence with more than k mistakes in T rounds has fewer than T − k rounds w
 Those are far fewer than all sequences. Each k from T − 1 down is refuted in turn, and each lowers the upper bound.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
@@ -17,7 +15,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, Search
-from online_games.search.beam import Beam
+from online_games.search.beam import prove_by_pruning
 
 _METHOD = "search pruned by the rounds left"
 _MOST_ROUNDS, _MOST_POINTS = 20, 16  # in a larger game it would only double the time of a failed exact search
@@ -40,11 +38,4 @@ def by_rounds_left(game: FiniteGame, attempt: Attempt) -> None:
     if not rounds_left_can_prune(game, attempt.learner):
         return
     guide = _RoundsLeftGuide(game, attempt.learner, np.random.default_rng(0), False, game.hypotheses.n_points)
-    width = 1
-    while (best := attempt.best).transcript is None or not best.exact:
-        to_beat = best.upper - 1
-        if Beam(attempt, guide, width, to_beat).run(_METHOD).complete:
-            attempt.best = replace(attempt.best, upper=max(attempt.best.lower, to_beat))
-        else:
-            width *= 4
-    attempt.prove(best.transcript.instances, best.transcript.labels, best.lower, _METHOD)
+    prove_by_pruning(attempt, guide, _METHOD, from_above=True)

@@ -1,6 +1,5 @@
 """The hardest of all orders of a few rows, by branch and bound."""
 
-import itertools
 import math
 
 import numpy as np
@@ -12,7 +11,7 @@ from online_games.core.players import Learner
 from online_games.core.rounds import Rng
 from online_games.orders.rules import EMPTY, OrderGame
 from online_games.search.attempt import Attempt, Search
-from online_games.search.beam import Beam, Guide
+from online_games.search.beam import Guide, prove_by_pruning
 
 _MOST_ORDERS = 2**64
 _METHOD = "search of all orders"
@@ -55,9 +54,4 @@ class _OrderGuide(Guide):
 def all_orders(game: OrderGame, attempt: Attempt) -> None:
     """Ever wider beams drop each order that could not beat the record, until one has room for all that are left."""
     guide = _OrderGuide(game, np.random.default_rng(0), attempt.learner.reads_position or not game.has_own_score)
-    for power in itertools.count():
-        if Beam(attempt, guide, 8**power).run(_METHOD).complete or attempt.best.exact:
-            best = attempt.best.transcript
-            assert best is not None
-            attempt.prove(best.instances, best.outcomes, best.score, _METHOD)
-            return
+    prove_by_pruning(attempt, guide, _METHOD)
