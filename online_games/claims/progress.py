@@ -1,11 +1,8 @@
 """A check under way: the tightest sequence so far, the rounds that are proved, and the steps that improve them."""
 
 import contextlib
-import itertools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,14 +17,12 @@ from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.search.attempt import Attempt, Search
-from online_games.search.beam import Beam, Guide
-from online_games.search.exact.levels import levels
-from online_games.search.guides import guide_for
+from online_games.search.attempt import Search
+from online_games.search.exact.exhaustive import round_by_round
+from online_games.search.plain_beams import plain_beams
 from online_games.search.scheduler import Plan
 from online_games.search.shrinking.shrinker import moves_of, replayed, shrunk
 
-_EXHAUSTIVE = "exhaustive search"
 _SHORTEST_PLAN = 8
 
 
@@ -42,7 +37,7 @@ class Check:
     slack: float = math.inf
     method: str = "no game was played"
     proved_rounds: int = 0
-    proof: str = _EXHAUSTIVE
+    proof: str = "exhaustive search"
     grid: str = ""
     obstacle: Refusal | None = None  # why its moves could not all be played
     _shrunk: Transcript | None = None
@@ -65,9 +60,10 @@ class Check:
         self._consider(search.alone(self.game.with_score(excess), self.learner, work, **settings))
 
     def beams(self, work: float) -> None:
-        if self._open_rounds > self.proved_rounds:
-            guides = partial(guide_for, self.game, np.random.default_rng(self.seed))
-            self.play(work, _beams, rounds=self._open_rounds, guides=guides)
+        """A plan for regret pays only near its end, so each width plans for games of several lengths."""
+        if (rounds := self._open_rounds) > self.proved_rounds:
+            lengths = [length for power in range(24) if (length := _SHORTEST_PLAN * 2**power) < rounds]
+            self.play(work, plain_beams, lengths=[*lengths, rounds], guided_as=self.game)
 
     def every_move(self, work: float, is_finer: bool = False) -> None:
         """For as many rounds as the work allows, or until one breaks the bound. A finer grid proves nothing more."""
@@ -79,7 +75,7 @@ class Check:
         count = 2 * self.loss_levels - 1 if is_finer else self.loss_levels
         for steps in (count - 1, None) if is_finer or self._open_rounds > self.proved_rounds else ():
             with contextlib.suppress(ReadsBest):
-                self.play(work, _every_move, steps, loss_levels=count, rounds=self._open_rounds, note_safe=note_safe)
+                self.play(work, round_by_round, steps, loss_levels=count, rounds=self._open_rounds, note_safe=note_safe)
                 return
 
     def attack(self, work: float, plan: Plan) -> None:
@@ -127,39 +123,3 @@ class Check:
             self.learner.name,
             caveat or (str(self.obstacle) if self.obstacle and status == "open" else None),
         )
-
-
-@Search
-def _every_move(game: Game, attempt: Attempt, rounds: int, note_safe: Callable[[int, str], None]) -> None:
-    if (moves := game.moves(attempt.loss_levels, attempt.budget)) is None:
-        return
-    best, safe = None, 0
-    with contextlib.suppress(OutOfWork):
-        for level in itertools.islice(levels(attempt, moves), rounds):
-            best = level if best is None or level.score > best.score else best
-            if level.score > attempt.goal:
-                break
-            safe = level.round
-    if best is not None:
-        attempt.offer_sequence(*moves.sequence(best.moves(len(moves))), best.score, _EXHAUSTIVE)
-        note_safe(safe, moves.grid or ("" if game.asks_questions else "0/1 losses"))
-
-
-@Search
-def _beams(game: Game, attempt: Attempt, rounds: int, guides: Callable[[int, int], Guide | None]) -> None:
-    """A plan for regret pays only near its end, so each width plans for games of several lengths."""
-    lengths = [*(length for power in range(24) if (length := _SHORTEST_PLAN * 2**power) < rounds), rounds]
-    for effort in itertools.count():
-        is_complete = True
-        for length in lengths:
-            width = _SHORTEST_PLAN * 4 * 4**effort // length
-            if not width:
-                is_complete = False
-                break
-            if (guide := guides(width, length)) is None:
-                return
-            is_complete = Beam(attempt, guide, width).run("beam search").complete
-            if attempt.best.lower > attempt.goal:
-                return
-        if is_complete:
-            return

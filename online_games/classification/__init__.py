@@ -23,8 +23,9 @@ from online_games.core.spaces.actions import adversary_actions, learner_actions
 from online_games.core.spaces.observations import observers_of
 from online_games.core.spaces.padding import widened
 from online_games.core.spaces.turns import adversary_turns
+from online_games.search.blackbox.first_mistakes import question_order
 from online_games.search.exact.values import position_values, solve
-from online_games.search.guides import guide_for, question_order
+from online_games.search.plain_beams import guide_for
 
 notation_of.register(FiniteGame, FiniteNotation)
 notation_of.register(RealGame, RealNotation)

@@ -15,7 +15,7 @@ from online_games.experts.rules import ExpertsGame
 from online_games.experts.searches import loss_guide
 from online_games.experts.values import regrets_to_come, solved
 from online_games.search.exact.values import position_values, solve
-from online_games.search.guides import guide_for
+from online_games.search.plain_beams import guide_for
 
 notation_of.register(ExpertsGame, ExpertsNotation)
 baselines_of.register(

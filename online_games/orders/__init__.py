@@ -15,7 +15,7 @@ from online_games.orders.notation import OrderNotation
 from online_games.orders.reactions import ReactionObserver
 from online_games.orders.rules import OrderGame
 from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver, SlotTurns
-from online_games.search.guides import guide_for
+from online_games.search.plain_beams import guide_for
 
 
 @baselines_of.register

@@ -1,6 +1,8 @@
 """Beams for any game whose moves can be listed. They know nothing of it, and so break ties at random."""
 
 import itertools
+from collections.abc import Sequence
+from functools import singledispatch
 
 import numpy as np
 
@@ -37,15 +39,27 @@ class PlainGuide(Guide):
         return self._rng.random(len(match)) / 1000
 
 
+@singledispatch
+def guide_for(game: Game, rng: Rng, width: int, length: int) -> Guide | None:
+    """What steers a beam over the first `length` rounds, whatever the score; or None if no beam suits the game."""
+    return PlainGuide(game, rng, width, length)
+
+
 @Search
 def plain_greedy(game: Game, attempt: Attempt) -> None:
     Beam(attempt, PlainGuide(game, np.random.default_rng(attempt.seed), 1), 1).run("greedy play")
 
 
 @Search
-def plain_beams(game: Game, attempt: Attempt) -> None:
-    rng = np.random.default_rng(attempt.seed)
-    for width in (4**power for power in itertools.count()):
-        found = Beam(attempt, PlainGuide(game, rng, width), width).run("beam search")
-        if attempt.best.exact or (found.complete and game.n_instances <= max(_FEWEST_INSTANCES, 4 * width)):
-            return
+def plain_beams(game: Game, attempt: Attempt, lengths: Sequence[int] = (), guided_as: Game | None = None) -> None:
+    """Ever wider beams over the whole game, or over each of these `lengths`, of which the longer get the narrower."""
+    rng, lengths = np.random.default_rng(attempt.seed), lengths or [game.horizon]
+    for power in itertools.count():
+        for length in lengths:
+            if not (width := 4**power * lengths[0] // length):
+                break
+            if (guide := guide_for(guided_as or game, rng, width, length)) is None:
+                return
+            is_whole = Beam(attempt, guide, width).run("beam search").complete and length == lengths[-1]
+            if attempt.is_done or (is_whole and game.n_instances <= max(_FEWEST_INSTANCES, 4 * width)):
+                return

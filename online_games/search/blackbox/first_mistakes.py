@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+from functools import singledispatch
 
 import numpy as np
 
@@ -12,13 +13,18 @@ from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
-from online_games.core.rounds import Rng, Round
+from online_games.core.rounds import Rng, Round, State
 from online_games.search.attempt import Attempt, Search, kept_at_interrupt, round_cost
 from online_games.search.guards import no_randomness
-from online_games.search.guides import question_order
 
 _FIXED_ORDERS = 2  # the passes that start from the first round
 _PATIENCE = 20  # passes in a row that ask nothing new
+
+
+@singledispatch
+def question_order(game: Game, state: State, number: int, rng: Rng) -> Array:
+    """The instances that may be asked in one game, as the pass of this number tries them."""
+    return rng.permutation(np.flatnonzero(game.instance_mask(state)[0]))
 
 
 @Search

@@ -1,13 +1,15 @@
 """The adversary's best response to a fixed learner, by exhaustive search."""
 
 import contextlib
+from collections.abc import Callable
 
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.budget import UNLIMITED, Budget, working
+from online_games.core.budget import BYTES_PER_UNIT, UNLIMITED, Budget, working
 from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner, Purpose
 from online_games.core.records.grades import Grade
 from online_games.search.attempt import Attempt, Search, attempting, nothing_known
@@ -58,6 +60,40 @@ def exhaustive(game: Game, attempt: Attempt) -> None:
         attempt.prove(*graph.moves.sequence(path.moves), path.gain, _METHOD, graph.moves.grid)
     elif len(path.moves):
         attempt.offer_sequence(*graph.moves.sequence(path.moves), path.gain, "exhaustive search of the first rounds")
+
+
+@Search
+def round_by_round(game: Game, attempt: Attempt, rounds: int, note_safe: Callable[[int, str], None]) -> None:
+    """For a score that reads the clock and counts after every round: it goes forward until a total passes the goal.
+
+    `note_safe` is told of each round in which none does, and of the moves that were covered.
+    """
+    if (moves := game.moves(attempt.loss_levels, attempt.budget)) is None:
+        return
+    graph = PositionGraph(moves, GuardedCalls(attempt.learner, game, attempt.budget), attempt.budget, False)
+    blocks, totals = graph.expansions(), np.zeros(1)
+    ways_in: list[Array] = []  # for each round and node: the edge by which its highest total came
+    best = -np.inf, 0, 0  # a total, its round and its edge
+    with contextlib.suppress(OutOfWork):
+        for round in range(rounds):
+            parts = [next(blocks)]
+            while sum(len(gains) for _, gains in parts) < len(totals):
+                parts.append(next(blocks))
+            children, gains = map(np.concatenate, zip(*parts, strict=True))
+            reached = (totals[:, None] + gains).ravel()
+            best = max(best, (float(reached.max()), round, int(reached.argmax())), key=lambda each: each[0])
+            if best[0] > attempt.goal:
+                break
+            note_safe(round + 1, moves.grid or ("" if game.asks_questions else "0/1 losses"))
+            ranked = np.argsort(-reached, kind="stable")[: np.isfinite(reached).sum()]
+            ways_in.append(ranked[np.unique(children.ravel()[ranked], return_index=True)[1]])
+            totals = reached[ways_in[-1]]
+            attempt.budget.charge(totals.nbytes / BYTES_PER_UNIT)
+    if best[0] > -np.inf:
+        edges = [best[2]]
+        for earlier in reversed(ways_in[: best[1]]):
+            edges.append(earlier[edges[-1] // len(moves)])
+        attempt.offer_sequence(*moves.sequence(np.array(edges[::-1]) % len(moves)), best[0], _METHOD)
 
 
 def _graph(game: Game, learner: Learner, loss_levels: int, work: Budget) -> PositionGraph:

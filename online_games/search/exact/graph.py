@@ -15,7 +15,7 @@ from online_games.search.exact.paths import Path, best_path
 from online_games.search.guards import Keys, check_memory, no_randomness
 from online_games.search.moves import expand, expect_room, row_bytes
 
-_BLOCK_BYTES = 2**21
+_BLOCK_BYTES, _MOVE_COST = 2**21, 0.35
 _EDGE_BYTES = 24  # a child's number and a gain, held twice while the blocks are joined
 
 
@@ -26,10 +26,12 @@ def _best_move(move_values: Array) -> Array:
 class PositionGraph:
     """Nodes are numbered in order of discovery. If the learner `ignores_round`, rounds share their nodes."""
 
-    def __init__(self, moves: Moves, learner: Learner, work: Budget) -> None:
+    def __init__(self, moves: Moves, learner: Learner, work: Budget, keeps_rounds: bool = True) -> None:
+        """Without `keeps_rounds`, it takes memory for one round at a time, and offers only `expansions`."""
+        self._keeps_rounds = keeps_rounds
         self.moves, self._learner, self._work = moves, learner, work
         self._ignores_round, self._keys = learner.ignores_round and moves.game.score.ignores_round, Keys(learner, work)
-        self._indexes: list[tuple[int, RowIndex]] = []  # for each round: its first node's number, and its nodes
+        self._indexes: dict[int, tuple[int, RowIndex]] = {}  # by round: its first node's number, and its nodes
         self._ends: list[int] = []  # for each round: how many nodes exist by then
         self.is_closed = False  # whether later rounds can reach no position that is new
 
@@ -52,7 +54,7 @@ class PositionGraph:
 
     def nodes(self, state: State) -> Array:
         """The nodes of positions that are reached without memory."""
-        first, index = self._indexes[0 if self._ignores_round else state.round]
+        first, index = self._index_of(state.round)
         numbers = index.find(as_keys([state.position]))
         if numbers.min() < 0 or first + numbers.max() >= self._end(state.round):
             raise LookupError("this position cannot be reached in the game that was solved")
@@ -62,6 +64,9 @@ class PositionGraph:
         """[batch, moves]: each move's gain, plus the value of where it leads."""
         return self.gains[nodes] + self.values[round + 1][self.children[nodes]]
 
+    def _index_of(self, round: int) -> tuple[int, RowIndex]:
+        return self._indexes[0 if self._ignores_round else round]
+
     def _end(self, round: int) -> int:
         return self._ends[min(round, len(self._ends) - 1)]
 
@@ -69,14 +74,15 @@ class PositionGraph:
         """If the budget runs out, `children` and `gains` [nodes, moves] hold the nodes that were expanded by then."""
         children, gains = [np.zeros((0, len(self.moves)), np.int32)], [np.zeros((0, len(self.moves)))]
         try:
-            for child, gain in self._expansions():
+            for child, gain in self.expansions():
                 children.append(child)
                 gains.append(gain)
         finally:
             self.children: Array = np.concatenate(children)
             self.gains: Array = np.concatenate(gains)
 
-    def _expansions(self) -> Iterator[tuple[Array, Array]]:
+    def expansions(self) -> Iterator[tuple[Array, Array]]:
+        """The children and the gains [nodes, moves] of one block of nodes after another."""
         moves, work, learner = self.moves, self._work, self._learner
         game, n_moves = moves.game, len(moves)
         start = Match.start(game, 1, learner, None, no_randomness(learner))
@@ -84,7 +90,7 @@ class PositionGraph:
         check_memory(Match.start(game, 2, learner, None, no_randomness(learner)))  # one game hides a misplaced axis
         frontier = [start.take(self._merge(start, work)[1]).rows()]
         for round in range(game.horizon):
-            first, index = self._indexes[-1]
+            first, index = self._index_of(round)
             self._ends.append(first + index.size)
             level = tuple(np.concatenate(parts) for parts in zip(*frontier, strict=True))
             position = level[1]
@@ -93,7 +99,8 @@ class PositionGraph:
                 return
             size = row_bytes(start.with_rows(round, level))
             expect_room(n_moves, size, work)
-            work.charge(50 + len(position) * n_moves * (_EDGE_BYTES / BYTES_PER_UNIT + size / 400))
+            edge_cost = _EDGE_BYTES / BYTES_PER_UNIT if self._keeps_rounds else _MOVE_COST
+            work.charge(50 + len(position) * n_moves * (edge_cost + size / 400))
             frontier = []
             for rows in _blocks(0, len(position), n_moves * (size + _EDGE_BYTES)):
                 gain, reached, played = expand(start.with_rows(round, take(level, rows)), moves)
@@ -109,13 +116,18 @@ class PositionGraph:
     def _merge(self, match: Match, work: Budget) -> tuple[Array, Array]:
         """Each game's node, and the games whose nodes are new."""
         round, position = match.state
-        is_new_round = not self._indexes or (not self._ignores_round and len(self._indexes) == round)
-        keys = self._keys.of((position, *match.merged_memory), None if is_new_round else self._indexes[-1][1])
+        is_new_round = not self._indexes or (not self._ignores_round and round not in self._indexes)
+        keys = self._keys.of((position, *match.merged_memory), None if is_new_round else self._index_of(round)[1])
         if is_new_round:
-            self._indexes.append((self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])))
-        first, index = self._indexes[-1]
+            self._indexes = self._indexes if self._keeps_rounds else {}
+            self._indexes[round] = self._ends[-1] if self._ends else 0, RowIndex(keys.shape[1])
+        first, index = self._index_of(round)
         numbers, fresh = index.add(keys)
-        work.charge(len(fresh) * (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT)
+        node_cost = (4 * keys[0].nbytes + 16) / BYTES_PER_UNIT
+        if self._keeps_rounds:
+            work.charge(len(fresh) * node_cost)
+        else:
+            work.expect(2 * index.size * node_cost)
         return first + numbers, fresh
 
     def back_up(self, value_of_moves: Callable[[Array], Array] = _best_move) -> None:
@@ -124,7 +136,7 @@ class PositionGraph:
         n_nodes, n_moves = self.gains.shape
         self.values = [np.zeros(n_nodes)] * horizon + [np.zeros(n_nodes)]  # by round, then by node
         for round in reversed(range(horizon)):
-            first = 0 if self._ignores_round else self._indexes[round][0]
+            first = self._index_of(round)[0]
             end = self._end(round)
             work.charge(20 + (end - first) * (8 / BYTES_PER_UNIT + n_moves / 100))
             if self._ignores_round:
