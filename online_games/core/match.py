@@ -1,4 +1,4 @@
-"""The order of a round. Games between players, environments and searches all go through it."""
+"""Games between seated players. `play`, the environments and the searches all step a `Match`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -14,9 +14,8 @@ from online_games.core.players import Adversary, Learner, Player, Purpose, take
 from online_games.core.records import trails
 from online_games.core.records.notation import notation_of
 from online_games.core.records.transcript import Transcript
+from online_games.core.referee import ANSWER, ASK, PREDICT, Referee
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-
-ASK, PREDICT, ANSWER = range(3)
 
 
 class OpponentAware:
@@ -34,17 +33,14 @@ def no_learner_to_ask(adversary: Player) -> InputError:
     )
 
 
-class Match:
+class Match(Referee):
     """A batch of games under way. Seated players move in `play_on`; for an empty seat, the caller gives the move."""
 
     def __init__(self, game: Game, state: State, learner: Learner | None = None, adversary: Adversary | None = None):
-        self.game, self.state, self.learner, self.adversary = game, state, learner, adversary
-        self.stage = ASK
-        self.instances: Instances = None  # this round's, once they are asked
-        self.predictions: Array | None = None
+        super().__init__(game, state)
+        self.learner, self.adversary = learner, adversary
         self.learner_memory: Any = ()  # whatever its player keeps
         self.adversary_memory: Any = ()
-        self.score_memory: Memory | None = None  # None where the gains are those that the rules give
         self.trails: Array | None = None  # each game's rounds so far, kept where a user's learner might fail
         self.onlooker: Any = None  # what an observer keeps about the learner; only then is `last_round` kept
         self.last_round: Round | None = None
@@ -52,8 +48,7 @@ class Match:
     @classmethod
     def start(cls, game: Game, size: int, learner: Learner | None, adversary: Adversary | None, rng: Rng) -> "Match":
         match = cls(game, game.start(size), learner, adversary)
-        if game.score is not game.step_score:
-            match.score_memory = tuple(game.score.start(game, size))
+        match.start_score()
         if learner is not None:
             match.learner_memory = learner.start(game, size, rng)
             match.trails = trails.start(game, size) if learner.users_code else None
@@ -61,48 +56,25 @@ class Match:
             match.adversary_memory = adversary.start(game, size, rng)
         return match
 
-    def __len__(self) -> int:
-        return len(self.state.position)
-
-    @property
-    def is_over(self) -> bool:
-        return self.state.round >= self.game.horizon
-
-    def ask(self, instances: Instances) -> None:
-        self.instances, self.stage = self.game.admit(self.state, instances), PREDICT
-
-    def predict(self, predictions: Array) -> None:
-        self.predictions, self.stage = predictions, ANSWER
-
     def answer(self, outcomes: Array, rng: Rng | None, draws: Array | None = None, traces: bool = True) -> Round:
-        """Finish the round. Sampled mode draws only now that the adversary has moved, if there is a generator.
-
-        Without `traces`, the caller must `trace` the round in the games that it keeps.
-        """
-        game, before, predictions = self.game, self.state, self.predictions
-        assert predictions is not None
-        if game.mode == "sampled" and rng is not None:
-            draws = game.draw(predictions, rng)
-        after, played = game.step(before, self.instances, predictions, outcomes, draws)
-        rival = None
-        if self.learner is not None:
-            if self.score_memory is not None:
-                rival = self.learner.rival_predictions(self.learner_memory)
-            try:
-                self.learner_memory = self.learner.remember(game, before, played, self.learner_memory)
-            except Exception as error:
-                self._report_failure(error, played, rng)
-                raise
+        """Finishes the round. Without `traces`, the caller must `trace` it in the games that it keeps."""
+        rival = self.learner.rival_predictions(self.learner_memory) if self.learner is not None else None
+        played = self.finish(outcomes, rng, draws, rival)
         if traces:
             self.trace(played)
-        if self.adversary is not None:
-            self.adversary_memory = self.adversary.remember(game, before, played, self.adversary_memory)
-        self.state, self.stage, self.instances, self.predictions = after, ASK, None, None
-        if self.score_memory is not None:
-            played, self.score_memory = game.rescored(before, played._replace(rival=rival), self.score_memory)
         if self.onlooker is not None:
             self.last_round = played
         return played
+
+    def _tell(self, played: Round, rng: Rng | None) -> None:
+        if self.learner is not None:
+            try:
+                self.learner_memory = self.learner.remember(self.game, self.state, played, self.learner_memory)
+            except Exception as error:
+                self._report_failure(error, played, rng)
+                raise
+        if self.adversary is not None:
+            self.adversary_memory = self.adversary.remember(self.game, self.state, played, self.adversary_memory)
 
     def trace(self, played: Round) -> None:
         if self.trails is not None:

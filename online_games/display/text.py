@@ -3,8 +3,8 @@
 from online_games.core.game import Game
 from online_games.core.io.text import printable, table_text
 from online_games.core.records.notation import notation_of
-from online_games.core.records.replays import final_state
 from online_games.core.records.transcript import Transcript, text_columns
+from online_games.core.referee import final_state
 
 
 def rounds_text(transcript: Transcript) -> str:

@@ -9,8 +9,8 @@ from online_games.classification.rules import ClassificationGame, FiniteGame, Re
 from online_games.core.io.text import printable
 from online_games.core.numeric.arrays import Array, unpack
 from online_games.core.records.notation import InfoField, Notation
-from online_games.core.records.replays import final_state
 from online_games.core.records.summaries import Summary, counted, mistakes_by
+from online_games.core.referee import final_state
 from online_games.core.rounds import Round, State
 from online_games.hypotheses.line import LineClass
 from online_games.hypotheses.real import exact_texts

@@ -14,9 +14,9 @@ from online_games.classification.rules import ClassificationGame, FiniteGame, Re
 from online_games.core.io.text import printable
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
-from online_games.core.records.replays import final_state
 from online_games.core.records.summaries import MISTAKE
 from online_games.core.records.transcript import Transcript, steps
+from online_games.core.referee import final_state
 from online_games.display.panels import (
     MOST_COLUMNS,
     MOST_ROWS,

@@ -7,8 +7,8 @@ import numpy as np
 
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.records.replays import replayed_rounds
 from online_games.core.records.transcript import Transcript
+from online_games.core.referee import replayed_rounds
 from online_games.core.rounds import Round
 from online_games.core.scores import Gap
 

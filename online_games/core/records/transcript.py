@@ -19,9 +19,9 @@ from online_games.core.io.frames import data_frame, html_table
 from online_games.core.io.text import printable, table_text
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.notation import notation_of
-from online_games.core.records.replays import replayed_rounds
 from online_games.core.records.stored_games import game_fields, stored_game
 from online_games.core.records.summaries import Summary, score_text
+from online_games.core.referee import replayed_rounds
 from online_games.core.rounds import Round, State
 
 if TYPE_CHECKING:
