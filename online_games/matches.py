@@ -1,10 +1,9 @@
-"""Playing one game, finding a learner's worst, and making it plainer."""
+"""`play`, `worst_case`, `attack` and `shrink`."""
 
-import numbers
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +13,16 @@ from online_games.attacks.estimates import on_average
 from online_games.attacks.few_calls import is_limited, limit_if_slow
 from online_games.attacks.grades import attack_learner, worst_case_of
 from online_games.core.budget import Budget, work_of
-from online_games.core.errors import InputError, LearnerFailed
+from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
-from online_games.core.records.grades import TOLERANCE, Grade
+from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.wrappers.pair import Pair, scored_by_gap
 from online_games.search.care import carefully
-from online_games.search.shrinking.shrinker import Keep, moves_of, replayed, shrunk, shrunk_failure
+from online_games.search.shrinking.keeping import shrunk_as_asked
 
 
 def play(game: Game, learner: Any, adversary: Any, seed: int | None = 0, *, versus: Any = None) -> Transcript:
@@ -120,29 +119,7 @@ def shrink(
     if sequence.rounds.rival is not None and versus is None:
         raise InputError("this transcript's score is the gap between two learners; name the second with `versus`")
     make_player(sequence, game, "adversary")
-    try:
-        first = replayed(game, player, moves_of(sequence), sequence.adversary)
-    except LearnerFailed as failure:
-        if keep is not None:
-            raise
-        return cast(Transcript, shrunk_failure(game, player, failure, budget).transcript)
-    rule = _keeping(first.score if keep is None else keep)
-    if (kept := rule(first)) is None:
-        raise InputError(f"the transcript itself, on which the score is {first.score:g}, does not meet `keep`")
-    return carefully(lambda each: shrunk(each, kept, rule, budget), game, player)
-
-
-def _keeping(keep: Callable[[Transcript], Any] | float) -> Keep:
-    if callable(keep):
-        return lambda played: played if keep(played) else None
-    if not isinstance(keep, numbers.Real):
-        raise InputError(f"`keep` is a function of a transcript, or a score; got {keep!r}")
-
-    def up_to_that_score(played: Transcript) -> Transcript | None:
-        reached = np.flatnonzero(played.scores >= keep - TOLERANCE)
-        return played[: reached[0] + 1] if len(reached) else None
-
-    return up_to_that_score
+    return carefully(lambda each: shrunk_as_asked(game, each, sequence, keep, budget), game, player)
 
 
 def _seated(game: Game, learner: Any, versus: Any) -> tuple[Game, Learner]:

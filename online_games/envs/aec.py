@@ -8,8 +8,9 @@ from gymnasium.utils import seeding
 from pettingzoo import AECEnv
 
 from online_games.core.game import Game, require_game
-from online_games.core.match import ASK, PREDICT, Match
+from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
+from online_games.core.referee import ASK, PREDICT
 from online_games.core.spaces.actions import learner_actions
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.turns import adversary_turns
