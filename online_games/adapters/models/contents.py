@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 
 from online_games.core.inspection.randomness import generator_state
-from online_games.core.inspection.reachable import PLAIN, is_users, package_of, parts, reachable, variables_of
+from online_games.core.inspection.reachable import CODE, PLAIN, is_users, package_of, parts, reachable, variables_of
 
-_CODE = (type, types.ModuleType, types.MethodType)
 _NOT_DATA = ("io", "_io", "logging", "threading", "tempfile")
 
 
@@ -23,7 +22,7 @@ def difference(model: Any, other: Any, with_generators: bool = True) -> str | No
     stack, seen = [("", model, other)], {}
     while stack:
         path, own, other = stack.pop()
-        if own is other or isinstance(own, _CODE) or package_of(type(own)) in _NOT_DATA:
+        if own is other or isinstance(own, CODE) or package_of(type(own)) in _NOT_DATA:
             continue
         if (data := (_data(own), _data(other))) != (None, None):
             if data[0] != data[1] and (with_generators or generator_state(own) is None):
@@ -32,17 +31,6 @@ def difference(model: Any, other: Any, with_generators: bool = True) -> str | No
             seen[id(own)], owns, others = own, dict(parts(own)), dict(parts(other))
             stack += [(path + text, owns.get(text), others.get(text)) for text in owns | others]
     return None
-
-
-def holds_generator(model: Any) -> bool:
-    stack, seen = [model], {}
-    while stack:
-        if generator_state(item := stack.pop()) is not None:
-            return True
-        if id(item) not in seen and not isinstance(item, (*PLAIN, *_CODE)):
-            seen[id(item)] = item
-            stack += [part for _, part in parts(item)]
-    return False
 
 
 def _data(item: Any) -> object | None:

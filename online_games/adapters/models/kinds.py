@@ -21,7 +21,7 @@ from collections.abc import Callable
 from typing import Any
 
 from online_games.core.inspection.entropy import Unseeded
-from online_games.core.inspection.reachable import is_users, package_of
+from online_games.core.inspection.reachable import filled_slots, is_users, package_of
 
 Reducer = Callable[[Any], Any]  # it returns what `__reduce__` would, or NotImplemented to use the object's own
 
@@ -60,7 +60,7 @@ def reducer_for(kind: type) -> Reducer:
     if base is object and not hooks and "__new__" not in added and "__slots__" not in added:
         return _own_pickle
     if base is object or base in _IMMUTABLE or base in _CONTAINERS:
-        return functools.partial(_by_attributes, base, _slots(kind))
+        return functools.partial(_by_attributes, base)
     if package_of(base) in _LIBRARIES and not any(map(is_users, hooks)):
         return _own_pickle
     raise NotCopyable(f"a {kind.__name__}, which is not known to copy faithfully")
@@ -74,12 +74,7 @@ def _own_pickle(item: Any) -> Any:
     return NotImplemented
 
 
-def _slots(kind: type) -> list[tuple[type, str]]:
-    members = ((cls, *member) for cls in kind.__mro__ if "__slots__" in vars(cls) for member in vars(cls).items())
-    return [(cls, name) for cls, name, slot in members if isinstance(slot, types.MemberDescriptorType)]
-
-
-def _by_attributes(base: Any, slots: list[tuple[type, str]], item: Any) -> Any:
+def _by_attributes(base: Any, item: Any) -> Any:
     """The methods of its compiled base read and fill it, whatever a subclass has put in their place."""
     value: tuple[Any, ...] = ()
     contents: tuple[Any, ...] = ()
@@ -88,17 +83,8 @@ def _by_attributes(base: Any, slots: list[tuple[type, str]], item: Any) -> Any:
     elif base is not object:
         entries = list(base.items(item) if issubclass(base, dict) else base.__iter__(item))
         contents = entries, *(getattr(item, name) for name in ("default_factory", "maxlen") if hasattr(base, name))
-    filled = [(cls, name, vars(cls)[name].__get__(item)) for cls, name in slots if _is_filled(item, vars(cls)[name])]
-    state = base, contents, filled, getattr(item, "__dict__", None)
+    state = base, contents, list(filled_slots(item)), getattr(item, "__dict__", None)
     return _blank, (base, type(item), *value), state, None, None, _fill
-
-
-def _is_filled(item: Any, slot: Any) -> bool:
-    try:
-        slot.__get__(item)
-    except AttributeError:
-        return False
-    return True
 
 
 def _blank(base: Any, kind: type, *value: Any) -> Any:

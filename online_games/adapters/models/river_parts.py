@@ -1,10 +1,9 @@
 """What the parts of a River model expect of its features. River takes a feature that it does not get as missing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
-from online_games.core.inspection.reachable import PLAIN, is_mapping, package_of, parts
+from online_games.core.inspection.reachable import held_by, is_mapping, package_of
 
 
 def is_rivers(model: Any) -> bool:
@@ -38,25 +37,13 @@ def foreign_features(model: Any, keys: tuple[Any, ...]) -> list[Any]:
 
 
 def _parts_of_type(model: Any, *names: str) -> list[Any]:
-    found = (part for _, part in _walk(model) if type(part).__name__ in names) if is_rivers(model) else ()
-    return [part for part in found if is_rivers(part)]
+    held = held_by(model) if is_rivers(model) else ()
+    return [part for _, part in held if type(part).__name__ in names and is_rivers(part)]
 
 
 def _keys(model: Any) -> dict[str, set[Any]]:
     keys = defaultdict(set)
-    for place, part in _walk(model):
+    for place, part in held_by(model):
         if is_mapping(part):
             keys[place].update(part.keys())
     return keys
-
-
-def _walk(model: Any) -> Iterator[tuple[str, Any]]:
-    """All that it holds, each with the attribute that holds it and its depth below that."""
-    stack, seen = [("", model)], {}
-    while stack:
-        place, item = stack.pop()
-        if isinstance(item, (*PLAIN, type)) or (callable(item) and not hasattr(item, "clone")) or id(item) in seen:
-            continue
-        seen[id(item)] = item
-        yield place, item
-        stack += [(text if text[0] == "." else place + "[]", part) for text, part in parts(item)]

@@ -6,13 +6,12 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from online_games.adapters.models.contents import holds_generator
 from online_games.adapters.models.kinds import NotCopyable
 from online_games.adapters.models.snapshots import PASS_A_MAKER, Snapshots
 from online_games.core.errors import Refusal
 from online_games.core.inspection.entropy import noting_entropy
-from online_games.core.inspection.randomness import unwatched
-from online_games.core.inspection.reachable import reachable
+from online_games.core.inspection.randomness import generator_state, unwatched
+from online_games.core.inspection.reachable import held_by, reachable
 
 
 def is_maker(thing: object) -> bool:
@@ -35,7 +34,7 @@ class ModelSource:
         """`functions` are the user's own that will be called on the models."""
         self.name, self.make = type(model).__name__, None if make is None or make() is model else make
         self.snapshots = Snapshots((self.make, *functions), with_constructors=self.make is not None)
-        self.holds_generator = self.make is None and holds_generator(model)
+        self.holds_generator = self.make is None and any(generator_state(part) for _, part in held_by(model))
         if self.make is None:
             try:
                 self.snapshots.model(first := self.snapshots.of(model))

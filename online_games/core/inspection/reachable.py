@@ -1,6 +1,7 @@
 """What a user's object holds, and which variables its code can reach."""
 
 import collections
+import contextlib
 import dis
 import functools
 import sys
@@ -14,6 +15,7 @@ _LIBRARIES |= {"stable_baselines3", "sb3_contrib", "transformers", "numba", "job
 _OUR_PACKAGES = ("online_games", "online_agents")
 _MOST_ITEMS, _MOST_PARTS = 20_000, 1000
 PLAIN = (type(None), bool, int, float, complex, str, bytes)
+CODE = (type, types.ModuleType, types.MethodType)
 Named = tuple[str, Any]
 
 
@@ -46,10 +48,27 @@ def parts(item: Any) -> Iterator[Named]:
     elif isinstance(item, types.FunctionType):
         yield from ((f".{name}", value) for name, value in _closure_of(item).items())
     yield from ((f".{name}", value) for name, value in list(getattr(item, "__dict__", {}).items()))
+    yield from ((f".{name}", value) for _, name, value in filled_slots(item))
+
+
+def filled_slots(item: Any) -> Iterator[tuple[type, str, Any]]:
+    """The class, the name and the value of each of its `__slots__` that has a value."""
     for cls in type(item).__mro__:
-        if "__slots__" in vars(cls):
-            slots = (name for name, slot in vars(cls).items() if isinstance(slot, types.MemberDescriptorType))
-            yield from ((f".{name}", getattr(item, name)) for name in slots if hasattr(item, name))
+        for name, slot in vars(cls).items() if "__slots__" in vars(cls) else ():
+            if isinstance(slot, types.MemberDescriptorType):
+                with contextlib.suppress(AttributeError):
+                    yield cls, name, slot.__get__(item)
+
+
+def held_by(model: Any) -> Iterator[Named]:
+    """The model and all the objects in it, each with the attribute that holds it and a `[]` for each level below."""
+    stack, seen = [("", model)], {}
+    while stack:
+        place, item = stack.pop()
+        if not isinstance(item, (*PLAIN, *CODE)) and id(item) not in seen:
+            seen[id(item)] = item
+            yield place, item
+            stack += [(text if text[0] == "." else place + "[]", part) for text, part in parts(item)]
 
 
 def reachable(roots: Iterable[Any], with_constructors: bool = True) -> Iterator[Named]:
