@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from textwrap import shorten
 from typing import Any
 
@@ -18,7 +18,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.orders.rules import OrderGame
 from online_games.tables.labelled.values import is_null
 
-_ROWS_TRIED = 12
+ROWS_TRIED = 12
 
 
 class ModelCalls(ABC):
@@ -119,12 +119,13 @@ def other_features(names: list[Any], game: Game) -> str:
     )
 
 
-def teach_on_trial(calls: ModelCalls, game: Game, model: Any, examples: Iterable[tuple[Any, Any]]) -> None:
-    """What it learns in a class attribute or a global is undone, since the models that are graded would find it."""
+@contextlib.contextmanager
+def on_trial(model: Any) -> Iterator[Any]:
+    """Its draws do not count, and what it learns in a class attribute or a global is undone."""
     outside = OutsideVariables([type(model)])
     try:
-        for example in examples:
-            calls.update(game, model, *example)
+        with unwatched():
+            yield model
     finally:
         outside.restore()
 
@@ -135,24 +136,24 @@ def why_not_these_columns(calls: ModelCalls, game: Game, fresh: Callable[[], Any
         return None
     columns = dict(zip(game.feature_names, game.data.feature_columns, strict=True))
     gaps = {next(n for n, value in enumerate(columns[name]) if is_null(value)) for name in game.data.missing_columns}
-    rows = [*np.linspace(0, game.horizon - 1, _ROWS_TRIED).astype(int).tolist(), *sorted(gaps), 0]
+    rows = [*np.linspace(0, game.horizon - 1, ROWS_TRIED).astype(int).tolist(), *sorted(gaps), 0]
 
     def error_with(kept: list[str]) -> Exception | None:
-        variant, model = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept))), fresh()
+        variant = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept)))
         try:
-            for row in rows:
-                variant.checked_predictions([calls.predict(variant, model, row)], 1)
-                calls.update(variant, model, row, int(game.data.labels[row]))
+            with on_trial(fresh()) as model:
+                for row in rows:
+                    variant.checked_predictions([calls.predict(variant, model, row)], 1)
+                    calls.update(variant, model, row, int(game.data.labels[row]))
         except OutOfWork:
             return None
         except Exception as error:
             return error
         return None
 
-    with unwatched():
-        if error_with(odd) is None or error_with([]) is not None:  # any other failure is reported with its sequence
-            return None
-        name, error = next((name, error) for n, name in enumerate(odd) if (error := error_with(odd[: n + 1])))
+    if error_with(odd) is None or error_with([]) is not None:  # any other failure is reported with its sequence
+        return None
+    name, error = next((name, error) for n, name in enumerate(odd) if (error := error_with(odd[: n + 1])))
     problem, remedy = ("text", "Encode it") if name in game.data.text_columns else ("missing values", "Fill them in")
     return (
         f"column {name!r} has {problem}, which it does not take ({type(error).__name__}: {shorten(str(error), 80)}). "

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from online_games.adapters.models.calls import (
+    ROWS_TRIED,
     ModelCalls,
+    on_trial,
     other_features,
     other_labels,
-    teach_on_trial,
     why_not_these_columns,
 )
 from online_games.adapters.models.river_parts import foreign_features, holds_imputer, is_rivers, misnamed_features
@@ -20,13 +21,11 @@ from online_games.classification.rules import ClassificationGame
 from online_games.core.budget import charge
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.inspection.randomness import unwatched
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.orders.rules import OrderGame
 
-_ROWS_TRIED = 12
 _FEWEST_AT_ONCE = 300  # a call for many rows costs about as much as this many calls for one
 
 
@@ -41,7 +40,8 @@ class RiverCalls(ModelCalls):
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
         if not set(known := self._known_labels(game, fresh())) <= set(self._labels(game)):
             return other_labels(known, game)
-        if names := foreign_features(fresh(), self._keys(game)):
+        keys = game.data.feature_keys if isinstance(game, OrderGame) else game.feature_names
+        if names := foreign_features(fresh(), keys):
             return other_features(names, game)
         return None
 
@@ -96,9 +96,6 @@ class RiverCalls(ModelCalls):
             )
         return known
 
-    def _keys(self, game: Any) -> tuple[Any, ...]:
-        return tuple(game.feature_names)
-
     def _any_features(self, game: Game) -> dict[Any, Any]:
         return dict.fromkeys(game.feature_names, 0.0)
 
@@ -116,28 +113,27 @@ class RiverRowCalls(RiverCalls):
 
     def __init__(self, fresh: Callable[[], Any], game: OrderGame) -> None:
         self._imputes = holds_imputer(model := fresh())
-        self._has_own_labels = True
         self._error_on_bools: Exception | None = None
-        if game.n_outcomes > 2 or (is_rivers(model) and self._settle_labels(fresh, game)):
-            return
-        known = self._known_labels(game, model)
-        self._has_own_labels = not all(map(_is_bool, known)) and set(known) <= set(game.data.classes)
+        self._has_own_labels = game.n_outcomes > 2 or self._takes_own_labels(model, fresh, game)
 
-    def _settle_labels(self, fresh: Callable[[], Any], game: OrderGame) -> bool:
-        """Whether fresh models take the user's two labels or else bools. It keeps those that they take."""
-        is_multiclass = self._has_own_labels = getattr(fresh(), "_multiclass", False)
-        if game.data.classes == (0, 1):  # they are equal to bools, so there is nothing to try
-            return True
-        # A binary model may take other numbers for 0 and 1 without an error, so it tries bools first.
-        prefers_own = is_multiclass or isinstance(game.data.classes[0], str)
-        errors = {}
-        for self._has_own_labels in (prefers_own, not prefers_own):
-            named, errors[self._has_own_labels] = self._tried(game, fresh())
-            is_binary = self._has_own_labels and any(map(_is_bool, named))  # True is equal to the label 1
-            if not errors[self._has_own_labels] and not is_binary and set(named) <= set(self._labels(game)):
-                return True
-        self._error_on_bools = errors[False]
-        return False
+    def _takes_own_labels(self, model: Any, fresh: Callable[[], Any], game: OrderGame) -> bool:
+        """Whether it gets the user's two labels in place of bools. Fresh River models are tried with each."""
+        if is_rivers(model):
+            is_multiclass = getattr(model, "_multiclass", False)
+            if game.data.classes == (0, 1):  # they are equal to bools, so there is nothing to try
+                return is_multiclass
+            # A binary model may take other numbers for 0 and 1 without an error, so it tries bools first.
+            prefers_own = is_multiclass or isinstance(game.data.classes[0], str)
+            errors = {}
+            for are_own in (prefers_own, not prefers_own):
+                self._has_own_labels = are_own
+                named, errors[are_own] = self._tried(game, fresh())
+                is_binary = are_own and any(map(_is_bool, named))  # True is equal to the label 1
+                if not errors[are_own] and not is_binary and set(named) <= set(self._labels(game)):
+                    return are_own
+            self._error_on_bools = errors[False]
+        known = self._known_labels(game, model)
+        return not all(map(_is_bool, known)) and set(known) <= set(game.data.classes)
 
     def why_unfit(self, game: Any, fresh: Callable[[], Any]) -> str | None:
         model = fresh()
@@ -156,9 +152,10 @@ class RiverRowCalls(RiverCalls):
         named = self._known_labels(game, model)
         firsts = np.unique(game.data.labels, return_index=True)[1][:3].tolist()
         try:
-            with unwatched():
-                for rows in ([], sorted({*range(min(game.horizon, _ROWS_TRIED)), *firsts})):
-                    teach_on_trial(self, game, model, zip(rows, game.data.labels[rows], strict=True))
+            with on_trial(model):
+                for rows in ([], sorted({*range(min(game.horizon, ROWS_TRIED)), *firsts})):
+                    for row in rows:
+                        self.update(game, model, row, game.data.labels[row])
                     charge(calls=1)
                     named += {model.predict_one(self._features(game, 0))} - {None}
         except Exception as error:
@@ -189,9 +186,6 @@ class RiverRowCalls(RiverCalls):
     def _labels(self, game: Any) -> tuple[Any, ...]:
         classes: tuple[Any, ...] = game.data.classes
         return (False, True) if len(classes) == 2 and not self._has_own_labels else classes
-
-    def _keys(self, game: Any) -> tuple[Any, ...]:
-        return tuple(game.data.feature_keys)
 
     def _any_features(self, game: Game) -> dict[Any, Any]:
         return self._features(game, 0)

@@ -12,16 +12,15 @@ import numpy as np
 from online_games.adapters.models.calls import (
     ModelCalls,
     listed,
+    on_trial,
     other_features,
     other_labels,
-    teach_on_trial,
     why_not_these_columns,
 )
 from online_games.classification.rules import ClassificationGame
 from online_games.core.budget import charge
 from online_games.core.errors import InputError
 from online_games.core.game import Game
-from online_games.core.inspection.randomness import unwatched
 from online_games.core.inspection.reachable import package_of
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
@@ -52,13 +51,13 @@ class ScikitCalls(ModelCalls):
         self._settle(list(product(self._forms(game, model), with_classes)), fresh, game)
 
     def _settle(self, ways: list[tuple[Form, bool]], fresh: Callable[[], Any], game: Game) -> None:
-        """No signature says which of these ways to call it a model takes, so fresh models try each in turn."""
+        """Keeps the first way that works on a fresh model. A way is a form of row, and whether to pass `classes`."""
         if len(ways) > 1 and isinstance(game, self.game_type):
             instance, outcome = (listed(moves[0, :1], 1)[0] for moves in game.degenerate_sequences())
             for self._form, self._takes_classes in ways:
-                with contextlib.suppress(Exception), unwatched():  # the game will report a failure of every way
-                    self.predict(game, model := fresh(), instance)
-                    teach_on_trial(self, game, model, [(instance, outcome)])
+                with contextlib.suppress(Exception), on_trial(fresh()) as model:  # the game will report any failure
+                    self.predict(game, model, instance)
+                    self.update(game, model, instance, outcome)
                     self.predict(game, model, instance)
                     return
         self._form, self._takes_classes = ways[0]
