@@ -14,7 +14,6 @@ import types
 from collections.abc import Iterable
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from online_games.adapters.models.buffers import Buffers
@@ -90,11 +89,10 @@ class Snapshots:
         return self._templates[key]
 
     def number(self, item: Any) -> int:
-        if id(item) not in self._numbers:
-            with _lock:
-                if id(item) not in self._numbers:
-                    self._shared.append(item)
-                    self._numbers[id(item)] = len(self._shared) - 1
+        with _lock:
+            if id(item) not in self._numbers:
+                self._numbers[id(item)] = len(self._shared)
+                self._shared.append(item)
         return self._numbers[id(item)]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,12 +103,7 @@ class Snapshots:
             is_own = is_users(type(item)) and not _is_shared(item)
             if type(item) is object or (is_own and type(item).__eq__ is object.__eq__):
                 raise Refusal(f"the model holds a marker that another process would not know. {PASS_A_MAKER}")
-        return _unpickled, (cloudpickle.dumps((self._code, self._shared)),)
-
-
-def _unpickled(pickled: bytes) -> Snapshots:
-    code, shared = pickle.loads(pickled)
-    return Snapshots(code, False, shared)
+        return Snapshots, (self._code, False, self._shared)
 
 
 class _Pickler(pickle.Pickler):
