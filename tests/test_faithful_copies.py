@@ -265,3 +265,16 @@ def test_a_constant_that_the_code_also_names_keeps_the_models_reach():
             self.weights += (y - int(self.predict_one(x))) * np.array([*x.values(), 1])
 
     assert og.worst_case(og.ClassificationGame("conjunctions:3", 50), Perceptron()).score == 37
+
+
+def test_a_file_that_the_model_writes_to_stays_open(tmp_path):
+    with (tmp_path / "log").open("w") as log:
+
+        class Logging(marked(UPSET)):
+            def upset(self):
+                super().upset()
+                print("upset", file=log)
+
+        assert og.worst_case(GAME, Logging).score == 3
+        log.write("done")
+    assert (tmp_path / "log").read_text().endswith("upset\ndone")

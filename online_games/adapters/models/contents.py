@@ -4,7 +4,6 @@ import contextlib
 import copy
 import numbers
 import operator
-import sys
 import types
 from collections.abc import Container, Iterable, Iterator
 from typing import Any
@@ -12,7 +11,16 @@ from typing import Any
 import numpy as np
 
 from online_games.core.inspection.randomness import generator_state
-from online_games.core.inspection.reachable import CODE, PLAIN, is_users, package_of, parts, reachable, variables_of
+from online_games.core.inspection.reachable import (
+    CODE,
+    PLAIN,
+    is_torch,
+    is_users,
+    package_of,
+    parts,
+    reachable,
+    variables_of,
+)
 
 _NOT_DATA = ("io", "_io", "logging", "threading", "tempfile")
 
@@ -35,8 +43,7 @@ def difference(model: Any, other: Any, with_generators: bool = True) -> str | No
 
 def _data(item: Any) -> object | None:
     """A value that is equal only for equal data, or None for anything but numbers, text, arrays and generators."""
-    torch = sys.modules.get("torch")
-    if torch and isinstance(item, torch.Tensor):
+    if is_torch(item):
         item = item.detach().cpu().to_dense().double().numpy()
     if isinstance(item, np.ndarray):
         return (item.shape, item.tobytes()) if item.size and not item.dtype.hasobject else None
@@ -93,7 +100,7 @@ def _own_entries(item: Any) -> Any:
         return dict(item) if isinstance(item, dict) else list(item)
     if isinstance(item, np.ndarray | set):
         return copy.copy(item)
-    if hasattr(type(item), "detach"):
+    if is_torch(item):
         return item.detach().clone()
     return dict(getattr(item, "__dict__", {})) if is_users(type(item)) else None
 
@@ -111,7 +118,7 @@ def _put_back(item: Any, entries: Any) -> None:
                 item.__globals__[name] = value
     elif isinstance(item, list | np.ndarray):
         item[... if isinstance(item, np.ndarray) else slice(None)] = entries  # type: ignore[index]
-    elif hasattr(type(item), "detach"):
+    elif is_torch(item):
         item.data.copy_(entries)
     else:
         holder = item if isinstance(item, dict | set) else vars(item)

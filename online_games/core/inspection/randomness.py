@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from online_games.core.inspection.entropy import Unseeded, Uses, noting_entropy
-from online_games.core.inspection.reachable import reachable
+from online_games.core.inspection.reachable import is_torch, reachable
 
 
 def generator_states() -> tuple[Any, ...]:
@@ -21,7 +21,7 @@ def generator_states() -> tuple[Any, ...]:
     return random.getstate(), of_numpy, torch and torch.get_rng_state().numpy().tobytes()
 
 
-def generator_state(item: object) -> object | None:
+def generator_state(item: Any) -> object | None:
     """None for anything but a generator. An `Unseeded` one reports its own draws, so its state does not matter."""
     if isinstance(item, Unseeded):
         return None
@@ -31,8 +31,7 @@ def generator_state(item: object) -> object | None:
         return item.getstate()
     if isinstance(item, np.random.RandomState | np.random.Generator | np.random.BitGenerator):
         return pickle.dumps(item)
-    torch = sys.modules.get("torch")
-    return item.get_state().numpy().tobytes() if torch and isinstance(item, torch.Generator) else None
+    return item.get_state().numpy().tobytes() if is_torch(item, "Generator") else None
 
 
 class DrawWatch:

@@ -33,6 +33,11 @@ def is_users(code: Any) -> bool:
     return package_of(code) not in _LIBRARIES and not is_ours(code)
 
 
+def is_torch(item: Any, class_name: str = "Tensor") -> bool:
+    """Torch is never imported here, and a model that uses it has imported it."""
+    return isinstance(item, getattr(sys.modules.get("torch"), class_name, ()))
+
+
 def is_mapping(item: Any) -> bool:
     """River keeps its weights in a compiled type that is no `Mapping`."""
     return isinstance(item, dict) or type(item).__name__ == "VectorDict"
