@@ -65,6 +65,29 @@ class Missing(marked(None)):
         return self.mood is dataclasses.MISSING
 
 
+@functools.cache
+def mood_called(name):
+    return Mood()
+
+
+class Cached(marked(None)):
+    def upset(self):
+        self.mood = mood_called("upset")
+
+    def is_upset(self):
+        return self.mood is mood_called("upset")
+
+
+class Imported(marked(None)):
+    def upset(self):
+        self.mood = None
+
+    def is_upset(self):
+        from test_faithful_copies import CALM
+
+        return self.mood is not CALM
+
+
 class KeyedByMarker(Moody):
     def calm(self):
         self.moods = {CALM: 1}
@@ -171,7 +194,7 @@ class Vector(np.ndarray):
 
 COPIED = [
     *map(marked, (UPSET, TOKEN, WORD, PAIR, EMPTY, math.nan, np.nan)),
-    *(Missing, KeyedByMarker, KeyedById, Closures, Defaults),
+    *(Missing, Cached, Imported, KeyedByMarker, KeyedById, Closures, Defaults),
     *map(holding, (Tally, Table, Slotted, Optimizer)),
     viewing(lambda: bytearray(1), memoryview),
     viewing(lambda: bytearray(1), lambda base: np.frombuffer(base, np.uint8)),
@@ -180,6 +203,7 @@ COPIED = [
     viewing(lambda: torch.zeros(1), torch.Tensor.numpy),
     viewing(lambda: np.zeros(2, object), lambda base: base[:1]),
     viewing(lambda: np.zeros(2), lambda base: base[:1]),
+    viewing(lambda: np.zeros(2, "f8,f8"), lambda base: base[0]),
 ]
 
 

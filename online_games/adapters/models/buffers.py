@@ -20,7 +20,7 @@ class Buffers:
         self._may_overlap = False
         self._storages: dict[tuple[int, int], Array] = {}
 
-    def reduced_array(self, item: Array) -> Any:
+    def reduced_array(self, item: Any) -> Any:
         """NumPy's own pickle is slow for a small array, and gives a view memory that no longer follows its base."""
         base, dtype, is_plain = item.base, item.dtype, type(item) is np.ndarray
         if is_users(type(item)):

@@ -1,6 +1,7 @@
 """A mutable model's state as bytes, which can be compared, shared between threads and turned back into a copy."""
 
 import array
+import collections
 import enum
 import functools
 import io
@@ -20,7 +21,7 @@ from online_games.adapters.models.buffers import Buffers
 from online_games.adapters.models.kinds import NotCopyable, reducer_for
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.inspection.reachable import is_users, reachable, variables_of
+from online_games.core.inspection.reachable import PLAIN, is_users, parts, reachable, variables_of
 from online_games.hypotheses import FiniteClass, RealClass
 
 PASS_A_MAKER = "Pass a class or a function that makes a fresh model, which then needs no copies"
@@ -30,6 +31,7 @@ _SHARED += (logging.Logger, Game, FiniteClass, RealClass)  # type: ignore[assign
 _PICKLED_AS_THEY_ARE = {type(None), bool, float, str, bytes, tuple, list, dict, set, frozenset}
 _LEAST_ADDRESS = 2**24
 _lock = threading.RLock()
+_is_users_class = functools.lru_cache(4096)(is_users)
 
 
 class Snapshots:
@@ -48,12 +50,15 @@ class Snapshots:
         self.outside = {id(item): item for item in (*_SINGLETONS, *self._shared)}
         self.look_outside()
 
-    def of(self, model: Any) -> bytes:
+    def of(self, model: Any, is_given: bool = False) -> bytes:
+        """The user may still hold the parts of a model that `is_given`, and nobody may hold those of any other."""
         while True:
             known, pickler = len(self.outside), _Pickler(file := io.BytesIO(), self)
             try:
                 pickler.dump(model)
                 pickler.require_faithful()
+                if not is_given:
+                    pickler.require_no_stray_marker(model)
             except Exception as error:
                 if len(self.outside) == known:
                     raise _not_copyable(error) from None
@@ -102,7 +107,10 @@ class Snapshots:
         for item in self.held:
             is_own = is_users(type(item)) and not _is_shared(item)
             if type(item) is object or (is_own and type(item).__eq__ is object.__eq__):
-                raise Refusal(f"the model holds a marker that another process would not know. {PASS_A_MAKER}")
+                raise Refusal(
+                    f"the model shares a {type(item).__name__} with its code, which another process would not know for the "
+                    f"same marker. {PASS_A_MAKER}"
+                )
         return Snapshots, (self._code, False, self._shared)
 
 
@@ -111,6 +119,7 @@ class _Pickler(pickle.Pickler):
         super().__init__(file, protocol=4)
         self._snapshots, self._outside, self._buffers = snapshots, snapshots.outside, Buffers()
         self._large_numbers: list[int] = []
+        self._users_objects: list[Any] = []  # each as often as the model refers to it
         self._tensor = getattr(sys.modules.get("torch"), "Tensor", ())
 
     def persistent_id(self, item: Any) -> int | None:
@@ -127,10 +136,12 @@ class _Pickler(pickle.Pickler):
         elif _may_be_shared(kind) and _is_shared(item):
             self._snapshots.look_outside(item)
             return self._snapshots.number(item)
+        elif _is_users_class(kind):
+            self._users_objects.append(item)
         return None
 
     def reducer_override(self, item: Any) -> Any:
-        if isinstance(item, np.ndarray):
+        if isinstance(item, np.ndarray | np.void):  # a record is a view of its array
             return self._buffers.reduced_array(item)
         if isinstance(item, self._tensor):
             return self._buffers.reduced_tensor(item)
@@ -146,6 +157,17 @@ class _Pickler(pickle.Pickler):
             addresses = self.memo.copy()
             if any(number in addresses or number << 4 in addresses for number in self._large_numbers):
                 raise NotCopyable("the `id` or the `hash` of one of its own parts")
+
+    def require_no_stray_marker(self, model: Any) -> None:
+        """A marker that the code does not name, as one from a cache, has more references than the model accounts for."""
+        self.clear_memo()
+        (items := self._users_objects).append(object())
+        counts = collections.Counter(map(id, items))
+        # The list refers to an item as often as the model does. The last item shows how many references we add.
+        spare = [sys.getrefcount(item) - 2 * counts[id(item)] for item in items]
+        for item, count in zip(items, spare, strict=True):
+            if count > spare[-1] + 1 and item is not model and all(isinstance(part, PLAIN) for _, part in parts(item)):
+                raise NotCopyable(f"a {type(item).__name__} that also exists outside the model")
 
 
 class _Unpickler(pickle.Unpickler):

@@ -37,7 +37,7 @@ class ModelSource:
         self.holds_generator = self.make is None and any(generator_state(part) for _, part in held_by(model))
         if self.make is None:
             try:
-                self.snapshots.model(first := self.snapshots.of(model))
+                self.snapshots.model(first := self.snapshots.of(model, is_given=True))
             except NotCopyable as problem:
                 raise Refusal(
                     f"a model is copied by pickling it, and {self.name} holds {problem}. {PASS_A_MAKER}"

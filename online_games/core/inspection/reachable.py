@@ -108,10 +108,8 @@ def _neighbours(name: str, item: Any) -> Iterator[Named]:
         yield from ((f"{item.__name__}.{own}", value) for own, value in variables_of(item).items())
         yield from ((base.__name__, base) for base in item.__bases__)
     elif isinstance(item, types.FunctionType):
-        for own, value in variables_of(item).items():
-            yield own, value
-            if isinstance(value, types.ModuleType):
-                yield from ((f"{own}.{used}", vars(value).get(used)) for used in _names(item.__code__))
+        yield from variables_of(item).items()
+        yield from _module_variables(item)
         yield from ((name, cell) for cell in item.__closure__ or ())
         yield f"the defaults of {item.__name__}", (item.__defaults__, item.__kwdefaults__)
         yield item.__name__, vars(item)
@@ -128,16 +126,26 @@ def _neighbours(name: str, item: Any) -> Iterator[Named]:
         yield from ((name + text, part) for text, part in islice(parts(item), _MOST_PARTS))
 
 
+def _module_variables(function: types.FunctionType) -> Iterator[Named]:
+    """Those that a user's function names, as in `config.RATE`, `package.config.RATE` or an import of its own."""
+    if not is_users(function):
+        return
+    names = dict.fromkeys(name for code in _codes(function.__code__) for name in code.co_names)
+    imported = [(name, sys.modules[name]) for name in names if name in sys.modules and is_users(sys.modules[name])]
+    found = [*variables_of(function).items(), *imported]
+    seen = set()
+    for own, module in found:  # which grows
+        if isinstance(module, types.ModuleType) and module not in seen:
+            seen.add(module)
+            yield from (variables := [(f"{own}.{name}", vars(module).get(name)) for name in names])
+            found += variables if is_users(module) else ()
+
+
 def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield from _codes(constant)
-
-
-def _names(code: types.CodeType) -> list[str]:
-    """Of globals and of attributes."""
-    return [name for each in _codes(code) for name in each.co_names]
 
 
 @functools.lru_cache(4096)
