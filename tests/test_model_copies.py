@@ -1,6 +1,8 @@
 """Models whose copies, or whose chance, would give a wrong grade. Perceptron's worst case in this game is 12."""
 
 import ctypes
+import io
+import itertools
 import os
 import random
 import threading
@@ -325,3 +327,23 @@ def test_a_model_whose_fresh_handles_differ_is_random_and_keeps_its_own_weights(
     sequence = og.worst_case(GAME, "perceptron").transcript
     assert og.play(GAME, og.conservative(Handle), sequence).score == 12
     assert og.attack(GAME, Handle, BUDGET).of_random_learner
+
+
+def test_an_object_may_hold_pythons_iterators_and_a_log_in_memory():
+    model = Plain()
+    model.parts = (
+        itertools.repeat(1),
+        enumerate(zip("ab", reversed([1, 2]), strict=True)),
+        io.StringIO(),
+        list[int] | None,
+    )
+    assert og.worst_case(GAME, model).score == 12
+
+
+def test_the_numbers_of_torchs_hooks_do_not_make_a_class_random():
+    class Normed(Plain):
+        def __init__(self):
+            torch.manual_seed(0)
+            self.w, self.layer = np.zeros(3), torch.nn.utils.spectral_norm(torch.nn.Linear(2, 2))
+
+    assert og.worst_case(GAME.replace(horizon=2), Normed).exact

@@ -35,6 +35,8 @@ def difference(model: Any, other: Any, with_generators: bool = True) -> str | No
         if (data := (_data(own), _data(other))) != (None, None):
             if data[0] != data[1] and (with_generators or generator_state(own) is None):
                 return path or "itself"
+        elif isinstance(own, dict) and isinstance(other, dict) and "_hooks" in path.rpartition(".")[2]:
+            stack.append((path + ".values()", [*own.values()], [*other.values()]))  # torch numbers all hooks in turn
         elif id(own) not in seen:
             seen[id(own)], owns, others = own, dict(parts(own)), dict(parts(other))
             stack += [(path + text, owns.get(text), others.get(text)) for text in owns | others]

@@ -9,14 +9,17 @@ import collections
 import datetime
 import decimal
 import functools
+import io
 import itertools
 import operator
 import random
 import re
 import sys
 import threading
+import time
 import types
 import weakref
+import zoneinfo
 from collections.abc import Callable
 from typing import Any
 
@@ -31,8 +34,9 @@ _OWN_PICKLE = {
     *(datetime.date, datetime.time, datetime.datetime, datetime.timedelta, datetime.timezone),
     *(functools.partial, operator.itemgetter, operator.attrgetter, operator.methodcaller, itertools.count),
     *(types.BuiltinMethodType, types.MethodWrapperType, collections.deque, collections.OrderedDict),
-    *(collections.defaultdict, types.EllipsisType, itertools.cycle, itertools.product),
-    *(type(iter([])), type(iter(())), type(iter(range(0)))),
+    *(collections.defaultdict, types.EllipsisType, types.NotImplementedType, types.GenericAlias, types.UnionType),
+    *(itertools.cycle, itertools.product, itertools.repeat, zip, map, filter, enumerate, io.StringIO, time.struct_time),
+    *(type(iter([])), type(iter(())), type(iter(range(0))), type(reversed([])), zoneinfo.ZoneInfo, decimal.Context),
 }
 _IMMUTABLE = (tuple, frozenset, int, float, str, bytes)
 _CONTAINERS = (dict, collections.OrderedDict, collections.defaultdict, list, collections.deque, set)
