@@ -1,9 +1,11 @@
 """A seed that the user never chose proves nothing."""
 
 import copy
+import itertools
 import os
 import random
 import secrets
+import time
 
 import numpy as np
 import pytest
@@ -100,3 +102,10 @@ def test_a_seeded_model_is_not_accused_of_sharing_state(seed):
     for model in (default_rng(seed), lambda: default_rng(seed)):
         played = og.play(GAME, og.stateful_learner(model, predict, lambda rng, x, y: None), "greedy")
         assert played.predictions.tolist() == (default_rng(seed).random(5) < 0.2).tolist()
+
+
+def test_a_slow_constructor_that_draws_is_not_compared_past_the_deadline():
+    made = itertools.count()
+    slow = recalling(lambda own: 1, lambda: time.sleep(0.05 + 0 * random.random() * next(made)))
+    found = og.attack(GAME, slow, seconds=0.5)
+    assert next(made) < 64 and not found.exact and not found.of_random_learner

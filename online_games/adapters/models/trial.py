@@ -4,7 +4,7 @@ import contextlib
 import math
 import time
 from collections.abc import Callable
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -25,6 +25,7 @@ from online_games.core.players import Adversary
 _MOST_ROUNDS, _MOST_QUESTIONS, _QUICK_QUESTIONS = 12, 6, 3
 _MODELS_COMPARED = 64  # if making one draws a random number
 _UNTRIED = "there were too few calls to test that its copies play as it does"
+_UNCOMPARED = "making one draws a random number, and there were too few seconds to test that all are alike"
 
 
 class Findings(NamedTuple):
@@ -46,10 +47,11 @@ def examine(
     try:
         with apart(), unwatched():
             trial = _Trial(source, calls, game.with_own_score().in_expectation(), outside)
-            if _fresh_models_differ(source, users_code):
+            if differ := _fresh_models_differ(source, users_code):
                 found = trial.of_random_model(is_quick)
             else:
                 found = trial.quick_findings() if is_quick else trial.findings(users_code)
+                found = found._replace(caveat=found.caveat or (_UNCOMPARED if differ is None else None))
             changed = outside.changed()
             source.snapshots.look_outside()
             if held := changed.keys() & source.held_from_outside():
@@ -62,14 +64,27 @@ def examine(
         raise
 
 
-def _fresh_models_differ(source: ModelSource, users_code: tuple[object, ...]) -> bool:
+def _fresh_models_differ(source: ModelSource, users_code: tuple[object, ...]) -> bool | None:
+    """None if they are too slow to make for the attack's `seconds`."""
     if source.make is None:
         return False
-    first = source.fresh()
+    deadline, first = _deadline(1 / 8), source.fresh()
     with watching_draws(users_code) as draws:
         second = source.make()  # one that sets the seeds leaves the generators as it did the first time
-        count = _MODELS_COMPARED if draws.has_drawn else 0
-    return any(difference(first, other) for other in chain([second], (source.fresh() for _ in range(count))))
+        has_drawn = draws.has_drawn
+    if difference(first, second):
+        return True
+    for _ in range(_MODELS_COMPARED if has_drawn else 0):
+        if time.monotonic() > deadline:
+            return None
+        if difference(first, source.fresh()):
+            return True
+    return False
+
+
+def _deadline(share: float) -> float:
+    """When this share of the attack's `seconds` will have passed."""
+    return time.monotonic() + share * (current_budget().whole.seconds or math.inf)
 
 
 class _Trial:
@@ -147,14 +162,14 @@ class _Trial:
         return has_drawn or self._answers(model) == said
 
     def _teach(self, model: Any) -> bool:
-        game, rng, began = self._game, np.random.default_rng(0), time.monotonic()
+        game, rng, deadline = self._game, np.random.default_rng(0), _deadline(1 / 20)
         scripts = baselines_of(game, "adversary")
         adversary = cast(Adversary, scripts.make(scripts.random))
         try:
             for played in islice(rounds(game, FirstAction(), adversary, 1, rng), _MOST_ROUNDS):
                 example = listed(played.instances, 1)[0], listed(played.outcomes, 1)[0]
                 self._returned.append(self._calls.update(game, model, *example))
-                if time.monotonic() - began > (current_budget().whole.seconds or math.inf) / 20:
+                if time.monotonic() > deadline:
                     break
         except Exception:  # its update may need what its prediction left
             return False
