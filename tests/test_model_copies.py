@@ -333,7 +333,7 @@ def test_an_object_may_hold_pythons_iterators_and_a_log_in_memory():
     model = Plain()
     model.parts = (
         itertools.repeat(1),
-        enumerate(zip("ab", reversed([1, 2]), strict=True)),
+        enumerate(zip((3, 4), reversed([1, 2]), strict=True)),
         io.StringIO(),
         list[int] | None,
     )

@@ -108,8 +108,8 @@ class Snapshots:
             is_own = is_users(type(item)) and not _is_shared(item)
             if type(item) is object or (is_own and type(item).__eq__ is object.__eq__):
                 raise Refusal(
-                    f"the model shares a {type(item).__name__} with its code, which another process would not know for the "
-                    f"same marker. {PASS_A_MAKER}"
+                    f"the model shares a {type(item).__name__} with its code, and in another process the two "
+                    f"would not be one marker. {PASS_A_MAKER}"
                 )
         return Snapshots, (self._code, False, self._shared)
 
@@ -159,7 +159,7 @@ class _Pickler(pickle.Pickler):
                 raise NotCopyable("the `id` or the `hash` of one of its own parts")
 
     def require_no_stray_marker(self, model: Any) -> None:
-        """A marker that the code does not name, as one from a cache, has more references than the model accounts for."""
+        """A marker that the code does not name, such as one from a cache, has more references than the model's."""
         self.clear_memo()
         (items := self._users_objects).append(object())
         counts = collections.Counter(map(id, items))
