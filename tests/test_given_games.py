@@ -1,6 +1,7 @@
 """The game that is graded is the game that was given."""
 
 import contextlib
+import dataclasses
 import itertools
 import tracemalloc
 
@@ -65,6 +66,19 @@ def test_settings_that_the_constructor_does_not_take_are_graded_and_stored(tmp_p
     assert found.exact and found.score == approx(max(total @ [0.5, 0, 0.5] - total.min() for total in totals))
     found.transcript.save(tmp_path / "game.json")
     assert og.Transcript.load(tmp_path / "game.json").game == game.in_mode("mixed") == game.replace().in_mode("mixed")
+
+
+@dataclasses.dataclass(eq=False)
+class DeclaredBits(Bits):
+    horizon: int = 3
+    hedge = 0.4
+
+
+def test_a_dataclass_keeps_what_is_assigned_and_so_does_any_number_of_a_game(tmp_path):
+    game = assigned(DeclaredBits(), horizon=5, hedge=0.2)
+    og.worst_case(game, always(2)).transcript.save(tmp_path / "game.json")
+    for each, rounds in ((og.Transcript.load(tmp_path / "game.json").game, 5), (game.replace(horizon=7), 7)):
+        assert og.worst_case(each, always(2)).score == approx(0.2 * rounds)
 
 
 def test_a_subclass_may_set_the_score_of_a_built_in_game():

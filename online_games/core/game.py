@@ -3,7 +3,8 @@
 import copy
 import functools
 import inspect
-from collections.abc import Callable, Collection, Hashable, Mapping
+import numbers
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
 
@@ -71,13 +72,14 @@ class Game(Rules, Generic[Asked]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if "__init__" in vars(cls):
-            cls.__init__ = _marking_as_built(cls)  # type: ignore[method-assign]
         if not _built_in_classes(cls):
             cls.kind = cls.title = vars(cls).get("kind", cls.__name__)
             GAMES.add(cls.kind, cls)
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        for base in cls.__mro__:  # not when the class is defined, since a dataclass gets its constructor later
+            if Game in base.__mro__ and (init := vars(base).get("__init__")) and not hasattr(init, "marks_as_built"):
+                base.__init__ = _marking_as_built(base)  # type: ignore[misc]
         game = super().__new__(cls)
         game._arguments, game._is_built = (arguments, options), cls.__init__ is object.__init__
         return game
@@ -88,13 +90,18 @@ class Game(Rules, Generic[Asked]):
             super().__setattr__(name, value)
         elif name == "score":
             vars(self).update(vars(self.with_score(value)))
-        elif name not in ("horizon", "mode") and name not in self._setting_names():
-            super().__setattr__(name, value)
-        elif _built_in_classes(type(self)):  # much else follows from each of its settings
-            other = self.replace(**{name: value})
+        elif (ours := _built_in_classes(type(self))) and name in ("horizon", *inspect.signature(ours[-1]).parameters):
+            other = self.replace(**{name: value})  # much else follows from each setting of a built-in game
             self.__class__, self.__dict__ = type(other), vars(other)
         else:
-            vars(self).update({name: value, "assigned": {**self.assigned, name: value}})
+            if not ours and self.is_setting(name, value):
+                vars(self)["assigned"] = {**self.assigned, name: value}
+            super().__setattr__(name, value)
+
+    def is_setting(self, name: str, value: Any) -> bool:
+        """An argument of the constructor, or a number or a text that it set. Anything else may be a cache."""
+        are_plain = all(isinstance(each, numbers.Real | str) for each in (value, getattr(self, name, None)))
+        return are_plain or name in ("horizon", *self._named_arguments())
 
     # A round
 
@@ -305,10 +312,6 @@ class Game(Rules, Generic[Asked]):
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
         return type(self)(**self._named_arguments() | changes)
 
-    def _setting_names(self) -> Collection[str]:
-        ours = _built_in_classes(type(self))
-        return inspect.signature(ours[-1]).parameters if ours else self._named_arguments()
-
     def _named_arguments(self) -> dict[str, Any]:
         bound = inspect.signature(self.__init__).bind(*self._arguments[0], **self._arguments[1])  # type: ignore[misc]
         bound.apply_defaults()
@@ -373,7 +376,7 @@ def _or_first_legal(moves: Array, legal: Array) -> Array:
 
 
 def _marking_as_built(cls: Any) -> Callable[..., None]:
-    """The class's constructor. A user's own may call that of a base, and go on building."""
+    """Wraps the class's constructor. A game is built when its outermost constructor ends, or a built-in one does."""
     construct = cls.__init__
 
     @functools.wraps(construct)
@@ -382,6 +385,7 @@ def _marking_as_built(cls: Any) -> Callable[..., None]:
         construct(game, *arguments, **options)
         game._is_built = type(game).__init__ is init or bool(_built_in_classes(cls))
 
+    vars(init)["marks_as_built"] = True
     return init
 
 

@@ -21,7 +21,8 @@ def stored_game(fields: Mapping[str, Any]) -> Game:
     settings = fields["game"]
     kind = fields.get("game_kind") or ("experts" if "n_experts" in settings else "classification")
     game: Game = GAMES[kind](**settings)
-    for name in {"horizon", "mode"} & set(fields.get("assigned") or ()):
-        setattr(game, name, fields["assigned"][name])
+    for name, value in dict(fields.get("assigned") or ()).items():
+        if name[:1] != "_" and game.is_setting(name, value):
+            setattr(game, name, value)
     scoring = fields.get("scoring")
     return game.with_score(SCORES[scoring["kind"]](**scoring["settings"])) if scoring else game
