@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
@@ -31,13 +31,14 @@ def feature_values(table: Table, column: int) -> Array:
     if column in table.written_columns and _PLAIN_DIGITS.fullmatch("".join(cells)):
         with suppress(ValueError):  # most columns are plain numbers, which need no look at each cell
             return _finite(table, column, cells.astype(float))
-    for row, cell in enumerate(() if column in table.written_columns else cells):
-        if not isinstance(cell, str) and not np.isscalar(cell) and hasattr(cell, "__len__"):
+    for kind in () if column in table.written_columns else dict.fromkeys(map(type, cells)):
+        if issubclass(kind, Sized) and not issubclass(kind, str | bytes | np.generic):
+            row = list(map(type, cells)).index(kind)
             raise table.error_at(row, column, "is not one number or one text. Give each feature a column of its own")
-    counts = Counter(cells.tolist())
     if column in table.typed_columns:
         values = numbers_or_text(cells)
         return values if values.dtype == object else _finite(table, column, values)
+    counts = Counter(cells.tolist())
     if holds_numbers(table, column, counts):
         numbers = {cell: _number(cell) for cell in counts}
         return _finite(table, column, np.fromiter(map(numbers.__getitem__, cells), float, len(cells)))
@@ -58,9 +59,10 @@ def own_values(table: Table, column: int, values: Array) -> Array | None:
         return None
     if column not in table.typed_columns:
         cells = objects(None if is_null(value) else cell for cell, value in zip(cells, values, strict=True))
-    kinds = {type(cell) for cell in cells if cell is not None}
+    kinds = set(map(type, cells)) - {type(None)}
     is_plain = kinds <= {str} if values.dtype == object else kinds <= {float} or any(issubclass(k, str) for k in kinds)
-    return None if is_plain and not any(cell is not None and is_null(cell) for cell in cells) else cells
+    suspects = cells if values.dtype == object else cells[np.isnan(values)]  # a NaN of the user's is kept
+    return None if is_plain and not any(cell is not None and is_null(cell) for cell in suspects) else cells
 
 
 def written_texts(table: Table, column: int, counts: Counter[str], are_labels: bool) -> dict[str, str]:

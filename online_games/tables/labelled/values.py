@@ -35,7 +35,7 @@ def as_text(cells: Array) -> Array:
 
 def numbers_or_text(cells: Array) -> Array:
     """float64 with NaN where a value is missing, or else text with None there."""
-    if cells.dtype != object:
+    if cells.dtype != object or set(map(type, cells)) <= {float, int, bool, type(None)}:
         return cells.astype(float)
     if all(isinstance(cell, NUMBERS) or is_null(cell) for cell in set(cells.tolist())):
         return np.fromiter((math.nan if is_null(cell) else float(cell) for cell in cells), float, len(cells))
