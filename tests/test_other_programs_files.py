@@ -85,7 +85,7 @@ def test_a_ragged_row_is_named_wherever_it_stands(saved, separator, row):
 
 
 @pytest.mark.parametrize("separator", ",;\t ")
-@pytest.mark.parametrize("mark", ['"', '""""', "〃", "”", "Ditto"])
+@pytest.mark.parametrize("mark", ['"', '""""', "〃", "”", "Ditto", "-do-"])
 @pytest.mark.parametrize("rows", [(2,), (2, 3), (2, 5), (1, 2, 4, 5)])
 @pytest.mark.parametrize("column", range(3))
 def test_ditto_marks_are_refused_by_name(saved, separator, mark, rows, column):
@@ -154,8 +154,13 @@ KEEL = (
 )
 
 
+def test_meka_may_put_its_one_label_first(saved):
+    data = og.labelled_data(saved(ARFF.replace("birds", "'birds: -C 1'").replace("?", "0")))
+    assert (data.label_name, data.feature_names) == ("mass", ("kind",))
+
+
 def test_keel_names_its_label_and_its_features(saved):
-    for text in (KEEL, KEEL.replace("puts", "put")):
+    for text in (KEEL, KEEL.replace("puts", "put"), KEEL.replace("Mass, Legs", "Mass\n@inputs Legs")):
         data = og.labelled_data(saved(text))
         assert (data.rows, labels(data)) == ([{"Mass": 2.5, "Legs": 2}, {"Legs": 1}], ["gull", "tern"])
 
@@ -180,6 +185,7 @@ def test_arff_that_is_not_labelled_data_is_refused(saved, text, message):
     [
         ("1 | red beak\n-1 | black cap\n" * 3, "Vowpal Wabbit"),
         ("1 |size mass:0.9 |look red\n2 0.5 'second|size mass:2\n" * 3, "Vowpal Wabbit"),
+        ("1 'one |size mass:0.9\n|size mass:1\n-1 |size mass:2\n" * 3, "Vowpal Wabbit"),
         ("1 | mass:0.9\n0 | mass:2\n" * 3, "Vowpal Wabbit"),
         (BIRDS.to_json(orient="records", lines=True), "JSON"),
         (BIRDS.to_json(orient="records", indent=1), "JSON"),

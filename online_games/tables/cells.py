@@ -9,7 +9,7 @@ from itertools import groupby
 _WORDS = {"true": 1.0, "yes": 1.0, "t": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "f": 0.0, "n": 0.0}
 MISSING = frozenset(["", "?", ".", "na", "n/a", "nan", "null", "<na>", "<null>", "#n/a", "#null!", "\\n"])
 # Among text these may be categories. SAS and Stata have a mark for each letter, and Minitab has the star.
-_MISSING_NUMBER = re.compile(r"none|missing|n\.a\.?|[+-]nan|\.[a-z_]|\.{2,3}|\*|--?|[–—]")
+_MISSING_NUMBER = re.compile(r"none|missing|<missing>|n\.a\.?|[+-]nan|\.[a-z_]|\.{2,3}|\*|--?|[–—]")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _SPOILT = re.compile(r"[-+−]?[\d.,]+([eE][+-]?\d+)?\s*%|#.*[!?]")  # a percentage, or a spreadsheet's error
 _UNREADABLE = re.compile(

@@ -22,8 +22,8 @@ _OTHER_FORMATS = {
     "LIBFFM": r"\S+( \d+:\d+:\S+){2,}\s",
     "LIBSVM with named features": r"([-+\d.]+( [^\s:,;|]+:[-+\d.eE]+)+ *\r?\n){2}",
 }
-# A label, perhaps a weight and a tag, and then namespaces.
-_VOWPAL_WABBIT_ROW = re.compile(r"[-+]?\d[\d.:,]*( [\d.:]+)* '?[\w-]*(\|[^|\s]* +[^|\s][^|]*)+")
+# A label unless the row is for testing, perhaps a weight and a tag, and then namespaces.
+_VOWPAL_WABBIT_ROW = re.compile(r"([-+]?\d[\d.:,]*( [\d.:]+)* )?('\S* ?|(?<= )[\w-]+)?(\|[^|\s]* +[^|\s][^|]*)+")
 
 
 def reader_for(path: Path) -> Callable[[Path, ReadOptions], Table] | None:

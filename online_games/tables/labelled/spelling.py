@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from online_games.tables.cells import MISSING, kind_of
 
-DITTO_MARKS = frozenset([*'"“”„″〃', '-"-', "ditto"])
+DITTO_MARKS = frozenset([*'"“”„″〃', '-"-', "ditto", "do.", "-do-"])
 BOOLS = {"true": True, "false": False}
 # A percentage, an amount of money, or a number whose thousands are marked.
 DRESSED_NUMBER = re.compile(

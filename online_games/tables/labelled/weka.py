@@ -15,6 +15,7 @@ _QUOTED_OR_SEPARATOR = re.compile(rf"{_QUOTED.pattern}| *[\t;|] *| +")
 _QUOTED_OR_COMMENT = re.compile(rf"{_QUOTED.pattern}|(?<!\S)%.*")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED.pattern}|[^\s{{]+)\s*(?P<type>.*)", re.IGNORECASE)
 _ROLE = re.compile(r"@(input|output)s?\s+(.*)", re.IGNORECASE)
+_MEKA_LABELS = re.compile(r"(?i:@relation)\s.*[\s:]-C (-?\d{1,9})\b")  # so many of the first attributes, or of the last
 _WEIGHT = re.compile(r"(?<=\S)\s*,?\s*\{\s*([\d.eE+-]+)\s*\}$")
 
 
@@ -56,10 +57,14 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
 
 
 def _roles(path: Path, head: list[str], names: list[str]) -> tuple[int | None, list[int]]:
-    """The label, where KEEL's `@outputs` names it, and the attributes that its `@inputs` leaves out."""
-    roles = {match[1].lower(): match[2].split(",") for match in map(_ROLE.match, head) if match}
-    inputs, outputs = ([_unquoted(name.strip()) for name in roles.get(role, [])] for role in ("input", "output"))
-    if len(outputs) > 1 or any(re.match(r"(?i:@relation)\s.*\s-C -?([2-9]|\d\d)", line) for line in head):
+    """The label, if KEEL's `@outputs` or MEKA's `-C` names it, and the attributes that `@inputs` leaves out."""
+    roles: dict[str, list[str]] = {"input": [], "output": []}
+    for match in filter(None, map(_ROLE.match, head)):
+        roles[match[1].lower()] += [_unquoted(name.strip()) for name in match[2].split(",")]
+    inputs, outputs = roles.values()
+    for match in filter(None, map(_MEKA_LABELS.match, head)):
+        outputs += names[: int(match[1])] if int(match[1]) >= 0 else names[int(match[1]) :]
+    if len(outputs) > 1:
         raise InputError(f"{path} has several labels for each row, as KEEL and MEKA allow, and labelled data has one")
     for name in set(inputs + outputs) - set(names):
         raise InputError(f"{path}: its @inputs or @outputs line names {name!r}, which is no attribute")
