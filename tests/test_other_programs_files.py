@@ -1,5 +1,6 @@
 """Files as other programs write them are read right, or refused by name."""
 
+import csv
 import gzip
 import io
 import itertools
@@ -67,6 +68,16 @@ def test_text_may_hold_another_separator_in_every_row(saved, separator, mark, ce
     for table, title in itertools.product([frame, frame[["note", "kind"]]], ["", "Birds\n"]):
         data = og.labelled_data(saved(title + table.to_csv(sep=separator, index=False)), header=True)
         assert (data.rows, labels(data)) == (table.iloc[:, :-1].to_dict("records"), table["kind"].tolist())
+
+
+@pytest.mark.parametrize(("separator", "mark"), list(itertools.permutations(",;\t|", 2)))
+@pytest.mark.parametrize("cell", ["red{0}beak", "2{0}4{0}k", "ring{0}7"])
+def test_without_a_header_two_separators_in_every_row_are_not_guessed_between(saved, separator, mark, cell):
+    frame = pd.DataFrame({"note": cell.format(mark), "kind": ["gull", "tern"] * 4})
+    with pytest.raises(og.InputError, match="could part the cells"):
+        og.labelled_data(saved(frame.to_csv(sep=separator, index=False, header=False)))
+    data = og.labelled_data(saved(frame.to_csv(sep=separator, index=False, header=False, quoting=csv.QUOTE_ALL)))
+    assert (data.rows[0], data.classes) == ({"x0": cell.format(mark)}, ("gull", "tern"))
 
 
 def test_columns_may_be_aligned_by_spaces(saved):

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
+from online_games.core.errors import InputError
 from online_games.tables.cells import is_text, is_value
 
 _SEPARATORS = "\t;|, "  # the first wins a tie, and a comma may be a decimal mark
@@ -15,7 +17,7 @@ _QUOTED_OR_QUOTE = re.compile(r"""(?<![^\n\t;|, ])"[^"]*(""[^"]*)*"|["']""")
 _FILLED_LINE = re.compile(r"^(?!# )(?=.*[^\s;|,]).*", re.MULTILINE)
 
 
-def separator_of(text: str) -> str:
+def separator_of(path: Path, text: str) -> str:
     """That of the last five lines below the first, which may be a title. A comma if there is one column."""
     text = _QUOTED_OR_QUOTE.sub("q", text)  # the sniffer would believe any character that stands beside a quote
     first, last = islice(_filled_lines(text), 3), deque(islice(_filled_lines(text), 1, None), 5)
@@ -25,8 +27,25 @@ def separator_of(text: str) -> str:
     sniffer.preferred = sorted(_SEPARATORS, key=partial(_evidence, opening, lines[-1]), reverse=True)
     for sample in (lines, lines[-2:], lines[-3:-1], lines[-1:]):  # a file may be short, or have a ragged row
         with suppress(csv.Error):
-            return sniffer.sniff("\n".join(sample), _SEPARATORS).delimiter
+            separator = sniffer.sniff("\n".join(sample), _SEPARATORS).delimiter
+            _refuse_a_rival(path, text, separator, opening, lines[-1])
+            return separator
     return ","
+
+
+def _refuse_a_rival(path: Path, text: str, separator: str, opening: list[str], last: str) -> None:
+    """Another separator may fit the table as well. Then only ours must give values, and a last cell without it."""
+    fit, values = _evidence(opening, last, separator)
+    words = [cell for cell in last.split(separator) if is_text(cell)]  # a comma in a number is a decimal mark
+    for rival in (mark for mark in _SEPARATORS.strip(" ") if any(mark in word for word in words)):
+        rival_fit, rival_values = _evidence(opening, last, rival)
+        is_certain = rival_fit < fit or (values and not rival_values and rival not in last.rpartition(separator)[2])
+        rows = islice(_filled_lines(text), 1, None)
+        if not is_certain and all(row.count(rival) == last.count(rival) for row in rows):
+            raise InputError(
+                f"{path}: either {separator!r} or {rival!r} could part the cells, since both stand in every row. Put "
+                "each text in double quotes, or add a header"
+            )
 
 
 def _filled_lines(text: str) -> Iterator[str]:
@@ -38,7 +57,7 @@ def _single_spaced(line: str) -> str:
 
 
 def _evidence(opening: list[str], last: str, separator: str) -> tuple[int, int]:
-    """Names may hold any separator in every row. The true one also parts the header, and gives values."""
+    """How many opening lines it parts as it does the last line, and then how many values it finds in the last."""
     cells = last.split(separator)
     alike = sum(
         line.count(separator) == len(cells) - 1 and (f"{separator} " not in line or f"{separator} " in last)

@@ -24,7 +24,7 @@ Row = tuple[int, list[str]]  # a line number, and that line's cells
 
 def read_text_sheet(path: Path, text: str, options: ReadOptions, content: Content) -> Sheet:
     """The table with its header taken off. Rows of bare separators are still in it."""
-    separator = separator_of(text)
+    separator = separator_of(path, text)
     try:
         sample = _sample(text, separator)
         if not sample:
