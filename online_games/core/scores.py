@@ -11,7 +11,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.registry import SCORES
 from online_games.core.rounds import Memory, Round, State
 
-_FINEST_STEPS = 2.0**38  # losses that agree to one part in this many are one to a search
+_FINEST_STEPS = 2.0**38  # a search rounds the comparators' losses to multiples of 1 / this
 
 
 class Score(ABC):

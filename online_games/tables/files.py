@@ -64,7 +64,7 @@ def _blocks(path: Path, count: int) -> bytes:
 
 
 def _files_in_zip(path: Path) -> int:
-    """fsspec would read the first. What macOS adds after it holds no data."""
+    """fsspec would silently read only the first file. The folder that macOS adds holds no data."""
     if path.suffix.lower() != ".zip":
         return 0
     with zipfile.ZipFile(path) as archive:

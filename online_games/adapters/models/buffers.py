@@ -13,7 +13,7 @@ from online_games.core.numeric.arrays import Array
 
 
 class Buffers:
-    """Those of one snapshot. A view of an array or of a tensor's storage stays one, and other sharing is refused."""
+    """The arrays and tensors of one snapshot. A view is copied as a view, and other shared memory is refused."""
 
     def __init__(self) -> None:
         self.blocks: list[Any] = []  # all that is copied by value
@@ -34,7 +34,7 @@ class Buffers:
         return NotImplemented
 
     def reduced_tensor(self, tensor: Any) -> Any:
-        """By value. Torch's own pickle holds an address, so that no two tensors would be one state."""
+        """Torch's own pickle holds the storage's address, so equal tensors would never give equal snapshots."""
         torch = sys.modules["torch"]
         if type(tensor) not in (torch.Tensor, torch.nn.Parameter) or (tensor.is_leaf and _has_hooks(tensor)):
             raise NotCopyable("a tensor with hooks, or of a class of its own")

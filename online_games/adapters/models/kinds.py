@@ -79,7 +79,7 @@ def _own_pickle(item: Any) -> Any:
 
 
 def _by_attributes(base: Any, item: Any) -> Any:
-    """The methods of its compiled base read and fill it, whatever a subclass has put in their place."""
+    """Takes an object apart with the methods of its compiled base, such as `dict`, and not with a subclass's."""
     value: tuple[Any, ...] = ()
     contents: tuple[Any, ...] = ()
     if base in _IMMUTABLE:

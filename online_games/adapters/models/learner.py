@@ -39,7 +39,7 @@ class _Models:
 
     def __init__(self, states: LiveStates, twins: LiveStates | None, is_random: bool) -> None:
         self.states, self.is_random = states, is_random
-        self.twins = twins  # they are asked about every point, so that the questions cannot change a game
+        self.twins = twins  # second models, which are asked about every point so that those in play need not be
         self.first: bytes | None = None  # in a search, whose games all share their answers
         self.answers: dict[tuple[bytes, Event], Answer] = {}
 

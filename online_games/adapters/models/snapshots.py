@@ -21,7 +21,7 @@ from online_games.adapters.models.buffers import Buffers
 from online_games.adapters.models.kinds import NotCopyable, reducer_for
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.inspection.reachable import PLAIN, is_users, parts, reachable, variables_of
+from online_games.core.inspection.reachable import PLAIN, is_torch, is_users, parts, reachable, variables_of
 from online_games.hypotheses import FiniteClass, RealClass
 
 PASS_A_MAKER = "Pass a class or a function that makes a fresh model, which then needs no copies"
@@ -42,7 +42,7 @@ class Snapshots:
     """
 
     def __init__(self, code: Iterable[Any], with_constructors: bool, shared: Iterable[Any] = ()) -> None:
-        """The constructor of a model that was given as an object never runs again, so what it names is the model's."""
+        """What the user's `code` names is outside the models. Constructors count only where a maker runs them again."""
         self._code, self._with_constructors = list(code), with_constructors
         self._shared = list(shared)  # a snapshot refers to each by its place here
         self._numbers = {id(item): number for number, item in enumerate(self._shared)}
@@ -74,11 +74,11 @@ class Snapshots:
 
     @property
     def held(self) -> list[Any]:
-        """The data from outside that its models have held."""
+        """The objects from outside, other than code, that its snapshots refer to."""
         return [item for item in self._shared if not callable(item) or not _is_shared(item)]
 
     def look_outside(self, *code: Any) -> None:
-        """At all that this code can reach, or by default at all that the code met so far can reach now."""
+        """Adds to `outside` all that this code can reach. By default it looks again at the code met so far."""
         with _lock:
             for _, item in reachable(code or self._code, self._with_constructors):
                 markers = (each for each in variables_of(item).values() if _may_be_a_marker(each))
@@ -120,7 +120,6 @@ class _Pickler(pickle.Pickler):
         self._snapshots, self._outside, self._buffers = snapshots, snapshots.outside, Buffers()
         self._large_numbers: list[int] = []
         self._users_objects: list[Any] = []  # each as often as the model refers to it
-        self._tensor = getattr(sys.modules.get("torch"), "Tensor", ())
 
     def persistent_id(self, item: Any) -> int | None:
         kind: Any = type(item)
@@ -129,7 +128,7 @@ class _Pickler(pickle.Pickler):
         if kind in _PICKLED_AS_THEY_ARE:
             return None
         if kind is int:
-            if item > _LEAST_ADDRESS:
+            if item > _LEAST_ADDRESS:  # it may be an `id`
                 self._large_numbers.append(item)
         elif kind is bytearray or kind is array.array:
             self._buffers.blocks.append(item)
@@ -143,7 +142,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, item: Any) -> Any:
         if isinstance(item, np.ndarray | np.void):  # a record is a view of its array
             return self._buffers.reduced_array(item)
-        if isinstance(item, self._tensor):
+        if is_torch(item):
             return self._buffers.reduced_tensor(item)
         kind: Any = type(item)
         if kind is types.FunctionType:
@@ -152,6 +151,7 @@ class _Pickler(pickle.Pickler):
         return reducer_for(kind)(item)
 
     def require_faithful(self) -> None:
+        """After `dump`. A copy's parts have new addresses, which `id` gives, and `hash` gives divided by 16."""
         self._buffers.require_no_overlap()
         if self._large_numbers:
             addresses = self.memo.copy()

@@ -57,5 +57,5 @@ class ModelSource:
             return self.make()
 
     def held_from_outside(self) -> set[int]:
-        """The ids of all that its models' copies have in common."""
+        """The ids of the objects that every copy of a model shares with the others."""
         return {id(item) for _, item in reachable(self.snapshots.held)}

@@ -54,7 +54,7 @@ def _history(start: bytes, is_fresh: bool, steps: list[tuple[Event, Any]]) -> by
     return state
 
 
-# Of the models that spoil every earlier one of their kind when they are made, only the last is of any use.
+# Some makers reset a variable that all their models share. Then only the newest model works, and this state holds it.
 _only_holder: deque[History] = deque(maxlen=1)
 
 
@@ -62,7 +62,7 @@ class LiveStates:
     """A state is a history, which holds the model that lived it. So a game that never branches makes just one."""
 
     def __init__(self, source: ModelSource, found: Findings, may_copy: bool, slot: str = "model") -> None:
-        """If it `may_copy`, it leaves a checkpoint where a game branches. A history holds a model in each `slot`."""
+        """If it `may_copy`, it leaves a checkpoint where a game branches. `slot` is the attribute for its models."""
         self._source, self._may_copy, self._slot = source, may_copy, slot
         self._skips_questions = found.learns_unasked
         self._holders = _only_holder if found.shares_state else None

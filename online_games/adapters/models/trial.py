@@ -123,7 +123,7 @@ class _Trial:
         )
 
     def quick_findings(self) -> Findings:
-        """It teaches without asking, and asks only if that has changed something outside the model."""
+        """For a model whose calls are few. It is asked only if teaching it changes something outside the model."""
         fresh, shares_state = self._source.fresh, False
         learns_unasked = self._teach(taught := fresh())
         if changed := self._first_changed():
@@ -141,7 +141,7 @@ class _Trial:
         return Findings(False, may_copy, shares_state, True, learns_unasked, _UNTRIED, self._size)
 
     def of_random_model(self, is_quick: bool) -> Findings:
-        """Its answers never repeat, so only its data can show whether a question changes it."""
+        """A random model's answers cannot be compared, so its data must show whether a question changes it."""
         self._teach(model := self._source.fresh())
         if is_quick:
             return Findings(True, self._copied(model) is not model and not self._outside.changed())
@@ -153,7 +153,7 @@ class _Trial:
         return Findings(True, before is not model and self._copy_learns_apart(), False, is_changed)
 
     def _copy_learns_apart(self) -> bool:
-        """It does not if it holds only a handle on its weights. A model that draws as it answers cannot show that."""
+        """Whether teaching a copy leaves the model's answers alone. It is assumed if the model draws as it answers."""
         model = self._source.fresh()
         with watching_draws((model,)) as draws:
             said = self._answers(model)
@@ -162,6 +162,7 @@ class _Trial:
         return has_drawn or self._answers(model) == said
 
     def _teach(self, model: Any) -> bool:
+        """Whether it can learn some random rounds without being asked them first."""
         game, rng, deadline = self._game, np.random.default_rng(0), _deadline(1 / 20)
         scripts = baselines_of(game, "adversary")
         adversary = cast(Adversary, scripts.make(scripts.random))
@@ -210,6 +211,7 @@ class _Trial:
         return said + self._answers(model)
 
     def _repeat(self, model: Any, between: Callable[[Any], Any] = lambda model: model) -> list[Any]:
+        """Its predictions on the examples of `_play`. The model passes through `between` before each call."""
         said = []
         try:
             for instance, outcome in self._examples:

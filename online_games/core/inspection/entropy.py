@@ -80,7 +80,10 @@ def _unseeded(state: tuple[Any, ...]) -> Unseeded:
 
 
 class _NumpyEntropy(int):
-    """`RandomState(0)` takes entropy too, and drops it before it returns. Only entropy that lives longer counts."""
+    """A seed that NumPy took from the system. If it is freed within the call that took it, it no longer counts.
+
+    That happens in `RandomState(0)`, which takes such a seed before it sets the one that was given.
+    """
 
     blocks: tuple[Uses, ...] = ()
     taken_at: tuple[int, int] | None = None
@@ -117,7 +120,7 @@ def _noted_randbits(bits: int) -> int:
 
 
 def _blocks_of_caller() -> tuple[Uses, ...]:
-    """Empty if the entropy is for a temporary name or the like, or for a generator that is being unpickled."""
+    """The open blocks, or none if the caller only wants a temporary name, a UUID or a generator to unpickle."""
     frame: Any = sys._getframe(2)
     while (module := frame.f_globals.get("__name__", "")) in ("random", "secrets") and frame.f_back:
         frame = frame.f_back

@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 
 @contextlib.contextmanager
 def advising_one_job(problem: str, errors: type[Exception] = Exception) -> Iterator[None]:
-    """Pickling, and a user's code in a strange process, can raise anything."""
+    """Turns an error into a refusal. Pickling, or a user's code in another process, can raise one of any type."""
     try:
         yield
     except InputError:

@@ -34,7 +34,7 @@ class Column:
         return _without_nan(self.values if self.absent is None else np.where(self.absent, np.nan, self.values))
 
     def given(self) -> list[Any]:
-        """The same in the user's types. A stream's NaN stays."""
+        """The values in the user's types, with None for a missing one, except that a stream keeps its NaN."""
         if self.own is None:
             return self.plain()
         return self.own.tolist() if self.own.dtype == object else _without_nan(self.own)

@@ -20,7 +20,7 @@ _LIBSVM_ROW = re.compile(r"[^\s:;|\"]+(\s+qid:\d+)?(\s+\d+:[^\s:,;|]+)+")
 
 
 def is_libsvm(path: Path, opening: str) -> bool:
-    """Its files have no usual suffix."""
+    """Whether most of the opening rows are a label and index:value pairs. The format has no suffix of its own."""
     split = str.split if has_suffix(path, ".csv") else _libsvm_cells  # a table's cells may be times, as 9:30 is
     # A row whose features are all zero is a label alone. The last pair may be cut short.
     rows = [cells[:20] for line in opening.splitlines() if len(cells := split(line.partition("#")[0])) > 1]
