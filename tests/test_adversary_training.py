@@ -13,7 +13,7 @@ import online_games as og
 from catalogue import ROOT, python
 from learner_rules import MarginPerceptron
 from online_agents.training.adversaries.episodes import play_episodes
-from online_games.classification.search.rollouts.traits import Points
+from online_games.classification.observations.geometry import Geometry
 from online_games.core.spaces.encoding import Encoding
 from test_opponent_observation import LastLabel, LastLabelInDict
 
@@ -82,8 +82,8 @@ def test_points_that_a_class_treats_alike_have_the_same_rivalry_and_border():
 
 
 def test_the_traits_of_a_small_class_are_worked_out_once(monkeypatch):
-    asked, target = [], Points.target
-    monkeypatch.setattr(Points, "target", lambda points, number: asked.append(number) or target(points, number))
+    asked, closeness = [], Geometry.closeness
+    monkeypatch.setattr(Geometry, "closeness", lambda points, number: asked.append(number) or closeness(points, number))
     options = {"hypotheses": "halfspaces:4", "opponent": "perceptron", "observation": "rivals"}
     env = gymnasium.make("OnlineGames/ClassificationAdversary-v0", **options)
     env.reset(seed=0)
@@ -93,7 +93,7 @@ def test_the_traits_of_a_small_class_are_worked_out_once(monkeypatch):
 
 
 def test_the_rivals_observation_never_changes():
-    """Stored agents read these numbers, and the search that shares three of them may not change them."""
+    """Stored agents read these numbers."""
     options = {"hypotheses": "conjunctions:2", "opponent": "perceptron", "observation": "rivals"}
     env = gymnasium.make("OnlineGames/ClassificationAdversary-v0", **options)
     env.reset(seed=0)

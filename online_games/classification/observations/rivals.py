@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from online_games.classification.observations.geometry import CLOSENESS, Geometry
 from online_games.classification.observations.opponent import OPPONENT_BLOCKS, OpponentObserver
 from online_games.classification.rules import FiniteGame
-from online_games.classification.search.rollouts.traits import TRAITS, Points
 from online_games.core.numeric.arrays import Array, unpack
 from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.observations import Pending
 
-_CLOSENESS = [TRAITS.index(name) for name in ("rivalry", "border", "narrowness")]
-RIVAL_BLOCKS = OPPONENT_BLOCKS + len(_CLOSENESS) + 6
+RIVAL_BLOCKS = OPPONENT_BLOCKS + len(CLOSENESS) + 6
 _SMALL_TABLE, _SAMPLED_HYPOTHESES, _MOST_CELLS_KEPT = 2**16, 8, 2**20
 _HALFWAY_COUNT, _FADING = 4, 0.75
 
@@ -30,8 +29,8 @@ class RivalObserver(OpponentObserver):
         self._by_position: dict[bytes, Array] = {}
 
     @cached_property
-    def _points(self) -> Points:
-        return Points(self.game.hypotheses, 0)
+    def _points(self) -> Geometry:
+        return Geometry(self.game.hypotheses, 0)
 
     def start(self, size: int) -> Memory:
         """The signed mistakes, the times shown, the times shown since the last mistake, and the recency."""
@@ -87,7 +86,7 @@ class RivalObserver(OpponentObserver):
 
     def _under(self, hypothesis: int) -> Array:
         if (known := self._by_hypothesis.get(hypothesis)) is None:
-            known = self._points.target(hypothesis).traits[_CLOSENESS]
+            known = self._points.closeness(hypothesis)[0]
             _keep(self._by_hypothesis, hypothesis, known, len(self._points))  # all those of a small table fit
         return known
 

@@ -1,24 +1,18 @@
 """Numbers that describe a point to a rule. None depends on which class or which model it is."""
 
-import contextlib
 from typing import NamedTuple
 
 import numpy as np
 
-from online_games.core.budget import charge
-from online_games.core.errors import InputError
-from online_games.core.numeric.arrays import Array, pack
-from online_games.core.numeric.bitsets import sizes
+from online_games.classification.observations.geometry import CLOSENESS, Geometry, squared_distance
+from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.hypotheses import FiniteClass
 
 TRAITS = (
     # These are fixed by the target.
     "constant",
     "label",
-    "rivalry",  # how like the target the nearest hypothesis is that labels the point otherwise
-    "border",  # how near it lies to a point of the other label
-    "narrowness",  # how near it lies to the plane that best separates the labels
+    *CLOSENESS,
     "length",
     "length if positive",
     # These change in play.
@@ -31,8 +25,6 @@ TRAITS = (
     "sureness",  # the learner's, if the rule looks at every point
 )
 N_FIXED = TRAITS.index("balance")
-_MOST_POINTS, _MOST_FEATURES, _MOST_RIVALS = 2048, 32, 256
-_CELLS_PER_UNIT, _PLANE_STEPS = 300, 2000
 
 
 class Target(NamedTuple):
@@ -42,86 +34,15 @@ class Target(NamedTuple):
     rivals: Array  # the hypotheses most like it, the nearest first
 
 
-class Points:
-    """Those that the rules choose among: all of the class's, or a sample if it has very many."""
-
-    def __init__(self, hypotheses: FiniteClass, seed: int) -> None:
-        rng = np.random.default_rng(seed)
-        self.numbers = np.sort(rng.permutation(hypotheses.n_points)[:_MOST_POINTS])
-        self._table, self._packed = hypotheses.table, pack(hypotheses.table)
-        features = np.zeros((len(self), 0))
-        with contextlib.suppress(InputError):  # too many points for one-hot features
-            features = hypotheses.features[self.numbers]
-        features = features / max(1, np.abs(features).max(initial=0) / 1e100)  # so that their squares are finite
-        if (width := features.shape[1]) > _MOST_FEATURES:  # a random projection keeps angles and distances, roughly
-            features = features @ rng.normal(size=(width, _MOST_FEATURES)) / _MOST_FEATURES**0.5
-        vectors = np.column_stack([features, np.ones(len(self))])
-        self.vectors = np.ascontiguousarray(vectors / np.sqrt((vectors**2).sum(axis=1).mean()))
-
-    def __len__(self) -> int:
-        return len(self.numbers)
+class Points(Geometry):
+    """The points that the rules choose among."""
 
     def target(self, number: int) -> Target:
-        cells = 3 * self._packed.size + 6 * len(self._table) + len(self) * (self.vectors.size / 4 + 2 * _MOST_RIVALS)
-        charge(200 + (cells + _PLANE_STEPS * self.vectors.size / 10) / _CELLS_PER_UNIT)
-        row, count = self._table[number], len(self._table)
-        differences = sizes(self._packed ^ self._packed[number]).astype(np.int64)
-        keys = differences * count + np.arange(count)  # no two tie, so any sort gives the same rivals
-        most = min(_MOST_RIVALS, count - 1)
-        rivals, labels = np.sort(np.partition(keys, most)[: most + 1])[1:] % count, row[self.numbers]
-        disputes = self._table[np.ix_(rivals, self.numbers)] != labels
-        nearest_rival = np.where(disputes, differences[rivals, None], len(row)).min(axis=0, initial=len(row))
+        labels, (closeness, rivals) = self._table[number, self.numbers], self.closeness(number)
         lengths = (self.vectors**2).sum(axis=1)
         lengths /= lengths.max()
-        nearness = (_nearness(each, labels) for each in (nearest_rival, _to_other_label(self.vectors, labels)))
-        narrowness = _narrowness(np.ascontiguousarray((self.vectors * (2 * labels[:, None] - 1)).T))
-        traits = np.array([np.ones(len(self)), labels, *nearness, narrowness, lengths, lengths * labels])
+        traits = np.array([np.ones(len(self)), labels, *closeness, lengths, lengths * labels])
         return Target(number, labels.astype(np.int64), traits, rivals)
-
-
-def _nearness(distances: Array, labels: Array) -> Array:
-    """1 for the nearest points of each label, and towards 0 for those that are many times as far."""
-    distances = distances + 1e-9
-    least = np.array([distances[labels == label].min(initial=np.inf) for label in (False, True)])
-    return np.asarray(least[labels.astype(np.int64)] / distances)
-
-
-@compiled
-def _narrowness(signed: Array) -> Array:
-    """From the vectors times their labels' signs [features, points]. It is 1 on the plane's margin, and then falls.
-
-    The plane's normal is the point of their convex hull that is nearest to 0, which Frank-Wolfe steps approach.
-    """
-    margins, average = np.zeros(signed.shape[1]), np.zeros(signed.shape[1])
-    for step in range(_PLANE_STEPS):
-        narrowest = margins.argmin()
-        for feature in range(len(signed)):
-            value = signed[feature, narrowest]
-            for point in range(len(margins)):
-                margins[point] += value * signed[feature, point]
-        if 2 * step >= _PLANE_STEPS:
-            average += margins
-    gaps = average - average.min()
-    return np.asarray(1 / (1 + 4 * gaps / (gaps.mean() + 1e-12)))
-
-
-@compiled
-def _to_other_label(vectors: Array, labels: Array) -> Array:
-    least = np.full(len(labels), 1e9)
-    for one in np.flatnonzero(labels):
-        for other in range(len(labels)):
-            if not labels[other]:
-                distance = _squared_distance(vectors, one, other)
-                least[one], least[other] = min(least[one], distance), min(least[other], distance)
-    return least
-
-
-@compiled
-def _squared_distance(vectors: Array, one: int | np.integer, other: int) -> float:
-    total = 0.0
-    for column in range(vectors.shape[1]):
-        total += (vectors[one, column] - vectors[other, column]) ** 2
-    return total
 
 
 def traits_at_start(target: Target) -> Array:
@@ -135,7 +56,7 @@ def note_round(traits: Array, vectors: Array, labels: Array, shown: int, was_wro
     balance, times, same, distance, recency, in_vain = N_FIXED + np.arange(6)
     for point in range(len(labels)):
         traits[same, point] = labels[point] == labels[shown]
-        traits[distance, point] = _squared_distance(vectors, point, shown)
+        traits[distance, point] = squared_distance(vectors, point, shown)
         traits[recency, point] /= 1 + traits[recency, point] / 4
         if was_wrong:
             product = 0.0
