@@ -11,10 +11,10 @@ from online_games.core.numeric.compiling import compiled
 from online_games.core.probes import Probe, probe_of
 from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
+from online_games.orders.geometry import row_ranks
 from online_games.orders.influence import INFLUENCE_ENTRIES, Influence
 from online_games.orders.margins import margins, margins_of_logits
 from online_games.orders.rules import EMPTY, OrderGame
-from online_games.orders.search.traits import fixed_traits
 
 ROW_ENTRIES, SUMMARY_ENTRIES = 16 + INFLUENCE_ENTRIES, 6
 _MEMORY = 0.85  # of a running mean, for each round that enters it
@@ -31,7 +31,7 @@ class ReactionObserver(Observer[OrderGame, Array]):
         self.items, self.size = game.n_slots, game.n_slots * ROW_ENTRIES + SUMMARY_ENTRIES + CLOCK
         lengths = np.linalg.norm(game.scaled, axis=1, keepdims=True)
         self._directions = (game.scaled / np.maximum(lengths, 1e-12)).astype(np.float32)
-        self._fixed = np.ascontiguousarray(fixed_traits(game)[:, 1:])
+        self._fixed = row_ranks(game)
 
     def learners_move(self, match: Match) -> Pending:
         """The whole observation but its clock. It must be asked for in every round."""

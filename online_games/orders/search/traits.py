@@ -4,6 +4,7 @@ import numpy as np
 
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
+from online_games.orders.geometry import row_ranks
 from online_games.orders.rules import OrderGame
 
 TRAITS = (
@@ -24,17 +25,7 @@ TRAITS = (
 
 def fixed_traits(game: OrderGame) -> Array:
     """[rows, 3]: those that never change."""
-    rows, labels, classes = game.scaled, game.data.labels, np.arange(game.n_outcomes)
-    means = [rows[labels == label].mean(axis=0) if (labels == label).any() else np.inf for label in classes]
-    distances = np.column_stack([np.linalg.norm(rows - mean, axis=1) for mean in means])
-    is_own = labels[:, None] == classes
-    nearness = np.where(is_own, np.inf, distances).min(axis=1) - distances[is_own]
-    return np.column_stack([labels / max(1, classes[-1]), _ranks(np.linalg.norm(rows, axis=1)), _ranks(nearness)])
-
-
-def _ranks(values: Array) -> Array:
-    """From 0 to 1."""
-    return np.asarray(np.searchsorted(np.sort(values), values) / len(values))
+    return np.column_stack([game.data.labels / max(1, game.n_outcomes - 1), row_ranks(game)])
 
 
 @compiled
