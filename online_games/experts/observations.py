@@ -9,9 +9,9 @@ from online_games.core import limits
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Memory, Round, State
+from online_games.core.scores import Regret
 from online_games.core.spaces.observations import CLOCK, Observer, Pending, set_clock
 from online_games.experts.rules import ExpertsGame
-from online_games.experts.shifting_table import first_paths, paths_after
 
 
 class GapObserver(Observer[ExpertsGame, None]):
@@ -42,6 +42,17 @@ class GapObserver(Observer[ExpertsGame, None]):
         """Up to a loss that all experts share, which no baseline heeds."""
         change = after.position - before.position
         return np.minimum(change - change.min(axis=1, keepdims=True), 1)
+
+
+def paths_after(game: ExpertsGame, paths: Array, losses: Array) -> tuple[Array, Array]:
+    """What these losses add to the best path's loss [batch], and the new position [batch, switches + 1, experts]."""
+    played = Round(None, losses, losses, None, None, np.zeros(len(losses)))
+    added, (after,) = Regret(game.switches).best_loss(game, played, (paths,))
+    return added, after
+
+
+def first_paths(game: ExpertsGame, size: int) -> Array:
+    return Regret(game.switches).start(game, size)[0]
 
 
 class PathObserver(GapObserver):

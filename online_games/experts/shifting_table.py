@@ -11,21 +11,9 @@ import numpy as np
 from online_games.core.budget import BYTES_PER_UNIT, Budget
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
-from online_games.core.rounds import Round
-from online_games.core.scores import Regret
+from online_games.experts.observations import first_paths, paths_after
 from online_games.experts.regret_table import CONSTRAINTS_PER_BLOCK, best_weights
 from online_games.experts.rules import ExpertsGame, loss_grid
-
-
-def paths_after(game: ExpertsGame, paths: Array, losses: Array) -> tuple[Array, Array]:
-    """What these losses add to the best path's loss [batch], and the new position [batch, switches + 1, experts]."""
-    played = Round(None, losses, losses, None, None, np.zeros(len(losses)))
-    added, (after,) = Regret(game.switches).best_loss(game, played, (paths,))
-    return added, after
-
-
-def first_paths(game: ExpertsGame, size: int) -> Array:
-    return Regret(game.switches).start(game, size)[0]
 
 
 class ShiftingTable:
