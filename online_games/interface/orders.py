@@ -1,6 +1,5 @@
 """What is particular to orders of labelled data."""
 
-from online_games.orders.reactions import ROW_ENTRIES, SUMMARY_ENTRIES
 from online_games.orders.rules import EMPTY, OrderGame
 from online_games.orders.search.greedy import whole_greedy_passes
 from online_games.tables.labelled import labelled_data

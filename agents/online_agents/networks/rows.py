@@ -6,8 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from online_agents.networks.shared import ActorAndCritic, SharedPolicy, layers
-from online_games.interface.orders import ROW_ENTRIES, SUMMARY_ENTRIES
-from online_games.interface.spaces import CLOCK, Layout
+from online_games.interface.spaces import CLOCK, ROW_ENTRIES, SUMMARY_ENTRIES, Layout
 
 _WIDTH, _CRITIC_WIDTH = 16, 32
 _CONTEXT = SUMMARY_ENTRIES + 1  # and the share of the rounds that is left
