@@ -6,8 +6,8 @@ from typing import Any, cast
 import numpy as np
 
 from online_agents.training.adversaries.against_learner import AdversaryMethod
+from online_agents.training.adversaries.cloning import CloningTrainee
 from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, play_episodes, replayed
-from online_agents.training.adversaries.pupil import Pupil
 from online_agents.training.method import hardest_of
 from online_agents.training.settings import Settings
 from online_games.interface.games import (
@@ -44,7 +44,7 @@ class ExpertIteration(AdversaryMethod):
     """The default against a learner with memory on a finite class, whose position does not tell what it will do."""
 
     name = "watching"
-    trainee: Pupil
+    trainee: CloningTrainee
 
     @classmethod
     def for_settings(cls, settings: Settings) -> "ExpertIteration | None":
@@ -60,31 +60,31 @@ class ExpertIteration(AdversaryMethod):
 
     def __init__(self, game: Game, learner: Learner, network: str, settings: Settings) -> None:
         encoding = Encoding(game.in_expectation(), "adversary", settings.observation or network)
-        self.trainee, self._rng = Pupil(encoding, network, settings.seed), np.random.default_rng(settings.seed)
+        self.trainee, self._rng = CloningTrainee(encoding, network, settings.seed), np.random.default_rng(settings.seed)
         self._face(game, learner, settings)
         points = encoding.observer.items
         steps = min(_STEPS_PER_POINT * points, round(_PLAY_WORK / self._work_per_step(), -3))
         self.default_steps = int(np.clip(steps, _LEAST_STEPS, _MOST_STEPS))
         work = min(_SEARCH_WORK, _SEARCH_WORK_PER_POINT * points)
         self._search_per_step = (work if settings.budget is None else _BUDGETS * settings.budget) / self.default_steps
-        self._has_teacher = settings.search
+        self._imitates_searches = settings.search
         self._search = TargetRace(cast(Any, self._game)) if settings.search and can_race(self._game, learner) else None
         self._searched: Grade | None = None
         if self._search is not None:
             self._search.seed = (settings.seed, 1)  # apart from the attack that grades the run
-        self._taught: tuple[float, Episodes] | None = None
+        self._demonstrated: tuple[float, Episodes] | None = None
         self._longest = 1
 
     def advance(self, most_steps: int) -> None:
         trainee, before = self.trainee, self.trainee.steps
         trainee.drop_exceptions()
-        played = [self._practise()]
+        played = [self._train_on_batch()]
         while trainee.steps < min(before + most_steps / _MEASUREMENTS, most_steps):
-            played = [max(*played, self._practise(), key=lambda episode: episode.scores.max())]
+            played = [max(*played, self._train_on_batch(), key=lambda episode: episode.scores.max())]
         if not self.optimum.of_random_learner:
             self._search_from(played[0], (min(trainee.steps, most_steps) - before) * self._search_per_step)
-        if trainee.steps >= most_steps and (lesson := self._lesson()) is not None:
-            trainee.memorise(lesson)
+        if trainee.steps >= most_steps and (demonstration := self._demonstration()) is not None:
+            trainee.memorise(demonstration)
 
     def is_optimal(self, measure: float) -> bool:
         """Never: a rule can reach the optimum of a small class long before it has learned what carries to others."""
@@ -93,7 +93,7 @@ class ExpertIteration(AdversaryMethod):
     def replaces(self, measure: float, best: float) -> bool:
         return measure > best - TOLERANCE
 
-    def _practise(self) -> Episodes:
+    def _train_on_batch(self) -> Episodes:
         """Plays a batch, and learns from its best episodes and from the hardest sequence known. Returns the best."""
         trainee = self.trainee
         size = int(np.clip(MOST_CELLS // (2 * self._longest * trainee.encoding.observer.size), 2, _EPISODES))
@@ -101,8 +101,8 @@ class ExpertIteration(AdversaryMethod):
             trainee.encoding, self._learner, lambda seen, _: trainee.sample(seen, self._rng), size, self._rng
         )
         elite = [episodes.only(game) for game in np.argsort(-episodes.scores, kind="stable")[: min(_ELITE, size // 2)]]
-        lesson = self._lesson()
-        trainee.learn_rule(elite if lesson is None else [*elite, lesson])
+        demonstration = self._demonstration()
+        trainee.imitate(elite if demonstration is None else [*elite, demonstration])
         trainee.steps += len(episodes)
         self._longest = max(self._longest, int(episodes.rounds[-1]) + 1)
         return elite[0]
@@ -129,17 +129,17 @@ class ExpertIteration(AdversaryMethod):
 
     def _hardest_known(self) -> Transcript | None:
         """None against a random learner, where it was luck."""
-        graded = (self.optimum.transcript, self._attack.transcript, self._earlier) if self._has_teacher else ()
+        graded = (self.optimum.transcript, self._attack.transcript, self._earlier) if self._imitates_searches else ()
         return None if self.optimum.of_random_learner else hardest_of(*graded, self._episode)
 
-    def _lesson(self) -> Episodes | None:
+    def _demonstration(self) -> Episodes | None:
         """The hardest sequence known, as the network would see it."""
         if (hardest := self._hardest_known()) is None:
             return None
-        if self._taught is None or hardest.score > self._taught[0] + ROUNDING:
+        if self._demonstrated is None or hardest.score > self._demonstrated[0] + ROUNDING:
             whole = record(self._game, self._learner, make_player(hardest, self._game, "adversary"), self._rng)
-            self._taught = hardest.score, replayed(self.trainee.encoding, self._learner, whole, self._rng)
-        return self._taught[1]
+            self._demonstrated = hardest.score, replayed(self.trainee.encoding, self._learner, whole, self._rng)
+        return self._demonstrated[1]
 
     def _work_per_step(self) -> float:
         """Counted on one untrained episode, since a user's model charges for its calls only as they are made."""

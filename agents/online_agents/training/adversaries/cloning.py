@@ -20,7 +20,7 @@ _MOST_PASSES, _MOST_ACTIONS_WEIGHED = 1000, 2**26
 _MARGIN = 0.1  # by which a memorised action's logit leads, so that no rounding can change the move
 
 
-class Pupil(Trainee):
+class CloningTrainee(Trainee):
     def __init__(self, encoding: Encoding, network: str, seed: int) -> None:
         torch.manual_seed(seed)
         policy = new_policy(network, encoding)
@@ -37,15 +37,15 @@ class Pupil(Trainee):
             logits = self._network.actor(torch.from_numpy(observations)).numpy()
         return np.asarray((logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
 
-    def learn_rule(self, lessons: list[Episodes]) -> None:
+    def imitate(self, episodes: list[Episodes]) -> None:
         """A few steps up the likelihood of their moves."""
-        seen, actions = _tensors(lessons)
+        seen, actions = _tensors(episodes)
         for rows in torch.randint(len(seen), (_UPDATES, min(_MINIBATCH, self._rows_per_call))):
             _descend(self.optimizer, torch.nn.functional.cross_entropy(self._network.actor(seen[rows]), actions[rows]))
 
-    def memorise(self, lesson: Episodes) -> None:
+    def memorise(self, demonstration: Episodes) -> None:
         """Until its deterministic play repeats the episode. A network that keeps exceptions apart keeps its rule."""
-        seen, actions = _tensors([lesson])
+        seen, actions = _tensors([demonstration])
         fitted: torch.nn.Module = self._network
         if isinstance(self._network, RuleWithExceptions):
             self._network.use_exceptions(True)
@@ -66,8 +66,8 @@ class Pupil(Trainee):
                 _descend(optimizer, (1 - leads(rows)).relu().mean())
 
 
-def _tensors(lessons: list[Episodes]) -> tuple[Tensor, Tensor]:
-    seen, actions = zip(*((each.observations, each.actions) for each in lessons), strict=True)
+def _tensors(episodes: list[Episodes]) -> tuple[Tensor, Tensor]:
+    seen, actions = zip(*((each.observations, each.actions) for each in episodes), strict=True)
     return torch.from_numpy(np.concatenate(seen)), torch.from_numpy(np.concatenate(actions))
 
 
