@@ -34,16 +34,27 @@ def test_an_idle_horizon_costs_no_steps():
     games = (og.ClassificationGame("conjunctions:4", horizon) for horizon in (100, 200))
     short, long = (online_agents.train(game, "adversary", "perceptron", steps=1000, budget=1) for game in games)
     assert [steps for steps, _ in short.curve] == [steps for steps, _ in long.curve] and len(short.curve) > 2
-    assert short.score == short.hardest.score > short.curve[0][1]
+    assert short.hardest.score >= short.score > short.curve[0][1]
 
 
 @pytest.mark.parametrize(("learner", "network", "bits"), [(MarginPerceptron, None, 3), ("perceptron", "opponent", 4)])
-def test_the_saved_agent_forces_the_hardest_sequence_of_the_run(learner, network, bits, tmp_path):
+def test_the_agent_and_the_hardest_sequence_each_force_their_own_score(learner, network, bits, tmp_path):
     game = og.ClassificationGame(f"conjunctions:{bits}", 100)
     run = online_agents.train(game, "adversary", learner, steps=400, budget=300_000, network=network, out=tmp_path)
-    assert og.play(game, learner, f"trained:{tmp_path}").score == run.score == run.hardest.score
-    assert run.score >= max(run.to_dict()["beside"].values()) >= 37
-    assert run.score > max(score for _, score in run.curve[:-1])
+    assert og.play(game, learner, f"trained:{tmp_path}").score == run.score == max(score for _, score in run.curve)
+    assert og.play(game, learner, run.hardest).score == run.hardest.score > run.score
+    assert run.hardest.score == max(run.to_dict()["beside"].values()) >= 37
+
+
+def test_the_rule_cannot_tell_the_round_or_a_points_number():
+    """Without either, it has no key under which to store a sequence."""
+    agent = online_agents.train(GAME, "adversary", "perceptron", steps=300, search=False).agent
+    rng = np.random.default_rng(0)
+    seen, order = rng.random((50, *agent.observation_space.shape), np.float32), rng.permutation(8)
+    moved = rng.random(seen.shape, np.float32)
+    moved[:, : 13 * 8] = seen[:, : 13 * 8].reshape(50, 13, 8)[:, :, order].reshape(50, -1)
+    actions, moved_actions = agent.predict(seen)[0], agent.predict(moved)[0]
+    assert (2 * order[moved_actions // 2] + moved_actions % 2 == actions).all() and len(set(actions)) > 3
 
 
 def test_a_run_starts_from_an_agent_of_another_class(cli, tmp_path):
@@ -171,3 +182,16 @@ def test_a_run_of_the_method_before_expert_iteration_plays_and_resumes(tmp_path)
     assert og.play(game, "perceptron", f"trained:{out}").score == stored["score"]
     run = online_agents.train(game, "adversary", "perceptron", out=out, resume=True, steps=1000, budget=1)
     assert run.agent.network == "opponent" and run.score == 12 and run.to_dict()["steps"] > stored["steps"]
+
+
+def test_a_stored_agent_with_exceptions_plays_its_sequence_and_training_takes_up_its_rule(cli, tmp_path):
+    out = shutil.copytree(ROOT / "tests" / "golden" / "format-3" / "exceptions-run", tmp_path / "run")
+    game, hardest = og.ClassificationGame("conjunctions:5", 150), og.Transcript.load(out / "hardest.json")
+    played = og.play(game, "perceptron", f"trained:{out}")
+    assert played.score == hardest.score == 150 and np.array_equal(played.instances, hardest.instances)
+    started = online_agents.train(game, "adversary", "perceptron", start=out, steps=1, search=False)
+    resumed = cli("train adversary --resume --out run --no-search --json")
+    assert started.curve[0][1] == resumed["curve"][-1][1] == 68  # in the release, with its exceptions off
+    assert resumed["score"] == og.play(game, "perceptron", f"trained:{out}").score == 68
+    assert resumed["hardest"]["score"] == 150 and resumed["hardest"]["adversary"] == "an earlier agent"
+    assert cli("train adversary --resume --out run --no-search --steps 2000 --json")["steps"] >= 2000

@@ -13,7 +13,7 @@ from online_agents.networks.history import HistoryPolicy, MistakeHistoryPolicy
 from online_agents.networks.opponent import OpponentPolicy
 from online_agents.networks.points import PointPolicy, VotePolicy
 from online_agents.networks.potential import PotentialPolicy
-from online_agents.networks.rivals import RivalPolicy
+from online_agents.networks.rivals import RivalPolicy, TraitPolicy
 from online_agents.networks.rows import RowPolicy
 from online_agents.networks.sides import SidePolicy
 from online_games.interface.games import ROLES, InputError
@@ -51,6 +51,7 @@ NETWORKS = {
     "rows": Network(
         RowPolicy, 'an order with observation="opponent"', "reactions", observations=("opponent",), plays_any_size=True
     ),
+    "traits": Network(TraitPolicy, 'observation="rivals"', observations=("rivals",), plays_any_size=True),
     "rivals": Network(RivalPolicy, 'observation="rivals"', observations=("rivals",), plays_any_size=True),
     "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
     "sides": Network(

@@ -15,24 +15,14 @@ _HANDICAP, _NEVER = 6.0, 1e4  # of an action that forces no mistake, and of one 
 _GAIN = 4.0  # on the outputs, so that a few steps of training can make a choice sharp
 
 
-class RuleWithExceptions(SharedNetwork):
-    """The rule scores each point by its traits, and so plays any class.
-
-    No rule repeats the hardest sequence that a search can find. A second network learns the exceptions by heart, from a
-    code of the round and the point. It counts only in classes with as many points as the one that it was fitted on.
-    """
+class TraitScorer(SharedNetwork):
+    """A rule that scores each point by its traits. It reads neither the round nor the point's number."""
 
     low = -1.0
-    fitted_points: Tensor
 
     def __init__(self, n_points: int) -> None:
         super().__init__(_FEATURES, 2)
         self._n = n_points
-        self.exceptions = nn.Sequential(layers(_FEATURES + _CODE_BITS, _WIDTH), nn.Linear(_WIDTH, 2))
-        self.register_buffer("fitted_points", torch.tensor(0))
-
-    def use_exceptions(self, is_used: bool) -> None:
-        self.fitted_points.fill_(self._n * is_used)
 
     def features(self, observations: Tensor) -> Tensor:
         blocks = observations[:, : (RIVAL_BLOCKS + 1) * self._n].unflatten(1, (-1, self._n)).unbind(1)
@@ -48,6 +38,20 @@ class RuleWithExceptions(SharedNetwork):
         is_right = features[..., _POSSIBLE] == 0
         handicaps = stacked(torch.full_like(outputs[..., 0], _HANDICAP) + _NEVER * is_right, _HANDICAP * is_right)
         return (_GAIN * outputs - handicaps).flatten(1)
+
+
+class RuleWithExceptions(TraitScorer):
+    """For stored `rivals` agents, whose exceptions hold one sequence under a code of the round and the point.
+
+    They count only in classes with as many points as the one that they were fitted on. No training fits them now.
+    """
+
+    fitted_points: Tensor
+
+    def __init__(self, n_points: int) -> None:
+        super().__init__(n_points)
+        self.exceptions = nn.Sequential(layers(_FEATURES + _CODE_BITS, _WIDTH), nn.Linear(_WIDTH, 2))
+        self.register_buffer("fitted_points", torch.tensor(0))
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         return ActorAndCritic.forward(self, observations)
@@ -68,8 +72,19 @@ class RuleWithExceptions(SharedNetwork):
         return 2 * ((hashes[..., None] >> torch.arange(_CODE_BITS)) & 1) - 1
 
 
-class RivalPolicy(SharedPolicy):
+def without_exceptions(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Stored weights as training takes them up: with any exceptions switched off, so that a run's agent is a rule."""
+    return {key: 0 * tensor if key.endswith(".fitted_points") else tensor for key, tensor in tensors.items()}
+
+
+class TraitPolicy(SharedPolicy):
     """An adversary for any finite class, with observation="rivals"."""
 
+    scorer = TraitScorer
+
     def _network(self, layout: Layout, actions: Any) -> ActorAndCritic | None:
-        return RuleWithExceptions(layout.items) if layout.observation == "rivals" else None
+        return self.scorer(layout.items) if layout.observation == "rivals" else None
+
+
+class RivalPolicy(TraitPolicy):
+    scorer = RuleWithExceptions

@@ -7,6 +7,7 @@ import torch
 from stable_baselines3.common.logger import Logger
 
 from online_agents.agent import Agent
+from online_agents.networks.rivals import without_exceptions
 from online_agents.training.settings import Settings
 from online_games.interface.games import ROUNDING, TOLERANCE, Grade, InputError, Transcript
 from online_games.interface.spaces import Encoding
@@ -24,7 +25,7 @@ class Trainee:
 
     def start_from(self, agent: Agent) -> None:
         """The exploration noise has one entry for each action, so it stays this seat's."""
-        weights = {key: tensor for key, tensor in agent.weights.items() if key != "log_std"}
+        weights = {key: tensor for key, tensor in without_exceptions(agent.weights).items() if key != "log_std"}
         self.module.load_state_dict(self.module.state_dict() | weights)
 
     def sb3_zip(self, agent: Agent) -> bytes | None:
@@ -54,7 +55,7 @@ class Trainee:
         if not weights or any(not tensor.isfinite().all() for tensor in checkpoint.values()):
             raise InputError("its checkpoint is damaged")
         try:
-            self.module.load_state_dict(weights)
+            self.module.load_state_dict(without_exceptions(weights))
         except RuntimeError:
             raise InputError("its checkpoint does not match its game and its network") from None
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})

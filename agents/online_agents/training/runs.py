@@ -12,6 +12,7 @@ from stable_baselines3.common.logger import configure
 from online_agents import store
 from online_agents.agent import Agent
 from online_agents.grading import reports
+from online_agents.networks.rivals import without_exceptions
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
 from online_games.interface.files import data_frame, progress_bar, storage
@@ -159,7 +160,7 @@ class Session:
                     raise InputError(f"cannot resume: its {key} is {then.get(key)!r:.200}, not {value!r:.200}")
             self._trainee.restore(store.read_tensors(out, saved["checkpoint"]), saved["steps"])
             self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
-        agent.name, earlier = "agent", None
+        agent, earlier = Agent(self._trainee.encoding, agent.network, without_exceptions(agent.weights)), None
         with contextlib.suppress(InputError):  # after a kill it may be missing, or belong to an overwritten run
             earlier = Transcript.load(out / store.HARDEST)
         if earlier is not None and earlier.game == self._game.in_expectation():

@@ -36,6 +36,8 @@ class AdversaryMethod(Method):
         self._raise_bound(self._untrained)
 
     def recall(self, hardest: Transcript) -> None:
+        if hardest.adversary == "agent":  # the one that the run goes on with may not repeat it
+            hardest = replace(hardest, adversary="an earlier agent")
         self._earlier = hardest  # against a random learner, a replay would be another draw
         if (again := self._episode_of(hardest)) is not None:
             self._earlier = replace(again, adversary=hardest.adversary)

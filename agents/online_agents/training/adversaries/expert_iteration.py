@@ -29,7 +29,8 @@ from online_games.interface.players import frozen, make_player
 from online_games.interface.search import SecretRandomness, TargetRace, can_race, improve
 from online_games.interface.spaces import Encoding, has_memory, observers_of
 
-_NETWORKS = ("rivals", "opponent")  # each reads the observation of its own name
+_NETWORK_FOR = {"rivals": "traits", "opponent": "opponent"}  # by observation
+_OBSERVATION_FOR = {"traits": "rivals", "rivals": "rivals", "opponent": "opponent"}  # by network
 _EPISODES, _ELITE = 16, 3  # in a batch, and the best of them, which the rule learns from
 _STEPS_PER_POINT, _LEAST_STEPS, _MOST_STEPS = 2_000, 5_000, 150_000
 _PLAY_WORK = 30_000_000  # a slow learner or a large class gets as many steps as fit in this
@@ -48,10 +49,10 @@ class ExpertIteration(AdversaryMethod):
 
     @classmethod
     def for_settings(cls, settings: Settings) -> "ExpertIteration | None":
-        game, network = settings.game, settings.network or settings.observation or _NETWORKS[0]
-        if game is None or settings.role != "adversary" or network not in _NETWORKS:
+        game, network = settings.game, settings.network or _NETWORK_FOR.get(settings.observation or "rivals")
+        if game is None or settings.role != "adversary" or network not in _OBSERVATION_FOR:
             return None
-        if network not in observers_of(game, "adversary"):
+        if _OBSERVATION_FOR[network] not in observers_of(game, "adversary"):
             return None
         opponent = baselines_of(game, "learner").default if settings.opponent is None else frozen(settings.opponent)
         learner = make_player(opponent, game.in_expectation(), "learner")
@@ -59,7 +60,7 @@ class ExpertIteration(AdversaryMethod):
         return cls(game, learner, network, settings) if is_wanted else None
 
     def __init__(self, game: Game, learner: Learner, network: str, settings: Settings) -> None:
-        encoding = Encoding(game.in_expectation(), "adversary", settings.observation or network)
+        encoding = Encoding(game.in_expectation(), "adversary", settings.observation or _OBSERVATION_FOR[network])
         self.trainee, self._rng = CloningTrainee(encoding, network, settings.seed), np.random.default_rng(settings.seed)
         self._face(game, learner, settings)
         points = encoding.observer.items
@@ -77,14 +78,11 @@ class ExpertIteration(AdversaryMethod):
 
     def advance(self, most_steps: int) -> None:
         trainee, before = self.trainee, self.trainee.steps
-        trainee.drop_exceptions()
         played = [self._train_on_batch()]
         while trainee.steps < min(before + most_steps / _MEASUREMENTS, most_steps):
             played = [max(*played, self._train_on_batch(), key=lambda episode: episode.scores.max())]
         if not self.optimum.of_random_learner:
             self._search_from(played[0], (min(trainee.steps, most_steps) - before) * self._search_per_step)
-        if trainee.steps >= most_steps and (demonstration := self._demonstration()) is not None:
-            trainee.memorise(demonstration)
 
     def is_optimal(self, measure: float) -> bool:
         """Never: a rule can reach the optimum of a small class long before it has learned what carries to others."""
