@@ -73,6 +73,7 @@ class Method(ABC):
     # If the measure is a lower bound or a small sample, a good one may be luck: it then neither picks the agent nor
     # ends the run, and the latest agent is kept.
     measure_is_rough: ClassVar[bool] = False
+    stops_at_optimum: ClassVar[bool] = True
     off_grid: Transcript | None = None  # a sequence that may be harder than the last grade's, which is over 0/1 losses
 
     @classmethod

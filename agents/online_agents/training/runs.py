@@ -132,7 +132,7 @@ class Session:
                         log.record("grade/score", self._curve[-1][1])
                         log.record("grade/kept", best)
                         log.dump(trainee.steps)
-                    if trainee.steps >= most or method.is_optimal(best):
+                    if trainee.steps >= most or (method.stops_at_optimum and method.is_optimal(best)):
                         break
                     if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
                         self._save()

@@ -45,6 +45,7 @@ class ExpertIteration(AdversaryMethod):
     """The default against a learner with memory on a finite class, whose position does not tell what it will do."""
 
     name = "watching"
+    stops_at_optimum = False  # a rule reaches that of a small class long before it has learned what carries to others
     trainee: CloningTrainee
 
     @classmethod
@@ -84,10 +85,6 @@ class ExpertIteration(AdversaryMethod):
         if not self.optimum.of_random_learner:
             self._search_from(played[0], (min(trainee.steps, most_steps) - before) * self._search_per_step)
 
-    def is_optimal(self, measure: float) -> bool:
-        """Never: a rule can reach the optimum of a small class long before it has learned what carries to others."""
-        return False
-
     def replaces(self, measure: float, best: float) -> bool:
         return measure > best - TOLERANCE
 
@@ -110,7 +107,7 @@ class ExpertIteration(AdversaryMethod):
         played = record(self._game, self._learner, replay, np.random.default_rng(0))
         self._note_episode(played)
         hardest = self._hardest_known()
-        if self._search is None or hardest is None or super().is_optimal(hardest.score):
+        if self._search is None or hardest is None or self.is_optimal(hardest.score):
             return
         self._search.go_on_from(played)
         self._search.go_on_from(hardest)
