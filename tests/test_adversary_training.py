@@ -46,6 +46,16 @@ def test_the_agent_and_the_hardest_sequence_each_force_their_own_score(learner, 
     assert run.hardest.score == max(run.to_dict()["beside"].values()) >= 37
 
 
+def test_a_network_with_weights_for_each_point_learns_nothing_from_a_search():
+    game, options = og.ClassificationGame("conjunctions:4", 100), {"steps": 600, "network": "opponent"}
+    searched = online_agents.train(game, "adversary", "perceptron", budget=300_000, **options)
+    alone = online_agents.train(game, "adversary", "perceptron", search=False, **options)
+    assert all((searched.agent.weights[key] == tensor).all() for key, tensor in alone.agent.weights.items())
+    beside = searched.to_dict()["beside"]
+    assert beside["best training episode"] == alone.to_dict()["beside"]["best training episode"]
+    assert beside["best training episode"] < searched.hardest.score
+
+
 def test_the_rule_cannot_tell_the_round_or_a_points_number():
     """Without either, it has no key under which to store a sequence."""
     agent = online_agents.train(GAME, "adversary", "perceptron", steps=300, search=False).agent

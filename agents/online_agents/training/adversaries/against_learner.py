@@ -17,7 +17,7 @@ from online_games.interface.games import ROUNDING, BudgetExceeded, Game, Grade, 
 from online_games.interface.players import make_player
 from online_games.interface.search import BestResponse, attack_learner, grade_learner
 
-_EPISODE = "a training episode"
+OWN_EPISODE = "best training episode"
 
 
 class AdversaryMethod(Method):
@@ -31,7 +31,7 @@ class AdversaryMethod(Method):
         if self.optimum.on_grid and not self.optimum.exact:
             self._search_finer_grids()
         self._untrained = self._episode_of(self.trainee.frozen("the untrained network"))
-        self._episode: Transcript | None = None
+        self._found: dict[str, Transcript] = {}  # the hardest sequence from each source in training
         self._earlier: Transcript | None = None
         self._raise_bound(self._untrained)
 
@@ -56,9 +56,8 @@ class AdversaryMethod(Method):
         beats_what_is_known = grade.lower > self.optimum.lower + (ROUNDING if self.optimum.on_grid else 0)
         if beats_what_is_known and not self.optimum.exact:
             self.optimum = replace(grade, upper=self.optimum.upper, method="attack by the trained adversary")
-        rivals = {"attack": self._attack.transcript, "untrained network": self._untrained}
-        rivals["best training episode"] = self._episode
-        beside = {name: found.score for name, found in rivals.items() if found is not None} | dict(self._attack.beside)
+        others = {"attack": self._attack.transcript, "untrained network": self._untrained, **self._found}
+        beside = {name: found.score for name, found in others.items() if found is not None} | dict(self._attack.beside)
         return replace(grade, beside=beside)
 
     def grade(self, agent: Agent) -> Grade:
@@ -69,13 +68,14 @@ class AdversaryMethod(Method):
         return self.quick_grade(agent)
 
     def hardest(self, grade: Grade) -> Transcript | None:
-        found = self.optimum.transcript, self._attack.transcript, self._episode, self._earlier
+        found = self.optimum.transcript, self._attack.transcript, *self._found.values(), self._earlier
         return hardest_of(grade.transcript, *found)
 
-    def _note_episode(self, transcript: Transcript) -> None:
+    def _note_episode(self, transcript: Transcript, source: str = OWN_EPISODE) -> None:
         if (again := self._episode_of(transcript)) is not None:
-            self._episode = hardest_of(self._episode, replace(again, adversary=_EPISODE))
-            self._raise_bound(self._episode)
+            if source not in self._found or again.score > self._found[source].score:
+                self._found[source] = replace(again, adversary=f"the {source}")
+            self._raise_bound(self._found[source])
 
     def _episode_of(self, adversary: Agent | Transcript) -> Transcript | None:
         """None against a random learner, where it may be luck. One that seldom draws may show it only here."""

@@ -5,7 +5,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from online_agents.training.adversaries.against_learner import AdversaryMethod
+from online_agents.networks.policies import NETWORKS
+from online_agents.training.adversaries.against_learner import OWN_EPISODE, AdversaryMethod
 from online_agents.training.adversaries.cloning import CloningTrainee
 from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, play_episodes, replayed
 from online_agents.training.method import hardest_of
@@ -31,7 +32,7 @@ from online_games.interface.spaces import Encoding, has_memory, observers_of
 
 _NETWORK_FOR = {"rivals": "traits", "opponent": "opponent"}  # by observation
 _OBSERVATION_FOR = {"traits": "rivals", "rivals": "rivals", "opponent": "opponent"}  # by network
-_EPISODES, _ELITE = 16, 3  # in a batch, and the best of them, which the rule learns from
+_EPISODES, _ELITE = 16, 3  # in a batch, and the best of them, which the network imitates
 _STEPS_PER_POINT, _LEAST_STEPS, _MOST_STEPS = 2_000, 5_000, 150_000
 _PLAY_WORK = 30_000_000  # a slow learner or a large class gets as many steps as fit in this
 _PROBE_WORK = 2_000_000
@@ -69,7 +70,8 @@ class ExpertIteration(AdversaryMethod):
         self.default_steps = int(np.clip(steps, _LEAST_STEPS, _MOST_STEPS))
         work = min(_SEARCH_WORK, _SEARCH_WORK_PER_POINT * points)
         self._search_per_step = (work if settings.budget is None else _BUDGETS * settings.budget) / self.default_steps
-        self._imitates_searches = settings.search
+        # A network with weights for each point would learn a search's sequence by heart, move for move.
+        self._imitates_searches = settings.search and NETWORKS[network].plays_any_size
         self._search = TargetRace(cast(Any, self._game)) if settings.search and can_race(self._game, learner) else None
         self._searched: Grade | None = None
         if self._search is not None:
@@ -89,7 +91,7 @@ class ExpertIteration(AdversaryMethod):
         return measure > best - TOLERANCE
 
     def _train_on_batch(self) -> Episodes:
-        """Plays a batch, and learns from its best episodes and from the hardest sequence known. Returns the best."""
+        """Plays a batch, and imitates its best episodes and the demonstration. Returns the best episode."""
         trainee = self.trainee
         size = int(np.clip(MOST_CELLS // (2 * self._longest * trainee.encoding.observer.size), 2, _EPISODES))
         episodes = play_episodes(
@@ -120,16 +122,17 @@ class ExpertIteration(AdversaryMethod):
             self._note_randomness()
         else:
             if self._searched.transcript is not None:
-                self._note_episode(self._searched.transcript)
+                self._note_episode(self._searched.transcript, "search during training")
 
     def _hardest_known(self) -> Transcript | None:
         """None against a random learner, where it was luck."""
-        graded = (self.optimum.transcript, self._attack.transcript, self._earlier) if self._imitates_searches else ()
-        return None if self.optimum.of_random_learner else hardest_of(*graded, self._episode)
+        found = self.optimum.transcript, self._attack.transcript, self._earlier, *self._found.values()
+        return None if self.optimum.of_random_learner else hardest_of(*found)
 
     def _demonstration(self) -> Episodes | None:
-        """The hardest sequence known, as the network would see it."""
-        if (hardest := self._hardest_known()) is None:
+        """The hardest sequence that the network may imitate, as it would see it."""
+        hardest = self._hardest_known() if self._imitates_searches else self._found.get(OWN_EPISODE)
+        if hardest is None or self.optimum.of_random_learner:
             return None
         if self._demonstrated is None or hardest.score > self._demonstrated[0] + ROUNDING:
             whole = record(self._game, self._learner, make_player(hardest, self._game, "adversary"), self._rng)
