@@ -19,7 +19,6 @@ from online_games.interface.games import (
     Game,
     Grade,
     Learner,
-    Purpose,
     Replay,
     Transcript,
     baselines_of,
@@ -38,7 +37,6 @@ _PLAY_WORK = 30_000_000  # a slow learner or a large class gets as many steps as
 _PROBE_WORK = 2_000_000
 _SEARCH_WORK, _SEARCH_WORK_PER_POINT = 60_000_000, 2_000_000  # the lesser, in a run of the default length
 _BUDGETS = 3  # or so many times the user's budget
-_COPY_WORK = 500  # outside a search, each question to a user's model takes a copy of it
 _MEASUREMENTS = 10
 
 
@@ -141,8 +139,7 @@ class ExpertIteration(AdversaryMethod):
 
     def _work_per_step(self) -> float:
         """Counted on one untrained episode, since a user's model charges for its calls only as they are made."""
-        encoding, rng, rounds = self.trainee.encoding, np.random.default_rng(0), 1
-        learner = self._learner if self.optimum.of_random_learner else self._learner.view(Purpose.SEARCH)
+        encoding, learner, rng, rounds = self.trainee.encoding, self._learner, np.random.default_rng(0), 1
 
         def choose(seen: Array, round: int) -> Array:
             nonlocal rounds
@@ -150,8 +147,7 @@ class ExpertIteration(AdversaryMethod):
             return self.trainee.sample(seen, rng)
 
         play_episodes(encoding, learner, choose, 1, rng, rounds=1)  # the observer works out the class's traits once
-        play_episodes(encoding, learner, choose, 1, rng, rounds=1)  # the observer works out the class's traits once
         with contextlib.suppress(BudgetExceeded), working("one episode", _PROBE_WORK, lambda: (0, 0)) as work:
             play_episodes(encoding, learner, choose, 1, rng)
-        asking = encoding.observer.items * (learner.search_cost(self._game).row + _COPY_WORK * bool(learner.users_code))
+        asking = encoding.observer.items * learner.search_cost(self._game).row
         return work.spent / rounds + asking + encoding.observer.size / 8
