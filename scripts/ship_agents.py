@@ -16,11 +16,12 @@ COMMANDS = {
     "experts-learner": "learner --experts 3 --horizon 20 --network experts",
     "many-experts-learner": "learner --experts 128 --horizon 1000 --steps 1000000",
 }
+NOT_STORED = ("format", "format_version", "out", "agent", "hardest")
 
 for name, arguments in COMMANDS.items():
     if name not in store.shipped_names():
         with tempfile.TemporaryDirectory() as directory:
             command = [sys.executable, "-m", "online_agents", "train", *arguments.split(), "--out", directory, "--json"]
             fields = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-            training = {key: fields[key] for key in fields if key not in ("format", "format_version", "out", "hardest")}
+            training = {key: fields[key] for key in fields if key not in NOT_STORED}
             store.save_agent(store.SHIPPED / name, store.load_agent(directory), training, checkpoint=None)

@@ -46,6 +46,21 @@ def test_the_agent_and_the_hardest_sequence_each_force_their_own_score(learner, 
     assert run.hardest.score == max(run.to_dict()["beside"].values()) >= 37
 
 
+def test_every_report_gives_the_agent_and_the_hardest_sequence_apart(cli):
+    command = "train adversary --hypotheses conjunctions:3 --horizon 60 --opponent perceptron"
+    command += " --network opponent --steps 1"
+    run = online_agents.train(GAME, "adversary", "perceptron", steps=1, network="opponent")
+    own = og.play(GAME, "perceptron", run.agent).score
+    assert own < 37 and f"agent {own:g}, hardest 37," in repr(run) and set(run.to_frame()["hardest_score"]) == {37}
+    lines = {line.get_label(): line.get_ydata()[-1] for line in run.plot().axes[0].lines}
+    assert (lines["agent, best so far"], lines["hardest sequence: 37"]) == (own, 37)
+    fields = cli(f"{command} --json")
+    assert fields["agent"]["score"] == fields["score"] == own
+    assert fields["hardest"]["score"] == fields["hardest_score"] == 37
+    header, row = (re.split(r"  +", line) for line in cli(command).split("\n")[:2])
+    assert header[3:5] == ["agent", "hardest"] and row[3:5] == [f"{own:g}", "37"]
+
+
 def test_a_network_with_weights_for_each_point_learns_nothing_from_a_search():
     game, options = og.ClassificationGame("conjunctions:4", 100), {"steps": 600, "network": "opponent"}
     searched = online_agents.train(game, "adversary", "perceptron", budget=300_000, **options)

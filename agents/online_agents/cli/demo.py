@@ -59,8 +59,9 @@ def demo(
         print_json(storage.stamped("demo", _FORMAT_VERSION, fields))
         return
     typer.echo(f"\n{attack}\n\n{orders.data}\n\n{order}")
-    if (hardest := runs["adversary-halving"].transcript) is not None:
-        typer.echo(f"\nThe trained adversary against Halving ({hardest.game})\n{transcript_text(hardest)}")
+    if (played := runs["adversary-halving"].transcript) is not None:
+        typer.echo(f"\nThe trained adversary against Halving ({played.game})\n{transcript_text(played)}")
     typer.echo(f"\n{reports.runs_table(results).text()}\n")
+    typer.echo("Under agent is the trained network's own score, and under hardest that of the hardest sequence found.")
     typer.echo("An adversary's optimum is its opponent's worst case. The learner's score is its own exact worst case,")
     typer.echo(f"and its optimum is SOA's. The agents, the order and three figures are in {printable(out)}")

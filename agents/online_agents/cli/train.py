@@ -63,7 +63,8 @@ def train(
     options.say_what_was_read(settings.game, json)
     run = _kept_on_interrupt(settings, out)
     if json:
-        fields = run.to_dict() | {"out": str(out), "hardest": run.hardest and run.hardest.to_dict()}
+        games = {"agent": run.transcript, "hardest": run.hardest}
+        fields = run.to_dict() | {"out": str(out)} | {name: game and game.to_dict() for name, game in games.items()}
         print_json(storage.stamped("training", _FORMAT_VERSION, fields))
     else:
         typer.echo(_report(run, out))
@@ -118,9 +119,9 @@ def _report(run: "Run", out: Path) -> str:
         parts.append("The untrained network already played optimally, so nothing was learned.")
     if fields["beside"]:
         rows = [(name, f"{score:.7g}") for name, score in fields["beside"].items()]
-        parts.append(table_text(["beside it", "score"], rows))
+        parts.append(table_text(["beside the agent", "score"], rows))
     if run.hardest is not None:
         parts.append(
             f"The hardest sequence found, by {printable(run.hardest.adversary)}\n{transcript_text(run.hardest)}"
         )
-    return "\n\n".join([*parts, f"Saved. Use it as trained:{printable(out)}"])
+    return "\n\n".join([*parts, f"Saved. Use the agent as trained:{printable(out)}"])

@@ -153,8 +153,10 @@ def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None, ax: Any =
         for axes, run in zip(all_axes, runs, strict=True):
             game, (steps, scores) = stored_game(run), np.array(run["curve"]).T
             best = np.maximum if run["role"] == "adversary" else np.minimum
-            axes.plot(steps, scores, color=GREY, linewidth=1, marker=".", markersize=3, label="as it stands")
-            axes.plot(steps, best.accumulate(scores), color=BLUE, drawstyle="steps-post", label="best so far")
+            axes.plot(steps, scores, color=GREY, linewidth=1, marker=".", markersize=3, label="agent, as it stands")
+            axes.plot(steps, best.accumulate(scores), color=BLUE, drawstyle="steps-post", label="agent, best so far")
+            if (hardest := run["hardest_score"]) is not None:
+                axes.axhline(hardest, color=RED, linestyle=":", label=f"hardest sequence: {hardest:.4g}")
             grid = run["optimum"] is not None and not run["optimum_exact"]
             name = f"optimum over {run['optimum_method']}" if grid else "optimum"
             _paint_optimum(axes.axhline, axes.axhspan, name, [run["optimum"]] * 2 if grid else run["optimum_bounds"])

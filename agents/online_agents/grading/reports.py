@@ -48,6 +48,7 @@ def up_to_the_last_gain(transcript: Transcript) -> str:
 
 
 def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
+    """`agent` is the score of what was learned, and `hardest` that of the hardest sequence, whoever found it."""
     rows = []
     for run in runs:
         is_generalist = run["regimen"] in ("generalist", "generalist-learner")
@@ -56,8 +57,9 @@ def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
         game = "held-out data, as a multiple of greedy" if run["regimen"] == "order-generalist" else game
         score, optimum = Grade.from_fields(run, "score"), Grade.from_fields(run, "optimum")
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
-        rows.append((role, game, run["opponent"], score, optimum, share, f"{run['steps']:,}"))
-    return Report("", ["agent", "game", "opponent", "score", "optimum", "of optimum", "steps"], rows)
+        hardest = "" if run.get("hardest_score") is None else f"{run['hardest_score']:.7g}"
+        rows.append((role, game, run["opponent"], score, hardest, optimum, share, f"{run['steps']:,}"))
+    return Report("", ["role", "game", "opponent", "agent", "hardest", "optimum", "agent/optimum", "steps"], rows)
 
 
 def benchmark_text(results: dict[str, Any]) -> str:

@@ -32,9 +32,9 @@ class Run:
     """What `train` returns.
 
     Attributes:
-        agent: The best agent of the run.
-        curve: The steps and the score at each grading.
-        hardest: The hardest sequence that the agent or any search found.
+        agent: The best policy that the run learned. It acts from its network and its observation alone.
+        curve: The steps and the agent's score at each grading.
+        hardest: The hardest sequence that the agent or any search found. It may score more than the agent does.
     """
 
     agent: Agent
@@ -46,7 +46,7 @@ class Run:
 
     @property
     def score(self) -> float | None:
-        """An adversary's one deterministic episode, or a learner's worst case. None if only bounds are known.
+        """The agent's: an adversary's one deterministic episode, or a learner's worst case. None if only bounded.
 
         Against a random learner it is None, and `to_dict()["beside"]` holds the mean of 100 episodes.
         """
@@ -62,19 +62,25 @@ class Run:
         """The game behind the score or, against a random learner, one of the games."""
         return self._grade.transcript
 
+    @property
+    def _hardest_score(self) -> float | None:
+        """None against a random learner, where a sequence's score is one sample."""
+        return None if self.hardest is None or self._grade.of_random_learner else self.hardest.score
+
     def to_dict(self) -> dict[str, Any]:
-        """The settings, the score and the optimum with their bounds, and the curve."""
-        grades = self._grade.fields("score") | self._optimum.fields("optimum")
+        """The settings, the agent's `score` and the optimum with their bounds, `hardest_score`, and the curve."""
+        grades = self._grade.fields("score") | {"hardest_score": self._hardest_score} | self._optimum.fields("optimum")
         return {**self._settings, **grades, "beside": dict(self._grade.beside), "curve": self.curve}
 
     def to_frame(self) -> "pandas.DataFrame":
         """The learning curve as a table, which needs pandas.
 
-        It has a row for each grading, with `steps` and `score`. The columns `game`, `role`, `opponent` and `seed` let
-        the frames of several runs be joined.
+        It has a row for each grading, with `steps` and the agent's `score`. The columns `game`, `role`, `opponent` and
+        `seed` let the frames of several runs be joined, and `hardest_score` is that of the whole run.
         """
         run = {"game": str(self.agent.game)} | {key: self._settings[key] for key in ("role", "opponent", "seed")}
-        return data_frame([run | {"steps": steps, "score": score} for steps, score in self.curve])
+        hardest = {"hardest_score": self._hardest_score}
+        return data_frame([run | {"steps": steps, "score": score} | hardest for steps, score in self.curve])
 
     def plot(self, path: storage.PathLike | None = None, *, ax: Any = None) -> "Figure":
         """The learning curve as a Matplotlib figure, which is also saved if you give the path of a PNG or SVG file.
@@ -86,7 +92,10 @@ class Run:
         return plot_curves([self.to_dict()], path, ax)
 
     def __repr__(self) -> str:
-        return f"<Run of the {self.agent.role} in {self.agent.game}: score {self._grade}, optimum {self._optimum}>"
+        scores = f"agent {self._grade}" + (
+            "" if self._hardest_score is None else f", hardest {self._hardest_score:.7g}"
+        )
+        return f"<Run of the {self.agent.role} in {self.agent.game}: {scores}, optimum {self._optimum}>"
 
     def _repr_html_(self) -> str:
         return reports.runs_table([self.to_dict()]).html()
@@ -126,7 +135,7 @@ class Session:
         try:
             with progress_bar(total=most, initial=trainee.steps, unit=" steps", wanted=settings.progress) as bar:
                 while True:
-                    bar.set_description(f"kept {best:.4g}, optimum {method.optimum}", refresh=False)
+                    bar.set_description(f"agent {best:.4g}, optimum {method.optimum}", refresh=False)
                     bar.update(min(trainee.steps, most) - bar.n)
                     if log:
                         log.record("grade/score", self._curve[-1][1])
