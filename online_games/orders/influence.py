@@ -6,6 +6,7 @@ harms it on those of other classes. How alike two rows are depends on the learne
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
@@ -38,20 +39,29 @@ class Influence:
         _describe(offered, weights, self._rows, self._labels, self._laws, self._log_peaks, pulls, entries)
 
 
+def with_example(moments: Any, rows: Any, weights: Any) -> tuple[Any, Any, Any]:
+    """Welford's update of counts, means and sums of squares, as arrays or numbers. Rows of weight 0 do not count."""
+    counts, means, squares = moments
+    counts, before = counts + weights, (rows - means) * weights
+    means = means + before / np.maximum(counts, 1)
+    return counts, means, squares + before * (rows - means)
+
+
+_with_value = compiled(with_example)
+
+
 @compiled
 def _fit_laws(rows: Array, labels: Array, moments: Array, laws: Array, log_peaks: Array) -> None:
-    """Welford's update, by one row for each game."""
+    """Takes in one row for each game."""
     for game in range(len(rows)):
         for label in range(moments.shape[1]):
             side = int(label != labels[game])
             own, log_peak = moments[game, label, side], 0.0
             for at in range(rows.shape[1]):
-                before = rows[game, at] - own[1, at]
-                own[0, at] += 1
-                own[1, at] += before / own[0, at]
-                own[2, at] += before * (rows[game, at] - own[1, at])
-                scale = math.sqrt((own[0, at] + _PRIOR_ROWS) / (own[2, at] + _PRIOR_ROWS))
-                laws[game, label, side, 0, at], laws[game, label, side, 1, at] = own[1, at], scale
+                count, mean, squares = _with_value((own[0, at], own[1, at], own[2, at]), rows[game, at], 1.0)
+                own[0, at], own[1, at], own[2, at] = count, mean, squares
+                scale = math.sqrt((count + _PRIOR_ROWS) / (squares + _PRIOR_ROWS))
+                laws[game, label, side, 0, at], laws[game, label, side, 1, at] = mean, scale
                 log_peak += math.log(scale)
             log_peaks[game, label, side] = log_peak
 

@@ -6,7 +6,7 @@ from abc import abstractmethod
 import numpy as np
 
 from online_games.interface.games import Array, Learner, Memory, Rng, Round, State, compiled
-from online_games.interface.orders import OrderGame
+from online_games.interface.orders import OrderGame, with_example
 
 _NEVER, _LOG_LEAST_DENSITY, _TIE_BREAK = -700.0, math.log(1e-9), 1e-9
 _KIND_SHARES, _LABELS_ALONE_SHARE = (0.28, 0.4, 0.02, 0.15, 0.13, 0.02), 0.08
@@ -33,14 +33,6 @@ class _BatchLearner(Learner[OrderGame, Memory, Array], built_in=True):
         return predictions * (state.round > 0 or self.answers_at_once), memory
 
 
-def _with_example(moments: Memory, rows: Array, weights: Array) -> Memory:
-    """Welford's update of counts, means and sums of squares. `weights` is 1 wherever the row counts."""
-    counts, means, squares = moments
-    counts, before = counts + weights, (rows - means) * weights
-    means = means + before / np.maximum(counts, 1)
-    return counts, means, squares + before * (rows - means)
-
-
 class Linear(_BatchLearner, built_in=True):
     """Weights for each class, on features that are standardised by the rows so far or by all the rows.
 
@@ -64,7 +56,7 @@ class Linear(_BatchLearner, built_in=True):
 
     def remember(self, game: OrderGame, state: State, played: Round, memory: Memory) -> Memory:
         rows, truth = game.matrix[played.instances][:, None], game.one_hot(played.outcomes)
-        moments = _with_example(memory[2:], rows, np.ones(1)) if self._scales_online else memory[2:]
+        moments = with_example(memory[2:], rows, np.ones(1)) if self._scales_online else memory[2:]
         logits, scaled = self.logits(rows, (*memory[:2], *moments))[:, 0], (rows - moments[1]) * self._scales(moments)
         if self._rule == "logistic":
             chances = np.exp(logits - logits.max(axis=1, keepdims=True))
@@ -111,7 +103,7 @@ class Bayes(_BatchLearner, built_in=True):
             rivals = memory[0][..., 0], self.logits(rows, (*memory[:3], 0 * lead))[:, 0]
             by_shares, by_bayes = ((each + seniority).argmax(axis=1) == played.outcomes for each in rivals)
             lead = lead + by_shares - by_bayes if state.round else lead + 1
-        moments = _with_example(memory[:3], rows, game.one_hot(played.outcomes)[..., None])
+        moments = with_example(memory[:3], rows, game.one_hot(played.outcomes)[..., None])
         return *moments, lead, seniority + _TIE_BREAK * (moments[0][..., 0] > 0) / (state.round + 1)
 
 
