@@ -17,6 +17,8 @@ from online_games.interface.orders import OrderGame
 from online_games.interface.spaces import Encoding
 
 NETWORK, OBSERVATION = "rows", "opponent"
+_SCORE_OFFSET = 5  # mistakes, so that scores near 0 do not look widely spread once their logarithm is taken
+_SPREAD_POWER = 0.4  # 0 would weigh all tasks alike, and 1 in proportion to the spread of their scores
 
 
 class EvolvingTrainee(Trainee):
@@ -51,7 +53,7 @@ class EvolvingTrainee(Trainee):
 
     def climb(self, noise: Tensor, scores: Array, rate: float) -> None:
         """One step of Adam. With ranks no task drowns the others; one whose scores spread widely counts a bit more."""
-        weight = np.log(scores + 5).std() ** 0.4
+        weight = np.log(scores + _SCORE_OFFSET).std() ** _SPREAD_POWER
         gradient = torch.from_numpy(weight * (rankdata(scores) / (len(scores) + 1) - 0.5)).float() @ noise
         for name, part in self._shaped(-gradient).items():
             self._weights[name].grad = part

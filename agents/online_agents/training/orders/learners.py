@@ -9,6 +9,7 @@ from online_games.interface.games import Array, Learner, Memory, Rng, Round, Sta
 from online_games.interface.orders import OrderGame, with_example
 
 _NEVER, _LOG_LEAST_DENSITY, _TIE_BREAK = -700.0, math.log(1e-9), 1e-9
+_UNSEEN_CLASS = -1e300  # its logit: below any seen class's, and finite so that differences are numbers
 _KIND_SHARES, _LABELS_ALONE_SHARE = (0.28, 0.4, 0.02, 0.15, 0.13, 0.02), 0.08
 
 
@@ -114,7 +115,7 @@ def _log_joint(rows: Array, counts: Array, means: Array, squares: Array, by_shar
     for game in range(len(counts)):
         for label in range(counts.shape[1]):
             count, own = counts[game, label, 0], found[game, label]
-            own[:] = math.log(count) if count else -1e300
+            own[:] = math.log(count) if count else _UNSEEN_CLASS
             for feature in range(0 if by_shares[game] or not count else rows.shape[2]):
                 variance, mean = squares[game, label, feature] / max(1, count - is_a_leaf), means[game, label, feature]
                 values = columns[game % len(columns), feature]
