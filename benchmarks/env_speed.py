@@ -70,14 +70,14 @@ def _pool_times(name: str, rows: int, points: int) -> list[float]:
     rng = np.random.default_rng(0)
     classes = [og.hypothesis_class(rng.random((rows, points)) < 0.3) for _ in range(1000)]
     envs = gymnasium.make_vec(name, ENVS, hypotheses=classes[0]), gymnasium.make_vec(name, ENVS, classes=classes)
-    return in_turns(*(stepper(env, POOL_STEPS) for env in envs))
+    return in_turns(*(stepper(env, POOL_STEPS) for env in envs), turns=1)
 
 
 def many_classes() -> Iterator[Row]:
-    yield ["1024 native envs, 1000 classes", "hypotheses × points", "M steps/s", "× the speed of one class", "peak MB"]
+    yield ["1024 native envs, 1000 classes", "hypotheses × points", "k steps/s", "× the time of one class", "peak MB"]
     for name, (rows, points) in itertools.product(IDS[:2], [(64, 12), (256, 32)]):
         (one, many), peak = isolated(_pool_times, name, rows, points)
-        yield [name, f"{rows} × {points}", f"{ENVS * POOL_STEPS / many / 1e6:.1f}", f"{one / many:.2f}", peak]
+        yield [name, f"{rows} × {points}", f"{ENVS * POOL_STEPS / many / 1e3:.0f}", f"{many / one:.0f}", peak]
 
 
 def _first_steps_time(opponent: str) -> float:

@@ -5,13 +5,10 @@ import pytest
 
 import naive
 import online_games as og
-from online_games.classification.class_batches import ClassBatchGame
-from online_games.classification.positions.vote_counts import ALL_ROWS, VoteCounter
+from online_games.classification.positions.vote_counts import VoteCounter
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.match import rounds
 from online_games.core.numeric.arrays import pack
-from online_games.core.spaces.layout import Padding
-from online_games.core.spaces.padding import widened
 
 
 def random_class(rng, rows, points):
@@ -33,15 +30,13 @@ def test_votes_are_those_of_the_table_at_every_width(n, size):
     members, asked = random_members(rng, hypotheses, size), rng.integers(n, size=size)
     votes, sizes = members.astype(int) @ hypotheses.table, members.sum(axis=1, keepdims=True)
     shares, minorities = np.float32(votes) / np.float32(sizes), np.minimum(votes, sizes - votes)
-    counter, spaces, entries = VoteCounter([hypotheses], n), pack(members), np.arange(1, 401, dtype=np.float32)
+    counter, spaces, entries = VoteCounter(hypotheses), pack(members), np.arange(1, 401, dtype=np.float32)
     tail = np.column_stack([sizes, np.full((size, 2), [0.75, 0.25])])
-    assert (counter.observe(spaces, ALL_ROWS, entries, (1, 4), n + 3) == np.column_stack([shares, tail])).all()
+    assert (counter.observe(spaces, asked[:0], entries, (1, 4), n + 3) == np.column_stack([shares, tail])).all()
     expected = np.column_stack([shares, np.eye(n)[asked], shares[np.arange(size), asked], tail])
     assert (counter.observe(spaces, asked, entries, (1, 4), 2 * n + 4) == expected).all()
     assert (counter.masks(spaces) == np.dstack([minorities > 0, np.ones_like(votes)]).reshape(size, -1)).all()
-    points = np.full(size, -1)
-    counter.most_disputed(spaces, ALL_ROWS, points)
-    assert (points == minorities.argmax(axis=1)).all()
+    assert (counter.most_disputed(spaces) == minorities.argmax(axis=1)).all()
 
 
 def random_version_spaces(rng, hypotheses, size):
@@ -60,28 +55,21 @@ def naive_sign(hypotheses, members, point):
 def strained_solver(request, monkeypatch):
     """As it is; out of allowance in mid-search; with its caches always full; with more use of its memo."""
     if request.param:
-        monkeypatch.setattr("online_games.hypotheses.littlestone._QUICK_DEPTH", 1)  # so that a stack searches too
         monkeypatch.setattr(f"online_games.hypotheses.littlestone.{request.param[0]}", request.param[1])
 
 
 @pytest.mark.usefixtures("strained_solver")
-def test_the_larger_side_is_the_naive_one_for_one_class_and_for_a_stack():
+def test_the_larger_side_is_the_naive_one():
     rng = np.random.default_rng(0)
     classes = [random_class(rng, *shape) for shape in ((200, 7), (200, 7), (40, 6), (3, 2))]
     classes.append(og.hypothesis_class("intervals:7"))
-    stack = ClassBatchGame(widened(og.ClassificationGame(classes[0]), Padding(7, 128, 0)), classes)
-    positions, points, expected = [], [], []
-    for number, hypotheses in enumerate(classes):
+    for hypotheses in classes:
         hypotheses.cache.clear()
         members, asked = random_version_spaces(rng, hypotheses, 25), rng.integers(hypotheses.n_points, size=25)
         signs = [naive_sign(hypotheses, *each) for each in zip(members, asked, strict=True)]
         alone = og.ClassificationGame(hypotheses).positions
         assert [alone.larger_side(pack(members), asked).tolist() for _ in range(2)] == [signs, signs]
         assert og.littlestone_dimension(hypotheses) == naive.littlestone(naive.rows_of(hypotheses.table))
-        position = stack.start_on(np.full(25, number)).position
-        position[:, : pack(members).shape[1]] = pack(members)
-        positions, points, expected = [*positions, position], [*points, asked], expected + signs
-    assert stack.positions.larger_side(np.concatenate(positions), np.concatenate(points)).tolist() == expected
 
 
 @pytest.mark.parametrize("size", [1, 2, 50])

@@ -7,7 +7,6 @@ from online_games.classification.actions import (
     RealPointActions,
     RealTurns,
 )
-from online_games.classification.class_batches import ClassBatchGame, WrappedPointActions
 from online_games.classification.display.notation import FiniteNotation, RealNotation
 from online_games.classification.observations.names import finite_observers, real_observers
 from online_games.classification.players import baselines
@@ -46,7 +45,6 @@ learner_actions.register(
     ClassificationGame, lambda game: (LabelActions if game.mode == "pure" else ProbabilityActions)(game)
 )
 adversary_actions.register(FiniteGame, PointActions)
-adversary_actions.register(ClassBatchGame, WrappedPointActions)
 adversary_actions.register(RealGame, RealPointActions)
 adversary_turns.register(RealGame, RealTurns)
 widened.register(FiniteGame, lambda game, padding: game.replace(hypotheses=widest_class(padding)))

@@ -6,7 +6,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core import limits
 from online_games.core.errors import InputError
@@ -24,7 +23,6 @@ class ClassPool:
     Attributes:
         games: One for each class of a list. For a function it holds one sample, on which the opponent is first tried.
         widest: A game on a made-up class of the padded size, which gives the spaces and the horizon.
-        class_batch: All the games of a list as one, where that can be done.
     """
 
     def __init__(
@@ -59,8 +57,6 @@ class ClassPool:
         self.padding = Padding(points, rows, features)
         self.widest = cast(FiniteGame, ClassificationGame(widest_class(self.padding), **settings))
         self.games = [self._game_on(each) for each in known]
-        is_batched = self.function is None and ClassBatchGame.can_hold(self.widest, len(known), observation)
-        self.class_batch = ClassBatchGame(self.widest, known) if is_batched else None
 
     def draw(self, size: int, rng: Rng) -> tuple[list[FiniteGame], Array]:
         """A game for each class object that the function gives in `size` calls, and the number of each call's game."""

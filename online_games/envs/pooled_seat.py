@@ -6,7 +6,6 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from online_games.adapters.policies.players import frozen
-from online_games.classification.class_batches import ClassBatchGame
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame
 from online_games.core.numeric.arrays import Array
@@ -17,24 +16,18 @@ from online_games.core.spaces.encoding import Encoding
 from online_games.core.wrappers.pair import scored_by_gap
 from online_games.envs.opponents import frozen_opponent
 from online_games.envs.reports import Scoreboard
-from online_games.envs.seat import SEAT_TYPES, Seat, batch_size, make_seat
+from online_games.envs.seat import SEAT_TYPES, Seat, batch_size
 
 
 class _Group(NamedTuple):
     """The games that one seat plays."""
 
-    rows: Array | slice
+    rows: Array
     seat: Seat
-    first: State
 
 
 class PooledSeat(Scoreboard):
-    """Has the methods of a Seat. The games on each class are played by an ordinary seat, with padded spaces.
-
-    Where the pool has a class_batch that can seat the opponent, one seat plays all the games on that instead.
-    """
-
-    _class_batch: ClassBatchGame | None
+    """Has the methods of a Seat. The games on each class are played by an ordinary seat, with padded spaces."""
 
     def __init__(
         self,
@@ -58,12 +51,8 @@ class PooledSeat(Scoreboard):
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset. It is tried on every class of a list now."""
-        player, class_batch = frozen_opponent(player), self.pool.class_batch
-        if class_batch is not None and self._versus is None and class_batch.can_seat(player):
-            self._seats, self._class_batch = [make_seat(class_batch, self.role, player, 1)], class_batch
-        else:
-            self._seats, self._class_batch = [self._seat(game, player) for game in self.pool.games], None
-        self._offered = player
+        player = frozen_opponent(player)
+        self._seats, self._offered = [self._seat(game, player) for game in self.pool.games], player
         self.next_opponent: Player = self._seats[0].next_opponent
 
     def opponent_setting(self) -> Any:
@@ -75,15 +64,11 @@ class PooledSeat(Scoreboard):
     def reset(self, rng: Rng) -> Array:
         self.running = False  # in case a class is refused
         self._numbers, seats = self._draw(rng)
-        if self._class_batch is not None:
-            self._groups = [_Group(slice(None), seats[0], self._class_batch.start_on(self._numbers))]
-        else:
-            order = self._numbers.argsort(kind="stable")
-            present, starts = np.unique(self._numbers[order], return_index=True)
-            each = zip(np.split(order, starts[1:]), (seats[number] for number in present), strict=True)
-            self._groups = [_Group(rows, seat, seat.game.start(len(rows))) for rows, seat in each]
-            self._places = order.argsort()
-        observations = [seat.reset(rng, first) for _, seat, first in self._groups]
+        order = self._numbers.argsort(kind="stable")
+        present, starts = np.unique(self._numbers[order], return_index=True)
+        self._groups = list(map(_Group, np.split(order, starts[1:]), (seats[number] for number in present)))
+        self._places = order.argsort()
+        observations = [seat.reset(rng, len(rows)) for rows, seat in self._groups]
         self.opponent = self.next_opponent
         drawn = [group.seat.opponent_numbers for group in self._groups]
         self.opponent_numbers = None if drawn[0] is None else self._gathered(drawn)
@@ -93,10 +78,6 @@ class PooledSeat(Scoreboard):
     def step(self, actions: Any, rng: Rng) -> tuple[Array, Array]:
         if not self.running:
             raise ResetNeeded("no game is under way: call reset() first, and again once a game has ended")
-        if len(self._groups) == 1:
-            observations, gains = self._groups[0].seat.step(actions, rng)
-            self.advance(self._groups[0].seat.last_round)
-            return observations, gains
         self.encoding.actions.check(actions, self.size)  # before any group moves
         actions, self.running = np.asarray(actions), False  # an opponent that raises leaves them in different rounds
         parts = [group.seat.step(actions[group.rows], rng)[0] for group in self._groups]
@@ -119,9 +100,7 @@ class PooledSeat(Scoreboard):
         if not self._groups:
             return [self.game_of(row).start() for row in range(self.size)]
         states = [state for group in self._groups for state in group.seat.states()]
-        states = states if len(self._groups) == 1 else [states[place] for place in self._places]
-        widths = (self.game_of(row).positions.first.shape[1] for row in range(self.size))  # a batch's are wider
-        return [State(state.round, state.position[:, :width]) for state, width in zip(states, widths, strict=True)]
+        return [states[place] for place in self._places]
 
     def report(self) -> dict[str, Array]:
         return super().report() | ({} if self.pool.function else {"class_index": self._numbers.copy()})

@@ -60,17 +60,14 @@ class Seat(Scoreboard, ABC):
     def settings(self) -> dict[str, Any]:
         return self.game.settings() | ({} if self.rival is None else {"versus": self.rival.spec or self.rival})
 
-    def reset(self, rng: Rng, state: State | None = None) -> Array:
-        """A first state, if one is given, sets the number of games."""
-        if state is not None:
-            self.size = len(state.position)
+    def reset(self, rng: Rng, size: int | None = None) -> Array:
+        self.size = size or self.size
         self.opponent, self.opponent_numbers = self.next_opponent, None
         if self.listed is not None:
             self.opponent, self.opponent_numbers = self.listed.drawn(self.size, rng)
         if self.size == 1 and isinstance(self.opponent, AdversaryMixture):
             self.opponent = self.opponent.draw_member(rng)
         match = self._new_match(self.opponent, rng)
-        match.state = state or match.state
         match.play_up_to_outcomes(rng)
         self.begin(match)
         self._observer_memory = self.encoding.observer.start(self.size)

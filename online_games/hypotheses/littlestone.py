@@ -2,7 +2,6 @@
 
 import functools
 import threading
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -20,7 +19,6 @@ _CELLS_PER_BATCH = 10**8  # of comparisons, between two looks at the budget
 _UNITS_PER_CALL = 10
 # Comparisons ask many easy questions, whose shallow parts are quicker to solve again than to fetch from a large memo.
 _MEMO_DEPTH, _BATCH_MEMO_DEPTH = 3, 5
-_QUICK_DEPTH, _QUICK_STEPS = 5, 2**20
 _TASK = "the Littlestone dimension"
 
 
@@ -40,14 +38,14 @@ class LittlestoneSolver:
         self._entries: Array = np.empty((0, 3), np.int32)
         self._whole = pack(np.ones((1, len(table)), bool))
         self._sides, self._open_rows = self._whole.repeat(2, axis=0), np.empty(0, np.uint64)  # scratch space
-        self._most_rows = len(table)  # of a version space
+        self._n_rows = len(table)
         self._forget_spaces()
         self._tree: list[int] | None = None
 
     def dimension(self, budget: int | None = None, most: int = shattering.MOST_LEVELS) -> int:
         """min(Ldim, most) of the whole table."""
         with self._lock:
-            if 2 ** min(most + 1, shattering.MOST_LEVELS) > self._most_rows:
+            if 2 ** min(most + 1, shattering.MOST_LEVELS) > self._n_rows:
                 return int(self.dimensions(self._whole, budget)[0])
             bounds = [0, 0]
             with working(_TASK, budget, lambda: (bounds[0], bounds[1])) as work:
@@ -67,13 +65,16 @@ class LittlestoneSolver:
                         self._bounds[numbers[row]] = self._climb(spaces[row], bounds, work)
             return self._bounds[numbers, LEAST]
 
-    def larger_side(self, spaces: Array, columns: Array, instances: Array) -> Array:
+    def larger_side(self, spaces: Array, instances: Array) -> Array:
         """Per row, 1 if the hypotheses that label the point 1 have the larger Ldim, -1 if the others do, or else 0."""
         signs = np.empty(len(spaces), np.int64)
         with self._lock:
-            if not self._compare_quickly(spaces, columns, instances, signs):
-                with working(_TASK, None, lambda: (0, self._most_rows.bit_length() - 1)) as work:
-                    self._compare_by_search(spaces, columns, instances, signs, work)
+            if len(self._open_rows) < len(spaces):
+                self._open_rows = np.empty(len(spaces), np.uint64)
+            cache = self._spaces.keys, self._spaces.slots, self._bounds
+            if not sides.compare_cached(spaces, self._columns, instances, signs, self._open_rows, self._sides, *cache):
+                with working(_TASK, None, lambda: (0, self._n_rows.bit_length() - 1)) as work:
+                    self._compare_by_search(spaces, instances, signs, work)
         return signs
 
     def roots(self, spaces: Array) -> Array:
@@ -105,19 +106,12 @@ class LittlestoneSolver:
                 self._tree = points
             return self._tree
 
-    def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
-        if len(self._open_rows) < len(spaces):
-            self._open_rows = np.empty(len(spaces), np.uint64)
-        cache = self._spaces.keys, self._spaces.slots, self._bounds
-        return sides.compare_cached(spaces, columns, instances, signs, self._open_rows, self._sides, *cache)
-
-    def _compare_by_search(self, spaces: Array, columns: Array, instances: Array, signs: Array, work: Budget) -> None:
+    def _compare_by_search(self, spaces: Array, instances: Array, signs: Array, work: Budget) -> None:
         row = 0
         while row < len(spaces):
             known, memo, first = self._cache_with_room(2), self._memo_with_room(), row
             row, cells = sides.compare_by_search(
                 spaces,
-                columns,
                 instances,
                 signs,
                 first,
@@ -130,8 +124,8 @@ class LittlestoneSolver:
             )
             work.charge(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
             if row == first:  # too hard for one call, so it goes to the search that can pause
-                pair, column = spaces[[row, row]], columns[instances[row]]
-                pair[:, : len(column)] &= np.stack([~column, column])
+                column = self._columns[instances[row]]
+                pair = spaces[row] & np.stack([~column, column])
                 signs[row] = np.sign(np.diff(self.dimensions(pair)))[0]
                 row += 1
 
@@ -167,11 +161,11 @@ class LittlestoneSolver:
 
     @functools.cached_property
     def _stack(self) -> shattering.Stack:
-        levels, words, points = self._most_rows.bit_length() + 1, -(-self._most_rows // 64), len(self._columns)
+        levels, words, points = self._n_rows.bit_length() + 1, -(-self._n_rows // 64), len(self._columns)
         return shattering.Stack(
             np.empty((levels, words), np.uint32),
             np.empty((levels, words), np.uint64),
-            np.empty(self._most_rows, np.uint32),
+            np.empty(self._n_rows, np.uint32),
             np.zeros((levels, 5), np.int64),
             np.empty((levels, points), np.int32),
             np.empty((levels, points), np.int32),
@@ -212,31 +206,6 @@ class LittlestoneSolver:
         if len(self._entries) < len(self._memo.keys):
             self._entries = np.resize(self._entries, (len(self._memo.keys), 3))
         return self._memo
-
-
-class ClassBatchSolver(LittlestoneSolver):
-    """Answers `larger_side` for many tables at once. A version space ends with the number of its table.
-
-    The tables are joined into one, with further points that spell each row's table in binary. No version space disputes
-    those, and they keep the tables apart in the memo.
-    """
-
-    def __init__(self, tables: Sequence[Array], n_points: int) -> None:
-        n_words, bits = -(-max(map(len, tables)) // 64), len(tables).bit_length()
-        joined = np.zeros((len(tables), 64 * n_words, n_points + bits), bool)
-        joined[:, :, n_points:] = (np.arange(len(tables))[:, None] >> np.arange(bits) & 1)[:, None]
-        for block, table in zip(joined, tables, strict=True):
-            block[: len(table), : table.shape[1]] = table
-        super().__init__(joined.reshape(-1, n_points + bits))
-        self._whole, self._most_rows, self._n_points = np.zeros((1, n_words + 1), np.uint64), 64 * n_words, n_points
-        self._forget_spaces()
-        # The deepest questions come in every game's first round, so they are worth caching. And with no memo, refuting
-        # a tree of depth d can take points^(d - 1) steps.
-        depths = range(1, min(_QUICK_DEPTH, self._most_rows.bit_length() - 3) + 1)
-        self._deepest = max(depth for depth in depths if n_points ** (depth - 1) <= _QUICK_STEPS)
-
-    def _compare_quickly(self, spaces: Array, columns: Array, instances: Array, signs: Array) -> bool:
-        return sides.compare_small(spaces, columns, instances, self._n_points, self._deepest, signs)
 
 
 def littlestone_solver(hypotheses: FiniteClass) -> LittlestoneSolver:

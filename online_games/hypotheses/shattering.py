@@ -38,11 +38,10 @@ class Stack(NamedTuple):
 
 @lean
 def load(tables: Tables, stack: Stack, space: Array) -> int:
-    """Make this bitset the first frame, and return its size. A further word moves it on by that many whole bitsets."""
-    n_words = stack.places.shape[1]
-    first, length, size = n_words * np.int64(space[n_words]) if len(space) > n_words else 0, 0, 0
-    for word in range(n_words):
-        stack.places[0, length], stack.members[0, length] = first + word, space[word]
+    """Make this bitset the first frame, and return its size."""
+    length = size = 0
+    for word in range(len(space)):
+        stack.places[0, length], stack.members[0, length] = word, space[word]
         length, size = length + (space[word] != 0), size + popcount(space[word])
     stack.frames[0, SIZE], stack.frames[0, LENGTH] = size, length
     _count(tables, stack, 0)

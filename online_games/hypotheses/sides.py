@@ -2,8 +2,6 @@
 
 A side is the part of a version space that gives the point one label. What is known of its dimension is a pair of
 bounds, LEAST and MOST. A sign is 1 if label 1's side has the larger dimension, -1 if label 0's has, and 0 on a tie.
-
-Words of a version space past those of the columns hold the number of its class, in a batch of classes.
 """
 
 import numpy as np
@@ -16,7 +14,6 @@ from online_games.hypotheses import shattering
 
 UNKNOWN = 2
 LEAST, MOST = range(2)
-_POINT, _LABEL = range(2)  # the fields of a frame of the search without a memo
 _CELLS_PER_LOOK_UP = 1000
 
 
@@ -65,41 +62,8 @@ def compare_cached(
 
 
 @compiled
-def compare_small(spaces: Array, columns: Array, points: Array, n_points: int, deepest: int, signs: Array) -> bool:
-    """Fill in the signs that trees of at most this depth decide. Returns whether that is all of them.
-
-    It keeps nothing. Across many classes, few small version spaces come twice, and a cache of them would be slower.
-    """
-    n_words, open_rows = columns.shape[1], np.empty(len(spaces), np.uint64)
-    sides, bounds = np.empty((2, spaces.shape[1]), np.uint64), np.empty((2, 2), np.int8)
-    path, frames, complete = np.empty((deepest, n_words), np.uint64), np.empty((deepest, 2), np.int64), True
-    for row in open_rows[: _compare_sizes(spaces, columns, points, signs, open_rows)]:
-        _split(spaces, row, columns, points[row], sides)
-        for label in range(2):
-            bounds[label, LEAST], bounds[label, MOST] = 1, bit_length(size_of(sides, label, n_words)) - 1
-        first = n_points * int(np.int64(spaces[row, n_words]))
-        while signs[row] == UNKNOWN:
-            label, depth = _next_question(bounds, 0, 1)
-            if depth > deepest:
-                complete = False
-                break
-            for word in range(n_words):
-                path[0, word] = sides[label, word]
-            if n_words == 1:  # with a constant number of words, the compiler unrolls the loops over them
-                proved = _shatters(path, frames, columns, 1, first, first + n_points, depth)
-            elif n_words == 2:
-                proved = _shatters(path, frames, columns, 2, first, first + n_points, depth)
-            else:
-                proved = _shatters(path, frames, columns, n_words, first, first + n_points, depth)
-            _note(bounds, label, depth, proved)
-            signs[row] = _sign(bounds, 0, 1)
-    return complete
-
-
-@compiled
 def compare_by_search(
     spaces: Array,
-    columns: Array,
     points: Array,
     signs: Array,
     first: int,
@@ -115,8 +79,8 @@ def compare_by_search(
     Returns the row reached and the cells visited.
     """
     keys, slots, count, bounds = cache
-    stack, n_words = shattering.Stack(*scratch), columns.shape[1]
-    sides, numbers, spent = np.empty((2, spaces.shape[1]), np.uint64), np.empty(2, np.int64), 0
+    stack, columns, n_words = shattering.Stack(*scratch), tables[2], spaces.shape[1]
+    sides, numbers, spent = np.empty((2, n_words), np.uint64), np.empty(2, np.int64), 0
     for row in range(first, len(spaces)):
         if signs[row] != UNKNOWN:
             continue
@@ -126,7 +90,7 @@ def compare_by_search(
         for label in range(2):
             slot = slot_of(keys, slots, sides, label)
             if slots[slot] < 0:
-                for word in range(sides.shape[1]):
+                for word in range(n_words):
                     keys[count[0], word] = sides[label, word]
                 bounds[count[0], LEAST], bounds[count[0], MOST] = 1, bit_length(size_of(sides, label, n_words)) - 1
                 slots[slot] = count[0]
@@ -144,14 +108,14 @@ def compare_by_search(
             spent += cells
             if verdict == shattering.PAUSED:
                 return row, spent
-            _note(bounds, numbers[label], depth, verdict == shattering.PROVED)
+            proved = verdict == shattering.PROVED
+            bounds[numbers[label], LEAST if proved else MOST] = depth if proved else depth - 1
         signs[row] = _sign(bounds, numbers[0], numbers[1])
     return len(spaces), spent
 
 
 @lean
 def _split(spaces: Array, row: int, columns: Array, point: int, sides: Array) -> None:
-    sides[0, -1] = sides[1, -1] = spaces[row, -1]
     for word in range(columns.shape[1]):
         sides[1, word] = spaces[row, word] & columns[np.uint64(point), word]
         sides[0, word] = spaces[row, word] ^ sides[1, word]
@@ -171,42 +135,3 @@ def _next_question(bounds: Array, zeros: int, ones: int) -> tuple[int, int]:
     if bounds[zeros, MOST] != bounds[ones, MOST]:
         return int(bounds[ones, MOST] > most), most + 1
     return int(bounds[zeros, LEAST] == most), most + 0
-
-
-@lean
-def _note(bounds: Array, number: int, depth: int, proved: bool) -> None:
-    bounds[number, LEAST if proved else MOST] = depth if proved else depth - 1
-
-
-@lean
-def _shatters(path: Array, frames: Array, columns: Array, n_words: int, first: int, stop: int, depth: int) -> bool:
-    """Whether path[0] shatters a tree of this depth, which is at least 2. It tries the points in their order."""
-    level, point = 0, first
-    while True:
-        least, size = 1 << (depth - level - 1), size_of(path, level, n_words)
-        while point < stop:
-            ones = 0
-            for word in range(n_words):
-                ones += popcount(path[level, word] & columns[np.uint64(point), word])
-            if min(ones, size - ones) >= least:
-                break
-            point += 1
-        if point < stop and least > 2:
-            frames[level, _POINT], frames[level, _LABEL] = point, 0
-        elif point < stop:
-            level -= 1
-            while level >= 0 and frames[level, _LABEL]:
-                level -= 1
-            if level < 0:
-                return True
-            frames[level, _LABEL] = 1
-        elif level:
-            level -= 1
-            point = frames[level, _POINT] + 1
-            continue
-        else:
-            return False
-        flip = np.uint64(frames[level, _LABEL] - 1)  # all ones for label 0, which complements the column
-        for word in range(n_words):
-            path[level + 1, word] = path[level, word] & (columns[frames[level, _POINT], word] ^ flip)
-        level, point = level + 1, first

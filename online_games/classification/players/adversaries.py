@@ -7,11 +7,12 @@ import numpy as np
 from online_games.classification.labels import contradiction
 from online_games.classification.players.roles import FiniteAdversary, Labeller
 from online_games.classification.players.trees import StrategyTree, all_paths_legal
-from online_games.classification.positions.vote_counts import ALL_ROWS
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import lean
+from online_games.core.numeric.sampling import random_indices
 from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.hypotheses.littlestone import littlestone_solver
 
@@ -20,33 +21,27 @@ class Contrarian(FiniteAdversary, built_in=True):
     """Asks random points, and contradicts the prediction whenever the class allows it."""
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        points = np.empty(len(state.position), np.int64)
-        game.positions.votes.random_points(state.position, ALL_ROWS, rng.random(len(points)), points)
-        return points, memory
+        return random_indices(game.hypotheses.n_points, len(state.position), rng), memory
 
 
 class RandomTarget(Contrarian, built_in=True):
     """Asks random points, and labels them by a hidden hypothesis that is drawn for each game."""
 
     def start(self, game: FiniteGame, size: int, rng: Rng) -> Memory:
-        """How far through the class the target stands."""
-        return (rng.random(size),)
+        """The target's row."""
+        return (random_indices(len(game.hypotheses), size, rng),)
 
     def answer(
         self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
-        labels = np.empty(len(instances), np.int64)
-        game.positions.votes.target_labels(state.position, ALL_ROWS, memory[0], instances, labels)
-        return labels
+        return game.hypotheses.table[memory[0], instances].astype(np.int64)
 
 
 class Greedy(FiniteAdversary, built_in=True):
     """Asks the point that splits the surviving hypotheses most evenly, the first on a tie, and contradicts."""
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        points = np.empty(len(state.position), np.int64)
-        game.positions.votes.most_disputed(game.positions.alive(state.position), ALL_ROWS, points)
-        return points, memory
+        return game.positions.votes.most_disputed(game.positions.alive(state.position)), memory
 
 
 class ScriptedMixture(AdversaryMixture, built_in=True):
@@ -60,21 +55,35 @@ class ScriptedMixture(AdversaryMixture, built_in=True):
 
     def start(self, game: FiniteGame, size: int, rng: Rng) -> Any:  # type: ignore[override]
         contrarian, targeted, greedy = self.draw_rows(size, rng)
-        return np.concatenate([contrarian, targeted]), greedy, targeted, rng.random(len(targeted))
+        targets = random_indices(len(game.hypotheses), len(targeted), rng)
+        return np.concatenate([contrarian, targeted]), greedy, targeted, targets
 
     def ask(self, game: FiniteGame, state: State, memory: Any, rng: Rng) -> tuple[Array, Any]:  # type: ignore[override]
         (random, greedy, _, _), positions, points = memory, game.positions, np.empty(len(state.position), np.int64)
-        positions.votes.random_points(state.position, random, rng.random(len(random)), points)
-        if len(greedy):
-            positions.votes.most_disputed(positions.alive(state.position), greedy, points)
+        disputed = positions.votes.most_disputed(positions.alive(state.position.take(greedy, axis=0)))
+        _mixed_points(random, rng.random(len(random)), game.hypotheses.n_points, greedy, disputed, points)
         return points, memory
 
     def answer(  # type: ignore[override]
         self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Any, rng: Rng
     ) -> Array:
         (_, _, targeted, targets), labels = memory, contradiction(predictions)
-        game.positions.votes.target_labels(state.position, targeted, targets, instances, labels)
+        _target_labels(game.hypotheses.table, targeted, targets, instances, labels)
         return labels
+
+
+@lean
+def _mixed_points(random: Array, uniform: Array, n_points: int, greedy: Array, disputed: Array, points: Array) -> None:
+    for place in range(len(random)):
+        points[random[place]] = uniform[place] * n_points
+    for place in range(len(greedy)):
+        points[greedy[place]] = disputed[place]
+
+
+@lean
+def _target_labels(table: Array, rows: Array, targets: Array, points: Array, labels: Array) -> None:
+    for place in range(len(rows)):
+        labels[rows[place]] = table[targets[place], points[rows[place]]]
 
 
 class TreeAdversary(Labeller[ClassificationGame], built_in=True):

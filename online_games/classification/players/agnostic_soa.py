@@ -5,9 +5,7 @@ import math
 import numpy as np
 
 from online_games.classification.players.class_mwu import gaps_after
-from online_games.classification.players.roles import (
-    FiniteLearner,
-)
+from online_games.classification.players.roles import FiniteLearner
 from online_games.classification.rules import FiniteGame
 from online_games.core.budget import BYTES_PER_UNIT, charge
 from online_games.core.numeric import theorems
@@ -72,8 +70,6 @@ def _split(game: FiniteGame, asked: Array, point: int) -> tuple[Array, Array]:
     groups, firsts = RowIndex(keys.shape[1]).add(keys)
     charge(50 + table.size / 1000 + len(firsts) * (5 + len(table) / 4 / BYTES_PER_UNIT))
     spaces = np.concatenate([pack((groups == group)[None]) for group in range(len(firsts))])
-    signs = littlestone_solver(game.hypotheses).larger_side(
-        spaces, game.hypotheses.columns, np.full(len(spaces), point)
-    )
+    signs = littlestone_solver(game.hypotheses).larger_side(spaces, np.full(len(spaces), point))
     halves = 2 * groups + table[:, point]
     return table[:, point] != (signs > 0)[groups], np.bincount(halves)[halves]

@@ -31,7 +31,6 @@ class Positions(ABC):
 class FinitePositions(Positions):
     def __init__(self, hypotheses: FiniteClass) -> None:
         self.hypotheses, self.columns = hypotheses, hypotheses.columns
-        self.stride = 0  # in a batch of classes, how far apart their first columns stand
 
     @abstractmethod
     def errors(self, position: Array) -> Array:
@@ -44,17 +43,17 @@ class FinitePositions(Positions):
     @functools.cached_property
     def votes(self) -> VoteCounter:
         """Counts the votes of what `alive` gives."""
-        return VoteCounter([self.hypotheses], self.hypotheses.n_points)
+        return VoteCounter(self.hypotheses)
 
     def majority(self, position: Array, instances: Array) -> Array:
         """1 where most of the hypotheses within the promise label the point 1, -1 where most label it 0, or else 0."""
         leads = np.empty(len(position), np.int64)
-        _majority(self.alive(position), self.columns, self.stride, instances, leads)
+        _majority(self.alive(position), self.columns, instances, leads)
         return leads
 
     def larger_side(self, position: Array, instances: Array) -> Array:
         """The same, by the Littlestone dimension of the two sides. For the realizable game only."""
-        return littlestone_solver(self.hypotheses).larger_side(position, self.columns, instances)
+        return littlestone_solver(self.hypotheses).larger_side(position, instances)
 
 
 class VersionSpaces(FinitePositions):
@@ -72,7 +71,7 @@ class VersionSpaces(FinitePositions):
     ) -> tuple[Array, Array, Array, Array]:
         position, labels, losses = position.copy(), offered.copy(), moves.astype(float)
         flipped = np.empty(len(moves), bool)
-        _restrict(position, self.columns, self.stride, instances, labels, flipped, losses)
+        _restrict(position, self.columns, instances, labels, flipped, losses)
         return position, labels, flipped, losses
 
     def errors(self, position: Array) -> Array:
@@ -138,17 +137,10 @@ class Regions(Positions):
 
 
 @lean
-def _column_of(spaces: Array, row: int, stride: int, instances: Array) -> np.uint64:
-    return np.uint64(instances[row] + stride * np.int64(spaces[row, spaces.shape[1] - 1]))
-
-
-@lean
-def _restrict(
-    spaces: Array, columns: Array, stride: int, instances: Array, labels: Array, flipped: Array, moves: Array
-) -> None:
+def _restrict(spaces: Array, columns: Array, instances: Array, labels: Array, flipped: Array, moves: Array) -> None:
     """Flips each label that no hypothesis gives, keeps those that give it, and turns each move into its loss."""
     for row in range(len(spaces)):
-        point, survivors = _column_of(spaces, row, stride, instances), np.uint64(0)
+        point, survivors = np.uint64(instances[row]), np.uint64(0)
         flip = np.uint64(labels[row] - 1)  # all ones for label 0, which complements the column
         for word in range(columns.shape[1]):
             survivors |= spaces[row, word] & (columns[point, word] ^ flip)
@@ -159,9 +151,9 @@ def _restrict(
 
 
 @lean
-def _majority(spaces: Array, columns: Array, stride: int, instances: Array, signs: Array) -> None:
+def _majority(spaces: Array, columns: Array, instances: Array, signs: Array) -> None:
     for row in range(len(spaces)):
-        point, lead = _column_of(spaces, row, stride, instances), 0
+        point, lead = np.uint64(instances[row]), 0
         for word in range(columns.shape[1]):
             lead += 2 * popcount(spaces[row, word] & columns[point, word]) - popcount(spaces[row, word])
         signs[row] = np.sign(lead)
