@@ -70,22 +70,15 @@ def test_a_history_shows_nothing_of_the_class():
     assert np.array_equal(observations("thresholds:6"), observations("intervals:6"))
 
 
-def test_a_baseline_plays_from_a_history_as_it_does_from_the_game():
-    env = learner_env(hypotheses="intervals:7", opponent="random", observation="history")
+@pytest.mark.parametrize("observation", ["history", "sides"])
+def test_a_baseline_plays_the_same_under_any_observation(observation):
+    env = learner_env(hypotheses="intervals:7", opponent="random", observation=observation)
     policy = baseline_policy("soa", env)
     observation, ended = env.reset(seed=1)[0], False
     while not ended:
         observation, _, ended, _, _ = env.step(policy.predict(observation)[0])
     played = env.unwrapped.seat.transcript()
     assert np.array_equal(played.predictions, og.play(played.game, "soa", played).predictions)
-
-
-def test_a_baseline_refuses_views_that_hide_the_position():
-    twins = og.hypothesis_class(np.eye(3), features=[[0], [0], [1]])
-    for hypotheses, observation in ((twins, "history"), ("intervals:4", "sides")):
-        env = learner_env(hypotheses=hypotheses, observation=observation)
-        with pytest.raises(og.InputError, match="basic observation"):
-            baseline_policy("halving", env).predict(env.reset(seed=0)[0])
 
 
 def test_a_history_past_the_limit_is_refused():

@@ -301,7 +301,9 @@ def test_a_baseline_plays_the_same_under_normalisation_or_refuses():
     env = VecNormalize(VecNormalize(VecMonitor(native(opponent="cover")), clip_obs=0.1))
     assert -evaluate_policy(baseline_policy("mwu", env), env, 4)[0] == approx(og.play(GAME, "mwu", "cover").score, 1e-5)
     stacked, scaled = VecFrameStack(native(), 2), wrappers.NormalizeObservation(single())
-    for made_for, seen in [(native(), env.reset()), (stacked, stacked.reset()), (scaled, scaled.reset()[0])]:
+    with pytest.raises(og.InputError, match="has not been reset"):
+        baseline_policy("mwu", native()).predict(env.reset())
+    for made_for, seen in [(env.venv, env.reset()), (stacked, stacked.reset()), (scaled, scaled.reset()[0])]:
         with pytest.raises(og.InputError, match=r"[Rr]emove any"):
             baseline_policy("mwu", made_for).predict(seen)
     with pytest.raises(og.InputError, match="action wrapper"):

@@ -89,5 +89,7 @@ def test_sb3_trains_against_a_list_and_is_graded_in_the_mean():
     model = sb3.PPO("MlpPolicy", envs, n_steps=6, batch_size=48, seed=0, device="cpu").learn(48, callback)
     scores = sorted(og.play(game, each, model).score for each in opponents)
     assert not callback.history[-1].exact and scores[0] <= callback.history[-1].score <= scores[1]
-    with pytest.raises(og.InputError, match="not a list"):
-        online_agents.baseline_policy("greedy", envs)
+    policy, seen = online_agents.baseline_policy("greedy", envs), envs.reset()
+    for _ in range(game.horizon):
+        seen, _, _, infos = envs.step(policy.predict(seen)[0])
+    assert all(info["score"] == og.play(game, opponents[info["opponent_index"]], "greedy").score for info in infos)

@@ -17,6 +17,7 @@ from stable_baselines3.common.vec_env import VecMonitor
 import online_agents
 import online_games as og
 from catalogue import deterministic_opponent, every_game, every_role, game_of, id_of
+from multiclass import Staircase
 from online_agents import baseline_policy, make_vec_env
 from online_games.core.baselines.catalogue import baselines_of
 
@@ -48,6 +49,47 @@ def test_every_baseline_runs_in_evaluate_policy_and_scores_as_in_play(settings, 
 def test_a_baseline_policy_on_a_single_env():
     env = Monitor(gymnasium.make(id_of({}, "adversary"), opponent="halving"))
     assert evaluate_policy(baseline_policy("greedy", env), env, n_eval_episodes=3) == (6, 0)
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_a_baseline_policy_with_memory_follows_each_sub_env(mode):
+    settings = {"hypotheses": "conjunctions:3", "horizon": 9}
+    env = gymnasium.make_vec(id_of({}, "learner"), 2, mode, opponent="greedy", **settings)
+    policy, seen, total = baseline_policy("perceptron", env), env.reset(seed=0)[0], 0
+    for _ in range(19):  # two episodes, and the step that resets
+        seen, rewards, *_ = env.step(policy.predict(seen)[0])
+        total -= rewards
+    env.close()
+    assert total.tolist() == [2 * og.play(og.ClassificationGame(**settings), "perceptron", "greedy").score] * 2
+
+
+@every_role
+def test_a_baseline_policy_plays_a_game_of_the_users(role):
+    game, players = Staircase(), {"learner": "plurality", "adversary": og.simple_adversary(lambda at: at.round % 5)}
+    player = players.pop(role)
+    env = Monitor(gymnasium.make(f"OnlineGames/{role.title()}-v0", game=game, opponent=next(iter(players.values()))))
+    mean, _ = evaluate_policy(baseline_policy(player, env), env, 2)
+    assert abs(mean) == og.play(game, **players, **{role: player}).score > 0
+
+
+class ZeroAtSeven(og.Adversary):
+    def ask(self, game, state, memory, rng):
+        return [7], memory
+
+    def answer(self, game, state, instances, predictions, memory, rng):
+        return [0]
+
+
+def test_a_baseline_policy_joins_a_game_midway_only_if_it_has_no_memory():
+    game = og.ClassificationGame("conjunctions:3", 9)
+    env = gymnasium.make("OnlineGames/Adversary-v0", game=game, opponent="perceptron")
+    first = env.reset(seed=0)[0]
+    seen = env.step(1)[0]  # label 1 for point 0, after which Perceptron predicts 1 everywhere
+    assert env.step(baseline_policy(ZeroAtSeven(), env).predict(seen)[0])[4]["label"] == 0
+    with pytest.raises(og.InputError, match="every round"):
+        baseline_policy("tree", env).predict(env.step(0)[0])
+    with pytest.raises(og.InputError, match="not the latest"):
+        baseline_policy("greedy", env).predict(first)
 
 
 def brute_force_worst_case(game, model):

@@ -73,7 +73,8 @@ class PooledSeat(Scoreboard):
         drawn = [group.seat.opponent_numbers for group in self._groups]
         self.opponent_numbers = None if drawn[0] is None else self._gathered(drawn)
         self.begin(self._groups[0].seat.match)
-        return self._gathered(observations)
+        self.observations = self._gathered(observations)
+        return self.observations
 
     def step(self, actions: Any, rng: Rng) -> tuple[Array, Array]:
         if not self.running:
@@ -84,7 +85,11 @@ class PooledSeat(Scoreboard):
         fields = zip(*(group.seat.last_round for group in self._groups), strict=True)
         played = Round._make(None if field[0] is None else self._gathered(field) for field in fields)
         self.advance(played)
-        return self._gathered(parts), played.gains
+        self.observations = self._gathered(parts)
+        return self.observations, played.gains
+
+    def batches(self) -> list[_Group]:
+        return self._groups
 
     def action_masks(self) -> Array:
         if not self._groups:
@@ -108,10 +113,6 @@ class PooledSeat(Scoreboard):
     def report_one(self) -> dict[str, Any]:
         return super().report_one() | ({} if self.pool.function else {"class_index": self._numbers.item(0)})
 
-    def seat_on(self, game: FiniteGame) -> Seat:
-        """A padded seat in one game, against the opponent that was last set."""
-        return self._seat(game, self._offered)
-
     def _seat(self, game: FiniteGame, opponent: Any) -> Seat:
         encoding = Encoding(game, self.role, self.encoding.observation, self.pool.padding)
         return SEAT_TYPES[self.role](encoding, opponent, 1, None, self._versus)
@@ -121,7 +122,7 @@ class PooledSeat(Scoreboard):
         if self.pool.function is None:
             return random_indices(len(self._games), self.size, rng), self._seats
         games, numbers = self.pool.draw(self.size, rng)
-        seats, self._games = [self.seat_on(game) for game in games], games
+        seats, self._games = [self._seat(game, self._offered) for game in games], games
         return numbers, seats
 
     def _gathered(self, parts: Any) -> Array:

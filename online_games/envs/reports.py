@@ -41,6 +41,8 @@ class Scoreboard:
         self.keeps_history = render_mode is not None
         self._window: Any = None
         self.opponent_numbers: Array | None = None  # each game's place in a list of opponents
+        self.observations: Array | None = None  # the latest that a seat gave
+        self.episode = 0
 
     @property
     def state(self) -> State:
@@ -50,7 +52,7 @@ class Scoreboard:
         return self.game
 
     def begin(self, match: Match) -> None:
-        self.match, self.running = match, True
+        self.match, self.running, self.episode = match, True, self.episode + 1
         self.scores: Array = np.zeros(self.size)
         self.last_round: Any = self._placeholders
         self._history = []

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, cast
 
+import numpy as np
 from gymnasium.error import ResetNeeded
 
 from online_games.adapters.players import make_player
@@ -71,7 +72,7 @@ class Seat(Scoreboard, ABC):
         match.play_up_to_outcomes(rng)
         self.begin(match)
         self._observer_memory = self.encoding.observer.start(self.size)
-        return self.encoding.observer.observe(match.state, self.pending, self._observer_memory)
+        return self._observe()
 
     def step(self, actions: Any, rng: Rng) -> tuple[Array, Array]:
         """The observations, and the increases of the scores."""
@@ -85,7 +86,15 @@ class Seat(Scoreboard, ABC):
             self._observer_memory = observer.remember(before, played, self._observer_memory)
         if self.running and self._opponent_opens:
             match.play_up_to_outcomes(rng)
-        return observer.observe(match.state, self.pending, self._observer_memory), played.gains
+        return self._observe(), played.gains
+
+    def _observe(self) -> Array:
+        self.observations = self.encoding.observer.observe(self.match.state, self.pending, self._observer_memory)
+        return self.observations
+
+    def batches(self) -> list[tuple[Array, "Seat"]]:
+        """The rows of each batch of games that is played in step, with its seat. A PooledSeat has several."""
+        return [(np.arange(self.size), self)]
 
     def action_masks(self) -> Array:
         return self.encoding.actions.masks(self.match.state)

@@ -14,7 +14,7 @@ from online_games.core.spaces.observations import CLOCK, Observer, Pending, set_
 from online_games.experts.rules import ExpertsGame
 
 
-class GapObserver(Observer[ExpertsGame, None]):
+class GapObserver(Observer[ExpertsGame]):
     """Each expert's gap to the best, over T. The adversary then sees the learner's weights."""
 
     content = "gaps"
@@ -30,18 +30,6 @@ class GapObserver(Observer[ExpertsGame, None]):
         seen = np.zeros((len(state.position), self.size), np.float32)
         _observe_gaps(state.position, weights, state.round, self.game.horizon, seen)
         return seen
-
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        d = self.game.n_experts
-        gaps = observations[:, :d].astype(float) * self.game.horizon
-        whole = np.rint(gaps)
-        gaps = np.where(np.abs(gaps - whole) <= 2e-7 * whole, whole, gaps)  # undo float32's rounding
-        return State(round, gaps), observations[:, d : 2 * d].astype(float) if self.shows_pending else None
-
-    def outcomes_between(self, before: State, instances: None, after: State) -> Array:
-        """Up to a loss that all experts share, which no baseline heeds."""
-        change = after.position - before.position
-        return np.minimum(change - change.min(axis=1, keepdims=True), 1)
 
 
 def paths_after(game: ExpertsGame, paths: Array, losses: Array) -> tuple[Array, Array]:
@@ -97,11 +85,6 @@ class LossSequenceObserver(GapObserver):
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         return self._with_clock(state, memory[0].reshape(len(memory[0]), -1))
-
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        slots = observations[:, :-CLOCK].reshape(len(observations), self.game.horizon, -1)
-        totals = slots[:, :, :-1].sum(axis=1, dtype=float)
-        return State(round, totals - totals.min(axis=1, keepdims=True)), None
 
 
 def experts_observers(game: ExpertsGame, role: str) -> dict[str, Callable[[], Observer]]:

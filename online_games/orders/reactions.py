@@ -21,7 +21,7 @@ _MEMORY = 0.85  # of a running mean, for each round that enters it
 _SMALLEST_MARGIN = 1e-4
 
 
-class ReactionObserver(Observer[OrderGame, Array]):
+class ReactionObserver(Observer[OrderGame]):
     """Some numbers for each slot, and then a summary of the learner. docs/environments.md lists them."""
 
     content, low, asks_learner = "reactions", -1.0, True

@@ -63,7 +63,7 @@ class SlotTurns(Turns):
         return {"action_mask": self._actions.masks(match.state)[0]}
 
 
-class SlotObserver(Observer[OrderGame, Array]):
+class SlotObserver(Observer[OrderGame]):
     """For each class, a 1 for each slot that holds a row of it. Then the last label, as one-hot, and the last loss."""
 
     content = "slots"
@@ -85,7 +85,7 @@ class SlotObserver(Observer[OrderGame, Array]):
         return self._with_clock(state, slots.reshape(len(slots), -1), memory[0])
 
 
-class RowObserver(Observer[OrderGame, Array]):
+class RowObserver(Observer[OrderGame]):
     """The scaled features of the row asked. Then, for each class, the mean of its rows so far, and then their share."""
 
     content, low = "rows", -1.0

@@ -4,14 +4,10 @@ An observation is a list of slots, then the features of the point asked, then th
 features, its label, whether the learner erred on it, and a 1. Unused slots, which come last, are all zeros.
 """
 
-import functools
-
 import numpy as np
 
-from online_games.classification.observations.votes import FiniteObserver
 from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core import limits
-from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
@@ -25,7 +21,7 @@ def history_size(n_slots: int, n_features: int, observation: str) -> int:
     return limits.checked_history(observation, size, f"{n_slots:,} examples of {n_features:,} features", "features")
 
 
-class HistoryObserver(FiniteObserver):
+class HistoryObserver(Observer[FiniteGame]):
     """A finite class. Each feature is scaled so that it runs from 0 to 1 over the points.
 
     The order of the examples says nothing about the target, so they are sorted: mistakes first, then by point and
@@ -73,33 +69,12 @@ class HistoryObserver(FiniteObserver):
         asked = np.zeros((len(codes), self.items)) if pending is None else self._features[pending]
         return self._with_clock(state, slots.reshape(len(codes), -1), asked)
 
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        slots = observations[:, : -CLOCK - self.items].reshape(len(observations), self.n_slots, -1)
-        position = self.game.start(len(observations)).position
-        for slot in slots.transpose(1, 0, 2):
-            if (used := slot[:, -1] > 0).any():
-                points, labels = self._points(slot[used, : self.items]), slot[used, -MARKS].astype(np.int64)
-                position[used] = self.game.positions.record(position[used], points, labels)[0]
-        return State(round, position), self._points(observations[:, -CLOCK - self.items : -CLOCK])
-
     def places_in(self, wide: "HistoryObserver") -> Array | None:
         if self.n_slots > wide.n_slots or self.items > wide.items:
             return None
         slot, width = np.r_[: self.items, wide.items : wide.items + MARKS], wide.items + MARKS
         slots = (width * np.arange(self.n_slots)[:, None] + slot).ravel()
         return np.r_[slots, width * wide.n_slots + np.arange(self.items), wide.size - CLOCK : wide.size]
-
-    def _points(self, features: Array) -> Array:
-        if len(self._point_of) < len(self._features):
-            raise InputError("a baseline cannot tell points with equal features apart; use the basic observation")
-        try:
-            return np.array([self._point_of[row.tobytes()] for row in features], np.int64)
-        except KeyError:
-            raise InputError(f"these observations do not hold the features of {self.game}") from None
-
-    @functools.cached_property
-    def _point_of(self) -> dict[bytes, int]:
-        return {row.tobytes(): point for point, row in enumerate(self._features)}
 
 
 class SequenceObserver(HistoryObserver):
@@ -117,7 +92,7 @@ class SequenceObserver(HistoryObserver):
         return (codes,)
 
 
-class RealHistoryObserver(Observer[RealGame, Array]):
+class RealHistoryObserver(Observer[RealGame]):
     """A real-valued class. The examples are in order of arrival. Each coordinate is scaled from [-1, 1] to [0, 1]."""
 
     content = "examples"
@@ -141,9 +116,6 @@ class RealHistoryObserver(Observer[RealGame, Array]):
         slots = memory[0]
         asked = np.zeros((len(slots), self.items)) if pending is None else _in_unit_cube(pending)
         return self._with_clock(state, slots.reshape(len(slots), -1), asked)
-
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        raise InputError("a baseline needs exact points, which this history rounds; use the basic observation")
 
 
 def _erred(played: Round) -> Array:

@@ -3,19 +3,19 @@
 import numpy as np
 
 from online_games.classification.observations.questioning import predictions_everywhere
-from online_games.classification.observations.votes import ErrorObserver, FiniteObserver, VoteObserver
+from online_games.classification.observations.votes import ErrorObserver, VoteObserver
 from online_games.classification.rules import FiniteGame
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.rounds import Memory, Round, State
-from online_games.core.spaces.observations import Pending
+from online_games.core.spaces.observations import Observer, Pending
 
 OPPONENT_BLOCKS = 3
 _HALFWAY_COUNT = 4  # the count of mistakes that is shown as 1/2
 
 
-class OpponentObserver(FiniteObserver):
+class OpponentObserver(Observer[FiniteGame]):
     """Three blocks with an entry for each point, and then the basic observation.
 
     The blocks give what the learner would now predict; whether the label against that prediction is allowed; and
@@ -51,9 +51,6 @@ class OpponentObserver(FiniteObserver):
         seen = np.empty((len(basic), self.size), np.float32)
         _observe_opponent(pending, shares, memory[0], basic, seen)
         return seen
-
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        return self._basic.read(observations[:, OPPONENT_BLOCKS * self.items :], round)
 
     def _open_shares(self, state: State, basic: Array) -> Array:
         """While some hypothesis has an error to spare, no label is forbidden, however the votes stand."""

@@ -66,9 +66,6 @@ class RivalObserver(OpponentObserver):
             [seen[:, : OPPONENT_BLOCKS * n], blocks.reshape(len(seen), -1), seen[:, OPPONENT_BLOCKS * n :]]
         )
 
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        return self._basic.read(observations[:, RIVAL_BLOCKS * self.items :], round)
-
     def _closeness(self, position: Array) -> Array:
         """[labels, traits, points]: the mean over the best hypotheses that give the label.
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
-from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.bitsets import bit_length, count_ones, most_even
 from online_games.core.numeric.compiling import compiled
@@ -15,7 +14,7 @@ SIDE_COUNTS = 2 + 3 * LEADING_POINTS
 LOG_SCALE = 32  # a count c is shown as log₂(1 + c) / 32
 
 
-class SideObserver(Observer[FiniteGame, Array]):
+class SideObserver(Observer[FiniteGame]):
     """Among the hypotheses that agree with the learner's mistakes: those that label the point asked 0, and then 1.
 
     Each side gives its size, its number of points in dispute, and three lists in falling order. For each of its eight
@@ -69,9 +68,6 @@ class SideObserver(Observer[FiniteGame, Array]):
         side with a lower bound, as Halving's do, errs at most this many more times.
         """
         return _halving_bounds(spaces, self._by_word)
-
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        raise InputError('a baseline cannot read the version space from observation="sides"; use the basic observation')
 
 
 def split(spaces: Array, columns: Array) -> Array:

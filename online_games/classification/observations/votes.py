@@ -3,34 +3,24 @@
 import numpy as np
 
 from online_games.classification.rules import FiniteGame
-from online_games.core.numeric.arrays import Array, pack
+from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Memory, State
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
 
 _NO_POINTS = np.zeros(0, np.int64)
 
 
-class FiniteObserver(Observer[FiniteGame, Array]):
-    def outcomes_between(self, before: State, instances: Array, after: State) -> Array:
-        position, labels, _ = self.game.positions.record(before.position, instances, np.zeros(len(instances), np.int64))
-        return labels | (position != after.position).any(axis=1)
-
-
-class _TableObserver(FiniteObserver):
+class _TableObserver(Observer[FiniteGame]):
     def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
         self.items = game.hypotheses.n_points
         self.blocks = (self.items,) * (1 + shows_pending)
 
-    def _asked(self, observations: Array) -> Pending:
-        n = self.game.hypotheses.n_points
-        return observations[:, n : 2 * n].argmax(axis=1) if self.shows_pending else None
-
 
 class VoteObserver(_TableObserver):
     """The realizable game: each point's share of votes for 1, and 1/(1 + log₂|V|).
 
-    For the learner, the point asked (one-hot) and its share come between the two. The unanimous points determine V.
+    For the learner, the point asked (one-hot) and its share come between the two.
     """
 
     content = "votes"
@@ -44,12 +34,6 @@ class VoteObserver(_TableObserver):
         asked = _NO_POINTS if pending is None else pending
         clock = state.round, self.game.horizon
         return self.game.positions.votes.observe(state.position, asked, self._size_entries, clock, self.size)
-
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        table = self.game.hypotheses.table.T.astype(np.float32)
-        shares = observations[:, : len(table)]
-        agrees = (shares == 0) @ table + (shares == 1) @ (1 - table) == 0
-        return State(round, pack(agrees)), self._asked(observations)
 
 
 class ErrorObserver(_TableObserver):
@@ -75,7 +59,3 @@ class ErrorObserver(_TableObserver):
             rows = np.arange(len(pending))
             asked[rows, pending], asked[:, -1] = 1, shares[rows, pending]
         return self._with_clock(state, shares, asked, errors / self._scale)
-
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        errors = observations[:, -CLOCK - len(self.game.hypotheses) : -CLOCK].astype(float) * self._scale
-        return State(round, np.rint(errors).astype(self.game.positions.first.dtype)), self._asked(observations)

@@ -9,8 +9,7 @@ import numpy as np
 from typing_extensions import Self
 
 from online_games.core.checks import numbers_in
-from online_games.core.errors import InputError
-from online_games.core.game import Asked, G, Game
+from online_games.core.game import G, Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
@@ -20,7 +19,7 @@ CLOCK = 2
 Pending = Array | None  # the move that a seat must answer: the points asked, or the learner's predictions
 
 
-class Observer(ABC, Generic[G, Asked]):
+class Observer(ABC, Generic[G]):
     """An observer that shows more than the position keeps memory as a player does, in a fixed number of arrays."""
 
     content: str  # with `items`, for the layout that its space carries; saved models hold both
@@ -49,23 +48,12 @@ class Observer(ABC, Generic[G, Asked]):
     @abstractmethod
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array: ...
 
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        """The inverse of `observe`, for baselines that act as policies."""
-        raise InputError(f"a baseline cannot read a position of {self.game.title} back from this observation")
-
-    def outcomes_between(self, before: State, instances: Asked, after: State) -> Array:
-        """The labels or losses that lead from one state that was read to the next."""
-        raise NotImplementedError
-
     def places_in(self, wide: Self) -> Array | None:
         """Where its entries stand in the same observer of a larger class, or None if they do not fit there."""
         own, room = (np.array([*observer.blocks, observer.size - sum(observer.blocks)]) for observer in (self, wide))
         if own[-1] != room[-1] or (own > room).any():
             return None
         return np.arange(self.size) + ((room.cumsum() - room) - (own.cumsum() - own)).repeat(own)
-
-    def rounds(self, observations: Array) -> Array:
-        return np.rint(self.game.horizon * (1 - observations[:, -CLOCK].astype(float))).astype(int)
 
     def _with_clock(self, state: State, *columns: Array) -> Array:
         clock = np.empty((len(state.position), CLOCK), np.float32)

@@ -44,12 +44,6 @@ class PaddedObserver(Observer[Game]):
         padded[:, self._places] = seen
         return padded
 
-    def read(self, observations: Array, round: int) -> tuple[State, Pending]:
-        return self.observer.read(observations[:, self._places], round)
-
-    def outcomes_between(self, before: State, instances: Instances, after: State) -> Array:
-        return self.observer.outcomes_between(before, instances, after)
-
 
 class PaddedActions(AdversaryActions[Game]):
     """Actions past the game's own wrap around to them. They are duplicates, so they are masked."""
