@@ -5,8 +5,8 @@ from online_games.core.baselines.replay import replay_in
 from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import observers_of
-from online_games.core.spaces.turns import adversary_turns
-from online_games.experts.actions import LossActions, LossTurns
+from online_games.core.spaces.turns import OneTurn, adversary_turns
+from online_games.experts.actions import LossActions
 from online_games.experts.notation import ExpertsNotation
 from online_games.experts.observations import experts_observers
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
@@ -25,7 +25,7 @@ replay_in.register(ExpertsGame, lambda game, played: LossReplay(played.losses))
 
 observers_of.register(ExpertsGame, experts_observers)
 adversary_actions.register(ExpertsGame, LossActions)
-adversary_turns.register(ExpertsGame, LossTurns)
+adversary_turns.register(ExpertsGame, OneTurn)
 
 solve.register(ExpertsGame, solved)
 position_values.register(

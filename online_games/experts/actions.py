@@ -1,17 +1,14 @@
-"""The actions of both seats of the experts game."""
+"""The adversary's actions in the experts game."""
 
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.projections import onto_unit_cube
-from online_games.core.rounds import Memory, State
+from online_games.core.rounds import State
 from online_games.core.spaces.actions import AdversaryActions, action_box, read_box, read_indices
-from online_games.core.spaces.encoding import Encoding
-from online_games.core.spaces.turns import Turns
 from online_games.experts.rules import ExpertsGame
 
 
@@ -35,18 +32,3 @@ class LossActions(AdversaryActions[ExpertsGame, None]):
 
     def outcomes(self, state: State, instances: Any, intents: Array, predictions: Array) -> Array:
         return intents
-
-
-class LossTurns(Turns):
-    """This adversary moves once a round, so it sees and acts as in its Gymnasium environment."""
-
-    def __init__(self, game: ExpertsGame) -> None:
-        encoding, self._actions = Encoding(game, "adversary"), LossActions(game)
-        self.observer = encoding.observer
-        self.observation_space, self.action_space = encoding.observation_space, self._actions.space
-
-    def observe(self, match: Match, memory: Memory) -> Array:
-        return self.observer.observe(match.state, match.predictions, memory)[0]
-
-    def read(self, action: Any, state: State) -> tuple[None, Array]:
-        return self._actions.decode((action,), state)

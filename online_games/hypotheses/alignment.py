@@ -7,9 +7,9 @@ from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up
 
 
-def rows_of_points(source: str, n_rows: int, rows: Sequence[str] | None, points: Sequence[str] | None) -> list[int]:
-    """The row of each point: by name where the rows and the points both have names, and otherwise by position."""
-    if rows is None or points is None or list(rows) == list(points):
+def rows_of_points(source: str, n_rows: int, rows: Sequence[str], points: Sequence[str]) -> list[int]:
+    """The row of each point: by name, or by position where the names of one side are only a numbering."""
+    if list(rows) == list(points):
         return list(range(n_rows))
     merely_numbered = counts_up(rows) or counts_up(points)
     if merely_numbered and set(rows) != set(points) and (n_rows == len(points) or not set(points) <= set(rows)):

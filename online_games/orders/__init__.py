@@ -8,13 +8,13 @@ from online_games.core.baselines.replay import replay_in
 from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import Observer, observers_of
-from online_games.core.spaces.turns import adversary_turns
+from online_games.core.spaces.turns import OneTurn, adversary_turns
 from online_games.orders.adversaries import ByClass, FileOrder, Greedy, OrderReplay, Shuffle
 from online_games.orders.learners import Majority, MulticlassPerceptron
 from online_games.orders.notation import OrderNotation
 from online_games.orders.reactions import ReactionObserver
 from online_games.orders.rules import OrderGame
-from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver, SlotTurns
+from online_games.orders.spaces import RowObserver, SlotActions, SlotObserver
 from online_games.search.plain_beams import guide_for
 
 
@@ -36,6 +36,6 @@ def _observers(game: OrderGame, role: str) -> dict[str, Callable[[], Observer]]:
 replay_in.register(OrderGame, OrderReplay)
 notation_of.register(OrderGame, OrderNotation)
 adversary_actions.register(OrderGame, SlotActions)
-adversary_turns.register(OrderGame, SlotTurns)
+adversary_turns.register(OrderGame, OneTurn)
 
 guide_for.register(OrderGame, lambda game, rng, width, length: None)

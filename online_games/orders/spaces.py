@@ -5,13 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Memory, Round, State
 from online_games.core.spaces.actions import AdversaryActions, read_indices
-from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.observations import CLOCK, Observer, Pending
-from online_games.core.spaces.turns import Turns
 from online_games.orders.rules import EMPTY, OrderGame
 
 _MOST_DEVIATIONS = 4  # a feature this far from its mean is shown as ±1
@@ -41,26 +38,6 @@ class SlotActions(AdversaryActions[OrderGame, Array]):
         """When the game is over no slot is masked, since a sampler needs some action."""
         is_filled = self.game.on_offer(state.position) != EMPTY
         return np.asarray(is_filled | (state.round == self.game.horizon), np.int8)
-
-
-class SlotTurns(Turns):
-    """This adversary has no say in the labels, so it moves once a round, as in its Gymnasium environment."""
-
-    chooses_outcomes = False
-
-    def __init__(self, game: OrderGame) -> None:
-        encoding, self._actions = Encoding(game, "adversary"), SlotActions(game)
-        self.observer = encoding.observer
-        self.observation_space, self.action_space = encoding.observation_space, self._actions.space
-
-    def observe(self, match: Match, memory: Memory) -> Array:
-        return self.observer.observe(match.state, None, memory)[0]
-
-    def read(self, action: Any, state: State) -> tuple[Array, Array]:
-        return self._actions.decode((action,), state)
-
-    def info(self, match: Match) -> dict[str, Array]:
-        return {"action_mask": self._actions.masks(match.state)[0]}
 
 
 class SlotObserver(Observer[OrderGame]):

@@ -69,7 +69,7 @@ class FiniteWords:
         if self._family in _OF_BITS:
             text = "".join(str(point >> place & 1) for place in range(self._bits))
         else:
-            text = f"({point % self._width}, {point // self._width})" if self._family == "rectangles" else str(point)
+            text = hypotheses.point_name(point) if self._family == "rectangles" else str(point)
         return f"{text} ({', '.join(notes)})" if notes else text
 
     def _points(self) -> str:
@@ -77,17 +77,12 @@ class FiniteWords:
         if self._family in _OF_BITS:
             return f"The points are the strings of {self._bits} bits."
         if self._family == "rectangles":
-            corner = f"({self._width - 1}, {(count - 1) // self._width})"
-            return f"The points are the pairs of whole numbers from (0, 0) to {corner}."
+            return f"The points are the pairs of whole numbers from (0, 0) to {self._class.point_name(count - 1)}."
         return f"The points are the whole numbers from 0 to {count - 1}."
 
     @property
     def _bits(self) -> int:
         return self._class.n_points.bit_length() - 1
-
-    @property
-    def _width(self) -> int:
-        return int(call_with_options(self._family, lambda width, height=None: width, self._options))
 
 
 class RealWords:

@@ -10,7 +10,7 @@ from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Memory, State
-from online_games.core.spaces.actions import ActionSpace, read_indices
+from online_games.core.spaces.actions import ActionSpace, adversary_actions, read_indices
 from online_games.core.spaces.encoding import Encoding
 
 
@@ -52,6 +52,24 @@ class Turns:
             each = match.take(np.zeros(game.n_outcomes, np.int64))
             mask[each.answer(np.arange(game.n_outcomes, dtype=np.int64), None).outcomes] = 1
         return {"action_mask": mask}
+
+
+class OneTurn(Turns):
+    """For an adversary that only asks or only answers. It sees and acts as in its Gymnasium environment."""
+
+    def __init__(self, game: Game) -> None:
+        encoding, self._actions = Encoding(game, "adversary"), adversary_actions(game)
+        self.observer, self.chooses_outcomes = encoding.observer, not game.asks_questions
+        self.observation_space, self.action_space = encoding.observation_space, self._actions.space
+
+    def observe(self, match: Match, memory: Memory) -> Array:
+        return self.observer.observe(match.state, match.predictions, memory)[0]
+
+    def read(self, action: Any, state: State) -> tuple[Array | None, Array]:
+        return self._actions.decode((action,), state)
+
+    def info(self, match: Match) -> dict[str, Array]:
+        return {"action_mask": self._actions.masks(match.state)[0]} if self._actions.reports_mask else {}
 
 
 @singledispatch
