@@ -16,7 +16,7 @@ from online_games.core.spaces.encoding import Encoding
 from online_games.core.wrappers.pair import scored_by_gap
 from online_games.envs.opponents import frozen_opponent
 from online_games.envs.reports import Scoreboard
-from online_games.envs.seat import SEAT_TYPES, Seat, batch_size
+from online_games.envs.seat import Seat, batch_size
 
 
 class _Group(NamedTuple):
@@ -40,11 +40,11 @@ class PooledSeat(Scoreboard):
         versus: Any,
     ) -> None:
         self._versus = frozen(versus)
-        self.pool, self.role, self.sign = pool, role, SEAT_TYPES[role].sign
+        self.pool, self.role = pool, role
         self.encoding = Encoding(pool.widest, role, observation, pool.padding)
         super().__init__(pool.widest, batch_size(size, self.encoding), render_mode)
         self.set_opponent(opponent)
-        self.opponent = self.next_opponent
+        self.opponent, self.sign = self.next_opponent, self._seats[0].sign
         self._games, self._numbers = pool.games, np.zeros(self.size, np.int64)  # row r plays _games[_numbers[r]]
         self._groups: list[_Group] = []
         self._places = np.arange(self.size)  # of each row, in the groups laid end to end
@@ -115,7 +115,7 @@ class PooledSeat(Scoreboard):
 
     def _seat(self, game: FiniteGame, opponent: Any) -> Seat:
         encoding = Encoding(game, self.role, self.encoding.observation, self.pool.padding)
-        return SEAT_TYPES[self.role](encoding, opponent, 1, None, self._versus)
+        return Seat(encoding, opponent, 1, None, self._versus)
 
     def _draw(self, rng: Rng) -> tuple[Array, list[Seat]]:
         """The number of each row's class, and the seats that the numbers stand for."""

@@ -1,6 +1,5 @@
 """A seat: a game, a role, an opponent and an encoding. Every environment is a thin layer over one."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -25,16 +24,14 @@ from online_games.envs.opponents import is_several, make_opponent
 from online_games.envs.reports import Scoreboard
 
 
-class Seat(Scoreboard, ABC):
+class Seat(Scoreboard):
     """Plays `size` games in step. An action that raises leaves them as they were."""
-
-    role: str
-    sign: float  # of its rewards
 
     def __init__(
         self, encoding: Encoding, opponent: Any, size: int, render_mode: str | None, versus: Any = None
     ) -> None:
-        self.encoding = encoding
+        self.encoding, self.role = encoding, encoding.role
+        self.sign = -1.0 if self.role == "learner" else 1.0  # a reward is the increase of the score, times this
         if versus is not None and self.role == "learner":
             raise InputError("`versus` is the rival of an adversary's opponent, so only the adversary's envs take it")
         self.rival = None if versus is None else make_player(frozen(versus), encoding.game, "learner")
@@ -68,7 +65,12 @@ class Seat(Scoreboard, ABC):
             self.opponent, self.opponent_numbers = self.listed.drawn(self.size, rng)
         if self.size == 1 and isinstance(self.opponent, AdversaryMixture):
             self.opponent = self.opponent.draw_member(rng)
-        match = self._new_match(self.opponent, rng)
+        opponent: Any = self.opponent
+        if self.role == "learner":
+            match = Match.start(self.game, self.size, None, opponent, rng)
+        else:
+            learner = opponent if self.rival is None else Pair(opponent, self.rival)
+            match = Match.start(self.game, self.size, learner, None, rng)
         match.play_up_to_outcomes(rng)
         self.begin(match)
         self._observer_memory = self.encoding.observer.start(self.size)
@@ -115,38 +117,9 @@ class Seat(Scoreboard, ABC):
         return [State(self.state.round, row[None]) for row in self.state.position]
 
     @property
-    @abstractmethod
     def pending(self) -> Pending:
         """The opponent's move that this seat must answer."""
-
-    @abstractmethod
-    def _new_match(self, opponent: Any, rng: Rng) -> Match: ...
-
-
-class LearnerSeat(Seat):
-    role, sign = "learner", -1.0
-
-    @property
-    def pending(self) -> Pending:
-        return self.match.instances
-
-    def _new_match(self, opponent: Any, rng: Rng) -> Match:
-        return Match.start(self.game, self.size, None, opponent, rng)
-
-
-class AdversarySeat(Seat):
-    role, sign = "adversary", 1.0
-
-    @property
-    def pending(self) -> Pending:
-        return self.encoding.observer.learners_move(self.match)
-
-    def _new_match(self, opponent: Any, rng: Rng) -> Match:
-        learner = opponent if self.rival is None else Pair(opponent, self.rival)
-        return Match.start(self.game, self.size, learner, None, rng)
-
-
-SEAT_TYPES: dict[str, type[Seat]] = {"learner": LearnerSeat, "adversary": AdversarySeat}
+        return self.match.instances if self.role == "learner" else self.encoding.observer.learners_move(self.match)
 
 
 def batch_size(size: int, encoding: Encoding) -> int:
@@ -167,5 +140,4 @@ def make_seat(
     render_mode: str | None = None,
     versus: Any = None,
 ) -> Seat:
-    encoding = Encoding(game, role, observation)
-    return SEAT_TYPES[role](encoding, opponent, size, render_mode, versus)
+    return Seat(Encoding(game, role, observation), opponent, size, render_mode, versus)
