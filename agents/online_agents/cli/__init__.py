@@ -5,9 +5,9 @@ import warnings
 
 import typer
 
-from online_agents.cli import attack, claims, demo, grade, learn, solve, train
+from online_agents.cli import attack, benchmark, claims, demo, grade, solve, train
 from online_agents.cli.failures import reporting_failures
-from online_agents.cli.records import with_records
+from online_agents.cli.flag_groups import with_flag_groups
 from online_games.interface.files import printable, sigterm_as_ctrl_c
 from online_games.interface.games import BudgetExceeded, InputError, MissingExtra
 
@@ -21,11 +21,11 @@ _COMMANDS = (
     grade.compare,
     grade.play,
     demo.demo,
-    learn.benchmark,
-    learn.agents,
+    benchmark.benchmark,
+    benchmark.agents,
 )
 for _command in _COMMANDS:
-    app.command()(reporting_failures(with_records(_command)))
+    app.command()(reporting_failures(with_flag_groups(_command)))
 
 
 @sigterm_as_ctrl_c()
