@@ -1,4 +1,4 @@
-"""What sits in the agent's seat: baselines as policies, training, trained agents, comparison and the benchmark.
+"""Training, trained agents, baselines as policies, `compare` and the benchmark.
 
 The public names are those of `__init__.pyi`. Each loads on first use, so that torch is imported only where needed.
 """

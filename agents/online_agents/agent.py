@@ -1,4 +1,4 @@
-"""A trained network, frozen."""
+"""`Agent`: a trained network with fixed weights, as a policy and as a player."""
 
 import copy
 import functools
@@ -16,8 +16,8 @@ from online_games.interface.games import Array, Game, InputError
 from online_games.interface.players import Conservative, does_not_fit, policy_player
 from online_games.interface.spaces import Encoding, observers_of
 
-_TIE = 1e-5  # of logits this close, the first is taken
-_NEAR_TIE = 1e-3  # these are worked out again in float64, since float32's rounding depends on the size of the batch
+_TIE = 1e-5  # logits this close count as equal, and the first action is taken
+_NEAR_TIE = 1e-3  # logits this close are redone in float64, since float32's rounding depends on the batch size
 _ROWS_PER_CALL = 4096
 
 
@@ -37,7 +37,7 @@ class Agent:
         self.weights = {key: tensor.detach().clone() for key, tensor in weights.items()}
         with _NoDraws():
             policy = new_policy(network, encoding, optimizer_class=_no_optimizer)
-        policy.float()  # whatever torch's default
+        policy.float()  # even if the user has changed torch's default dtype
         # The exploration noise has one entry for each action, and is not needed to act.
         policy.load_state_dict(self.weights | {k: v for k, v in policy.state_dict().items() if k == "log_std"})
         self.layers = policy.features_extractor, policy.mlp_extractor, policy.action_net
@@ -135,7 +135,7 @@ class _NoDraws(TorchFunctionMode):
 
 
 def _no_optimizer(*arguments: Any, **options: Any) -> None:
-    """Torch's first optimizer takes over a second to set up."""
+    """Stands in for an optimizer, which an agent never uses. Torch takes over a second to set up its first."""
 
 
 def _rebuilt(game: Game, role: str, observation: str, network: str, arrays: dict[str, Array], name: str) -> Agent:

@@ -1,4 +1,7 @@
-"""What a Python object is made of: its data, and the user's own code that it reaches."""
+"""A fingerprint of a Python object: of its data, and of the user's own code that it reaches.
+
+Benchmark directories store fingerprints, so any change to what is walked, or to its order, stops them from resuming.
+"""
 
 import contextlib
 import dis
@@ -36,7 +39,7 @@ def parts(whole: Any) -> Iterator[Any]:
             continue
         yield part
         if type(part) not in _ATOMS:
-            if not isinstance(part, tuple | frozenset | CodeType):  # the compiler shares these as it sees fit
+            if not isinstance(part, tuple | frozenset | CodeType):  # Python may or may not share equal ones
                 seen[id(part)] = len(seen), part
             inside = _inside(part)
             waiting += [*inside, len(inside)]
@@ -74,7 +77,7 @@ def _inside(part: Any) -> list[Any]:
     if isinstance(part, property | functools.cached_property | staticmethod | classmethod):
         return [getattr(part, name, None) for name in ("fget", "func", "__func__")]
     try:
-        if callable(part) and hasattr(part, "__wrapped__"):  # cached or compiled
+        if callable(part) and hasattr(part, "__wrapped__"):  # a function under a cache or a compiler
             return [part.__wrapped__]
         reduced = part.__reduce_ex__(4)
         return [reduced] if isinstance(reduced, str) else [*reduced[:3], *(list(rest or ()) for rest in reduced[3:5])]

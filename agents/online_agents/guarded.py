@@ -1,4 +1,4 @@
-"""The player of the `sides` network, which tells searches the bound that it keeps whatever its weights."""
+"""The player of the `sides` network. It keeps Halving's mistake bound whatever its weights, and tells searches so."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from online_games.interface.spaces import Encoding
 
 
 class GuardedLearner(PolicyLearner, built_in=True):
-    """Predicts a marked side, as the network would, and asks the network elsewhere. At most ⌊log₂|H|⌋ mistakes."""
+    """Predicts the label that `SideObserver` marks, if any, and else asks the network. At most ⌊log₂|H|⌋ mistakes."""
 
     reads_position = False  # its observer keeps a version space of its own
 

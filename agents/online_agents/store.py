@@ -62,7 +62,7 @@ def is_number(value: object) -> bool:
 
 
 def _check_fields(fields: dict[str, Any]) -> None:
-    """A field that is missing is reported by whoever needs it."""
+    """Checks the fields that are present. A missing one is reported by the code that needs it."""
     for key, (least, most) in _COUNTS.items():
         if key in fields:
             limits.whole_number(key, fields[key], least, most)
@@ -145,7 +145,7 @@ def save_agent(directory: Path, agent: "Agent", training: dict[str, Any], checkp
 
 
 def claim(directory: Path, overwrite: bool) -> None:
-    """Refuse a place that already holds something."""
+    """Refuses a file, or a directory that is not empty unless it may be overwritten."""
     if directory.is_file():
         raise InputError(f"{directory} is a file, not a directory")
     if not overwrite and directory.is_dir() and any(directory.iterdir()):
@@ -163,7 +163,7 @@ def file_of(spec: str) -> Path | None:
 
 
 def is_same_file(first: Path, second: Path) -> bool:
-    """However the two paths are spelled, and whether or not the file exists yet."""
+    """Whether two paths name one file, which need not exist yet."""
     return first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()
 
 

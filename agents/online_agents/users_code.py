@@ -1,4 +1,4 @@
-"""Tells the user's own code from ours and from what is installed."""
+"""Tells the user's own code from ours and from installed packages, and finds the line at which it failed."""
 
 import sys
 import sysconfig

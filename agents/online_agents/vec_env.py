@@ -85,7 +85,7 @@ class SeatVecEnv(Seated, VecEnv):
         setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *method_args: Any, indices: Any = None, **method_kwargs: Any) -> list[Any]:
-        """Questions are answered for each game asked. A change is made once, and must be meant for them all."""
+        """A method that only reads is called for each index. Any other is called once, and needs all the indices."""
         rows = self._rows(indices)
         if method_name == "action_masks":
             return list(self.action_masks()[rows])
@@ -121,7 +121,7 @@ class SeatVecEnv(Seated, VecEnv):
         return [range(self.num_envs)[index] for index in self._get_indices(indices)]
 
     def _attribute(self, row: int, name: str) -> Any:
-        """As one game's own env would have it."""
+        """The attribute as a single env of this row's game would give it."""
         if name == "action_masks":
             return lambda: self.action_masks()[row]
         if name == "game":
@@ -135,7 +135,7 @@ class SeatVecEnv(Seated, VecEnv):
         return getattr(self, name)
 
     def _report_episodes(self, infos: list[dict[str, Any]]) -> None:
-        """As SB3's Monitor does, so that its logs show returns and lengths."""
+        """Adds `info["episode"]` as SB3's Monitor does, so that its logs show returns and lengths."""
         seconds = round(time.time() - self._made_at, 6)
         for info, total in zip(infos, (self.seat.sign * self.seat.scores + 0.0).tolist(), strict=True):
             info["episode"] = {"r": round(total, 6), "l": self._last_round, "t": seconds}

@@ -43,7 +43,7 @@ def by_round(axes: Axes, game: Game, transcript: Transcript | None) -> None:
 
 
 def paint_score(axes: Axes, game: Game, transcript: Transcript | None, name: str, bound: float) -> None:
-    """The bound must be about the game's usual score. Under any other, the trivial one is drawn."""
+    """The score by round, under `bound`. That is for the game's usual score, so any other gets the trivial bound."""
     scores = np.append(0, transcript.scores if transcript else [])
     axes.plot(scores, color=RED)
     if not game.has_known_score:

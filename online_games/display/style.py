@@ -66,7 +66,7 @@ def panels(ax: Any, names: Sequence[str], new: Callable[[], Sequence[Axes]]) -> 
 
 
 def _wrap_title(axes: Axes) -> None:
-    """A user's axes may be narrower than ours. A letter is about half as wide as the font's size."""
+    """Wraps the title to fit a user's axes, taking a letter to be half as wide as the font's size."""
     points = axes.bbox.width * 72 / figure_of(axes).dpi
     width = max(20, int(points / (0.5 * float(axes.title.get_fontsize()))))
     axes.title.set_text("\n".join(textwrap.fill(line, width) for line in axes.get_title().split("\n")))

@@ -47,7 +47,7 @@ class PooledSeat(Scoreboard):
         self.opponent, self.sign = self.next_opponent, self._seats[0].sign
         self._games, self._numbers = pool.games, np.zeros(self.size, np.int64)  # row r plays _games[_numbers[r]]
         self._groups: list[_Group] = []
-        self._places = np.arange(self.size)  # of each row, in the groups laid end to end
+        self._places = np.arange(self.size)  # where each row stands once the groups are concatenated
 
     def set_opponent(self, player: Any) -> None:
         """Takes effect at the next reset. It is tried on every class of a list now."""
@@ -62,7 +62,7 @@ class PooledSeat(Scoreboard):
         return self.pool.settings()
 
     def reset(self, rng: Rng) -> Array:
-        self.running = False  # in case a class is refused
+        self.running = False  # stays so if a drawn class is refused
         self._numbers, seats = self._draw(rng)
         order = self._numbers.argsort(kind="stable")
         present, starts = np.unique(self._numbers[order], return_index=True)
@@ -101,7 +101,7 @@ class PooledSeat(Scoreboard):
         return game if self._versus is None else scored_by_gap(game)
 
     def states(self) -> list[State]:
-        """Each game's state, as a batch of one of its own game. Of `state`, only the round is meant to be read."""
+        """Each game's state, as a batch of one of its own game. `self.state` holds only the first group."""
         if not self._groups:
             return [self.game_of(row).start() for row in range(self.size)]
         states = [state for group in self._groups for state in group.seat.states()]

@@ -28,6 +28,8 @@ def warn_of_unknown(options: Mapping[str, Any] | None, known: tuple[str, ...] = 
 
 
 class Scoreboard:
+    """The scores and the last round of a batch of games, from which `info` and renderings are made."""
+
     def __init__(self, game: Game, size: int, render_mode: str | None) -> None:
         self.game, self.size = game, size
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)

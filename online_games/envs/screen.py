@@ -1,4 +1,4 @@
-"""An environment's canvas, off screen or in a window."""
+"""Draws an environment for the render modes "rgb_array" and "human"."""
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -22,7 +22,7 @@ def frame(game: Game, transcript: Transcript | None) -> Array:
 
 
 class Window:
-    """Opened by Matplotlib's backend. On a machine with no display, it is drawn and not shown."""
+    """A Matplotlib window. On a machine with no display, it is drawn and not shown."""
 
     def __init__(self, frames_per_second: float) -> None:
         from matplotlib import pyplot

@@ -102,7 +102,7 @@ class Seat(Scoreboard):
         return self.encoding.actions.masks(self.match.state)
 
     def showing(self, state: State, pending: Pending) -> Iterator[None]:
-        """Stands at each of these positions in turn, for a user's wrapper to read, and then goes back to its game."""
+        """Puts the seat in each of these positions in turn, for a user's `action_masks` to read, then restores it."""
         own = self.match
         try:
             for row in range(len(state.position)):

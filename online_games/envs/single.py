@@ -18,7 +18,7 @@ _POOL_ARGUMENTS = ("classes", "max_points", "max_hypotheses", "max_features")
 
 
 def game_or_pool(settings: dict[str, Any], kind: str | None, role: str, observation: str | None) -> Game | ClassPool:
-    """What an env's keyword arguments describe."""
+    """The game, or the pool of classes, that an env's keyword arguments describe."""
     if kind is None:
         settings = dict(settings)
         game = settings.pop("game", "classification")

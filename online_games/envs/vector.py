@@ -24,7 +24,7 @@ def last_round(horizon: int, max_episode_steps: int | None) -> tuple[int, bool]:
 
 
 def _one_seed(seeds: list[int | None], num_envs: int) -> int | None:
-    """The games share one generator, which all the seeds feed. As in Gymnasium, s stands for [s, s + 1, …]."""
+    """One seed from a list, since the games share a generator. As in Gymnasium, s stands for [s, s + 1, …]."""
     if len(seeds) != num_envs:
         raise InputError(f"a list of seeds must have length num_envs={num_envs}; got length {len(seeds)}")
     given = [limits.whole_number("a seed", seed, 0) for seed in seeds if seed is not None]

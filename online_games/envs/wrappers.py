@@ -1,4 +1,4 @@
-"""For libraries that want the action mask inside the observation."""
+"""A wrapper for libraries that want the action mask inside the observation."""
 
 from typing import Any
 

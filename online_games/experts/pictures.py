@@ -29,7 +29,7 @@ def paint_experts_game(game: ExpertsGame, figure: Figure, transcript: Transcript
 
 
 def _experts_drawn(game: ExpertsGame, transcript: Transcript | None) -> Array:
-    """Of too many, those on the best path, and then those that the learner trusted most."""
+    """The experts to draw. If not all fit: those on the best path, and then those that the learner trusted most."""
     if not transcript or game.n_experts <= _MOST_EXPERTS:
         return np.arange(min(game.n_experts, _MOST_EXPERTS))
     on_path = np.bincount(transcript.witness, minlength=game.n_experts)

@@ -144,7 +144,7 @@ class ExpertsGame(Game[None]):
         return least, min(horizon, math.sqrt(horizon * math.log(self.n_experts) / 2))
 
     def least_search_cost(self, loss_levels: int) -> float:
-        """Every grid of gaps with a zero in it is reached."""
+        """A search reaches every vector of gaps on the grid that has a zero in it."""
         experts, widest = min(self.n_experts, 64), (self.horizon - 1) * (loss_levels - 1)
         positions = (widest + 1) ** experts - widest**experts
         return int(loss_levels**experts * (positions // 2))
@@ -177,7 +177,7 @@ def loss_grid(n_experts: int, levels: int = 2) -> Array:
 
 
 def _onto_grid(steps: int, gaps: Array) -> Array:
-    """So that 1/3 + 1/3 + 1/3 merges with 1."""
+    """Rounds gaps onto the grid, so that 1/3 + 1/3 + 1/3 merges with 1."""
     return np.rint(gaps * steps) / steps
 
 

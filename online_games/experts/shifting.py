@@ -47,7 +47,7 @@ def block_ends(rounds: int, switches: int) -> Array:
 
 
 def pure_value(n_experts: int, horizon: int, switches: int) -> int:
-    """The learner loses in every round, and does best by taking the experts in turn.
+    """The pure game's value. The learner loses in every round, and does best by taking the experts in turn.
 
     In any (m + 1)·d − 1 rounds some expert is then charged at most m times, and in one round more, none is.
     """
@@ -55,7 +55,7 @@ def pure_value(n_experts: int, horizon: int, switches: int) -> int:
 
 
 def mixed_value_bounds(n_experts: int, horizon: int, switches: int) -> tuple[float, float]:
-    """Fair coins force their regret anew in each block. Tuned Hedge over all N paths concedes √(T ln N / 2)."""
+    """Below: the regret of fair coins, block by block. Above: √(T ln N / 2), of tuned Hedge over all N paths."""
     blocks = np.diff(block_ends(horizon, switches), prepend=0).tolist()
     least = max(sum(theorems.fair_coins_regret(n_experts, rounds) for rounds in each) for each in (blocks, [horizon]))
     paths = sum(math.comb(horizon - 1, j) * n_experts * (n_experts - 1) ** j for j in range(len(blocks)))

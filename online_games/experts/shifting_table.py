@@ -28,7 +28,7 @@ class ShiftingTable:
         self._indexes: list[RowIndex] = []
         levels = [self._new_level([first_paths(game, 1)])]
         while len(levels) <= game.horizon:
-            work.charge(len(levels[-1]) * cost_of_one)  # it pays for the programs too, so that it fails before them
+            work.charge(len(levels[-1]) * cost_of_one)  # includes the linear programs, to fail before solving any
             levels.append(self._new_level(self._successors(block)[1] for block in self._blocks(levels[-1])))
         self._values: list[Array] = [np.zeros(1)] * (game.horizon + 1)
         self._weights: list[Array] = [np.zeros(0)] * game.horizon

@@ -16,7 +16,7 @@ _shifting_tables: Solutions[ShiftingTable] = Solutions()
 
 
 def solved(game: ExpertsGame, budget: int | None) -> tuple[float, float]:
-    """The value twice over. Losses of 0 and 1 suffice, because the value is convex in them."""
+    """The value, as both of its bounds. Losses of 0 and 1 suffice, because the value is convex in them."""
     if game.switches:
         return (shifting_table(game, budget).value,) * 2
     return (float(regret_table(game, 1, budget).values(game.start())[0]),) * 2

@@ -57,7 +57,7 @@ class Example(NamedTuple):
 @dataclass(frozen=True)
 class HalfspaceRegion(Region[Vector]):
     margin: Fraction
-    normal: tuple[int, ...]  # the witness's (w, b)
+    normal: tuple[int, ...]  # (w, b) of a halfspace that fits every example
     examples: tuple[Example, ...] = ()
     support: tuple[Example, ...] = ()  # z = Σ mix·support
     mix: Vector = ()

@@ -23,7 +23,7 @@ _TASK = "the Littlestone dimension"
 
 
 class LittlestoneSolver:
-    """One is shared by everything that plays on the same table, so its public methods take turns between threads."""
+    """The solver of one table. All that plays on the table shares it, so its public methods hold a lock."""
 
     _spaces: RowIndex
     _bounds: Array  # int8 [spaces, 2]: the least and the most that the dimension of each can be

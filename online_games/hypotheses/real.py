@@ -53,7 +53,7 @@ class RealClass(ABC, Generic[P]):
 
     @abstractmethod
     def shattered_set(self) -> tuple[P, ...]:
-        """A largest one, the margin aside."""
+        """A largest shattered set, as if there were no margin."""
 
     @abstractmethod
     def random_point(self, rng: np.random.Generator) -> P: ...

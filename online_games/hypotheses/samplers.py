@@ -44,7 +44,7 @@ def training_stream(seed: int) -> np.random.RandomState:
 
 
 def held_out_stream(stream: str) -> Iterator[FiniteClass]:
-    """Always the same ones, from a stream that training never draws from."""
+    """A fixed series of classes, from a stream that training never draws from."""
     rng = np.random.RandomState([_STREAMS[stream], 0])
     while True:
         yield FiniteClass(sample_table(rng))

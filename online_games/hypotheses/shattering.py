@@ -1,8 +1,8 @@
 """The search that decides "do these rows shatter a tree of depth d?". It knows nothing of the game.
 
 A split is tried only if both sides have 2^(d-1) rows, the most even first, and its smaller side first. When a side
-fails, so does every split with a side inside it. A set of rows is named by the labels on which it is unanimous, which
-is far shorter than its bitset. The stack is explicit, so that the search can pause for progress and Ctrl-C.
+is refuted, so is every split with a side inside it. A set of rows is named by the labels on which it is unanimous,
+which is far shorter than its bitset. The stack is explicit, so that the search can pause for progress and Ctrl-C.
 """
 
 from typing import NamedTuple

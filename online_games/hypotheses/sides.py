@@ -1,4 +1,4 @@
-"""Which side of a point has the larger Littlestone dimension? These loops solve no more than it takes to tell.
+"""Compiled loops that tell which side of a point has the larger Littlestone dimension, solving as little as they can.
 
 A side is the part of a version space that gives the point one label. What is known of its dimension is a pair of
 bounds, LEAST and MOST. A sign is 1 if label 1's side has the larger dimension, -1 if label 0's has, and 0 on a tie.

@@ -19,13 +19,13 @@ def positions_along(losses: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def regrets_of(weigh: Weigher, losses: Tensor) -> Tensor:
-    """[sequences]. The gaps depend on the losses alone, so all rounds go through the network at once."""
+    """Each sequence's regret. The gaps depend on the losses alone, so all rounds go through the network at once."""
     weights = weigh(*positions_along(losses)).view_as(losses)
     return (weights * losses).sum(dim=(1, 2)) - losses.sum(dim=1).amin(dim=1)
 
 
 def random_starts(count: int, horizon: int, n_experts: int, rng: np.random.Generator) -> Array:
-    """Fair coins and uniform losses, by turns."""
+    """Sequences of losses to ascend from: every other one is 0/1, and the rest are uniform."""
     starts = rng.random((count, horizon, n_experts))
     starts[::2] = starts[::2].round()
     return starts

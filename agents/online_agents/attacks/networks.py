@@ -13,13 +13,13 @@ from online_games.interface.players import PolicyLearner
 def attack_network(
     game: Game, learner: Learner, grade: Grade, budget: int | None, seed: int
 ) -> tuple[Grade, Transcript | None]:
-    """A grade at least as good, and the hardest game known. The grade of any other learner comes back as it is.
+    """The grade, raised by these attacks if the learner is a torch network, and the hardest game known.
 
-    The exact maximum over a grid of losses stays the grade's figure, and what the attacks reach stands beside it.
+    A grade that is the exact maximum over a grid of losses keeps its figure. The attacks' scores go in `beside`.
     """
     is_open = not grade.exact and not grade.of_random_learner and game.mode != "pure"
     may_be_network = isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules
-    # The attacks climb the regret to one expert.
+    # The attacks maximise the regret to one expert, so they do not serve shifting regret.
     if not (is_open and may_be_network and isinstance(game, ExpertsGame)) or game.switches:
         return grade, grade.transcript
     from online_agents.attacks.torch_learners import hard_sequences

@@ -39,7 +39,7 @@ def hardest_losses(
 
 
 def _likely_losses(n_experts: int, rng: np.random.Generator) -> Array:
-    """[choices, ranks]. A hard round splits the weight evenly: by combs, by prefixes, or within neighbouring pairs."""
+    """0/1 losses [choices, ranks] that split the weight evenly, as hard ones do: combs, prefixes, halves of pairs."""
     ranks = np.arange(n_experts)
     if n_experts <= _MOST_EXPERTS_TO_ENUMERATE:
         return (np.arange(2**n_experts)[:, None] >> ranks) & 1
@@ -51,7 +51,7 @@ def _likely_losses(n_experts: int, rng: np.random.Generator) -> Array:
 
 
 def _flips(n_experts: int, rng: np.random.Generator) -> Array:
-    """One-hot rows for the leaders, and for as many of the others."""
+    """Which loss to flip, as one-hot rows: each leading expert's, and those of as many others at random."""
     leaders = min(n_experts, _FLIPPED_RANKS // 2)
     ranks = np.append(np.arange(leaders), leaders + rng.permutation(n_experts - leaders)[:leaders])
     return ranks[:, None] == np.arange(n_experts)

@@ -34,7 +34,7 @@ def hard_sequences(
     potential = learner.policy.layers[1] if isinstance(learner.policy, Agent) else None
     width = min((budget // 4 // horizon - _BEAM_ROUND_COST) // (100 + 2 * n_experts), _WIDEST_BEAM)
     if isinstance(potential, Potential):
-        weigh = potential.weights  # the same, and quicker
+        weigh = potential.weights  # equal to `weigher_of`'s function, and quicker
         if width > 0:
             found.append(guided_beam(potential, n_experts, horizon, width, keep=1, rng=rng)[0])
             yield "beam search by the network's potential", found[-1]
@@ -52,7 +52,7 @@ def hard_sequences(
 
 
 def weigher_of(learner: PolicyLearner) -> Weigher | None:
-    """What the learner's observer, its network and the projection of its actions do, in torch. None if it is opaque."""
+    """The learner's weights as a torch function of the gaps, or None if torch cannot differentiate it."""
     actor, horizon = _actor(learner.policy), learner.encoding.game.horizon
     if actor is None or learner.encoding.observation != "basic":
         return None

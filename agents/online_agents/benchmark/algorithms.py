@@ -36,7 +36,7 @@ def identified(algorithm: Any) -> Iterator[Fields]:
 
 
 def check_same_method(run: Fields, identity: Fields, algorithm: Any) -> None:
-    """Earlier releases stored only the name, which all the closures of one function share."""
+    """Refuses another method's run. One without a fingerprint goes by name, which cannot tell closures apart."""
     stored, name = run["algorithm"], identity["algorithm"]
     if "fingerprint" in run:
         is_same = run["fingerprint"] == identity.get("fingerprint")

@@ -55,7 +55,7 @@ def hardest_labels(game: FiniteGame, learner: Learner, enough: float = math.inf)
 
 def hardest_losses(game: ExpertsGame, learner: Learner) -> Transcript:
     """A beam over 0/1 losses. It ranks the experts by their gaps, and tries prefixes, combs and splits of pairs."""
-    rng, ranks = np.random.RandomState(0), np.arange(game.n_experts)  # whose stream never changes
+    rng, ranks = np.random.RandomState(0), np.arange(game.n_experts)  # NumPy never changes RandomState's stream
     usual = np.vstack([ranks < ranks[1::2, None], ranks % 2, (ranks + 1) // 2 % 2])
 
     def losses(asked: Match) -> Array:
@@ -116,7 +116,7 @@ def _distinct(match: Match, rows: Array, most: int) -> Array:
 def _replayed(
     game: Game, learner: Learner, trail: list[tuple[Array, Array | None, Array]], scores: Array
 ) -> Transcript:
-    """Only a game through the rules counts. A sequence that ends early repeats its last move."""
+    """The best sequence, played again through the rules. One that ends early repeats its last move."""
     row, points, outcomes = int(scores.argmax()), [], []
     for parents, asked, answered in reversed(trail):
         points += [] if asked is None else [asked[row]]

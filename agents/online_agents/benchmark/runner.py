@@ -122,7 +122,7 @@ def _identity(task: Task, seed: int) -> Fields:
 
 
 def _check_directory(out: Path, method: Fields, algorithm: Any, names: str = "[!.]*.json") -> None:
-    """A directory belongs to one method, whichever of its tasks are asked for."""
+    """Refuses a directory that holds a run of another method, on any task."""
     for path in sorted((out / "runs").glob(names)):
         with storage.reading_document(path, "benchmark-run", FORMAT_VERSION) as run:
             check_same_method(run, method, algorithm)
@@ -202,7 +202,11 @@ def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished
     turn = ONE_RUN_AT_A_TIME if algorithm is None or is_sb3_class(algorithm) else contextlib.nullcontext()
     with turn, isolated(), _noting_where_it_failed():
         note = task.why_unavailable()
-        for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # workers are reused
+        for seed_globally in (
+            random.seed,
+            np.random.seed,
+            torch.manual_seed,
+        ):  # a worker may have run other seeds
             seed_globally(seed)
         player, steps_taken = (None, None) if note else trained(algorithm, task, seed)
         stop_if_terminated()  # an attack inside the method may have been cut short, and must not count as a run

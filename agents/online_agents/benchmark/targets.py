@@ -49,11 +49,11 @@ class TargetTask(Task):
 
     @abstractmethod
     def raw_score(self, player: Any) -> tuple[float, Transcript | None]:
-        """The figure, and the game that shows it if one game does."""
+        """The raw score, and the game that shows it if one game does."""
 
     @abstractmethod
     def possible(self) -> tuple[float, float]:
-        """No raw score lies outside these."""
+        """The least and the greatest raw score that any player can get."""
 
     def scored(self, player: Any) -> tuple[Fields, Transcript | None]:
         raw, sequence = (None, None) if player is None else self.raw_score(player)
@@ -153,7 +153,7 @@ class ExpertsTask(LearnerTask):
 
 
 def training_class(rng: Rng) -> FiniteClass:
-    """A class of the kind that the unseen ones are, from other seeds."""
+    """A class to train on. It is drawn as the unseen classes are, from other seeds."""
     return FiniteClass(sample_table(np.random.RandomState(rng.integers(2**32))))
 
 

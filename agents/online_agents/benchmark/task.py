@@ -25,7 +25,7 @@ class Task(ABC):
     """What a training function is given. An adversary faces `opponent`; a learner may train against anyone."""
 
     suite: ClassVar[int]
-    scripted_learner: ClassVar[str | None] = None  # stands in for search without learning, which finds no learner
+    scripted_learner: ClassVar[str | None] = None  # plays for the method "search", which cannot produce a learner
 
     name: str
     role: str
@@ -60,7 +60,7 @@ class Task(ABC):
 
     @abstractmethod
     def train(self, seed: int) -> Run:
-        """Our own method."""
+        """A run of our own training method on this task."""
 
     @abstractmethod
     def scored(self, player: Any) -> tuple[Fields, Transcript | None]:
@@ -95,7 +95,7 @@ def check_agreement(run: Fields, zero: float, one: float) -> None:
 def random_adversary_score(game: Game, opponent: str | None, games: int) -> float:
     """The mean score of uniformly random actions."""
     seat, rng = make_seat(game, "adversary", opponent, games), np.random.default_rng(0)
-    space, actions = seat.encoding.actions.space, np.random.RandomState(0)  # whose stream never changes
+    space, actions = seat.encoding.actions.space, np.random.RandomState(0)  # NumPy keeps this stream fixed
     shape = (games, *seat.encoding.actions.shape)
     seat.reset(rng)
     while seat.running:

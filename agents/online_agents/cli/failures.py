@@ -61,7 +61,7 @@ def _saved(transcript: Transcript) -> Path:
 def _saved_in(directory: Path, transcript: Transcript) -> Path:
     directory.mkdir(exist_ok=True)
     for number in itertools.count(1):
-        with contextlib.suppress(FileExistsError):  # taken in one step, since other commands may be failing too
+        with contextlib.suppress(FileExistsError):  # the name is claimed atomically, against other commands
             (path := directory / f"failure-{number}.json").touch(exist_ok=False)
             break
     try:

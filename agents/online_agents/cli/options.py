@@ -65,7 +65,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is al
 
 
 def check_free(paths: list[Path | None], overwrite: bool, flags: GameFlags, specs: list[str]) -> None:
-    """Even `overwrite` never replaces a file that the game or the players are read from."""
+    """Refuses outputs that exist or cannot be written. Even `overwrite` never replaces one of the command's inputs."""
     outputs = [path for path in paths if path is not None]
     inputs = [Path(text) for text in (flags.hypotheses, flags.features, flags.data) if text and is_path(text)]
     inputs += filter(None, map(store.file_of, specs))
@@ -78,7 +78,7 @@ def check_free(paths: list[Path | None], overwrite: bool, flags: GameFlags, spec
 
 
 def _check_writable(path: Path) -> None:
-    """Before the work begins, so that its result is not lost."""
+    """An output is checked before the work begins, so that its result is not lost."""
     folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
     if path.is_dir():
         raise InputError(f"{path} is a directory; choose another name")

@@ -43,7 +43,7 @@ class Prompts(ABC, Generic[G, Asked]):
 
     @abstractmethod
     def outcome(self, state: State, instances: Asked, predictions: Array) -> Prompt | None:
-        """None if the rules leave no choice."""
+        """The prompt for the outcome, or None if the rules leave no choice."""
 
     @abstractmethod
     def outcome_text(self, played: Round) -> str: ...

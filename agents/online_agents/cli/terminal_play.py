@@ -33,7 +33,7 @@ Adviser = TypeVar("Adviser", Learner, Adversary)
 
 
 class _Person(Player, Generic[Adviser]):
-    """Its memory is that of the adviser, which follows the game in order to give hints."""
+    """A person at the terminal. Its memory is that of the adviser, a built-in player that gives the hints."""
 
     spec = "person"
 

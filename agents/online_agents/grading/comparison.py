@@ -1,4 +1,4 @@
-"""Learners side by side: their worst cases, their distances from the game's value, and their mean scores."""
+"""`compare`: learners' worst cases, their distances from the game's value, and their mean scores."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -70,7 +70,7 @@ def compare(
 
 
 def _episodes(game: Game, compared: Sequence[Contender], n_opponents: int, episodes: int | None) -> int:
-    """The games against each adversary. They may take half of a model's calls."""
+    """How many games to play against each adversary. Together they may take at most half of a model's calls."""
     usual, rounds = 20 if game.is_real or isinstance(game, OrderGame) else 200, game.horizon * n_opponents
     if any(each.learner.keeps_answers for each in compared):
         usual = min(20, max(2, _PAID_ROUNDS // max(rounds, game.horizon)))
@@ -89,7 +89,7 @@ def _episodes(game: Game, compared: Sequence[Contender], n_opponents: int, episo
 
 
 def _check_calls_for_gaps(game: Game, compared: Sequence[Contender], rival: Contender, for_means: int) -> None:
-    """Each gap needs a game and its confirmation, and the gaps have half of what the means leave."""
+    """Refuses too low a `max_calls`. A gap needs a game and its replay, out of half of the calls that means leave."""
     others = [each for each in compared if each is not rival]
     for other in others:
         limited = [each for each in (other, rival) if each.is_limited]
@@ -105,7 +105,7 @@ def _check_calls_for_gaps(game: Game, compared: Sequence[Contender], rival: Cont
 
 
 def _with_gaps(grader: Grader, compared: Sequence[Contender], entries: list[Entry], rival: Contender) -> list[Entry]:
-    """Each search has an equal part of the calls that its models have left for their gaps."""
+    """The entries with their gaps to the rival. A model's remaining calls are split evenly among its gaps."""
     pairs = list(zip(compared, entries, strict=True))
     rivals_grade = next((entry.grade for each, entry in pairs if each is rival), Grade(*grader.game.score_bounds, ""))
     rivals_turns, done = 2 * sum(each is not rival for each in compared), []

@@ -10,7 +10,7 @@ GAP_KEYS = ("gap", "reverse_gap")
 
 
 def estimate_fields(key: str, grade: Grade) -> dict[str, Any]:
-    """Under names of their own, so that none is taken for a bound. A grade without an estimate has none."""
+    """A grade's estimate and interval, if it has them, under keys that cannot be taken for bounds."""
     if grade.interval is None:
         return {}
     name, (low, high) = "estimate" if key == "worst_case" else f"{key}_estimate", grade.interval
@@ -60,7 +60,7 @@ class Entry:
 
     @property
     def sequences(self) -> dict[str, Transcript | None]:
-        """Those behind its estimate and its gaps."""
+        """The sequences behind its estimate and its gaps."""
         estimated = {} if self.grade.estimate is None else {"estimate_sequence": self.grade.transcript}
         return estimated | {f"{key}_sequence": gap.transcript for key, gap in zip(GAP_KEYS, self.gaps, strict=False)}
 

@@ -1,4 +1,4 @@
-"""All that a comparison found, from which each of its forms is written."""
+"""The data of a comparison, from which its tables, frames and plots are made."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

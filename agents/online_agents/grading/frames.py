@@ -124,5 +124,5 @@ def _with_same_keys(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _for_spreadsheet(cell: Any) -> Any:
-    """A spreadsheet would run such text as a formula."""
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -79,6 +79,6 @@ def _listed(players: Any) -> list[Any]:
 
 
 def _is_several(players: Any) -> bool:
-    """An ensemble of River's is a list of its members, and is one player all the same."""
+    """Whether it is a collection of players. A River ensemble is a list of its members, but is one player."""
     is_player = any(hasattr(players, method) for method in ("learn_one", "predict", "as_player"))
     return isinstance(players, Iterable) and not (isinstance(players, str) or is_player)

@@ -86,8 +86,8 @@ def _paint_gaps(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
 
 
 def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: str) -> Any:
-    """A seed that has only a lower bound is an arrowhead, and any other is a dot."""
-    is_void = spread.mean.of_random_learner and spread.mean.lower < 0  # the least of all scores, which says nothing
+    """A bar for the mean, with a mark for each seed: an arrowhead for a lower bound, and otherwise a dot."""
+    is_void = spread.mean.of_random_learner and spread.mean.lower < 0  # a trivial bound, which gets no bar
     bar, seeds = axes.barh(place, 0 if is_void else spread.mean.lower, color=colour, height=height), spread.grades
     if len(seeds) > 1 and not is_void:
         for grade, shift in zip(seeds, np.linspace(-0.3, 0.3, len(seeds)) * height, strict=True):

@@ -1,4 +1,4 @@
-"""The seeds that stand under one name, with the mean and the spread of their grades."""
+"""Groups the seeds of one learner in a comparison, and gives the mean and the spread of their grades."""
 
 import itertools
 import statistics
@@ -20,7 +20,7 @@ class Spread:
 
     @property
     def mean(self) -> Grade:
-        """It is exact, or the maximum over a grid, only if every seed's grade is."""
+        """The mean grade. It is exact, or the maximum over a grid, only if every seed's grade is."""
         grades = self.grades
         if len(grades) == 1:
             return grades[0]
@@ -46,7 +46,7 @@ class Spread:
         return all(each.exact for each in self.grades)
 
     def extent(self, key: str) -> dict[str, float | None]:
-        """Every seed's number lies between the least and the greatest. Bounds have no standard deviation."""
+        """The range that holds every seed's value, and the standard deviation unless some grade is only bounds."""
         lowers, has_numbers = [each.lower for each in self.grades], self.mean.number is not None
         return {
             f"{key}_min": min(lowers),
@@ -103,7 +103,7 @@ class Group:
 
     @property
     def spreads(self) -> dict[str, Spread]:
-        """Only of what every seed has. A seed that is the rival has no gaps."""
+        """A Spread of each grade that all the seeds have. A seed that is the rival has no gaps."""
         grades = [entry.grades for entry in self.entries]
         return {key: Spread([each[key] for each in grades]) for key in grades[0] if all(key in each for each in grades)}
 

@@ -132,7 +132,7 @@ def _mean_text(mean: float, low: float, high: float) -> str:
 
 
 def _headings(found: Findings, entry: Entry) -> Iterator[tuple[str, Grade]]:
-    """For the estimate and each gap, if it has a sequence."""
+    """A heading and the grade, for the estimate and for each gap that has a sequence."""
     titles = f"Gap of {entry.name} over {found.versus}", f"Gap of {found.versus} over {entry.name}"
     headings = [(f"{title}: {_gap_text(Spread([gap]))}", gap) for title, gap in zip(titles, entry.gaps, strict=False)]
     if estimate := Spread([entry.grade]).estimate_text():

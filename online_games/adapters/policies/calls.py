@@ -46,7 +46,7 @@ class PolicyCall:
         self._form: _StateForm | None = None
         self._by_position: list[tuple[str | None, Any]] = []  # an option, or None and the parameter's default
         self._by_name: frozenset[str] = frozenset()
-        self._on_trial: frozenset[str] = frozenset()  # offered to **keywords, which may pass them on to a refusal
+        self._on_trial: frozenset[str] = frozenset()  # options given to **keywords until a TypeError refuses them
         if self.has_predict:
             self._read_signature()
 

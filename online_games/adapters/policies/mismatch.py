@@ -1,4 +1,4 @@
-"""What a user is told whose function was trained on another observation than the one that it is shown."""
+"""The error for a user's function that was trained on another observation than the one that it is shown."""
 
 import contextlib
 import re
@@ -11,12 +11,12 @@ HOW_TO_DECLARE = (
     "To say which observation a function reads, set `function.observation_space` to the `observation_space` of an env "
     "of this game with that `observation`, or to a vector env's `single_observation_space`"
 )
-# NumPy, torch, JAX, Keras and scikit-learn have no error type for it.
+# NumPy, torch, JAX, Keras and scikit-learn have no error type for a wrong shape, so the message is matched.
 _ABOUT_SHAPES = re.compile(r"shape|size|dimension|broadcast|\d features", re.IGNORECASE)
 
 
 def refuse_if_wrong_shape(name: str, encoding: Encoding, error: Exception) -> None:
-    """For an error in the first round, which no sequence has caused."""
+    """Explains a shape error in the first round. No sequence can have caused it, so it is no `LearnerFailed`."""
     if isinstance(error, InputError) or not _ABOUT_SHAPES.search(str(error)):
         return
     others = []

@@ -34,7 +34,7 @@ from online_games.core.spaces.layout import Padding, layout_of
 from online_games.core.spaces.observations import Pending
 
 _MOST_CELLS_PER_CALL = 2**20
-_ROWS_CHECKED = 2048  # of a policy whose ties cannot be seen, the first rows are also asked one at a time
+_ROWS_CHECKED = 2048  # rows that are asked again singly, to learn whether a policy's actions depend on its batch
 
 
 class _PolicyPlayer(Player[Game, Memory]):
@@ -83,7 +83,7 @@ class _PolicyPlayer(Player[Game, Memory]):
         return self.encoding.observer.remember(state, played, seen) + rest if seen else memory
 
     def search_cost(self, game: Game) -> Cost:
-        """That of a small network, dense or for each point, and more for a model that can count its parameters."""
+        """The cost of a small network, dense or applied to each point, or more if the model has many parameters."""
         parameters = getattr(getattr(self.policy, "policy", self.policy), "parameters", None)
         parts, size = list(parameters()) if callable(parameters) else [], self.encoding.observer.size
         weights = sum(getattr(part, "nbytes", 0) for part in parts) / 4
@@ -124,7 +124,7 @@ class _PolicyPlayer(Player[Game, Memory]):
         return actions, seen + after
 
     def _as_if_alone(self, ask: Callable[[slice], tuple[Array, Memory]], size: int) -> tuple[Array, Memory]:
-        """Each action is the one that a plain loop would get. Once an unseen tie has turned, all rows go singly."""
+        """The actions that asking row by row would give. Once a batch has changed one unforeseen, all are asked so."""
         (actions, after), is_near = with_near_ties(lambda: ask(slice(None)), size)
         if len(actions) != size:
             return actions, after
@@ -208,7 +208,7 @@ class _PolicyAdversary(_PolicyPlayer, Adversary[Game, Memory]):
 
 
 class PolicyLabeller(_PolicyAdversary, built_in=True):
-    """Within a round, its intents stand at the end of its memory."""
+    """An adversary that asks and answers with one action. Within a round, its memory ends with the intents."""
 
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         return self._asked(state, None, memory)
@@ -292,12 +292,12 @@ def _owner(player: Any) -> Any:
 
 
 def _observation_space(policy: Any) -> object:
-    """A model's network has the space too, and marks it when it loads from a file that has no layout."""
+    """An SB3 model's space is read from its network, which adds the layout if the stored file had none."""
     return _declared(getattr(policy, "policy", policy) if is_sb3(policy) else policy, "observation_space")
 
 
 def _declared(policy: Any, space: str) -> object:
-    """A bound method can hold no attribute, so its object's counts."""
+    """The space that a policy declares. A bound method can hold no attribute, so its object's is taken."""
     return getattr(policy, space, getattr(getattr(policy, "__self__", None), space, None))
 
 

@@ -57,7 +57,7 @@ class Training(NamedTuple):
 
     statistics: tuple[Statistics, ...] = ()  # innermost first
     masker: Any = None  # the user's wrapper that gives the action masks
-    caveat: str | None = None  # what cannot be known of it
+    caveat: str | None = None  # what cannot be known about the training
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def is_sb3(thing: object) -> bool:
 
 
 def snapshot(model: Any, training: Training) -> Snapshot:
-    """The model keeps its class, since a subclass may have its own `predict`."""
+    """A copy without its env and buffers. It keeps its class, since a subclass may have its own `predict`."""
     if not _is_model(model):
         return Snapshot(_copied(model), training)
     twin = copy.copy(model)
@@ -138,7 +138,7 @@ def normalisers(env: Any) -> list[Any]:
 
 
 def training_of(model: Any) -> Training:
-    """A model that cannot be played as it was trained is refused."""
+    """The wrappers that a model was trained under. It is refused if they cannot be applied here."""
     statistics: tuple[Statistics, ...] = ()
     masker, doubt = None, "a bare policy does not say whether it was trained under VecNormalize; pass the model itself"
     if _is_model(model):
@@ -189,7 +189,7 @@ def _is_vec(thing: object, *names: str) -> bool:
 
 
 def _copied(networks: Any) -> Any:
-    """A network that has just trained holds tensors that `deepcopy` refuses."""
+    """Copies by pickling, since a network that has just trained holds tensors that `deepcopy` refuses."""
     return cloudpickle.loads(cloudpickle.dumps(networks))
 
 
@@ -213,7 +213,7 @@ def _is_harmless(layer: Any) -> bool:
 
 
 def _check_layer(layer: Any) -> str | None:
-    """What is in doubt about it."""
+    """Refuses a wrapper that changes observations or actions, and returns a caveat for one that might."""
     if _is_harmless(layer):
         return None
     name = type(layer).__name__
@@ -230,7 +230,7 @@ def _check_layer(layer: Any) -> str | None:
 
 
 def _wraps_out_of_sight(workers: Any) -> bool:
-    """Workers that are closed cannot be asked. The model's spaces and last observations are still checked."""
+    """Whether a SubprocVecEnv's workers change observations or actions. Closed workers cannot be asked."""
     return not workers.closed and any(any(workers.env_is_wrapped(kind)) for kind in _CHANGING_WRAPPERS)
 
 
@@ -263,7 +263,7 @@ def _check_last_observations(model: Any) -> str | None:
         space = model.observation_space
         if (seen < space.low - 1e-4).any() or (seen > space.high + 1e-4).any():
             raise InputError(f"this model was trained on observations that a wrapper had changed; {_USE_A_FUNCTION}")
-    # Loading with `env=` erases the first. An off-policy model keeps the second even without VecNormalize.
+    # Loading with `env=` erases `seen`. An off-policy model keeps `original` even without VecNormalize.
     elif original is not None and model.get_vec_normalize_env() is None:
         was = "was" if hasattr(model, "rollout_buffer") else "may have been"
         return f"this model {was} trained under VecNormalize; load it without `env=`, or {_BRING_STATISTICS}"

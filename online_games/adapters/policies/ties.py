@@ -1,4 +1,4 @@
-"""A network's outputs round differently in batches of different sizes, which can turn a tie either way."""
+"""Finds near ties in a network's `argmax`, where rounding can make the action depend on the size of the batch."""
 
 import functools
 import sys

@@ -123,7 +123,7 @@ class Answers:
             self._replies.setdefault(_key(prompt), reply)
 
     def _ask_for(self, prompts: list[str]) -> None:
-        """Its errors are refusals, since a learner that has failed is asked again to find the game that broke it."""
+        """An error of `ask` becomes a Refusal. After any other error, `Match` would ask again to find its cause."""
         charge(calls=len(prompts))
         self.prompts_asked += len(prompts)
         try:

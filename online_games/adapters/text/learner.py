@@ -97,7 +97,7 @@ def _default_prompt(question: Question) -> str:
 class TextLearner(Learner[Game, Memory, Instances], built_in=True):
     """Its memory is a pickle of each game's rounds.
 
-    It words the game that it was set up for. A search may play a narrower one, such as that with losses of 0 and 1.
+    Its prompts describe the game that it was set up for, even if a search plays one with only losses of 0 and 1.
     """
 
     reads_position, keeps_answers = False, True
@@ -138,7 +138,7 @@ class TextLearner(Learner[Game, Memory, Instances], built_in=True):
         return prompt
 
     def _prediction(self, prompt: str, reply: str) -> Array:
-        """For a batch of one."""
+        """The move in the reply, as a batch of one."""
         read = self._model.read
         try:
             move = (read or self._wording.read)(reply)

@@ -40,7 +40,7 @@ def probability_in(answer: str) -> float | None:
 
 
 def weights_in(answer: str, count: int) -> list[float] | None:
-    """So many probabilities, if they sum to 1 but for rounding."""
+    """`count` probabilities, if they sum to 1 but for rounding."""
     listed = re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", _bare(answer), flags=re.DOTALL).replace(" %", "%")
     numbers = [probability_in(part) for part in re.split(r"\s*[,;]\s*|\s+", listed.strip())]
     weights = [number for number in numbers if number is not None]
@@ -52,5 +52,5 @@ def weights_in(answer: str, count: int) -> list[float] | None:
 
 
 def _bare(text: str) -> str:
-    """Without case, quotes, Markdown's emphasis or a full stop."""
+    """The text without case, quotes, Markdown's emphasis or a full stop."""
     return text.strip(_DECORATION).removesuffix(".").strip(_DECORATION).casefold()

@@ -34,7 +34,7 @@ def tree_size(tree: StrategyTree | BisectionTree) -> tuple[float, float]:
 
 
 def paint_tree(axes: "Axes", tree: StrategyTree | BisectionTree, hypotheses: Any) -> None:
-    """Grows to the right, which leaves room for names."""
+    """Draws the tree from left to right, which leaves room for names."""
     from online_games.display.style import BLUE, GREY, ORANGE, short
 
     levels = min(tree.depth, _MOST_LEVELS_DRAWN)

@@ -114,7 +114,7 @@ class FiniteNotation(_ExampleNotation[FiniteGame]):
 
 
 def survivors(game: FiniteGame, state: State) -> Array:
-    """bool [hypotheses]: those within the adversary's promise or, in the agnostic game, the best so far."""
+    """bool [hypotheses]: those that the noise still allows or, in the agnostic game, the best so far."""
     if game.is_agnostic:
         return state.position[0] == 0
     return unpack(game.positions.alive(state.position), len(game.hypotheses))[0]

@@ -1,4 +1,4 @@
-"""A learner's observer of raw examples, which shows nothing of the class.
+"""The learner's "history" and "sequence" observations: the examples so far, and nothing of the class.
 
 An observation is a list of slots, then the features of the point asked, then the clock. A slot holds an example's
 features, its label, whether the learner erred on it, and a 1. Unused slots, which come last, are all zeros.
@@ -26,7 +26,7 @@ class HistoryObserver(Observer[FiniteGame]):
 
     The order of the examples says nothing about the target, so they are sorted: mistakes first, then by point and
     label. Without noise a repeat says nothing either, so a point has one slot, marked if the learner ever erred on it.
-    Histories that differ in no other way are then one position to a search.
+    A search can then merge histories that differ in no other way.
     """
 
     content, shows_features, padding = "examples", True, 0.0
@@ -78,7 +78,7 @@ class HistoryObserver(Observer[FiniteGame]):
 
 
 class SequenceObserver(HistoryObserver):
-    """A finite class, with a slot for each round, in their order. No two histories are one position to a search."""
+    """A finite class, with a slot for each round, in their order. A search can merge no two histories."""
 
     name = "sequence"
 

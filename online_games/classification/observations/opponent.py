@@ -1,4 +1,4 @@
-"""What the adversary of a finite class sees of the learner that it faces."""
+"""The "opponent" observation: what the adversary of a finite class sees of the learner that it faces."""
 
 import numpy as np
 

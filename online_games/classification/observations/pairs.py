@@ -1,4 +1,4 @@
-"""A richer observer for the adversary: how the votes would stand after each label of each point."""
+"""The adversary's "pairs" observation: how the votes would stand after each label of each point."""
 
 import numpy as np
 

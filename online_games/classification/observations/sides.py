@@ -1,4 +1,4 @@
-"""A learner's observer of any finite class at one width: counts on the two sides of the point asked."""
+"""The learner's "sides" observation: counts on both sides of the point asked, of one size for every finite class."""
 
 import numpy as np
 

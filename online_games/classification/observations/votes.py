@@ -1,4 +1,4 @@
-"""What a seat sees of a finite class."""
+"""The basic observations of a finite class: how its hypotheses vote at each point."""
 
 import numpy as np
 

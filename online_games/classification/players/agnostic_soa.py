@@ -51,7 +51,7 @@ class AgnosticSOA(FiniteLearner, built_in=True):
         return asked, flips, gaps_after(game, gaps, played)
 
     def search_cost(self, game: FiniteGame) -> Cost:
-        """Apart from its splits, which are charged as they are made."""
+        """The cost without that of `_split`, which charges for itself."""
         return Cost(100, len(game.hypotheses) / 25)
 
     def guarantee(self, game: FiniteGame) -> float:

@@ -72,7 +72,7 @@ class Winnow(_Linear, built_in=True):
         return (memory[0] + (errors[:, None] * game.hypotheses.features[played.instances]).astype(np.int32),)
 
 
-# All sum in a fixed order, so that a prediction never depends on the size of its batch.
+# These loops sum in a fixed order, so that a prediction never depends on the size of its batch.
 
 
 @compiled

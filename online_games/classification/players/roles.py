@@ -1,4 +1,4 @@
-"""The kinds of player that the classification game has."""
+"""The base classes of the classification game's players."""
 
 from online_games.classification.labels import contradiction
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame

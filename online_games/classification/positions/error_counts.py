@@ -1,4 +1,4 @@
-"""What the classification game remembers of the labels so far, for each promise the adversary can be held to."""
+"""The positions of the classification game: realizable, with limited noise, agnostic, or on a real-valued class."""
 
 import functools
 from abc import ABC, abstractmethod
@@ -38,7 +38,7 @@ class FinitePositions(Positions):
 
     @abstractmethod
     def alive(self, position: Array) -> Array:
-        """uint64 [batch, words]: the bitset of the hypotheses within the promise."""
+        """uint64 [batch, words]: the bitset of the hypotheses that have not erred more than the noise allows."""
 
     @functools.cached_property
     def votes(self) -> VoteCounter:
@@ -46,7 +46,7 @@ class FinitePositions(Positions):
         return VoteCounter(self.hypotheses)
 
     def majority(self, position: Array, instances: Array) -> Array:
-        """1 where most of the hypotheses within the promise label the point 1, -1 where most label it 0, or else 0."""
+        """1 where most of the `alive` hypotheses label the point 1, -1 where most label it 0, or else 0."""
         leads = np.empty(len(position), np.int64)
         _majority(self.alive(position), self.columns, instances, leads)
         return leads

@@ -123,7 +123,7 @@ class AdaHedge(ExpertsLearner, built_in=True):
         return why_not_randomized(game)
 
     def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
-        """Δ."""
+        """Δ, the total of the mixability gaps."""
         return (np.zeros(size),)
 
     def act(self, game: ExpertsGame, state: State, instances: None, memory: Memory, rng: Rng) -> tuple[Array, Memory]:

@@ -1,4 +1,4 @@
-"""The kinds of player that the experts game has."""
+"""The base classes of the experts game's players."""
 
 from online_games.core.players import Adversary, Learner
 from online_games.core.rounds import Memory
