@@ -21,7 +21,7 @@ test-slow: .venv/dev
 test-pipelines: .venv-pipelines/ready .venv-rllib/ready
 	.venv-pipelines/bin/pytest -n 2 tests/pipelines/test_libraries.py
 	.venv-rllib/bin/pytest tests/pipelines/test_ray.py
-	.venv-rllib/bin/pytest -n 2 tests/test_*envs.py tests/test_aec.py tests/test_policies.py
+	.venv-rllib/bin/pytest -n 2 tests/envs/test_*envs.py tests/envs/test_aec.py tests/envs/test_policies.py
 
 docs: .venv/dev
 	$(BIN)/mkdocs build

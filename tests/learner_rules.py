@@ -4,6 +4,8 @@ import functools
 
 import numpy as np
 
+import online_games as og
+
 
 def worst_over_histories(game, predict):
     """The worst case of `predict(history, point)`, where a history is a tuple of (point, label)."""
@@ -145,3 +147,24 @@ class Automaton:
             return best
 
         return value(0, (0,) * len(table), game.horizon)
+
+
+class LastLabel(og.Learner):
+    """Repeats the last label at each point. It scribbles on its memory as it predicts."""
+
+    def start(self, game, size, rng):
+        return (np.zeros((size, game.hypotheses.n_points)),)
+
+    def act(self, game, state, instances, memory, rng):
+        rows = np.arange(len(instances))
+        predictions, memory[0][rows, instances] = memory[0][rows, instances], 7
+        return predictions, memory
+
+    def remember(self, game, state, played, memory):
+        memory[0][np.arange(len(played.instances)), played.instances] = played.outcomes
+        return memory
+
+
+class LastLabelInDict(LastLabel):
+    def start(self, game, size, rng):
+        return dict(enumerate(super().start(game, size, rng)))

@@ -16,12 +16,12 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv
+from test_vector_envs import assert_sb3_envs_agree, assert_vector_envs_agree
 
 import online_games as og
 from catalogue import MODES, every_role, id_of
 from naive_orders import Majority, Perceptron, examples_of, is_legal, mistakes, on_offer
 from online_agents import baseline_policy, make_vec_env
-from test_vector_envs import assert_sb3_envs_agree, assert_vector_envs_agree
 
 DATA = og.labelled_data("blobs:7,features=2,classes=3")
 LEARNER, ADVERSARY = (id_of({"data": DATA}, role) for role in ("learner", "adversary"))

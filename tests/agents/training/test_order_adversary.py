@@ -17,7 +17,7 @@ from online_agents import store
 from online_agents.training.orders import learners
 from online_agents.training.orders.evolution import EvolvingTrainee
 from online_agents.training.orders.tasks import best_greedy_score, random_task
-from test_order_searches import MODELS, blobs, mistakes
+from order_models import MODELS, blobs, mistakes
 
 ENV, AGENT = "OnlineGames/OrderAdversary-v0", "trained:order-adversary"
 

@@ -10,7 +10,7 @@ from river import linear_model
 
 import online_games as og
 from online_games.core import budget as timing
-from test_order_searches import blobs, mistakes
+from order_models import blobs, mistakes
 
 GAMES = {
     "order": (og.OrderGame(blobs(50)), "perceptron"),

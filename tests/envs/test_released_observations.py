@@ -13,7 +13,7 @@ import pytest
 
 import online_games  # noqa: F401 (registers the ids)
 
-GOLDEN = Path(__file__).parent / "golden" / "observations.json"
+GOLDEN = Path(__file__).parents[1] / "golden" / "observations.json"
 ROUNDS = 12
 THREE_CLASSES = np.random.RandomState(0).normal(size=(30, 4)), np.arange(30) % 3
 

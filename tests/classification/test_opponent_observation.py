@@ -9,30 +9,10 @@ from stable_baselines3 import PPO
 
 import online_agents
 import online_games as og
+from learner_rules import LastLabel, LastLabelInDict
 
 ADVERSARY, LEARNER = "OnlineGames/ClassificationAdversary-v0", "OnlineGames/ClassificationLearner-v0"
 SETTINGS = {"hypotheses": "intervals:4", "horizon": 9}
-
-
-class LastLabel(og.Learner):
-    """Repeats the last label at each point. It scribbles on its memory as it predicts."""
-
-    def start(self, game, size, rng):
-        return (np.zeros((size, game.hypotheses.n_points)),)
-
-    def act(self, game, state, instances, memory, rng):
-        rows = np.arange(len(instances))
-        predictions, memory[0][rows, instances] = memory[0][rows, instances], 7
-        return predictions, memory
-
-    def remember(self, game, state, played, memory):
-        memory[0][np.arange(len(played.instances)), played.instances] = played.outcomes
-        return memory
-
-
-class LastLabelInDict(LastLabel):
-    def start(self, game, size, rng):
-        return dict(enumerate(super().start(game, size, rng)))
 
 
 class CoinInMemory(og.Learner):

@@ -11,11 +11,10 @@ import pytest
 import online_agents
 import online_games as og
 from catalogue import ROOT, python
-from learner_rules import MarginPerceptron
+from learner_rules import LastLabel, LastLabelInDict, MarginPerceptron
 from online_agents.training.adversaries.episodes import play_episodes
 from online_games.classification.observations.geometry import Geometry
 from online_games.core.spaces.encoding import Encoding
-from test_opponent_observation import LastLabel, LastLabelInDict
 
 GAME = og.ClassificationGame("conjunctions:3", 60)
 

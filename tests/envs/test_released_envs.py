@@ -14,7 +14,7 @@ import pytest
 
 import online_games  # noqa: F401 (registers the ids)
 
-DIGESTS = Path(__file__).parent / "golden" / "env-playthroughs.json"
+DIGESTS = Path(__file__).parents[1] / "golden" / "env-playthroughs.json"
 CASES = [
     *((f"{game}{role}", {}) for game in ("Classification", "Experts") for role in ("Learner", "Adversary")),
     *(("ClassificationLearner", {"opponent": name}) for name in ("greedy", "random", "contrarian")),
