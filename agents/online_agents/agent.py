@@ -12,7 +12,8 @@ from torch.overrides import TorchFunctionMode
 from online_agents.guarded import GuardedLearner
 from online_agents.networks.policies import NETWORKS, new_policy
 from online_agents.networks.sides import SidePolicy
-from online_games.interface.games import Array, Game, InputError
+from online_games import Game, InputError
+from online_games.interface.games import Array
 from online_games.interface.players import Conservative, does_not_fit, policy_player
 from online_games.interface.spaces import Encoding, observers_of
 

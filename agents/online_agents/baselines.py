@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from gymnasium import spaces
 
+from online_games import Game, InputError, OrderGame, make_player
 from online_games.interface.envs import Seat
-from online_games.interface.games import Array, Game, InputError, Match, OpponentAware
-from online_games.interface.orders import OrderGame
-from online_games.interface.players import make_player, normalisers
+from online_games.interface.games import Array, Match, OpponentAware
+from online_games.interface.players import normalisers
 
 
 class _Move(NamedTuple):

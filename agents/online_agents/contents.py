@@ -20,7 +20,7 @@ import numpy as np
 import torch
 
 from online_agents.users_code import is_users
-from online_games.interface.games import Game
+from online_games import Game
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 _GLOBAL_GENERATORS = (random.random.__self__, np.random.rand.__self__)  # type: ignore[attr-defined]

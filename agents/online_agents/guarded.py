@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from online_games import Game
 from online_games.interface.classification import SideObserver
-from online_games.interface.games import Array, Cost, Game, Instances, Memory, Rng, State, charge, take
+from online_games.interface.games import Array, Cost, Instances, Memory, Rng, State, charge, take
 from online_games.interface.players import PolicyLearner, Training
 from online_games.interface.spaces import Encoding
 

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from online_games import Game, InputError
 from online_games.interface.files import split_spec, storage
-from online_games.interface.games import Game, InputError, game_fields, limits, require_extra, stored_game, unknown
+from online_games.interface.games import game_fields, limits, require_extra, stored_game, unknown
 from online_games.interface.players import split_replay_options
 from online_games.interface.spaces import Encoding
 

@@ -5,7 +5,7 @@ import sysconfig
 import traceback
 from pathlib import Path
 
-from online_games.interface.games import LearnerFailed
+from online_games import LearnerFailed
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _OURS = ("online_games", "online_agents")

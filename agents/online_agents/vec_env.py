@@ -11,9 +11,10 @@ from gymnasium.utils import seeding
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
+from online_games import Game, InputError
 from online_games.interface.classification import ClassPool
 from online_games.interface.envs import RENDER_FPS, RENDER_MODES, Seated, game_or_pool, last_round, warn_of_unknown
-from online_games.interface.games import Array, Game, InputError, unknown
+from online_games.interface.games import Array, unknown
 
 _PER_GAME = ("render", "get_wrapper_attr", "has_wrapper_attr")
 _ENV_OPTIONS = ("opponent", "observation", "render_mode", "max_episode_steps", "versus")

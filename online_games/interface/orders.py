@@ -1,6 +1,4 @@
 """What is particular to orders of labelled data."""
 
 from online_games.orders.influence import with_example
-from online_games.orders.rules import EMPTY, OrderGame
 from online_games.orders.search.greedy import whole_greedy_passes
-from online_games.tables.labelled import labelled_data

@@ -12,5 +12,4 @@ from online_games.display.style import (
     picture_format,
     save_figure,
     short,
-    styled,
 )

@@ -4,10 +4,9 @@ from online_games.attacks.estimates import on_average
 from online_games.attacks.few_calls import TooFewCalls, is_limited
 from online_games.attacks.grades import attack_learner, grade_learner, worst_case_of
 from online_games.classification.search.rollouts.race import TargetRace, can_race
-from online_games.matches import attack, play, worst_case
 from online_games.search.attempt import harder
 from online_games.search.exact.exhaustive import BestResponse, check_loss_levels
-from online_games.search.exact.values import game_value, minimax_value, position_values, solved_value
+from online_games.search.exact.values import game_value, position_values, solved_value
 from online_games.search.guards import SecretRandomness, check_memory, no_randomness
 from online_games.search.improvers import improve
 from online_games.search.moves import outcomes_after

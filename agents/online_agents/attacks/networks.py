@@ -5,8 +5,9 @@ import sys
 
 import numpy as np
 
-from online_games.interface.experts import ExpertsGame, LossReplay
-from online_games.interface.games import ROUNDING, Array, Game, Grade, Learner, Transcript, record
+from online_games import ExpertsGame, Game, Learner, Transcript
+from online_games.interface.experts import LossReplay
+from online_games.interface.games import ROUNDING, Array, Grade, record
 from online_games.interface.players import PolicyLearner
 
 

@@ -11,7 +11,7 @@ from online_agents.agent import Agent
 from online_agents.attacks.gradient_ascent import Weigher, ascend, random_starts
 from online_agents.attacks.potential_search import guided_beam, tensor
 from online_agents.networks.potential import Potential
-from online_games.interface.experts import ExpertsGame
+from online_games import ExpertsGame
 from online_games.interface.games import Array, limits
 from online_games.interface.players import PolicyLearner
 

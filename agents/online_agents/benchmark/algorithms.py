@@ -11,8 +11,7 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from online_agents.benchmark.task import Fields, Task
 from online_agents.contents import fingerprint, lasting_repr
 from online_agents.vec_env import make_vec_env
-from online_games.interface.games import InputError
-from online_games.interface.search import attack
+from online_games import InputError, attack
 
 SEARCH = "search"
 _SB3_ENVS = 8

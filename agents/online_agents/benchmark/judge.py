@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from online_games import ExpertsGame, Game, Learner, Transcript
 from online_games.interface.classification import FiniteGame, sizes
-from online_games.interface.experts import ExpertsGame
-from online_games.interface.games import Array, Game, Learner, Match, Replay, Transcript, generator_states, record
+from online_games.interface.games import Array, Match, Replay, generator_states, record
 from online_games.interface.search import SecretRandomness, check_memory, no_randomness
 
 _WIDTH_FOR_MISTAKES, _WIDTH_FOR_LABELS, _WIDTH_FOR_LOSSES = 256, 32, 256

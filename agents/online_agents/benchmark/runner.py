@@ -18,6 +18,7 @@ from online_agents.benchmark.algorithms import check_same_method, identified, is
 from online_agents.benchmark.task import Fields, Task
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.users_code import place_of
+from online_games import InputError, LearnerFailed
 from online_games.interface.files import (
     Workers,
     advising_one_job,
@@ -28,7 +29,7 @@ from online_games.interface.files import (
     storage,
     unpacked,
 )
-from online_games.interface.games import InputError, LearnerFailed, limits, require_extra, unknown
+from online_games.interface.games import limits, require_extra, unknown
 
 FORMAT_VERSION = 2
 SUITES: dict[int, Sequence[Task]] = {1: suite_1.TASKS, 2: suite_2.TASKS}

@@ -17,9 +17,7 @@ from online_agents.benchmark.task import (
 from online_agents.store import is_number
 from online_agents.training.api import train
 from online_agents.training.runs import Run
-from online_games.interface.games import InputError
-from online_games.interface.players import make_player
-from online_games.interface.search import minimax_value, play, worst_case
+from online_games import InputError, make_player, minimax_value, play, worst_case
 from online_games.interface.spaces import learner_actions
 
 _RANDOM_GAMES = 1000

@@ -14,19 +14,16 @@ from online_agents.store import is_number
 from online_agents.training.api import run_training, train
 from online_agents.training.runs import Run
 from online_agents.training.settings import Settings
+from online_games import ClassificationGame, ExpertsGame, Game, InputError, Transcript, make_player, play
 from online_games.interface.classification import (
     MOST_POINTS,
     MOST_ROWS,
-    ClassificationGame,
     FiniteClass,
     FiniteGame,
     littlestone_solver,
     sample_table,
 )
-from online_games.interface.experts import ExpertsGame
-from online_games.interface.games import Game, InputError, Rng, Transcript
-from online_games.interface.players import make_player
-from online_games.interface.search import play
+from online_games.interface.games import Rng
 
 RECORDS = Path(__file__).with_name("records")
 _TEST_STREAM = 5  # apart from every stream in hypotheses/samplers.py

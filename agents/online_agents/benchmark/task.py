@@ -12,9 +12,9 @@ from gymnasium import spaces
 from online_agents.grading.episodes import one_episode
 from online_agents.store import is_number
 from online_agents.training.runs import Run
+from online_games import Adversary, Game, InputError, Transcript, make_player
 from online_games.interface.envs import make_seat
-from online_games.interface.games import Adversary, Game, InputError, Transcript, replay_of, stored_game
-from online_games.interface.players import make_player
+from online_games.interface.games import replay_of, stored_game
 
 ROUNDING = 1e-4  # networks act in float32
 Fields = dict[str, Any]  # of a stored run

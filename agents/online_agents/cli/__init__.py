@@ -8,8 +8,9 @@ import typer
 from online_agents.cli import attack, benchmark, claims, demo, grade, solve, train
 from online_agents.cli.failures import reporting_failures
 from online_agents.cli.flag_groups import with_flag_groups
+from online_games import BudgetExceeded, InputError
 from online_games.interface.files import printable, sigterm_as_ctrl_c
-from online_games.interface.games import BudgetExceeded, InputError, MissingExtra
+from online_games.interface.games import MissingExtra
 
 app = typer.Typer(help="Online learning games, with agents graded against the true optimum.", add_completion=False)
 _COMMANDS = (

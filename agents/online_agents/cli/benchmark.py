@@ -12,7 +12,7 @@ from online_agents import store
 from online_agents.cli import options
 from online_agents.cli.options import print_json
 from online_agents.grading import reports
-from online_games.interface.games import InputError
+from online_games import InputError
 
 
 def benchmark(

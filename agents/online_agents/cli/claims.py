@@ -9,9 +9,9 @@ import typer
 import online_games as og
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
+from online_games import Game, InputError
 from online_games.interface.classification import is_path
 from online_games.interface.files import split_spec, storage
-from online_games.interface.games import Game, InputError
 from online_games.interface.players import imported_player
 
 _BOUND = "A number, or python:MODULE:NAME for a function of the rounds played and the best comparator's loss."

@@ -12,8 +12,9 @@ from online_agents.cli import options
 from online_agents.cli.options import print_json
 from online_agents.grading import reports
 from online_agents.grading.attack_reports import attack_and_report
+from online_games import Game
 from online_games.interface.files import printable, storage, transcript_text
-from online_games.interface.games import Game, require_extra
+from online_games.interface.games import require_extra
 
 _FORMAT_VERSION = 1
 _ORDER_BUDGET = 500_000

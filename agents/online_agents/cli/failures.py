@@ -14,8 +14,8 @@ import typer
 
 from online_agents.cli.options import print_json
 from online_agents.users_code import place_of
+from online_games import InputError, LearnerFailed, Transcript
 from online_games.interface.files import printable, storage
-from online_games.interface.games import InputError, LearnerFailed, Transcript
 
 _FORMAT_VERSION = 1
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import typer
 
 from online_agents import store
-from online_games.interface.classification import hypothesis_class, is_path
+from online_games import Game, InputError, OrderGame, Transcript, hypothesis_class, labelled_data, replay
+from online_games.interface.classification import is_path
 from online_games.interface.files import ReadOptions, printable, split_spec
-from online_games.interface.games import GAMES, Game, InputError, Transcript
-from online_games.interface.orders import OrderGame, labelled_data
-from online_games.interface.players import is_transcript_file, replay, split_replay_options
+from online_games.interface.games import GAMES
+from online_games.interface.players import is_transcript_file, split_replay_options
 
 # The settings of each kind of game. The first one tells the kind.
 _SETTINGS = {

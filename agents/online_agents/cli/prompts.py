@@ -6,22 +6,10 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from online_games.interface.classification import ClassificationGame, FiniteGame, RealGame, coordinates, exact_text
-from online_games.interface.experts import ExpertsGame
+from online_games import ClassificationGame, ExpertsGame, Game, InputError, OrderGame
+from online_games.interface.classification import FiniteGame, RealGame, coordinates, exact_text
 from online_games.interface.files import printable
-from online_games.interface.games import (
-    Array,
-    Asked,
-    G,
-    Game,
-    InputError,
-    Round,
-    State,
-    notation_of,
-    numbers_text,
-    unknown,
-)
-from online_games.interface.orders import OrderGame
+from online_games.interface.games import Array, Asked, G, Round, State, notation_of, numbers_text, unknown
 
 
 class Prompt(NamedTuple):

@@ -8,9 +8,10 @@ import typer
 import online_games as og
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
-from online_games.interface.classification import ClassificationGame, DimensionReport
+from online_games import ClassificationGame, InputError
+from online_games.interface.classification import DimensionReport
 from online_games.interface.files import printable, storage
-from online_games.interface.games import InputError, game_fields
+from online_games.interface.games import game_fields
 from online_games.interface.search import solved_value
 
 _FORMAT_VERSION = 1

@@ -7,27 +7,21 @@ import numpy as np
 import typer
 
 from online_agents.cli.prompts import Prompt, prompts
+from online_games import Adversary, BudgetExceeded, Game, InputError, Learner, Transcript, make_player
 from online_games.interface.files import printable
 from online_games.interface.games import (
-    Adversary,
     Array,
-    BudgetExceeded,
-    Game,
-    InputError,
     Instances,
-    Learner,
     Player,
     Rng,
     Round,
     State,
-    Transcript,
     baselines_of,
     notation_of,
     other_role,
     record,
     score_text,
 )
-from online_games.interface.players import make_player
 
 Adviser = TypeVar("Adviser", Learner, Adversary)
 

@@ -12,16 +12,9 @@ from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
 from online_agents.training.settings import GENERALISTS, Settings
+from online_games import Game, InputError, LearnerFailed
 from online_games.interface.files import printable, storage, table_text, transcript_text
-from online_games.interface.games import (
-    ROLES,
-    Game,
-    InputError,
-    LearnerFailed,
-    one_of,
-    require_extra,
-    stored_game,
-)
+from online_games.interface.games import ROLES, one_of, require_extra, stored_game
 from online_games.interface.players import imports_code
 
 if TYPE_CHECKING:

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from online_games import Game, Learner
 from online_games.interface.games import (
     Array,
     Budget,
     Cost,
-    Game,
     Instances,
-    Learner,
     OutOfCalls,
     Rng,
     Round,

@@ -6,9 +6,9 @@ from typing import Any
 
 import online_games as og
 from online_agents.grading.reports import up_to_the_last_gain
+from online_games import Game, OrderGame
 from online_games.interface.files import printable, storage, table_text
-from online_games.interface.games import Game, Grade, score_text, scored_by_gap
-from online_games.interface.orders import OrderGame
+from online_games.interface.games import Grade, score_text, scored_by_gap
 from online_games.interface.search import harder
 
 _FORMAT_VERSION = 1

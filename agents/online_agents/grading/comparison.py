@@ -9,9 +9,9 @@ from online_agents.grading.findings import Findings
 from online_agents.grading.grader import Grader
 from online_agents.grading.lineup import Contender, contenders, named_adversaries, rival_of
 from online_agents.grading.results import Comparison
+from online_games import Game, InputError, OrderGame
 from online_games.interface.files import progress_bar
-from online_games.interface.games import Game, Grade, InputError, baselines_of, limits, require_game, scored_by_gap
-from online_games.interface.orders import OrderGame
+from online_games.interface.games import Grade, baselines_of, limits, require_game, scored_by_gap
 from online_games.interface.search import check_loss_levels, game_value
 
 _PAID_ROUNDS = 1000  # about how many rounds the default episodes may take of a learner whose answers are paid for

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from online_agents.grading.episodes import Episodes, Mean
-from online_games.interface.games import Grade, Transcript
+from online_games import Transcript
+from online_games.interface.games import Grade
 
 GAP_KEYS = ("gap", "reverse_gap")
 

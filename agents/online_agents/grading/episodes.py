@@ -6,18 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from online_games.interface.games import (
-    Adversary,
-    Array,
-    Game,
-    Grade,
-    Learner,
-    Transcript,
-    intervals,
-    record,
-    rounds,
-    watching_draws,
-)
+from online_games import Adversary, Game, Learner, Transcript
+from online_games.interface.games import Array, Grade, intervals, record, rounds, watching_draws
 
 _CELLS_PER_BATCH = 2**20
 _RANDOM_GAMES = 100

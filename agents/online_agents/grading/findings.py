@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from online_agents.grading.entries import Entry
-from online_games.interface.games import Game, Grade
+from online_games import Game
+from online_games.interface.games import Grade
 
 
 @dataclass(frozen=True)

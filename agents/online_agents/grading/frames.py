@@ -11,7 +11,8 @@ from online_agents.grading.entries import GAP_KEYS, Entry, estimate_fields
 from online_agents.grading.episodes import Mean
 from online_agents.grading.findings import Findings
 from online_agents.grading.seeds import Group, by_learner, by_seed
-from online_games.interface.games import InputError, Transcript, limits
+from online_games import InputError, Transcript
+from online_games.interface.games import limits
 
 CSV_FORMAT_VERSION = 1
 _LONGEST_CELL = 32_767  # characters, in Excel

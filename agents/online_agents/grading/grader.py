@@ -9,20 +9,13 @@ from online_agents.grading.allowance import Metered
 from online_agents.grading.entries import Entry, Slip
 from online_agents.grading.episodes import Episodes, hardest_episode, one_episode, play_episodes
 from online_agents.grading.lineup import Contender
-from online_games.interface.experts import ExpertsGame
+from online_games import Adversary, BudgetExceeded, ExpertsGame, Game, InputError, Learner, Mistakes, Transcript
 from online_games.interface.games import (
     ROUNDING,
-    Adversary,
-    BudgetExceeded,
-    Game,
     Grade,
-    InputError,
-    Learner,
-    Mistakes,
     OutOfCalls,
     Pair,
     Purpose,
-    Transcript,
     limits,
     notation_of,
     replay_of,

@@ -7,8 +7,7 @@ from typing import Any
 
 from online_agents.grading.allowance import Allowance
 from online_agents.grading.entries import Name
-from online_games.interface.games import Adversary, Game, InputError, Learner
-from online_games.interface.players import make_player
+from online_games import Adversary, Game, InputError, Learner, make_player
 
 
 @dataclass

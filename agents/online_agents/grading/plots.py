@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from online_agents.grading.entries import GAP_KEYS
 from online_agents.grading.findings import Findings
 from online_agents.grading.seeds import Group, Spread, by_learner
+from online_games import OrderGame
 from online_games.interface.files import PathLike
 from online_games.interface.games import TOLERANCE, Grade, stored_game
-from online_games.interface.orders import OrderGame
 from online_games.interface.pictures import (
     BLUE,
     GREEN,

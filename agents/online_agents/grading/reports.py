@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from online_agents.grading.markup import latex_table, markdown_table
+from online_games import Transcript
 from online_games.interface.files import (
     MOST_ROUNDS_SHOWN,
     html_table,
@@ -14,7 +15,7 @@ from online_games.interface.files import (
     table_text,
     transcript_text,
 )
-from online_games.interface.games import Grade, Transcript, stored_game
+from online_games.interface.games import Grade, stored_game
 
 _RECORD_MARGIN = 1e-4  # networks act in float32
 

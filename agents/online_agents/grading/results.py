@@ -8,8 +8,9 @@ from online_agents.grading import frames, tables
 from online_agents.grading.entries import Entry
 from online_agents.grading.findings import Findings
 from online_agents.grading.seeds import by_learner
+from online_games import Game, InputError
 from online_games.interface.files import data_frame, storage
-from online_games.interface.games import Game, Grade, InputError, game_fields, one_of
+from online_games.interface.games import Grade, game_fields, one_of
 
 if TYPE_CHECKING:
     import pandas

@@ -8,9 +8,9 @@ from online_agents.grading.entries import GAP_KEYS, Entry
 from online_agents.grading.findings import Findings
 from online_agents.grading.reports import Report, up_to_the_last_gain
 from online_agents.grading.seeds import Group, Spread, by_learner, by_seed, mean_and_range
+from online_games import OrderGame
 from online_games.interface.files import printable, transcript_text
 from online_games.interface.games import Grade
-from online_games.interface.orders import OrderGame
 
 TABLES = ("grades", "seeds", "means")
 _OF_SEEDS = "For several seeds, a cell gives their mean, and their range in parentheses."

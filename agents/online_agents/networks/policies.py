@@ -16,7 +16,8 @@ from online_agents.networks.potential import PotentialPolicy
 from online_agents.networks.rivals import RivalPolicy, TraitPolicy
 from online_agents.networks.rows import RowPolicy
 from online_agents.networks.sides import SidePolicy
-from online_games.interface.games import ROLES, InputError
+from online_games import InputError
+from online_games.interface.games import ROLES
 from online_games.interface.spaces import Encoding, Layout
 
 

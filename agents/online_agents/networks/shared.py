@@ -9,7 +9,7 @@ from gymnasium import spaces
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
-from online_games.interface.games import InputError
+from online_games import InputError
 from online_games.interface.spaces import Layout, layout_of
 
 _WIDTH = 32

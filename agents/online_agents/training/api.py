@@ -21,8 +21,9 @@ from online_agents.training.orders.generalist import OrderGeneralist
 from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings, is_standard
 from online_agents.training.sources import check_opponent_is_elsewhere, starting_agent
+from online_games import Game, InputError
 from online_games.interface.files import PathLike, sigterm_as_ctrl_c
-from online_games.interface.games import ROLES, Game, InputError, one_of, require_game
+from online_games.interface.games import ROLES, one_of, require_game
 
 # A new run takes the first that serves its settings.
 METHODS: tuple[type[Method], ...] = (

@@ -14,22 +14,11 @@ from online_agents.grading.episodes import ESTIMATE, grade_adversary
 from online_agents.training.isolation import isolated
 from online_agents.training.learners.best_response_env import ExploringAdversary
 from online_agents.training.settings import is_standard
+from online_games import Adversary, BudgetExceeded, Game, InputError, Learner, Transcript, make_player
 from online_games.interface.envs import PooledSeat, make_opponent
 from online_games.interface.files import storage
-from online_games.interface.games import (
-    TOLERANCE,
-    Adversary,
-    AdversaryMixture,
-    BudgetExceeded,
-    Game,
-    InputError,
-    Learner,
-    Transcript,
-    limits,
-    replay_of,
-    require_game,
-)
-from online_games.interface.players import frozen, make_player
+from online_games.interface.games import TOLERANCE, AdversaryMixture, limits, replay_of, require_game
+from online_games.interface.players import frozen
 from online_games.interface.search import BestResponse, grade_learner
 from online_games.interface.spaces import has_memory
 

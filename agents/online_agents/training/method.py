@@ -9,7 +9,8 @@ from stable_baselines3.common.logger import Logger
 from online_agents.agent import Agent
 from online_agents.networks.rivals import without_exceptions
 from online_agents.training.settings import Settings
-from online_games.interface.games import ROUNDING, TOLERANCE, Grade, InputError, Transcript
+from online_games import InputError, Transcript
+from online_games.interface.games import ROUNDING, TOLERANCE, Grade
 from online_games.interface.spaces import Encoding
 
 

@@ -13,7 +13,7 @@ from online_agents.networks.policies import policy_class
 from online_agents.training.method import Method, Trainee
 from online_agents.training.recipes import N_ENVS, Recipe, Schedule
 from online_agents.vec_env import SeatVecEnv
-from online_games.interface.games import Game
+from online_games import Game
 
 _LONGEST_ROLLOUT = 64
 

@@ -5,9 +5,8 @@ from functools import singledispatch
 
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.settings import Settings
+from online_games import ExpertsGame, Game
 from online_games.interface.classification import FiniteGame, RealGame
-from online_games.interface.experts import ExpertsGame
-from online_games.interface.games import Game
 
 N_ENVS = 64
 _NETWORK_FOR = {"history": "attention", "sides": "sides"}

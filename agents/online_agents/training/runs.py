@@ -15,9 +15,9 @@ from online_agents.grading import reports
 from online_agents.networks.rivals import without_exceptions
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
+from online_games import InputError, Transcript, play
 from online_games.interface.files import data_frame, progress_bar, storage
-from online_games.interface.games import ROUNDING, Grade, InputError, Player, Transcript, game_fields, require_extra
-from online_games.interface.search import play
+from online_games.interface.games import ROUNDING, Grade, Player, game_fields, require_extra
 
 if TYPE_CHECKING:
     import pandas

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from online_games.interface.games import GAMES, Game, InputError, limits
+from online_games import Game, InputError
+from online_games.interface.games import GAMES, limits
 
 GENERALISTS = ("generalist", "generalist-learner", "order-generalist")  # they draw their own games
 _LEAST_BUDGET = 1  # an attack then only plays a few games

@@ -11,8 +11,8 @@ from online_agents import store
 from online_agents.agent import Agent
 from online_agents.contents import parts
 from online_agents.training.settings import Settings
-from online_games.interface.games import InputError, Replay, Transcript, other_role
-from online_games.interface.players import make_player
+from online_games import InputError, Transcript, make_player
+from online_games.interface.games import Replay, other_role
 
 
 def starting_agent(settings: Settings) -> Agent | None:

@@ -13,8 +13,8 @@ from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, recipe_for
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv
-from online_games.interface.games import ROUNDING, BudgetExceeded, Game, Grade, Learner, Transcript
-from online_games.interface.players import make_player
+from online_games import BudgetExceeded, Game, Learner, Transcript, make_player
+from online_games.interface.games import ROUNDING, Grade
 from online_games.interface.search import BestResponse, attack_learner, grade_learner
 
 OWN_EPISODE = "best training episode"

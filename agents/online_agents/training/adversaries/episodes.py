@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from online_games.interface.games import Array, Game, Learner, Match, Mistakes, Rng, Transcript, has_rows, take
+from online_games import Game, Learner, Mistakes, Transcript
+from online_games.interface.games import Array, Match, Rng, has_rows, take
 from online_games.interface.spaces import Encoding
 
 MOST_CELLS = 2**25  # of one batch's observations; episodes are cut short there

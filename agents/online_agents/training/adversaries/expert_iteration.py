@@ -11,21 +11,9 @@ from online_agents.training.adversaries.cloning import CloningTrainee
 from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, play_episodes, replayed
 from online_agents.training.method import hardest_of
 from online_agents.training.settings import Settings
-from online_games.interface.games import (
-    ROUNDING,
-    TOLERANCE,
-    Array,
-    BudgetExceeded,
-    Game,
-    Grade,
-    Learner,
-    Replay,
-    Transcript,
-    baselines_of,
-    record,
-    working,
-)
-from online_games.interface.players import frozen, make_player
+from online_games import BudgetExceeded, Game, Learner, Transcript, make_player
+from online_games.interface.games import ROUNDING, TOLERANCE, Array, Grade, Replay, baselines_of, record, working
+from online_games.interface.players import frozen
 from online_games.interface.search import SecretRandomness, TargetRace, can_race, improve
 from online_games.interface.spaces import Encoding, has_memory, observers_of
 

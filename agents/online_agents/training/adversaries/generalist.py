@@ -11,14 +11,9 @@ from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv, make_vec_env
-from online_games.interface.classification import (
-    ClassificationGame,
-    FiniteGame,
-    held_out_classes,
-    littlestone_solver,
-)
+from online_games import ClassificationGame, minimax_value, play
+from online_games.interface.classification import FiniteGame, held_out_classes, littlestone_solver
 from online_games.interface.games import Grade, State
-from online_games.interface.search import minimax_value, play
 from online_games.interface.spaces import Encoding
 
 _GAMES_PER_CLASS, _HORIZON = 4, 6

@@ -12,8 +12,9 @@ from online_agents.training.learners.best_response_env import BestResponseEnv, E
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import N_ENVS, Recipe, recipe_for
 from online_agents.training.settings import Settings
-from online_games.interface.games import BudgetExceeded, Game, Grade
-from online_games.interface.players import make_player, policy_player
+from online_games import BudgetExceeded, Game, make_player
+from online_games.interface.games import Grade
+from online_games.interface.players import policy_player
 from online_games.interface.search import BestResponse, game_value
 from online_games.interface.spaces import Encoding, learner_actions
 

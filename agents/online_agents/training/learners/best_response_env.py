@@ -5,8 +5,9 @@ from typing import Any, cast
 import numpy as np
 
 from online_agents.vec_env import SeatVecEnv
+from online_games import Adversary, Game
 from online_games.interface.envs import Seat
-from online_games.interface.games import Adversary, Array, Game, Instances, Memory, Rng, State
+from online_games.interface.games import Array, Instances, Memory, Rng, State
 from online_games.interface.search import BestResponse, outcomes_after
 from online_games.interface.spaces import learner_actions
 

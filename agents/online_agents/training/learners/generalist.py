@@ -10,8 +10,8 @@ from online_agents.agent import Agent
 from online_agents.training.learners.solver_labels import ImitationTrainee, side_dimensions
 from online_agents.training.many_classes import GeneralistMethod, training_classes
 from online_agents.training.settings import Settings
+from online_games import ClassificationGame, InputError, conservative, make_player
 from online_games.interface.classification import (
-    ClassificationGame,
     FiniteAdversary,
     FiniteGame,
     SideObserver,
@@ -20,8 +20,7 @@ from online_games.interface.classification import (
     littlestone_solver,
 )
 from online_games.interface.envs import ClassificationLearnerVectorEnv
-from online_games.interface.games import Array, Grade, InputError, Memory, Rng, State
-from online_games.interface.players import conservative, make_player
+from online_games.interface.games import Array, Grade, Memory, Rng, State
 from online_games.interface.search import worst_case_of
 from online_games.interface.spaces import Encoding
 

@@ -7,8 +7,8 @@ from online_agents.attacks.networks import attack_network
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import hardest_sequence_recipe
 from online_agents.training.settings import Settings
-from online_games.interface.games import Adversary, AdversaryMixture, Game, Grade, replay_of
-from online_games.interface.players import make_player
+from online_games import Adversary, Game, make_player
+from online_games.interface.games import AdversaryMixture, Grade, replay_of
 from online_games.interface.search import game_value, grade_learner
 
 _ATTACK_BUDGET = 200_000

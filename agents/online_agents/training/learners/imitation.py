@@ -8,19 +8,9 @@ from online_agents.agent import Agent
 from online_agents.training.learners.solver_labels import UNKNOWN, ImitationTrainee, side_dimensions
 from online_agents.training.method import Method
 from online_agents.training.settings import Settings
+from online_games import BudgetExceeded, Transcript, make_player
 from online_games.interface.classification import FiniteGame, count_votes, sizes
-from online_games.interface.games import (
-    Array,
-    BudgetExceeded,
-    Grade,
-    Memory,
-    RowIndex,
-    State,
-    Transcript,
-    as_keys,
-    take,
-)
-from online_games.interface.players import make_player
+from online_games.interface.games import Array, Grade, Memory, RowIndex, State, as_keys, take
 from online_games.interface.search import game_value, grade_learner, worst_case_of
 from online_games.interface.spaces import Encoding
 

@@ -10,9 +10,8 @@ from online_agents.training.method import Method
 from online_agents.training.ppo import PPOTrainee
 from online_agents.training.recipes import Recipe
 from online_agents.training.settings import Settings
-from online_games.interface.experts import ExpertsGame
-from online_games.interface.games import Grade, InputError
-from online_games.interface.players import make_player
+from online_games import ExpertsGame, InputError, make_player
+from online_games.interface.games import Grade
 from online_games.interface.search import game_value, grade_learner
 
 _NETWORK = "potential"

@@ -9,8 +9,9 @@ from torch.nn.functional import cross_entropy
 
 from online_agents.networks.policies import new_policy
 from online_agents.training.method import Trainee
+from online_games import BudgetExceeded
 from online_games.interface.classification import FiniteClass, SideObserver, littlestone_solver, sizes, split
-from online_games.interface.games import Array, BudgetExceeded, working
+from online_games.interface.games import Array, working
 from online_games.interface.spaces import Encoding
 
 UNKNOWN = -2  # the empty version space has dimension -1

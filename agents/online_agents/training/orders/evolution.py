@@ -12,8 +12,8 @@ from torch.nn.utils import parameters_to_vector
 from online_agents.networks.policies import new_policy
 from online_agents.networks.rows import RowScorer, row_scores
 from online_agents.training.method import Trainee
+from online_games import OrderGame
 from online_games.interface.games import Array
-from online_games.interface.orders import OrderGame
 from online_games.interface.spaces import Encoding
 
 NETWORK, OBSERVATION = "rows", "opponent"

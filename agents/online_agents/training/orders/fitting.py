@@ -10,10 +10,9 @@ from online_agents.training.adversaries.against_learner import AdversaryMethod
 from online_agents.training.orders.evolution import NETWORK, OBSERVATION, EvolvingTrainee
 from online_agents.training.orders.tasks import best_greedy_score
 from online_agents.training.settings import Settings
+from online_games import OrderGame, make_player, play
 from online_games.interface.games import UNLIMITED, Grade, baselines_of, working
-from online_games.interface.orders import OrderGame
-from online_games.interface.players import frozen, make_player
-from online_games.interface.search import play
+from online_games.interface.players import frozen
 
 SHIPPED = "order-adversary"
 _TRIES, _NOISE, _ROUNDS_BETWEEN_MEASUREMENTS = 8, 0.08, 3

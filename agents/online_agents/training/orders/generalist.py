@@ -12,9 +12,8 @@ from online_agents.training.orders.evolution import EvolvingTrainee
 from online_agents.training.orders.held_out import over_greedy
 from online_agents.training.orders.tasks import MOST_ROWS, best_greedy_score, random_task
 from online_agents.training.settings import Settings
-from online_games.interface.games import Grade, Learner, require_extra
-from online_games.interface.orders import OrderGame
-from online_games.interface.search import play
+from online_games import Learner, OrderGame, play
+from online_games.interface.games import Grade, require_extra
 
 _PAIRS, _NOISE, _RATE = 24, 0.25, 0.03
 _MEASUREMENTS, _VALIDATION_TASKS = 6, 30

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from online_agents.training.orders.tasks import best_greedy_score
-from online_games.interface.orders import OrderGame, labelled_data
-from online_games.interface.search import play
+from online_games import OrderGame, labelled_data, play
 
 _ROWS = 200
 

@@ -5,8 +5,9 @@ from abc import abstractmethod
 
 import numpy as np
 
-from online_games.interface.games import Array, Learner, Memory, Rng, Round, State, compiled
-from online_games.interface.orders import OrderGame, with_example
+from online_games import Learner, OrderGame
+from online_games.interface.games import Array, Memory, Rng, Round, State, compiled
+from online_games.interface.orders import with_example
 
 _NEVER, _LOG_LEAST_DENSITY, _TIE_BREAK = -700.0, math.log(1e-9), 1e-9
 _UNSEEN_CLASS = -1e300  # its logit: below any seen class's, and finite so that differences are numbers

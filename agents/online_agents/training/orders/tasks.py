@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from online_agents.training.orders.learners import random_learner
-from online_games.interface.games import UNLIMITED, Array, Learner, Rng
-from online_games.interface.orders import OrderGame, labelled_data, whole_greedy_passes
-from online_games.interface.players import make_player
+from online_games import Learner, OrderGame, labelled_data, make_player
+from online_games.interface.games import UNLIMITED, Array, Rng
+from online_games.interface.orders import whole_greedy_passes
 
 _FEWEST_ROWS, MOST_ROWS, _MOST_FEATURES = 70, 240, 32
 _REAL_SHARE, _WINDOW_SHARE = 0.25, 0.08
