@@ -14,11 +14,3 @@ from online_games.hypotheses import is_path
 from online_games.hypotheses.finite import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.hypotheses.real import coordinates, exact_text
-from online_games.hypotheses.samplers import (
-    MOST_POINTS,
-    MOST_ROWS,
-    held_out_classes,
-    held_out_stream,
-    sample_table,
-    training_stream,
-)

@@ -13,11 +13,11 @@ import online_games as og
 from catalogue import ROOT
 from online_agents.agent import Agent
 from online_agents.networks.policies import NETWORKS
+from online_agents.random_classes import held_out_classes
 from online_agents.training.learners import best_response, solver_labels
 from online_agents.training.learners import generalist as generalist_learner
 from online_games.core.rounds import State
 from online_games.core.spaces.encoding import Encoding
-from online_games.hypotheses.samplers import held_out_classes
 
 LEARNER = "OnlineGames/ClassificationLearner-v0"
 STORED = ROOT / "tests" / "golden" / "format-2" / "history-run"

@@ -10,7 +10,7 @@ from pytest import approx
 import online_games as og
 from catalogue import ROOT
 from online_agents import load_agent, store, train
-from online_games.hypotheses.samplers import held_out_classes
+from online_agents.random_classes import held_out_classes
 
 
 @pytest.fixture

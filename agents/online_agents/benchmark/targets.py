@@ -10,23 +10,17 @@ import numpy as np
 
 from online_agents.benchmark import judge
 from online_agents.benchmark.task import ROUNDING, Fields, Task, check_agreement, is_skipped, scaled
+from online_agents.random_classes import MOST_POINTS, MOST_ROWS, sample_table
 from online_agents.store import is_number
 from online_agents.training.api import run_training, train
 from online_agents.training.runs import Run
 from online_agents.training.settings import Settings
 from online_games import ClassificationGame, ExpertsGame, Game, InputError, Transcript, make_player, play
-from online_games.interface.classification import (
-    MOST_POINTS,
-    MOST_ROWS,
-    FiniteClass,
-    FiniteGame,
-    littlestone_solver,
-    sample_table,
-)
+from online_games.interface.classification import FiniteClass, FiniteGame, littlestone_solver
 from online_games.interface.games import Rng
 
 RECORDS = Path(__file__).with_name("records")
-_TEST_STREAM = 5  # apart from every stream in hypotheses/samplers.py
+_TEST_STREAM = 5  # apart from every stream in random_classes.py
 _BUDGET = 4_000_000  # of each search that a classification learner trains against
 
 

@@ -4,8 +4,9 @@ import itertools
 from typing import Any
 
 from online_agents.agent import Agent
+from online_agents.random_classes import MOST_POINTS, MOST_ROWS, sample_table, training_stream
 from online_agents.training.method import Method
-from online_games.interface.classification import MOST_POINTS, MOST_ROWS, FiniteClass, sample_table, training_stream
+from online_games.interface.classification import FiniteClass
 from online_games.interface.games import Grade
 
 

@@ -6,13 +6,14 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn, VecEnvWrapper
 
 from online_agents.agent import Agent
+from online_agents.random_classes import held_out_classes
 from online_agents.training.many_classes import GeneralistMethod, training_classes
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv, make_vec_env
 from online_games import ClassificationGame, minimax_value, play
-from online_games.interface.classification import FiniteGame, held_out_classes, littlestone_solver
+from online_games.interface.classification import FiniteGame, littlestone_solver
 from online_games.interface.games import Grade, State
 from online_games.interface.spaces import Encoding
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from online_agents.agent import Agent
+from online_agents.random_classes import held_out_stream
 from online_agents.training.learners.solver_labels import ImitationTrainee, side_dimensions
 from online_agents.training.many_classes import GeneralistMethod, training_classes
 from online_agents.training.settings import Settings
@@ -16,7 +17,6 @@ from online_games.interface.classification import (
     FiniteGame,
     SideObserver,
     count_votes,
-    held_out_stream,
     littlestone_solver,
 )
 from online_games.interface.envs import ClassificationLearnerVectorEnv

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from online_games.core.numeric.arrays import Array
-from online_games.hypotheses import FiniteClass, hypothesis_class
+from online_games import hypothesis_class
+from online_games.interface.classification import FiniteClass
+from online_games.interface.games import Array
 
 MOST_ROWS, MOST_POINTS = 1024, 48
 _FAMILIES = (
