@@ -13,4 +13,3 @@ from online_games.core.numeric.bitsets import count_votes, sizes
 from online_games.hypotheses import is_path
 from online_games.hypotheses.finite import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver
-from online_games.hypotheses.real import coordinates, exact_text

@@ -7,7 +7,7 @@ from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.budget import UNLIMITED, Budget, charge, current_budget, working
 from online_games.core.checks import one_of
 from online_games.core.errors import MissingExtra, OutOfCalls, require_extra, unknown
-from online_games.core.game import Asked, G, require_game
+from online_games.core.game import require_game
 from online_games.core.inspection.randomness import generator_states, watching_draws
 from online_games.core.match import Match, OpponentAware, has_rows, record, rounds
 from online_games.core.numeric.arrays import Array
@@ -16,7 +16,7 @@ from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.numeric.intervals import intervals
 from online_games.core.players import ROLES, Cost, Player, Purpose, other_role, take
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
-from online_games.core.records.notation import notation_of, numbers_text
+from online_games.core.records.notation import notation_of
 from online_games.core.records.stored_games import game_fields, stored_game
 from online_games.core.records.summaries import score_text
 from online_games.core.records.transcript import steps

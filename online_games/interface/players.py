@@ -6,3 +6,4 @@ from online_games.adapters.policies.players import PolicyLearner, frozen, policy
 from online_games.adapters.policies.sb3 import Training, normalisers
 from online_games.adapters.replay import is_transcript_file, split_replay_options
 from online_games.adapters.specs import does_not_fit
+from online_games.terminal.person import play_at_terminal

@@ -7,12 +7,12 @@ import typer
 
 from online_agents.cli import options
 from online_agents.cli.options import game_and_players, print_json
-from online_agents.cli.terminal_play import play_at_terminal
 from online_agents.grading import comparison
 from online_agents.grading.results import checked_suffix
 from online_games import OrderGame
 from online_games.interface.files import transcript_text
 from online_games.interface.games import score_text
+from online_games.interface.players import play_at_terminal
 from online_games.interface.search import game_value
 
 

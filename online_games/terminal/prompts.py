@@ -6,10 +6,16 @@ from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from online_games import ClassificationGame, ExpertsGame, Game, InputError, OrderGame
-from online_games.interface.classification import FiniteGame, RealGame, coordinates, exact_text
-from online_games.interface.files import printable
-from online_games.interface.games import Array, Asked, G, Round, State, notation_of, numbers_text, unknown
+from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.core.errors import InputError, unknown
+from online_games.core.game import Asked, G, Game
+from online_games.core.io.text import printable
+from online_games.core.numeric.arrays import Array
+from online_games.core.records.notation import notation_of, numbers_text
+from online_games.core.rounds import Round, State
+from online_games.experts.rules import ExpertsGame
+from online_games.hypotheses.real import coordinates, exact_text
+from online_games.orders.rules import OrderGame
 
 
 class Prompt(NamedTuple):

@@ -6,22 +6,19 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import typer
 
-from online_agents.cli.prompts import Prompt, prompts
-from online_games import Adversary, BudgetExceeded, Game, InputError, Learner, Transcript, make_player
-from online_games.interface.files import printable
-from online_games.interface.games import (
-    Array,
-    Instances,
-    Player,
-    Rng,
-    Round,
-    State,
-    baselines_of,
-    notation_of,
-    other_role,
-    record,
-    score_text,
-)
+from online_games.adapters.players import make_player
+from online_games.core.baselines.catalogue import baselines_of
+from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.game import Game
+from online_games.core.io.text import printable
+from online_games.core.match import record
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Adversary, Learner, Player, other_role
+from online_games.core.records.notation import notation_of
+from online_games.core.records.summaries import score_text
+from online_games.core.records.transcript import Transcript
+from online_games.core.rounds import Instances, Rng, Round, State
+from online_games.terminal.prompts import Prompt, prompts
 
 Adviser = TypeVar("Adviser", Learner, Adversary)
 

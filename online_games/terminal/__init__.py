@@ -1,0 +1,1 @@
+"""A person as a player, at the terminal."""
