@@ -9,12 +9,11 @@ import torch
 from gymnasium import spaces
 from torch.overrides import TorchFunctionMode
 
-from online_agents.guarded import GuardedLearner
 from online_agents.networks.policies import NETWORKS, new_policy
 from online_agents.networks.sides import SidePolicy
 from online_games import Game, InputError
 from online_games.interface.games import Array
-from online_games.interface.players import Conservative, does_not_fit, policy_player
+from online_games.interface.players import Conservative, GuardedLearner, does_not_fit, policy_player
 from online_games.interface.spaces import Encoding, observers_of
 
 _TIE = 1e-5  # logits this close count as equal, and the first action is taken

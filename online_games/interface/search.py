@@ -1,5 +1,6 @@
 """Searches, and the value of a game."""
 
+from online_games.attacks.allowance import Allowance, Metered
 from online_games.attacks.estimates import on_average
 from online_games.attacks.few_calls import TooFewCalls, is_limited
 from online_games.attacks.grades import attack_learner, grade_learner, worst_case_of

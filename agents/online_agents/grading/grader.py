@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from online_agents.attacks.networks import attack_network
-from online_agents.grading.allowance import Metered
 from online_agents.grading.entries import Entry, Slip
 from online_agents.grading.episodes import Episodes, hardest_episode, one_episode, play_episodes
 from online_agents.grading.lineup import Contender
@@ -24,6 +23,7 @@ from online_games.interface.games import (
 )
 from online_games.interface.players import Conservative
 from online_games.interface.search import (
+    Metered,
     TooFewCalls,
     attack_learner,
     grade_learner,

@@ -4,11 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from online_games import Game
-from online_games.interface.classification import SideObserver
-from online_games.interface.games import Array, Cost, Instances, Memory, Rng, State, charge, take
-from online_games.interface.players import PolicyLearner, Training
-from online_games.interface.spaces import Encoding
+from online_games.adapters.policies.players import PolicyLearner
+from online_games.adapters.policies.sb3 import Training
+from online_games.classification.observations.sides import SideObserver
+from online_games.core.budget import charge
+from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Cost, take
+from online_games.core.rounds import Instances, Memory, Rng, State
+from online_games.core.spaces.encoding import Encoding
 
 
 class GuardedLearner(PolicyLearner, built_in=True):

@@ -5,19 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from online_games import Game, Learner
-from online_games.interface.games import (
-    Array,
-    Budget,
-    Cost,
-    Instances,
-    OutOfCalls,
-    Rng,
-    Round,
-    State,
-    Wrapper,
-    current_budget,
-)
+from online_games.core.budget import Budget, current_budget
+from online_games.core.errors import OutOfCalls
+from online_games.core.game import Game
+from online_games.core.numeric.arrays import Array
+from online_games.core.players import Cost, Learner
+from online_games.core.rounds import Instances, Rng, Round, State
+from online_games.core.wrappers.base import Wrapper
 
 
 @dataclass
