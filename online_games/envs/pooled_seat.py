@@ -1,6 +1,6 @@
 """A seat whose games each draw a class at every reset."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -17,13 +17,6 @@ from online_games.core.wrappers.pair import scored_by_gap
 from online_games.envs.opponents import frozen_opponent
 from online_games.envs.reports import Scoreboard
 from online_games.envs.seat import Seat, batch_size
-
-
-class _Group(NamedTuple):
-    """The games that one seat plays."""
-
-    rows: Array
-    seat: Seat
 
 
 class PooledSeat(Scoreboard):
@@ -46,7 +39,7 @@ class PooledSeat(Scoreboard):
         self.set_opponent(opponent)
         self.opponent, self.sign = self.next_opponent, self._seats[0].sign
         self._games, self._numbers = pool.games, np.zeros(self.size, np.int64)  # row r plays _games[_numbers[r]]
-        self._groups: list[_Group] = []
+        self._groups: list[tuple[Array, Seat]] = []  # the rows that play each class, and their seat
         self._places = np.arange(self.size)  # where each row stands once the groups are concatenated
 
     def set_opponent(self, player: Any) -> None:
@@ -66,13 +59,15 @@ class PooledSeat(Scoreboard):
         self._numbers, seats = self._draw(rng)
         order = self._numbers.argsort(kind="stable")
         present, starts = np.unique(self._numbers[order], return_index=True)
-        self._groups = list(map(_Group, np.split(order, starts[1:]), (seats[number] for number in present)))
+        self._groups = list(zip(np.split(order, starts[1:]), (seats[number] for number in present), strict=True))
         self._places = order.argsort()
         observations = [seat.reset(rng, len(rows)) for rows, seat in self._groups]
         self.opponent = self.next_opponent
-        drawn = [group.seat.opponent_numbers for group in self._groups]
-        self.opponent_numbers = None if drawn[0] is None else self._gathered(drawn)
-        self.begin(self._groups[0].seat.match)
+        first = self._groups[0][1]
+        self.drawn = {key: self._gathered([seat.drawn[key] for _, seat in self._groups]) for key in first.drawn}
+        if self.pool.function is None:
+            self.drawn["class_index"] = self._numbers
+        self.begin(first.match)
         self.observations = self._gathered(observations)
         return self.observations
 
@@ -81,20 +76,20 @@ class PooledSeat(Scoreboard):
             raise ResetNeeded("no game is under way: call reset() first, and again once a game has ended")
         self.encoding.actions.check(actions, self.size)  # before any group moves
         actions, self.running = np.asarray(actions), False  # an opponent that raises leaves them in different rounds
-        parts = [group.seat.step(actions[group.rows], rng)[0] for group in self._groups]
-        fields = zip(*(group.seat.last_round for group in self._groups), strict=True)
+        parts = [seat.step(actions[rows], rng)[0] for rows, seat in self._groups]
+        fields = zip(*(seat.last_round for _, seat in self._groups), strict=True)
         played = Round._make(None if field[0] is None else self._gathered(field) for field in fields)
         self.advance(played)
         self.observations = self._gathered(parts)
         return self.observations, played.gains
 
-    def batches(self) -> list[_Group]:
+    def batches(self) -> list[tuple[Array, Seat]]:
         return self._groups
 
     def action_masks(self) -> Array:
         if not self._groups:
             return self._seats[0].action_masks().repeat(self.size, axis=0)
-        return self._gathered([group.seat.action_masks() for group in self._groups])
+        return self._gathered([seat.action_masks() for _, seat in self._groups])
 
     def game_of(self, row: int) -> FiniteGame:
         game = self._games[self._numbers[row]]
@@ -104,14 +99,8 @@ class PooledSeat(Scoreboard):
         """Each game's state, as a batch of one of its own game. `self.state` holds only the first group."""
         if not self._groups:
             return [self.game_of(row).start() for row in range(self.size)]
-        states = [state for group in self._groups for state in group.seat.states()]
+        states = [state for _, seat in self._groups for state in seat.states()]
         return [states[place] for place in self._places]
-
-    def report(self) -> dict[str, Array]:
-        return super().report() | ({} if self.pool.function else {"class_index": self._numbers.copy()})
-
-    def report_one(self) -> dict[str, Any]:
-        return super().report_one() | ({} if self.pool.function else {"class_index": self._numbers.item(0)})
 
     def _seat(self, game: FiniteGame, opponent: Any) -> Seat:
         encoding = Encoding(game, self.role, self.encoding.observation, self.pool.padding)

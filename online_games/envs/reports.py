@@ -42,7 +42,7 @@ class Scoreboard:
         self._history: list[Round] = []
         self.keeps_history = render_mode is not None
         self._window: Any = None
-        self.opponent_numbers: Array | None = None  # each game's place in a list of opponents
+        self.drawn: dict[str, Array] = {}  # by its key in `info`: each game's place in a list of opponents or classes
         self.observations: Array | None = None  # the latest that a seat gave
         self.episode = 0
 
@@ -75,8 +75,8 @@ class Scoreboard:
         info = {"round": rounds, "score": self.scores.copy()}
         for key, place, read, _ in self._reported:
             info[key] = read(last[place])
-        if self.opponent_numbers is not None:
-            info["opponent_index"] = self.opponent_numbers.copy()
+        for key, numbers in self.drawn.items():
+            info[key] = numbers.copy()
         return info
 
     def report_one(self) -> dict[str, Any]:
@@ -85,8 +85,8 @@ class Scoreboard:
         info = {"round": self.match.state.round, "score": self.scores.item(0)}
         for key, place, _, read in self._reported:
             info[key] = read(last[place])
-        if self.opponent_numbers is not None:
-            info["opponent_index"] = self.opponent_numbers.item(0)
+        for key, numbers in self.drawn.items():
+            info[key] = numbers.item(0)
         return info
 
     def transcript(self, row: int = 0) -> Transcript | None:

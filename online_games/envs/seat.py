@@ -60,9 +60,9 @@ class Seat(Scoreboard):
 
     def reset(self, rng: Rng, size: int | None = None) -> Array:
         self.size = size or self.size
-        self.opponent, self.opponent_numbers = self.next_opponent, None
+        self.opponent, self.drawn = self.next_opponent, {}
         if self.listed is not None:
-            self.opponent, self.opponent_numbers = self.listed.drawn(self.size, rng)
+            self.opponent, self.drawn["opponent_index"] = self.listed.drawn(self.size, rng)
         if self.size == 1 and isinstance(self.opponent, AdversaryMixture):
             self.opponent = self.opponent.draw_member(rng)
         opponent: Any = self.opponent

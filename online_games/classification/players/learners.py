@@ -17,6 +17,7 @@ from online_games.core.numeric.bitsets import sizes
 from online_games.core.players import Cost
 from online_games.core.records.grades import Grade
 from online_games.core.rounds import Memory, Rng, State
+from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.attempt import LEAST_FOR_ONE_GAME, attempting
 from online_games.search.exact.values import game_value
 
@@ -71,7 +72,7 @@ class SOA(_Halves, built_in=True):
     """Predicts the label whose hypotheses have the larger Ldim; ties go to `tie`. At most Ldim(H) mistakes."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        return self._by_sign[game.positions.larger_side(state.position, instances)], memory
+        return self._by_sign[littlestone_solver(game.hypotheses).larger_side(state.position, instances)], memory
 
     def grade_by_theorem(self, game: FiniteGame, budget: int | None) -> Grade:
         grade = replace(game_value(game.replace(mode="pure"), budget), method="theorem: min(Ldim, T)")

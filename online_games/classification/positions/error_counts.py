@@ -9,7 +9,6 @@ from online_games.classification.positions.vote_counts import VoteCounter
 from online_games.core.numeric.arrays import Array, objects, pack, unpack
 from online_games.core.numeric.compiling import lean, popcount
 from online_games.hypotheses import FiniteClass, RealClass
-from online_games.hypotheses.littlestone import littlestone_solver
 
 
 class Positions(ABC):
@@ -30,7 +29,7 @@ class Positions(ABC):
 
 class FinitePositions(Positions):
     def __init__(self, hypotheses: FiniteClass) -> None:
-        self.hypotheses, self.columns = hypotheses, hypotheses.columns
+        self.hypotheses = hypotheses
 
     @abstractmethod
     def errors(self, position: Array) -> Array:
@@ -48,12 +47,8 @@ class FinitePositions(Positions):
     def majority(self, position: Array, instances: Array) -> Array:
         """1 where most of the `alive` hypotheses label the point 1, -1 where most label it 0, or else 0."""
         leads = np.empty(len(position), np.int64)
-        _majority(self.alive(position), self.columns, instances, leads)
+        _majority(self.alive(position), self.hypotheses.columns, instances, leads)
         return leads
-
-    def larger_side(self, position: Array, instances: Array) -> Array:
-        """The same, by the Littlestone dimension of the two sides. For the realizable game only."""
-        return littlestone_solver(self.hypotheses).larger_side(position, instances)
 
 
 class VersionSpaces(FinitePositions):
@@ -71,7 +66,7 @@ class VersionSpaces(FinitePositions):
     ) -> tuple[Array, Array, Array, Array]:
         position, labels, losses = position.copy(), offered.copy(), moves.astype(float)
         flipped = np.empty(len(moves), bool)
-        _restrict(position, self.columns, instances, labels, flipped, losses)
+        _restrict(position, self.hypotheses.columns, instances, labels, flipped, losses)
         return position, labels, flipped, losses
 
     def errors(self, position: Array) -> Array:

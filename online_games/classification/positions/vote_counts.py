@@ -34,9 +34,7 @@ class VoteCounter:
 
     def most_disputed(self, spaces: Array) -> Array:
         """The point at which most of the version space gives the rarer label; the first on a tie."""
-        points = np.zeros(len(spaces), np.int64)
-        _most_disputed(np.ascontiguousarray(spaces), self.blocks, points)
-        return points
+        return _most_disputed(np.ascontiguousarray(spaces), self.blocks)
 
 
 @lean
@@ -84,12 +82,13 @@ def _mask(spaces: Array, blocks: Array, masks: Array) -> None:
 
 
 @compiled
-def _most_disputed(spaces: Array, blocks: Array, points: Array) -> None:
+def _most_disputed(spaces: Array, blocks: Array) -> Array:
     n_blocks, n_words, _ = blocks.shape
-    votes = np.empty(n_blocks * BLOCK, np.int32)
+    votes, points = np.empty(n_blocks * BLOCK, np.int32), np.zeros(len(spaces), np.int64)
     for row in range(len(spaces)):
         size = size_of(spaces, row, n_words)
         if size > 1:
             for block in range(n_blocks):
                 simd.write_votes(votes, block * BLOCK, spaces, row * n_words, blocks, block * n_words * BLOCK, n_words)
             points[row] = most_even(votes, size)[1]
+    return points
