@@ -4,7 +4,7 @@ import contextlib
 import copy
 import functools
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -28,7 +28,6 @@ from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Cost, Learner, Player, Purpose, take, why_not_randomized
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-from online_games.core.spaces.actions import AdversaryActions, LearnerActions, learner_actions
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.layout import Padding, layout_of
 from online_games.core.spaces.observations import Pending
@@ -43,6 +42,7 @@ class _PolicyPlayer(Player[Game, Memory]):
     def __init__(self, policy: Any, encoding: Encoding, training: Training, label: str) -> None:
         self.policy, self.encoding, self.label = policy, encoding, label
         self.training, self._observer_parts = training, len(encoding.observer.start(1))
+        self._decoder: Any = encoding.actions
         self.users_code = () if hasattr(policy, "as_player") else (policy,)
         self._call = PolicyCall(policy, encoding.actions.shape, bool(self.users_code) and encoding.role == "learner")
         self._most_cells, self._checks_ties = _MOST_CELLS_PER_CALL, bool(self.users_code)
@@ -146,10 +146,6 @@ class _PolicyPlayer(Player[Game, Memory]):
 
 
 class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
-    @functools.cached_property
-    def _decoder(self) -> LearnerActions:
-        return learner_actions(self.encoding.game)
-
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         actions, memory = self._actions(state, instances, memory)
         return self._decoder.decode(actions, len(state.position)), memory
@@ -180,7 +176,6 @@ class SamplingLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
         super().__init__(model, encoding, training, f"sampling({label})")
         self._call = PolicyCall(ActionProbabilities(model), (encoding.game.n_actions,), is_counted=True)
         self._checks_ties = False
-        self._decoder = learner_actions(encoding.game)
         self._sees_draws = bool(self._observer_parts) and encoding.observer.remembers_predictions
 
     def why_unfit(self, game: Game) -> str | None:
@@ -201,13 +196,7 @@ class SamplingLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
         return memory[0], *super().remember(game, state, played, memory[1:])
 
 
-class _PolicyAdversary(_PolicyPlayer, Adversary[Game, Memory]):
-    @functools.cached_property
-    def _decoder(self) -> AdversaryActions:
-        return cast(AdversaryActions, self.encoding.actions)
-
-
-class PolicyLabeller(_PolicyAdversary, built_in=True):
+class PolicyLabeller(_PolicyPlayer, Adversary[Game, Memory], built_in=True):
     """An adversary that asks and answers with one action. Within a round, its memory ends with the intents."""
 
     def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
@@ -235,7 +224,7 @@ class OpponentAwarePolicy(PolicyLabeller, OpponentAware, built_in=True):
         raise no_learner_to_ask(self)
 
 
-class PolicyLossMaker(_PolicyAdversary, built_in=True):
+class PolicyLossMaker(_PolicyPlayer, Adversary[Game, Memory], built_in=True):
     def answer(self, game: Game, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng) -> Array:
         return self._decoder.decode(self._actions(state, predictions, memory)[0], state)[1]
 
