@@ -13,7 +13,8 @@ from online_games.core.rounds import Instances, Rng, Round, State
 class _Checked(Player):
     """Hands the player copies, so that nothing it writes to them can change the game or its record."""
 
-    player: Player
+    def __init__(self, player: Player) -> None:
+        self.player, self.spec, self.users_code = player, player.spec, (player,)
 
     @property
     def name(self) -> str:
@@ -46,9 +47,6 @@ class CheckedLearner(_Checked, Learner, built_in=True):
 
     player: Learner
 
-    def __init__(self, player: Learner) -> None:
-        self.player, self.spec, self.users_code = player, player.spec, (player,)
-
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         charge(calls=len(state.position))
         predictions, memory = _pair(self, "act", self.player.act(game, _own(state), _copied(instances), memory, rng))
@@ -62,7 +60,7 @@ class CheckedLearner(_Checked, Learner, built_in=True):
         return super().remember(game, state, played, memory)
 
     def view(self, purpose: Purpose) -> Learner:
-        if Purpose.TRUST not in purpose or self.ignores_round == self.player.ignores_round:
+        if Purpose.TRUST not in purpose or self.ignores_round or not self.player.ignores_round:
             return self
         trusted = CheckedLearner(self.player)
         trusted.spec, trusted.ignores_round = self.spec, True
@@ -71,9 +69,6 @@ class CheckedLearner(_Checked, Learner, built_in=True):
 
 class CheckedAdversary(_Checked, Adversary, built_in=True):
     player: Adversary
-
-    def __init__(self, player: Adversary) -> None:
-        self.player, self.spec, self.users_code = player, player.spec, (player,)
 
     def ask(self, game: Game, state: State, memory: Any, rng: Rng) -> tuple[Instances, Any]:
         instances, memory = _pair(self, "ask", self.player.ask(game, _own(state), memory, rng))

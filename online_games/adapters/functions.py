@@ -32,7 +32,7 @@ class Position:
     weights: Array | None
     rng: Rng
     _position: Array  # a batch of one
-    _parts: Mapping[str, Callable[[Array], object]] | None = field(default=None, repr=False, compare=False)
+    _parts: Mapping[str, Callable[[Array], object]] = field(default_factory=dict, repr=False, compare=False)
     _parts_read: set[str] = field(default_factory=set, repr=False, compare=False)
 
     @property
@@ -61,11 +61,10 @@ class Position:
         return self._position[0].copy()
 
     def _part(self, name: str) -> Any:
-        parts = self._parts or notation_of(self.game).position_parts()
-        if name not in parts:
+        if name not in self._parts:
             raise AttributeError(f"a position of {self.game.title} has no {name}")
         self._parts_read.add(name)
-        return parts[name](self._position)
+        return self._parts[name](self._position)
 
 
 class _OneAtATime(Player):

@@ -55,11 +55,6 @@ def replay(
     return ExampleReplay(points, labels.astype(np.int64), hypotheses, sheet.error_at)
 
 
-def replay_from_spec(text: str, hypotheses: Any) -> Replay:
-    path, options = split_replay_options(text)
-    return replay(path, hypotheses, options)
-
-
 def is_transcript_file(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json"
 

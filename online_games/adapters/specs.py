@@ -5,7 +5,7 @@ from typing import Any
 
 from online_games.adapters.conservative import conservative
 from online_games.adapters.imports import imported_player
-from online_games.adapters.replay import is_transcript_file, replay_from_spec
+from online_games.adapters.replay import is_transcript_file, replay, split_replay_options
 from online_games.classification.rules import ClassificationGame
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.errors import InputError, unknown
@@ -30,7 +30,8 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
                 f"an order is replayed from a transcript's .json file, and not from {options}. To play a table's rows "
                 "as they stand, make it the game's data (--data), and use the adversary file-order"
             )
-        return replay_from_spec(options, getattr(game, "hypotheses", None))
+        path, read_options = split_replay_options(options)
+        return replay(path, getattr(game, "hypotheses", None), read_options)
     if name == "python":
         return imported_player(options)
     if name == "conservative":

@@ -66,8 +66,7 @@ class RiverCalls(ModelCalls):
         return super().leanings(game, model, instances)
 
     def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
-        each = 8 + len(game.feature_names)
-        return _FEWEST_AT_ONCE * each if at_once else count * each
+        return super().asking_cost(game, _FEWEST_AT_ONCE if at_once else count, False)
 
     def _from_chances(self, game: Game, chances: dict[Any, float]) -> Any:
         chance = chances.get(True, 0)

@@ -2,11 +2,13 @@
 
 import pickle
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from typing_extensions import Self
 
+from online_games.adapters.models.calls import listed
 from online_games.adapters.text.answers import AnswerFile, Answers, Ask
 from online_games.adapters.text.wording import PastRound, Question, wording_of
 from online_games.core import limits
@@ -87,11 +89,7 @@ def text_learner(
         if model is None:
             raise InputError('to keep answers in a file, say whose they are, as in model="my-model, temperature 0"')
         file = AnswerFile(answers, model)
-    return TextModel(model or "text learner", Answers(ask, batch_size, file), prompt or _default_prompt, read)
-
-
-def _default_prompt(question: Question) -> str:
-    return question.text
+    return TextModel(model or "text learner", Answers(ask, batch_size, file), prompt or attrgetter("text"), read)
 
 
 class TextLearner(Learner[Game, Memory, Instances], built_in=True):
@@ -120,13 +118,13 @@ class TextLearner(Learner[Game, Memory, Instances], built_in=True):
         return (objects([pickle.dumps([])]).repeat(size),)
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
-        asked = _listed(played.instances, len(memory[0]))
+        asked = listed(played.instances, len(memory[0]))
         rounds = zip(asked, played.predictions.tolist(), played.outcomes.tolist(), strict=True)
         pasts = map(pickle.loads, memory[0])
         return (objects(pickle.dumps([*past, last]) for past, last in zip(pasts, rounds, strict=True)),)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        prompts = list(map(self._prompt, memory[0], _listed(instances, len(memory[0]))))
+        prompts = list(map(self._prompt, memory[0], listed(instances, len(memory[0]))))
         replies = self._model.answers.replies(prompts)
         return np.concatenate(list(map(self._prediction, prompts, replies))), memory
 
@@ -151,7 +149,3 @@ class TextLearner(Learner[Game, Memory, Instances], built_in=True):
             return self._game.checked_predictions([move], 1)
         except (ValueError, TypeError) as error:
             raise UnreadableReply(f"was read as {move!r:.200}, but {error}", prompt, reply) from None
-
-
-def _listed(instances: Instances, size: int) -> list[Any]:
-    return [None] * size if instances is None else list(instances.tolist())
