@@ -69,9 +69,6 @@ class ExpertsGame(Game[None]):
     def baselines(self, role: str) -> Mapping[str, Any]:
         return usual_players(self, role)
 
-    def start(self, size: int = 1) -> State:
-        return State(0, np.zeros((size, self.n_experts)))
-
     def step(
         self, state: State, instances: None, predictions: Array, outcomes: Array, draws: Array | None = None
     ) -> tuple[State, Round]:

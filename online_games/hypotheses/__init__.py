@@ -81,7 +81,7 @@ def _with_features(
     if numbered and rows and "0" in rows and not (counts_up(rows) and len(rows) == hypotheses.n_points):
         point_names = point_names or [str(point) for point in range(hypotheses.n_points)]
     if rows and point_names:
-        values = values[rows_of_points(sheet.source, len(values), rows, point_names)]
+        values = values[rows_of_points(sheet.source, rows, point_names)]
     if len(values) == hypotheses.n_points + 1 and not sheet.header:
         raise InputError(
             f"{sheet.source} has {len(values):,} rows of features for {hypotheses.n_points:,} points. If the first row "

@@ -7,13 +7,13 @@ from online_games.core.errors import InputError
 from online_games.tables.cells import counts_up
 
 
-def rows_of_points(source: str, n_rows: int, rows: Sequence[str], points: Sequence[str]) -> list[int]:
+def rows_of_points(source: str, rows: Sequence[str], points: Sequence[str]) -> list[int]:
     """The row of each point: by name, or by position where the names of one side are only a numbering."""
     if list(rows) == list(points):
-        return list(range(n_rows))
+        return list(range(len(rows)))
     merely_numbered = counts_up(rows) or counts_up(points)
-    if merely_numbered and set(rows) != set(points) and (n_rows == len(points) or not set(points) <= set(rows)):
-        return list(range(n_rows))
+    if merely_numbered and set(rows) != set(points) and (len(rows) == len(points) or not set(points) <= set(rows)):
+        return list(range(len(rows)))
     advice = "Use the same names in both, or give features without row names, in the order of the points"
     if len(set(rows)) < len(rows) or len(set(points)) < len(points):
         raise InputError(f"{source}: its rows cannot be matched with the points, because a name is repeated. {advice}")

@@ -16,12 +16,8 @@ _MOST_MEMBERS = 8
 class Names:
     """Points by number, and a hypothesis as the set of those that it labels 1. A family replaces what it can."""
 
-    numbers_points = True
-
-    def __init__(self, point_names: Sequence[str] | None = None) -> None:
-        self._point_names = point_names
-        if point_names:
-            self.numbers_points = False
+    def __init__(self, point_names: Sequence[str] | None) -> None:
+        self._point_names, self.numbers_points = point_names, not point_names
 
     def point(self, point: int) -> str:
         return self._point_names[point] if self._point_names else str(point)

@@ -95,11 +95,10 @@ class OrderGame(Game[Array]):
         offered = self.on_offer(state.position)
         is_offered = offered[np.arange(len(offered)), self.slots_of(state.position, instances)] == instances
         is_offered &= instances != EMPTY
-        return instances if is_offered.all() else np.where(is_offered, instances, self.earliest(state))
-
-    def earliest(self, state: State) -> Array:
-        """The first row of the file that has not been shown."""
-        return np.asarray(self.on_offer(state.position).view(np.uint32).min(axis=1), np.int64)  # EMPTY is then largest
+        if is_offered.all():
+            return instances
+        earliest = offered.view(np.uint32).min(axis=1)  # without a sign, EMPTY is the largest
+        return np.where(is_offered, instances, earliest.astype(np.int64))
 
     def step(
         self, state: State, instances: Array, predictions: Array, outcomes: Array, draws: Array | None = None

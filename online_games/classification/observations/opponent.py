@@ -37,7 +37,7 @@ class OpponentObserver(Observer[FiniteGame]):
     def remember(self, state: State, played: Round, memory: Memory) -> Memory:
         assert played.instances is not None
         counts = memory[0].copy()
-        _count_mistakes(counts, played.instances, played.predictions, played.outcomes)
+        counts[np.arange(len(counts)), played.instances] += played.outcomes - played.predictions
         return (counts,)
 
     def learners_move(self, match: Match) -> Pending:
@@ -56,12 +56,6 @@ class OpponentObserver(Observer[FiniteGame]):
         """While some hypothesis has an error to spare, no label is forbidden, however the votes stand."""
         has_spare = self.game.is_agnostic | (state.position.min(axis=1, keepdims=True) < self.game.allowed_errors)
         return np.where(has_spare, np.float32(0.5), basic)
-
-
-@compiled
-def _count_mistakes(counts: Array, instances: Array, predictions: Array, labels: Array) -> None:
-    for row in range(len(counts)):
-        counts[row, instances[row]] += labels[row] - predictions[row]
 
 
 @compiled

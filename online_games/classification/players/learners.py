@@ -47,15 +47,15 @@ class _TieBreaking(FiniteLearner):
     def __init__(self, tie: int = 0) -> None:
         self._by_sign = np.array([whole_number("tie", tie, 0, 1), 1.0, 0.0])  # the predictions for 0, 1 and -1
 
-    def why_unfit(self, game: FiniteGame) -> str | None:
-        return why_not_realizable(game)
-
     def guarantee(self, game: FiniteGame) -> float:
         return float(min(game.horizon, theorems.binomial_weights_bound(len(game.hypotheses), game.allowed_errors)))
 
 
 class _Halves(_TieBreaking):
     """Errs at most ⌊log₂|V|⌋ more times from a version space V."""
+
+    def why_unfit(self, game: FiniteGame) -> str | None:
+        return why_not_realizable(game)
 
     def guarantee_from(self, game: FiniteGame, state: State, memory: Memory) -> Array:
         return np.asarray(np.frexp(sizes(state.position))[1] - 1)

@@ -17,11 +17,6 @@ def label_values(game: FiniteGame, state: State) -> Array:
     return by_label(graph.move_values(state.round, graph.nodes(state)))
 
 
-def costliest_labels(values: Array, predictions: Array) -> Array:
-    """Given the values [batch, 2] of the labels apart from this round's loss; ties go to 0."""
-    return (1 - predictions + values[:, 1] > predictions + values[:, 0]).astype(np.int64)
-
-
 class DeepestRoot(FiniteAdversary, built_in=True):
     """Asks the root of a deepest tree that the version space shatters, and contradicts."""
 
@@ -43,7 +38,7 @@ class MinimaxPredictor(FiniteLearner, built_in=True):
 
 
 class MinimaxLabeller(FiniteAdversary, built_in=True):
-    """Asks the first point of greatest value, and gives the label that costs the prediction most."""
+    """Asks the first point of greatest value, and gives the label that costs the prediction most, or 0 on a tie."""
 
     def ask(self, game: FiniteGame, state: State, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         return best_predictions(game, label_values(game, state))[1].argmax(axis=1), memory
@@ -51,4 +46,5 @@ class MinimaxLabeller(FiniteAdversary, built_in=True):
     def answer(
         self, game: FiniteGame, state: State, instances: Array, predictions: Array, memory: Memory, rng: Rng
     ) -> Array:
-        return costliest_labels(label_values(game, state)[np.arange(len(instances)), instances], predictions)
+        zero, one = label_values(game, state)[np.arange(len(instances)), instances].T
+        return np.asarray(1 - predictions + one > predictions + zero, np.int64)

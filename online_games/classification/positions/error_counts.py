@@ -31,9 +31,9 @@ class FinitePositions(Positions):
     def __init__(self, hypotheses: FiniteClass) -> None:
         self.hypotheses = hypotheses
 
-    @abstractmethod
     def errors(self, position: Array) -> Array:
         """[batch, hypotheses] errors, as far as the position tells them apart."""
+        return position
 
     @abstractmethod
     def alive(self, position: Array) -> Array:
@@ -89,9 +89,6 @@ class ErrorCounts(FinitePositions):
         forbidden = (position + wrong).min(axis=1) > self.noise
         return np.minimum(position + (wrong ^ forbidden[:, None]), self.noise + 1), labels ^ forbidden, None
 
-    def errors(self, position: Array) -> Array:
-        return position
-
     def alive(self, position: Array) -> Array:
         return pack(position <= self.noise)
 
@@ -107,9 +104,6 @@ class ErrorGaps(FinitePositions):
         errors = position + (self.hypotheses.table.T[instances] != labels[:, None])
         least = errors.min(axis=1)
         return errors - least[:, None], labels, least
-
-    def errors(self, position: Array) -> Array:
-        return position
 
     def alive(self, position: Array) -> Array:
         return pack(np.ones(position.shape, bool))

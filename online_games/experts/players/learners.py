@@ -8,9 +8,9 @@ from online_games.core.io.specs import number_between
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.hedge import LearningRate, exponential_weights
 from online_games.core.numeric.theorems import tuned_rate
-from online_games.core.players import Cost, why_not_randomized
+from online_games.core.players import Cost
 from online_games.core.rounds import Memory, Rng, Round, State
-from online_games.experts.players.roles import ExpertsLearner
+from online_games.experts.players.roles import ExpertsLearner, RandomizedLearner
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.shifting import path_cost
 
@@ -37,7 +37,7 @@ class MWU(ExpertsLearner, built_in=True):
         return float(game.horizon) if game.mode == "pure" else self._rate.regret_bound(game.n_experts, game.horizon)
 
 
-class FixedShare(ExpertsLearner, built_in=True):
+class FixedShare(RandomizedLearner, built_in=True):
     """Hedge's update p ∝ p·exp(-η·loss), and then p ← (1 − share)·p + share/d (Herbster and Warmuth 1998).
 
     Its regret to any path with at most k < T switches is at most C/η + ηT/8, where
@@ -51,9 +51,6 @@ class FixedShare(ExpertsLearner, built_in=True):
     def __init__(self, learning_rate: float | str = "default", share: float | str = "default") -> None:
         self._rate = None if learning_rate in _TUNED else number_between("learning_rate", learning_rate, 0)
         self._share = None if share in _TUNED else number_between("share", share, 0, 1)
-
-    def why_unfit(self, game: ExpertsGame) -> str | None:
-        return why_not_randomized(game)
 
     def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
         """The weights. With no share they could underflow for good, so they are read from the gaps instead."""
@@ -113,14 +110,11 @@ class FollowTheLeader(ExpertsLearner, built_in=True):
         return float(game.horizon - game.horizon // game.n_experts)
 
 
-class AdaHedge(ExpertsLearner, built_in=True):
+class AdaHedge(RandomizedLearner, built_in=True):
     """Hedge at η = ln d/Δ, where Δ totals the mixability gaps so far. While Δ = 0, the leaders share the weight.
 
     Regret ≤ √(T ln d) + (4/3) ln d + 2 (de Rooij, van Erven, Grünwald and Koolen 2014).
     """
-
-    def why_unfit(self, game: ExpertsGame) -> str | None:
-        return why_not_randomized(game)
 
     def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
         """Δ, the total of the mixability gaps."""
@@ -160,11 +154,8 @@ def _soft_minimum(totals: Array, temperature: Array) -> Array:
     return (least - temperature * np.log(mass))[:, 0]
 
 
-class RegretMatching(ExpertsLearner, built_in=True):
+class RegretMatching(RandomizedLearner, built_in=True):
     """Weighs each expert by the positive part of the regret to it, or evenly if there is none. Regret ≤ √(dT)."""
-
-    def why_unfit(self, game: ExpertsGame) -> str | None:
-        return why_not_randomized(game)
 
     def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
         """The regret, and the largest spread so far."""

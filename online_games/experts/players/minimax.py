@@ -9,7 +9,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Player, why_not_randomized
 from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.experts.observations import first_paths, paths_after
-from online_games.experts.players.roles import ExpertsAdversary, ExpertsLearner
+from online_games.experts.players.roles import ExpertsAdversary, ExpertsLearner, RandomizedLearner
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.values import regret_table, shifting_table
 from online_games.search.exact.values import minimax_value
@@ -28,15 +28,12 @@ class MinimaxLossMaker(ExpertsAdversary, built_in=True):
         return table.losses[table.loss_values(state, predictions).argmax(axis=1)]
 
 
-class MinimaxWeigher(ExpertsLearner, built_in=True):
+class MinimaxWeigher(RandomizedLearner, built_in=True):
     """Plays the optimal weights of the game with 0/1 losses. Regret ≤ the game's value, on fractional losses too.
 
     A fractional loss is imagined rounded at random, and the weights are averaged over every outcome of that rounding.
     The learner's loss is then the imagined game's in expectation, while the best expert's is no lower.
     """
-
-    def why_unfit(self, game: ExpertsGame) -> str | None:
-        return why_not_randomized(game)
 
     def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
         """The law [batch, experts, total] of each expert's rounded total loss."""

@@ -1,6 +1,6 @@
 """The base classes of the experts game's players."""
 
-from online_games.core.players import Adversary, Learner
+from online_games.core.players import Adversary, Learner, why_not_randomized
 from online_games.core.rounds import Memory
 from online_games.experts.rules import ExpertsGame
 
@@ -15,6 +15,11 @@ class ExpertsLearner(Learner[ExpertsGame, Memory, None]):
     def regret_bound(self, game: ExpertsGame) -> float:
         """An upper bound on its regret to the best single expert."""
         return game.horizon
+
+
+class RandomizedLearner(ExpertsLearner):
+    def why_unfit(self, game: ExpertsGame) -> str | None:
+        return why_not_randomized(game)
 
 
 class ExpertsAdversary(Adversary[ExpertsGame, Memory, None]):
