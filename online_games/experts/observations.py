@@ -9,9 +9,8 @@ from online_games.core import limits
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Memory, Round, State
-from online_games.core.scores import Regret
 from online_games.core.spaces.observations import CLOCK, Observer, Pending, set_clock
-from online_games.experts.rules import ExpertsGame
+from online_games.experts.rules import ExpertsGame, first_paths, paths_after
 
 
 class GapObserver(Observer[ExpertsGame]):
@@ -30,17 +29,6 @@ class GapObserver(Observer[ExpertsGame]):
         seen = np.zeros((len(state.position), self.size), np.float32)
         _observe_gaps(state.position, weights, state.round, self.game.horizon, seen)
         return seen
-
-
-def paths_after(game: ExpertsGame, paths: Array, losses: Array) -> tuple[Array, Array]:
-    """What these losses add to the best path's loss [batch], and the new position [batch, switches + 1, experts]."""
-    played = Round(None, losses, losses, None, None, np.zeros(len(losses)))
-    added, (after,) = Regret(game.switches).best_loss(game, played, (paths,))
-    return added, after
-
-
-def first_paths(game: ExpertsGame, size: int) -> Array:
-    return Regret(game.switches).start(game, size)[0]
 
 
 class PathObserver(GapObserver):

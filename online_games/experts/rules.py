@@ -167,6 +167,17 @@ class ExpertsGame(Game[None]):
         return f"{self.n_experts} experts, horizon {self.horizon}, {self.mode}{losses}{switches}"
 
 
+def paths_after(game: ExpertsGame, paths: Array, losses: Array) -> tuple[Array, Array]:
+    """What these losses add to the best path's loss [batch], and the new position [batch, switches + 1, experts]."""
+    played = Round(None, losses, losses, None, None, np.zeros(len(losses)))
+    added, (after,) = Regret(game.switches).best_loss(game, played, (paths,))
+    return added, after
+
+
+def first_paths(game: ExpertsGame, size: int) -> Array:
+    return Regret(game.switches).start(game, size)[0]
+
+
 def loss_grid(n_experts: int, levels: int = 2) -> Array:
     """[levels^n_experts, n_experts]: all the loss vectors on an even grid over [0, 1]."""
     places = levels ** np.arange(n_experts - 1, -1, -1, dtype=np.int64)

@@ -11,9 +11,8 @@ import numpy as np
 from online_games.core.budget import BYTES_PER_UNIT, Budget
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
-from online_games.experts.observations import first_paths, paths_after
 from online_games.experts.regret_table import CONSTRAINTS_PER_BLOCK, best_weights
-from online_games.experts.rules import ExpertsGame, loss_grid
+from online_games.experts.rules import ExpertsGame, first_paths, loss_grid, paths_after
 
 
 class ShiftingTable:

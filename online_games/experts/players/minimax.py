@@ -8,9 +8,8 @@ from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Player, why_not_randomized
 from online_games.core.rounds import Memory, Rng, Round, State
-from online_games.experts.observations import first_paths, paths_after
 from online_games.experts.players.roles import ExpertsAdversary, ExpertsLearner, RandomizedLearner
-from online_games.experts.rules import ExpertsGame
+from online_games.experts.rules import ExpertsGame, first_paths, paths_after
 from online_games.experts.values import regret_table, shifting_table
 from online_games.search.exact.values import minimax_value
 
