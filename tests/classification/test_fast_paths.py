@@ -9,6 +9,7 @@ from online_games.classification.positions.vote_counts import VoteCounter
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.match import rounds
 from online_games.core.numeric.arrays import pack
+from online_games.hypotheses.littlestone import littlestone_solver
 
 
 def random_class(rng, rows, points):
@@ -67,8 +68,8 @@ def test_the_larger_side_is_the_naive_one():
         hypotheses.cache.clear()
         members, asked = random_version_spaces(rng, hypotheses, 25), rng.integers(hypotheses.n_points, size=25)
         signs = [naive_sign(hypotheses, *each) for each in zip(members, asked, strict=True)]
-        alone = og.ClassificationGame(hypotheses).positions
-        assert [alone.larger_side(pack(members), asked).tolist() for _ in range(2)] == [signs, signs]
+        solver = littlestone_solver(hypotheses)
+        assert [solver.larger_side(pack(members), asked).tolist() for _ in range(2)] == [signs, signs]
         assert og.littlestone_dimension(hypotheses) == naive.littlestone(naive.rows_of(hypotheses.table))
 
 
