@@ -1,1 +1,1 @@
-"""Turns whatever a user offers as a player into one that fits the game."""
+"""Adapters, which make players of users' models, policies, functions, tables and language models."""

@@ -1,4 +1,4 @@
-"""The checks on players from outside this package. The compiled rules trust their input."""
+"""Wrappers that check the moves of users' players, since the compiled rules trust their input."""
 
 from typing import Any
 
@@ -43,7 +43,7 @@ def _own(state: State) -> State:
 
 
 class CheckedLearner(_Checked, Learner, built_in=True):
-    """Its guarantee is not passed on, since a bound that we report must be proved."""
+    """A user's learner. Its guarantee is not passed on, since a bound that we report must be proved."""
 
     player: Learner
 

@@ -40,7 +40,7 @@ def conservative(learner: Any) -> ConservativeOf:
 
 
 class Conservative(Wrapper, built_in=True):
-    """Its memory is the position that the mistakes alone give, and then the inner learner's memory.
+    """Hides the correct rounds. Memory is the position that the mistakes alone give, then the inner learner's memory.
 
     Between `act` and `remember`, the inner memory stands there twice: as it was, and as `act` left it.
     """
@@ -81,7 +81,7 @@ class Conservative(Wrapper, built_in=True):
         return position, *(_with_rows(old, erred, new) for old, new in zip(kept[1:], learnt, strict=True))
 
     def guarantee(self, game: Any) -> float:
-        """Its mistakes are a legal game for the inner learner, and no easier for any hypothesis."""
+        """The inner learner's, since the mistakes alone are a legal game in which no hypothesis errs more."""
         return self.learner.guarantee(game)
 
     def guarantee_from(self, game: Any, state: State, memory: Memory) -> Array | None:

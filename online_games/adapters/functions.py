@@ -76,7 +76,7 @@ class _OneAtATime(Player):
         return getattr(self._choose, "__name__", type(self._choose).__name__)
 
     def search_cost(self, game: Game) -> Cost:
-        """Of a function that looks at no hypotheses. One that does is charged for them in `_moves`."""
+        """The cost of a function that reads no hypotheses. One that does is charged for them in `_moves`."""
         return Cost(20, 4.5)
 
     def _moves(self, game: Game, state: State, instances: Instances, weights: Array | None, rng: Rng) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Turns whatever a user offers as a player into one that fits the game."""
+"""`make_player`, which turns whatever a user offers as a player into one that fits the game."""
 
 import copy
 from typing import Any, Literal, overload

@@ -73,7 +73,7 @@ def split_replay_options(text: str) -> tuple[str, ReadOptions]:
 
 
 def _finite_points(sheet: Sheet, hypotheses: FiniteClass) -> Array:
-    """Points are given by name, or by number from 0 unless some point's name is itself a number."""
+    """The first column's points: by name, or by number from 0 unless some point's name is itself a number."""
     names = hypotheses.point_names or ()
     by_number = not any(kind_of(name) == "number" for name in names)
     found: dict[str, int] = {}

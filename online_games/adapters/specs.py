@@ -1,4 +1,4 @@
-"""Players by name."""
+"""Makes the player that a spec names, such as "soa", "replay:PATH" or "python:module:name"."""
 
 from importlib import metadata
 from typing import Any
@@ -48,7 +48,7 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
 
 
 def _why_not_offered(name: str, game: Game, role: str) -> str | None:
-    """For the name of a built-in player of another game, or of the other role."""
+    """Why the name does not fit, if it is that of a built-in player of another game or of the other role."""
     games = ClassificationGame("thresholds:1"), ClassificationGame("real-thresholds", 1), ExpertsGame(), OrderGame()
     for other in games:
         if name in baselines_of(other, role).makers:

@@ -111,7 +111,7 @@ class RealPointActions(_IntentActions[RealGame]):
 
 
 class RealTurns(Turns):
-    """Its action is the point as in its Gymnasium environment, and then label 1 if the first entry is above 0."""
+    """The adversary asks the point as in its Gymnasium env, and then gives label 1 if its first entry is above 0."""
 
     def __init__(self, game: RealGame) -> None:
         super().__init__(game)

@@ -62,7 +62,7 @@ class ClassificationGame(Game[Array]):
         self.noise = "any" if self.is_agnostic else self.allowed_errors
         self.is_realizable = self.noise == 0
         self.score = self.step_score = Regret() if self.is_agnostic else Mistakes()
-        # Which type this is can be known only once the class is read.
+        # Whether this is a FiniteGame or a RealGame is known only once the hypothesis class is read.
         declared: Any = getattr(self, "_declared_type", type(self))
         self._declared_type, self._arguments = declared, ((), {})  # a large table is not kept twice
         self.__class__ = _specialised(declared, isinstance(self.hypotheses, RealClass))
@@ -83,7 +83,7 @@ class ClassificationGame(Game[Array]):
         return self._recorded(positions, instances, outcomes)[0]
 
     def _recorded(self, positions: Array, instances: Array, outcomes: Array) -> tuple[Array, ...]:
-        """For callers from outside, whose moves the compiled loops must not trust."""
+        """`positions.record` with checked moves, since the compiled loops trust their input."""
         size, first = len(positions), self.positions.first
         moves = self.checked_instances(instances, size), self.checked_outcomes(outcomes, size)
         return self.positions.record(np.array(positions, first.dtype).reshape(size, *first.shape[1:]), *moves)[:2]
@@ -145,7 +145,7 @@ class ClassificationGame(Game[Array]):
 
     @property
     def coin_loss(self) -> float:
-        """What a coin can be made to lose in a round, and what a disputed point costs anyone."""
+        """What any learner can be made to lose at a disputed point. No round need cost a good learner more."""
         return 1 if self.mode == "pure" else 0.5
 
     def __str__(self) -> str:
@@ -269,7 +269,7 @@ class RealGame(ClassificationGame):
         return None
 
     def comparator_losses(self, instances: Array, outcomes: Array) -> Array:
-        """Some hypothesis is always right."""
+        """Zeros, since some hypothesis is always right."""
         return np.zeros((len(outcomes), self.n_comparators))
 
     @property

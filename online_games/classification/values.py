@@ -26,7 +26,7 @@ def finite_value(game: FiniteGame, budget: int | None) -> float:
 
 
 def finite_position_values(game: FiniteGame, state: State, budget: int | None) -> Array:
-    """The score still to come."""
+    """The score still to come from each position, under optimal play."""
     rounds_left = game.horizon - state.round
     if not rounds_left:
         return np.zeros(len(state.position))
@@ -53,7 +53,7 @@ def classification_graph(game: FiniteGame, budget: int | None = None) -> Positio
 
 
 def by_label(move_values: Array) -> Array:
-    """[batch, points, 2]: that graph's values of moves, apart from the learner's loss in the round itself."""
+    """[batch, points, 2]: the move values of `classification_graph`, less the learner's loss in the round itself."""
     return move_values.reshape(len(move_values), -1, 2) - np.arange(2)  # predicting 0 cost the label
 
 

@@ -19,7 +19,7 @@ from online_games.display.style import GREY, RED, short
 SIZE = (9.6, 4.8)  # inches at 100 dpi: video codecs want even sides
 MOST_ROWS, MOST_COLUMNS = 256, 1024
 _FEWEST_ROUNDS = 32
-Panels = Sequence[Axes]  # a painter that is given none lays out its own
+Panels = Sequence[Axes]  # a `paint_` function that is given none lays out its own
 
 
 def titled_grid(figure: Figure, game: Game, transcript: Transcript | None, **layout: Any) -> GridSpec:
@@ -43,7 +43,7 @@ def by_round(axes: Axes, game: Game, transcript: Transcript | None) -> None:
 
 
 def paint_score(axes: Axes, game: Game, transcript: Transcript | None, name: str, bound: float) -> None:
-    """The score by round, under `bound`. That is for the game's usual score, so any other gets the trivial bound."""
+    """Plots the score by round, and `bound`. A game with a changed score gets the trivial bound instead."""
     scores = np.append(0, transcript.scores if transcript else [])
     axes.plot(scores, color=RED)
     if not game.has_known_score:

@@ -81,7 +81,7 @@ def figure_of(axes: Axes) -> Figure:
 
 
 class NotebookFigure(Figure):
-    """Shows in a notebook without pyplot, whose list of open figures is global."""
+    """A figure that shows in a notebook without pyplot, whose list of open figures is global."""
 
     def _repr_png_(self) -> bytes:
         return _rendered(self, "png")

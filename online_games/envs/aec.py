@@ -20,7 +20,7 @@ LEARNER, ADVERSARY = "learner_0", "adversary_0"
 
 
 class TwoPlayerEnv(AECEnv):
-    """The learner's spaces are those of its Gymnasium environment. The game says how the adversary takes its turns."""
+    """The learner has the spaces of its Gymnasium env, and the adversary has those of `adversary_turns`."""
 
     metadata = {  # noqa: RUF012 (PettingZoo's convention)
         "name": "online_games_v0",

@@ -13,7 +13,7 @@ from online_games.core.players import Player
 
 
 def is_several(offered: Any) -> bool:
-    """Whether it lists opponents. A River ensemble subclasses list but is one model, and row numbers are one order."""
+    """Whether this lists opponents. A River ensemble is a list but one model, and row numbers are one order."""
     return type(offered) in (list, tuple) and not any(isinstance(each, numbers.Number) for each in offered)
 
 

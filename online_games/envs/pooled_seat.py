@@ -20,7 +20,7 @@ from online_games.envs.seat import Seat, batch_size
 
 
 class PooledSeat(Scoreboard):
-    """Has the methods of a Seat. The games on each class are played by an ordinary seat, with padded spaces."""
+    """A stand-in for a Seat, in which the games on each class are played by an ordinary seat with padded spaces."""
 
     def __init__(
         self,
@@ -43,7 +43,7 @@ class PooledSeat(Scoreboard):
         self._places = np.arange(self.size)  # where each row stands once the groups are concatenated
 
     def set_opponent(self, player: Any) -> None:
-        """Takes effect at the next reset. It is tried on every class of a list now."""
+        """The opponent plays from the next reset, but is checked against every class of a list now."""
         player = frozen_opponent(player)
         self._seats, self._offered = [self._seat(game, player) for game in self.pool.games], player
         self.next_opponent: Player = self._seats[0].next_opponent
@@ -75,7 +75,7 @@ class PooledSeat(Scoreboard):
         if not self.running:
             raise ResetNeeded("no game is under way: call reset() first, and again once a game has ended")
         self.encoding.actions.check(actions, self.size)  # before any group moves
-        actions, self.running = np.asarray(actions), False  # an opponent that raises leaves them in different rounds
+        actions, self.running = np.asarray(actions), False  # an opponent that raises leaves the groups out of step
         parts = [seat.step(actions[rows], rng)[0] for rows, seat in self._groups]
         fields = zip(*(seat.last_round for _, seat in self._groups), strict=True)
         played = Round._make(None if field[0] is None else self._gathered(field) for field in fields)

@@ -13,7 +13,7 @@ from online_games.drawing import paint
 
 
 def frame(game: Game, transcript: Transcript | None) -> Array:
-    """uint8 [height, width, 3]"""
+    """The picture of the game, as uint8 [height, width, 3]."""
     with styled():
         canvas = FigureCanvasAgg(Figure(SIZE, dpi=100))
         paint(game, canvas.figure, transcript)

@@ -43,7 +43,7 @@ class Seat(Scoreboard):
         self._observer_memory: Memory = ()
 
     def set_opponent(self, player: Any) -> None:
-        """Takes effect at the next reset."""
+        """The opponent plays from the next reset."""
         role = other_role(self.role)
         player = baselines_of(self.encoding.game, role).default if player is None else player
         self.next_opponent: Player = make_opponent(player, self.encoding.game, role)

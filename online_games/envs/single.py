@@ -72,7 +72,7 @@ class Seated:
         return tuple(map(self.seat.game_of, range(self.seat.size)))
 
     def set_opponent(self, player: Any) -> None:
-        """Takes effect at the next reset."""
+        """The opponent plays from the next reset."""
         self.seat.set_opponent(player)
 
     def _batch_info(self) -> dict[str, Array]:
@@ -87,7 +87,7 @@ class Seated:
 
     @spec.setter
     def spec(self, spec: Any) -> None:
-        """Gymnasium copies the arguments for every wrapper and writes them as JSON, so keep plain ones."""
+        """Keeps plain arguments in the spec, since Gymnasium copies them for every wrapper and writes them as JSON."""
         if spec is not None:
             settings = self._settings()
             plain = {key: settings.get(key) for key in spec.kwargs if not isinstance(spec.kwargs[key], str | None)}

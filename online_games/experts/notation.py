@@ -31,7 +31,7 @@ class ExpertsNotation(Notation[ExpertsGame]):
         ]
 
     def summary(self, rounds: Round) -> Summary:
-        """By the stretches of the best path, or else by quarters of the game."""
+        """The losses in each stretch between the best path's switches, or in each quarter of a game that has none."""
         path = self.witness(rounds)
         starts = _starts(path) if path.min() < path.max() else np.arange(4) * len(path) // 4
         ends, best = np.append(starts[1:], len(path)), rounds.outcomes[np.arange(len(path)), path]

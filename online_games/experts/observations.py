@@ -32,7 +32,7 @@ class GapObserver(Observer[ExpertsGame]):
 
 
 class PathObserver(GapObserver):
-    """Before the clock come the losses of the best paths [switches + 1, experts], less the best one's, over T."""
+    """GapObserver, and then the losses of the best paths [switches + 1, experts], less the best one's, over T."""
 
     content, remembers_predictions = "paths", False
 
@@ -76,7 +76,7 @@ class LossSequenceObserver(GapObserver):
 
 
 def experts_observers(game: ExpertsGame, role: str) -> dict[str, Callable[[], Observer]]:
-    """With switches, the gaps do not tell the regret to come. They stay on offer for policies that know only them."""
+    """With switches, the gaps no longer determine the regret to come, but "basic" stays for policies that read it."""
     observers = {"paths": PathObserver, "basic": GapObserver} if game.switches else {"basic": GapObserver}
     observers |= {"sequence": LossSequenceObserver} if role == "learner" else {}
     return {name: partial(observer, game, role == "adversary") for name, observer in observers.items()}

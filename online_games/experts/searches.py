@@ -29,7 +29,7 @@ _NORMAL = np.array([(1 + math.erf((step / _FINENESS - 4) / math.sqrt(2))) / 2 fo
 class LossGuide(Guide):
     """Ranks the experts by their gaps, and gives loss 1 to prefixes of that ranking, to combs and to random halves.
 
-    It also punishes the experts that the learner trusts most. Its heuristic is E[max(Z - gaps)], for normal Z.
+    Losses also go to the experts that the learner trusts most. The heuristic is E[max(Z - gaps)], for normal Z.
     """
 
     def __init__(self, game: ExpertsGame, rng: Rng, length: int | None = None) -> None:
@@ -56,7 +56,7 @@ class LossGuide(Guide):
         return deviation * _expected_maximum(match.state.position / deviation, _NORMAL)
 
     def position_key(self, match: Match) -> Array:
-        """Most learners treat the experts alike, and a beam full of one position's permutations is wasted."""
+        """Sorted gaps. Most learners treat the experts alike, so a beam of one position's permutations is wasted."""
         return np.sort(match.state.position, axis=1)
 
     def _gaps(self, match: Match) -> Array:
@@ -82,7 +82,7 @@ class ShiftingGuide(LossGuide):
         return np.asarray(deviation * _expected_maximum((behind - least[:, None]) / deviation, _NORMAL) - least)
 
     def position_key(self, match: Match) -> Array:
-        """The paths' losses are part of the memory, and are in the experts' own order."""
+        """Unsorted gaps, since the paths' losses in the memory are in the experts' own order."""
         return match.state.position
 
     def _gaps(self, match: Match) -> Array:
@@ -153,7 +153,7 @@ def local_search(game: ExpertsGame, attempt: Attempt) -> None:
 
 
 def _best_switching(game: ExpertsGame, attempt: Attempt, rng: Rng) -> tuple[Array, float]:
-    """Gives loss 1 to all but one path's experts, and climbs over when that path switches, and to whom.
+    """Gives loss 1 to all but one path's experts, and hill-climbs over when that path switches, and to whom.
 
     A learner that is slow to forget loses most in this way, and a beam misses it, since the first rounds gain nothing.
     """
@@ -185,7 +185,7 @@ def _best_switching(game: ExpertsGame, attempt: Attempt, rng: Rng) -> tuple[Arra
 
 
 def _polished(game: ExpertsGame, attempt: Attempt, losses: Array, steps: int, rng: Rng) -> tuple[Array, float]:
-    """Each step tries small changes one at a time, and those that helped in the step before together."""
+    """Local search. Each step tries small changes singly, and together those that helped in the step before."""
     size = int(np.clip(_MUTANT_CELLS // losses.size, 2, _MUTANTS))
     attempt.budget.expect(6 * size * losses.nbytes / BYTES_PER_UNIT)
     regret, combined = float(_regrets(attempt, losses[None])[0]), np.zeros((0, *losses.shape))

@@ -23,7 +23,7 @@ def best_path(losses: Array, switches: int) -> Array:
 
 @compiled
 def _best_endings(losses: Array, switches: int) -> tuple[Array, Array, Array]:
-    """[round, j]: the expert at which the best path of j switches then stands, and since when; and its last loss."""
+    """[round, j]: the best path of j switches' current expert, and the round since when; and [j]: its final loss."""
     rounds, n_experts = losses.shape
     totals, since = np.zeros((switches + 1, n_experts)), np.zeros((switches + 1, n_experts), np.int32)
     experts, starts = np.zeros((rounds, switches + 1), np.int32), np.zeros((rounds, switches + 1), np.int32)
@@ -55,7 +55,7 @@ def pure_value(n_experts: int, horizon: int, switches: int) -> int:
 
 
 def mixed_value_bounds(n_experts: int, horizon: int, switches: int) -> tuple[float, float]:
-    """Below: the regret of fair coins, block by block. Above: √(T ln N / 2), of tuned Hedge over all N paths."""
+    """Lower bound: fair coins' regret, block by block. Upper: √(T ln N / 2), of tuned Hedge over all N paths."""
     blocks = np.diff(block_ends(horizon, switches), prepend=0).tolist()
     least = max(sum(theorems.fair_coins_regret(n_experts, rounds) for rounds in each) for each in (blocks, [horizon]))
     paths = sum(math.comb(horizon - 1, j) * n_experts * (n_experts - 1) ** j for j in range(len(blocks)))

@@ -73,7 +73,7 @@ class ShiftingTable:
         return np.array_split(level, min(len(level), -(-len(level) * len(self.losses) // CONSTRAINTS_PER_BLOCK)))
 
     def _solved(self, round: int, paths: Array, work: Budget) -> tuple[Array, Array]:
-        work.charge(1)  # lets a deadline end it
+        work.charge(1)  # lets a deadline end the solve
         offsets = self.loss_values(round, paths, np.zeros((len(paths), self._game.n_experts)))
         if self._game.mode == "pure":
             weights = self._game.one_hot((offsets[:, :, None] + self.losses).max(axis=1).argmin(axis=1))

@@ -155,7 +155,7 @@ class FiniteClass:
 
     @property
     def has_features(self) -> bool:
-        """Whether its features say more than which point it is."""
+        """Whether the points' features say more than which point each is."""
         return self._given_features is not None or has_natural_features(self.family_spec)
 
     def __len__(self) -> int:

@@ -134,7 +134,7 @@ def _nearest_affine_mix(support: tuple[Example, ...]) -> Vector:
 
 
 class RealHalfspaces(RealClass[Vector]):
-    """With a margin γ, points lie in [-1, 1]^p, and one (w, b) of norm 1 has |w·x + b| ≥ γ on every one of them."""
+    """Halfspaces. With a margin γ, points lie in [-1, 1]^p, and some unit (w, b) has |w·x + b| ≥ γ on all of them."""
 
     def __init__(self, p: int, margin: float = 0) -> None:
         self.dimensions = limits.whole_number("p", p, most=limits.REAL_DIMENSIONS)

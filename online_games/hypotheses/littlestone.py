@@ -23,7 +23,7 @@ _TASK = "the Littlestone dimension"
 
 
 class LittlestoneSolver:
-    """The solver of one table. All that plays on the table shares it, so its public methods hold a lock."""
+    """The solver of one table. Every game on the table shares it, so its public methods hold a lock."""
 
     _spaces: RowIndex
     _bounds: Array  # int8 [spaces, 2]: the least and the most that the dimension of each can be
@@ -123,7 +123,7 @@ class LittlestoneSolver:
                 _CELLS_PER_BATCH,
             )
             work.charge(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
-            if row == first:  # too hard for one call, so it goes to the search that can pause
+            if row == first:  # this row is too hard for one call, so it goes to the search that can pause
                 column = self._columns[instances[row]]
                 pair = spaces[row] & np.stack([~column, column])
                 signs[row] = np.sign(np.diff(self.dimensions(pair)))[0]

@@ -14,7 +14,7 @@ _MOST_MEMBERS = 8
 
 
 class Names:
-    """Points by number, and a hypothesis as the set of those that it labels 1. A family replaces what it can."""
+    """Calls a point by its number, and a hypothesis by the points that it labels 1. A family may do better."""
 
     def __init__(self, point_names: Sequence[str] | None) -> None:
         self._point_names, self.numbers_points = point_names, not point_names
@@ -105,7 +105,7 @@ def _of_single_bits(sign: str, labels: Array, bits: int) -> str:
 
 
 def _halfspace(labels: Array, bits: int) -> str:
-    """With the whole weights of the least total size."""
+    """The inequality with the smallest integer weights, by their total size."""
     corners = np.arange(len(labels))[:, None] >> np.arange(bits) & 1
     signs = np.sign((2 * corners[labels] - 1).sum(axis=0))  # a weight has the sign of its bit's correlation
     weights = _weight_sizes(bits) * signs

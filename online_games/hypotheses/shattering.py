@@ -1,4 +1,4 @@
-"""The search that decides "do these rows shatter a tree of depth d?". It knows nothing of the game.
+"""The search that decides whether some rows of a table shatter a tree of depth d.
 
 A split is tried only if both sides have 2^(d-1) rows, the most even first, and its smaller side first. When a side
 is refuted, so is every split with a side inside it. A set of rows is named by the labels on which it is unanimous,
@@ -16,7 +16,7 @@ from online_games.core.numeric.index import slot_of
 
 REFUTED, PROVED, PAUSED = 0, 1, 2
 MOST_LEVELS = 32
-# The fields of a stack frame. It has SIZE rows, in the first LENGTH entries of its lists, and is being split on POINT.
+# The fields of a stack frame: its number of rows, its words in use, the point that splits it, and its progress.
 SIZE, LENGTH, POINT, PHASE, ENTRY = range(5)
 ENTER, CHOOSE, SMALLER_SIDE, LARGER_SIDE = range(4)
 # The fields of a memo entry: the greatest depth proved, the least refuted, and the root of the proof.
@@ -61,7 +61,7 @@ def search(
     entries: Array,
     allowance: int,
 ) -> tuple[int, int, int]:
-    """Go on from `level`. Questions of `memo_depth` and deeper go through the memo.
+    """Resume the search at `level`. Trees of depth `memo_depth` or more are looked up in the memo.
 
     Returns the verdict, the level paused at and the cells visited.
     """

@@ -130,7 +130,7 @@ def _sign(bounds: Array, zeros: int | np.uint64, ones: int | np.uint64) -> int:
 
 @lean
 def _next_question(bounds: Array, zeros: int, ones: int) -> tuple[int, int]:
-    """The label of the side to try, and the depth. A side that may be the deeper needs only to pass the other."""
+    """The label of the side to search, and the depth to test. A side that may be deeper need only pass the other."""
     most = min(bounds[zeros, MOST], bounds[ones, MOST])
     if bounds[zeros, MOST] != bounds[ones, MOST]:
         return int(bounds[ones, MOST] > most), most + 1

@@ -57,7 +57,7 @@ class ByClass(FileOrder, built_in=True):
 class Greedy(FileOrder, OpponentAware, built_in=True):
     """Shows the row that the learner gets wrong most narrowly or, if none is wrong, the row that it is surest of.
 
-    A tie goes to the first slot. It questions a twin of the learner, so its questions cannot change the game.
+    A tie goes to the first slot. Only a copy of the learner is questioned, so the questions cannot change the game.
     """
 
     def ask(self, game: OrderGame, state: State, memory: Any, rng: Rng) -> tuple[Array, Any]:
@@ -82,7 +82,7 @@ class Greedy(FileOrder, OpponentAware, built_in=True):
 
 
 class OrderReplay(Replay[Game], built_in=True):
-    """Shows the rows of a transcript's order. It fits other data too, if those rows have the same labels there."""
+    """Shows the rows in a transcript's order. It fits other data too, if those rows have the same labels there."""
 
     kind = OrderGame.kind
 

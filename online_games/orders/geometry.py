@@ -7,7 +7,7 @@ from online_games.orders.rules import OrderGame
 
 
 def row_ranks(game: OrderGame) -> Array:
-    """[rows, 2]: by its length, and by how much nearer it lies to its own class's mean than to another's."""
+    """[rows, 2]: each row's rank by length, and by how much nearer it lies to its class's mean than to another's."""
     rows, labels, classes = game.scaled, game.data.labels, np.arange(game.n_outcomes)
     means = [rows[labels == label].mean(axis=0) if (labels == label).any() else np.inf for label in classes]
     distances = np.column_stack([np.linalg.norm(rows - mean, axis=1) for mean in means])
@@ -17,5 +17,5 @@ def row_ranks(game: OrderGame) -> Array:
 
 
 def _ranks(values: Array) -> Array:
-    """From 0 to 1."""
+    """Each value's rank, scaled to run from 0 to 1."""
     return np.asarray(np.searchsorted(np.sort(values), values) / len(values))

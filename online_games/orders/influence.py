@@ -19,11 +19,11 @@ _CLIP, _PRIOR_ROWS = 4, 0.05  # in deviations; and the weight of a variance of 1
 
 
 class Influence:
-    """Follows a batch of games."""
+    """Fits normal distributions to the rows shown in a batch of games, and describes the rows on offer by them."""
 
     def __init__(self, game: OrderGame, size: int) -> None:
         self._rows, self._labels = game.scaled.clip(-_CLIP, _CLIP).astype(np.float32), game.data.labels
-        shape = size, game.n_outcomes, 2  # a normal law for each class's rows shown, and one for the other rows shown
+        shape = size, game.n_outcomes, 2  # a fit to each class's rows shown, and one to the other rows shown
         self._moments = np.zeros((*shape, 3, self._rows.shape[1]))  # the count, the mean and the sum of squares
         self._laws = np.zeros((*shape, 2, self._rows.shape[1]), np.float32)  # the mean, and one over the deviation
         self._laws[..., 1, :] = 1
@@ -52,7 +52,7 @@ _with_value = compiled(with_example)
 
 @compiled
 def _fit_laws(rows: Array, labels: Array, moments: Array, laws: Array, log_peaks: Array) -> None:
-    """Takes in one row for each game."""
+    """Updates each game's normal distributions with the row that it has just shown."""
     for game in range(len(rows)):
         for label in range(moments.shape[1]):
             side = int(label != labels[game])
@@ -70,7 +70,7 @@ def _fit_laws(rows: Array, labels: Array, moments: Array, laws: Array, log_peaks
 def _add_pulls(offered: Array, weights: Array, rows: Array, labels: Array, laws: Array, pulls: Array) -> None:
     """Fills [games, classes, 2, 3, features] with sums over the rows of a class, less those over the other rows.
 
-    They are of a feature x, of z, which is x standardised by the class's rows shown, and of (z² − 1)/2. The rows count
+    The sums are of a feature x, of z (x standardised by the class's rows shown), and of (z² − 1)/2. The rows count
     equally, and then by their weights.
     """
     for game in range(len(offered)):

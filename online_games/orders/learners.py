@@ -14,7 +14,7 @@ class _RowLearner(Learner[OrderGame, Memory, Array], built_in=True):
 
 
 class Majority(_RowLearner, built_in=True):
-    """Predicts the commonest class so far. A tie goes to the first. It has no guarantee."""
+    """Predicts the commonest class so far, or the first on a tie. There is no guarantee."""
 
     def start(self, game: OrderGame, size: int, rng: Rng) -> Memory:
         return (np.zeros((size, game.n_outcomes)),)

@@ -13,18 +13,18 @@ _WIDEST_MARGIN = -math.log(_LEAST_CHANCE)
 
 @compiled
 def margins(leanings: Array, labels: Array) -> Array:
-    """The log of the label's probability over that of its strongest rival. It is at most 0 for a row that is wrong.
+    """The log of the label's probability over that of the likeliest other. It is at most 0 for a row that is wrong.
 
     A row that the learner gives no number for gets 0, so that the rules show it and any fault comes to light.
     """
     found = np.zeros(len(labels))
     for row in range(len(labels)):
-        own, rival = leanings[row, labels[row]], _LEAST_CHANCE
+        own, other = leanings[row, labels[row]], _LEAST_CHANCE
         for label in range(leanings.shape[1]):
             if label != labels[row]:
-                rival = max(rival, leanings[row, label])
-        if np.isfinite(own + rival):
-            found[row] = np.log(max(own, _LEAST_CHANCE) / rival)
+                other = max(other, leanings[row, label])
+        if np.isfinite(own + other):
+            found[row] = np.log(max(own, _LEAST_CHANCE) / other)
             if _is_right(leanings, row, labels[row]):
                 found[row] = max(found[row], _LEAST_MARGIN)
     return found
@@ -32,24 +32,24 @@ def margins(leanings: Array, labels: Array) -> Array:
 
 @compiled
 def margins_of_logits(logits: Array, labels: Array) -> Array:
-    """The same from [games, rows, classes] of log-probabilities, up to a constant for each row."""
+    """`margins` from log-probabilities [games, rows, classes], known up to a constant for each row."""
     found = np.empty(logits.shape[:2])
     for game in range(len(found)):
         for row in range(len(labels)):
-            own, rival, strongest = labels[row], -np.inf, 0
+            own, other, strongest = labels[row], -np.inf, 0
             for label in range(logits.shape[2]):
-                if label != own and logits[game, row, label] > rival:
-                    rival, strongest = logits[game, row, label], label
-            margin = min(max(logits[game, row, own] - rival, -_WIDEST_MARGIN), _WIDEST_MARGIN)
+                if label != own and logits[game, row, label] > other:
+                    other, strongest = logits[game, row, label], label
+            margin = min(max(logits[game, row, own] - other, -_WIDEST_MARGIN), _WIDEST_MARGIN)
             found[game, row] = _LEAST_MARGIN if margin == 0 and own < strongest else margin
-            if rival == logits[game, row, own] == -np.inf:  # no answer
+            if other == logits[game, row, own] == -np.inf:  # no answer
                 found[game, row] = 0
     return found
 
 
 @compiled
 def _is_right(leanings: Array, row: int, own: int) -> bool:
-    """A tie goes to the first label."""
+    """Whether `own` is the likeliest label. A tie goes to the first."""
     for label in range(leanings.shape[1]):
         if leanings[row, label] > leanings[row, own] or (label < own and leanings[row, label] == leanings[row, own]):
             return False
@@ -61,7 +61,7 @@ def _is_right(leanings: Array, row: int, own: int) -> bool:
 
 @compiled
 def narrowest_mistake(leanings: Array, labels: Array) -> Array:
-    """If no row is wrong, the one that it is surest of. That score is not rounded, so a plain loop picks the same."""
+    """Prefers the narrowest mistake, or else the surest row. Nothing is rounded, so a plain loop picks the same."""
     worths = narrowest_mistake_or_doubt(leanings, labels)
     if worths.max() < 0:
         worths *= -1
@@ -70,7 +70,7 @@ def narrowest_mistake(leanings: Array, labels: Array) -> Array:
 
 @compiled
 def narrowest_mistake_or_doubt(leanings: Array, labels: Array) -> Array:
-    """If no row is wrong, the one that it is least sure of."""
+    """Prefers the narrowest mistake, or else the row that the learner is least sure of."""
     worths = np.empty(len(labels))
     for row in range(len(labels)):
         chance = leanings[row, labels[row]]

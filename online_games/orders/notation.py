@@ -1,4 +1,4 @@
-"""Rounds of an order as files, frames and text. What people read has the labels as they wrote them."""
+"""Rounds of an order as files, frames and text. Frames and text show the labels as the user wrote them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -42,7 +42,7 @@ class OrderNotation(Notation[OrderGame]):
         return {name: values[rounds.instances] for name, values in named}
 
     def summary(self, rounds: Round) -> Summary:
-        """By label, since no row comes twice."""
+        """The mistakes by label, since no row comes twice."""
 
         def describe(shown: Array) -> dict[str, list[str]]:
             return {"label": list(map(str, self.action_names(rounds.outcomes[shown])))}

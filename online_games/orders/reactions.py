@@ -34,7 +34,7 @@ class ReactionObserver(Observer[OrderGame]):
         self._fixed = row_ranks(game)
 
     def learners_move(self, match: Match) -> Pending:
-        """The whole observation but its clock. It must be asked for in every round."""
+        """The whole observation but its clock. This must be called in every round."""
         if match.is_over:
             return None
         if match.onlooker is None and match.state.round == 0:
@@ -52,7 +52,7 @@ class ReactionObserver(Observer[OrderGame]):
 
 
 class _Onlooker:
-    """Follows a batch of games. It questions twins of a user's model, so that its questions cannot change the game."""
+    """Measures the learner through a batch of games. A user's model is copied, so questions cannot change the game."""
 
     def __init__(self, game: OrderGame, size: int) -> None:
         self._game, self.round, self._twins = game, -1, list[Probe]()
@@ -105,7 +105,7 @@ class _Onlooker:
 
 @compiled
 def _describe_margins(offered: Array, labels: Array, now: Array, before: Array, n_classes: int, seen: Array) -> None:
-    """A slot's first ten entries and the summary's first two. Its third gets the movement in the last round."""
+    """Fills each slot's first ten entries and the summary's first three, the last with how far the margins moved."""
     for game in range(len(offered)):
         # For each class, of the rows that the learner gets right and of those that it gets wrong:
         counts, least, most = np.zeros((n_classes, 2)), np.full((n_classes, 2), np.inf), np.zeros((n_classes, 2))
@@ -148,7 +148,7 @@ def _change(now: float, before: float) -> float:
 def _describe_rows(
     offered: Array, labels: Array, left: Array, totals: Array, last: Array, fixed: Array, directions: Array, seen: Array
 ) -> None:
-    """A slot's next six entries."""
+    """Fills each slot's entries 10 to 15, which depend on the data and not on the learner."""
     for game in range(len(offered)):
         entries, shown = seen[game], last[game]
         n_left = np.sum(left[game])

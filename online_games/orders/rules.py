@@ -82,10 +82,10 @@ class OrderGame(Game[Array]):
     def baselines(self, role: str) -> Mapping[str, Any]:
         return usual_players(self, role)
 
-    # The general forms of what follows take time in the number of rows, and these take it in the size of the window.
+    # Game's own versions of these methods take time in the number of rows. These take it in the size of the window.
 
     def slots_of(self, positions: Array, instances: Array) -> Array:
-        """Where these rows stand, if they are on offer."""
+        """The slots of these rows, if they are on offer."""
         if self.n_slots == self.horizon:
             return instances
         return np.asarray((self.on_offer(positions) == instances[:, None]).argmax(axis=1))

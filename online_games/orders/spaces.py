@@ -35,7 +35,7 @@ class SlotActions(AdversaryActions[OrderGame, Array]):
         return self.game.contradiction(state, instances, predictions)
 
     def masks(self, state: State) -> Array:
-        """When the game is over no slot is masked, since a sampler needs some action."""
+        """Masks the empty slots, but none once the game is over, since a sampler needs some action."""
         is_filled = self.game.on_offer(state.position) != EMPTY
         return np.asarray(is_filled | (state.round == self.game.horizon), np.int8)
 

@@ -120,7 +120,7 @@ def as_bits(sheet: Sheet) -> Array:
 
 
 def _refuse_label_column(sheet: Sheet) -> None:
-    """Labelled rows of bits would pass for a class, with the label as one more point or as the rows' names."""
+    """Refuses labelled rows of bits, which would pass for a class with the label as a point or as the rows' names."""
     if not sheet.header or sheet.options.header or sheet.options.index is not None:
         return
     ignored = {name.casefold() for name in sheet.options.ignored}

@@ -8,7 +8,7 @@ from itertools import groupby
 
 _WORDS = {"true": 1.0, "yes": 1.0, "t": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "f": 0.0, "n": 0.0}
 MISSING = frozenset(["", "?", ".", "na", "n/a", "nan", "null", "<na>", "<null>", "#n/a", "#null!", "\\n"])
-# Among text these may be categories. SAS and Stata have a mark for each letter, and Minitab has the star.
+# Marks of a missing number, which among text may be categories. SAS and Stata have .a to .z, and Minitab has *.
 _MISSING_NUMBER = re.compile(r"none|missing|<missing>|n\.a\.?|[+-]nan|\.[a-z_]|\.{2,3}|\*|--?|[–—]")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _SPOILT = re.compile(r"[-+−]?[\d.,]+([eE][+-]?\d+)?\s*%|#.*[!?]")  # a percentage, or a spreadsheet's error
@@ -65,7 +65,7 @@ def distinct(cells: Sequence[str]) -> bool:
 
 
 def mostly_names(cells: Sequence[str]) -> bool:
-    """Mostly text, unless it looks like data that we cannot read: WAHR and FALSCH, percentages, #DIV/0!"""
+    """Whether the cells are mostly text, and not data that we cannot read: WAHR and FALSCH, percentages, #DIV/0!"""
     if 2 * sum(map(is_text, cells)) <= len(cells) or count_distinct(cells) < min(3, len(cells)):
         return False
     return not any(abs(value_of(cell)) <= 1 if kind_of(cell) == "number" else _SPOILT.fullmatch(cell) for cell in cells)

@@ -42,7 +42,7 @@ def text_of_file(path: Path, options: ReadOptions) -> str:
 
 
 def has_suffix(path: Path, suffix: str) -> bool:
-    """It may stand before the suffix of a compression, as `.csv` does in `birds.csv.gz`."""
+    """Whether the file has this suffix, perhaps before that of a compression, as `birds.csv.gz` has `.csv`."""
     from fsspec.utils import infer_compression
 
     return (Path(path.stem) if infer_compression(path.name) else path).suffix.lower() == suffix
@@ -64,7 +64,7 @@ def _blocks(path: Path, count: int) -> bytes:
 
 
 def _files_in_zip(path: Path) -> int:
-    """fsspec would silently read only the first file. The folder that macOS adds holds no data."""
+    """Counts the files, since fsspec would silently read only the first. The folder that macOS adds is left out."""
     if path.suffix.lower() != ".zip":
         return 0
     with zipfile.ZipFile(path) as archive:

@@ -109,7 +109,7 @@ def _looks_like_values(header: list[str], later: list[list[str]]) -> bool:
 
 
 def _looks_like_names(first: list[str], later: list[list[str]]) -> bool:
-    """Distinct words, such as `yes,no`, that no later row uses."""
+    """Whether the row holds distinct words, such as `yes,no`, that no later row uses."""
     words = [cell for cell in first if not is_text(cell)]
     if not (later and words and distinct(words) and all(kind_of(cell) == "word" for cell in words)):
         return False

@@ -10,7 +10,7 @@ _SAMPLE_ROWS = 200
 
 
 def heads_labelled_rows(first: Sequence[str], columns: Sequence[Sequence[str]]) -> bool | str:
-    """`columns` are the cells below the row. A string is the reason for doubt."""
+    """Whether `first` is a header for the `columns` below it, or else the reason for doubt."""
     names: list[str] = []  # text above numbers
     numbers: list[str] = []  # numbers above numbers
     new: list[str] = []  # above categories, and not one of them

@@ -52,7 +52,7 @@ def without_index(sheet: Sheet, bits: bool = False) -> Sheet:
 
 
 def without_names(sheet: Sheet, numbered: bool = True) -> Sheet:
-    """`numbered` lets whole numbers be names, under a header such as `name`, `round` or `date`."""
+    """Takes out a column of row names. With `numbered`, whole numbers under a header such as `round` count too."""
     if sheet.options.index is False or sheet.is_array or len(sheet.columns) == 1:
         return sheet
     if (first := _names_in(sheet, 0)) is not False:
@@ -69,7 +69,7 @@ def without_names(sheet: Sheet, numbered: bool = True) -> Sheet:
 
 
 def without_point_labels(sheet: Sheet) -> Sheet:
-    """The same for a table of features, where any column of numbers could be data: only its header says otherwise."""
+    """Takes out the row names of a table of features, where only its header can show that numbers are names."""
     if sheet.options.index is not None or sheet.is_array or len(sheet.columns) == 1:
         return sheet
     column = next((column for column in range(len(sheet.columns)) if _is_headed(sheet, _POINT, column)), None)

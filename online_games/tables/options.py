@@ -16,7 +16,7 @@ Ignore = Sequence[str | int] | str
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves a question to the table's own look."""
+    """How to read a table. An option that is None is decided from how the table looks."""
 
     ignore: Ignore = ()
     header: bool | None = None
@@ -35,7 +35,7 @@ class ReadOptions:
 
     @property
     def ignored(self) -> list[str]:
-        """In a string, commas part the names, and a name that holds one is quoted as in CSV."""
+        """The names in `ignore`. In a string, commas separate them, and a name that holds one is quoted as in CSV."""
         names: Any = self.ignore
         if isinstance(names, str):
             names = next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True))
@@ -52,7 +52,7 @@ class ReadOptions:
         return "".join(f",{name}={_as_text(value)}" for name, value in self.given().items())
 
     def advice(self, name: str, value: bool | str | list[str]) -> str:
-        """An instruction that sets the option, in the words that reach this table."""
+        """Tells the user how to set the option, in the form that applies to this table."""
         if self.set_in == "spec":
             return f"put {name}={_as_text(value)} after the path, as in replay:PATH,{name}=…"
         if self.set_in == "nowhere" and name != "encoding":

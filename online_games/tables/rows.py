@@ -16,7 +16,7 @@ _SUMMARY = re.compile(
     r"(totals?|sums?|averages?|avg|means?|median|overall|summe|gesamt|mittelwert|moyenne|promedio)\b",
     re.IGNORECASE,
 )
-# These may be names too, so they count only beside a summary.
+# These words may be rows' names too, so they count only beside a summary.
 _STATISTIC = re.compile(r"(min(imum)?|max(imum)?|std|st\.? ?dev|sd|var(iance)?|count|all)\W*", re.IGNORECASE)
 _MEANINGS: dict[str, Callable[[Array], float]] = {
     "total|sum|gesamt|overall": np.sum,
@@ -67,7 +67,7 @@ def summary_in_doubt(source: str, line: int, name: str) -> InputError:
 
 
 def without_summaries(sheet: Sheet, bits: bool = False, point_names: Collection[str] = ()) -> Sheet:
-    """Leave out closing rows such as Total, if their numbers bear it out. It comes first: `ignore` could hide names."""
+    """Leave out closing rows such as Total, if their numbers agree. Call it before `ignore`, which can hide names."""
     named = [column for column in name_columns(sheet) if sheet.columns[column] not in sheet.options.ignored]
     places = [*sheet.cells.T[:2], *(sheet.cells[:, column] for column in named)] if sheet.is_text else []
     labels = [next(filter(is_text, row), "") for row in zip(*filter(None, [sheet.row_names]), *places, strict=True)]
@@ -90,7 +90,7 @@ def without_summaries(sheet: Sheet, bits: bool = False, point_names: Collection[
 
 
 def refuse_unlabelled_summary(sheet: Sheet, losses: Array) -> None:
-    """The last row of losses may be the mean or the sum of the others, unless it has a number or a date."""
+    """Refuses a last row of losses that is the mean or the sum of the others, unless it has a number or a date."""
     above, last, names = losses[:-1], losses[-1], sheet.row_names or [""]
     if sheet.is_array or len(above) < 2 or len(last) < 2 or re.search(r"\d", names[-1]) or np.isin(last, (0, 1)).all():
         return

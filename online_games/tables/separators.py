@@ -1,4 +1,4 @@
-"""Which character parts the cells of a text file."""
+"""Which character separates the cells of a text file."""
 
 import csv
 import re
@@ -18,7 +18,7 @@ _FILLED_LINE = re.compile(r"^(?!# )(?=.*[^\s;|,]).*", re.MULTILINE)
 
 
 def separator_of(path: Path, text: str) -> str:
-    """That of the last five lines below the first, which may be a title. A comma if there is one column."""
+    """The separator of the last five lines, since the first may be a title. A comma if there is one column."""
     text = _QUOTED_OR_QUOTE.sub("q", text)  # the sniffer would believe any character that stands beside a quote
     first, last = islice(_filled_lines(text), 3), deque(islice(_filled_lines(text), 1, None), 5)
     opening = list(map(_single_spaced, first))
@@ -28,22 +28,22 @@ def separator_of(path: Path, text: str) -> str:
     for sample in (lines, lines[-2:], lines[-3:-1], lines[-1:]):  # a file may be short, or have a ragged row
         with suppress(csv.Error):
             separator = sniffer.sniff("\n".join(sample), _SEPARATORS).delimiter
-            _refuse_a_rival(path, text, separator, opening, lines[-1])
+            _refuse_if_ambiguous(path, text, separator, opening, lines[-1])
             return separator
     return ","
 
 
-def _refuse_a_rival(path: Path, text: str, separator: str, opening: list[str], last: str) -> None:
-    """Another separator may fit the table as well. Then only ours must give values, and a last cell without it."""
+def _refuse_if_ambiguous(path: Path, text: str, separator: str, opening: list[str], last: str) -> None:
+    """Refuses a file that another separator fits as well, unless only ours gives values and a clean last cell."""
     fit, values = _evidence(opening, last, separator)
     words = [cell for cell in last.split(separator) if is_text(cell)]  # a comma in a number is a decimal mark
-    for rival in (mark for mark in _SEPARATORS.strip(" ") if any(mark in word for word in words)):
-        rival_fit, rival_values = _evidence(opening, last, rival)
-        is_certain = rival_fit < fit or (values and not rival_values and rival not in last.rpartition(separator)[2])
+    for other in (mark for mark in _SEPARATORS.strip(" ") if any(mark in word for word in words)):
+        other_fit, other_values = _evidence(opening, last, other)
+        is_certain = other_fit < fit or (values and not other_values and other not in last.rpartition(separator)[2])
         rows = islice(_filled_lines(text), 1, None)
-        if not is_certain and all(row.count(rival) == last.count(rival) for row in rows):
+        if not is_certain and all(row.count(other) == last.count(other) for row in rows):
             raise InputError(
-                f"{path}: either {separator!r} or {rival!r} could part the cells, since both stand in every row. Put "
+                f"{path}: either {separator!r} or {other!r} could part the cells, since both stand in every row. Put "
                 "each text in double quotes, or add a header"
             )
 
@@ -57,7 +57,7 @@ def _single_spaced(line: str) -> str:
 
 
 def _evidence(opening: list[str], last: str, separator: str) -> tuple[int, int]:
-    """How many opening lines it parts as it does the last line, and then how many values it finds in the last."""
+    """How many opening lines the separator splits as it does the last, and how many values it finds in the last."""
     cells = last.split(separator)
     alike = sum(
         line.count(separator) == len(cells) - 1 and (f"{separator} " not in line or f"{separator} " in last)

@@ -35,7 +35,7 @@ class Sheet:
         return self.cells.dtype == object
 
     def column(self, column: int) -> list[str]:
-        """Whole numbers are written alike, since a DataFrame of floats turns 3 into 3.0."""
+        """A column's cells as text. 3.0 becomes 3, since a DataFrame of floats turns 3 into 3.0."""
         return [str(cell).removesuffix(".0") for cell in self.cells[:, column]]
 
     def numbers(self) -> Array:
@@ -45,7 +45,7 @@ class Sheet:
         return np.fromiter(map(value_of, self.cells.flat), float, self.cells.size).reshape(self.cells.shape)
 
     def blanks(self) -> Array:
-        """bool [rows, columns]."""
+        """bool [rows, columns]: which cells are empty."""
         return np.asarray(self.cells == "" if self.is_text else np.isnan(self.cells))
 
     def holds_ticks(self) -> bool:

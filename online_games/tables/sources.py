@@ -81,7 +81,7 @@ def _from_frame(frame: Any, options: ReadOptions, content: Content) -> Sheet:
     if options.header is not False:
         sheet = replace(sheet, header=[str(name).strip() for name in frame.columns])
     are_values = all(isinstance(name, str) and _VALUE_AS_NAME.fullmatch(name) for name in frame.columns)
-    may_be_lost = content != "features"  # they are matched with the points, which shows whether a row is lost
+    may_be_lost = content != "features"  # a lost row of features shows when they are matched with the points
     if may_be_lost and options.header is None and are_values and not counts_up(sheet.columns):
         raise InputError(
             f"the DataFrame's column names ({','.join(sheet.columns)[:40]}) look like data. If they are, read the file "
@@ -99,7 +99,7 @@ def _from_frame(frame: Any, options: ReadOptions, content: Content) -> Sheet:
 
 
 def _without_padding(sheet: Sheet) -> Sheet:
-    """A separator at the end of each line leaves an empty column, to which pandas gives a name."""
+    """Drops the empty column that a separator at the end of each line leaves, to which pandas gives a name."""
     unnamed = [column for column, name in enumerate(sheet.columns) if re.fullmatch(r"(Unnamed: \d+)?", name)]
     padding = {column for column in unnamed if sheet.with_columns([column]).blanks().all()}
     kept = [column for column in range(len(sheet.columns)) if column not in padding]

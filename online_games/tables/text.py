@@ -77,7 +77,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _is_comment(line: str, separator: str) -> bool:
-    """A line that starts with `# `, unless a value follows, as one does a row's name."""
+    """Whether the line starts with `# `, unless a value follows, as one does a row's name."""
     if not line.startswith(("# ", "#\n")):
         return False
     return separator == " " or not any(is_value(cell.strip(' "\n')) for cell in re.split(r"[\t;|,]", line)[1:])

@@ -16,7 +16,7 @@ class Buffers:
     """The arrays and tensors of one snapshot. A view is copied as a view, and other shared memory is refused."""
 
     def __init__(self) -> None:
-        self.blocks: list[Any] = []  # all that is copied by value
+        self.blocks: list[Any] = []  # the arrays and buffers that are copied by value
         self._may_overlap = False
         self._storages: dict[tuple[int, int], Array] = {}
 
@@ -56,7 +56,7 @@ class Buffers:
 
 
 def _span(block: Array | bytearray | array.array) -> tuple[int, int]:
-    """The first address that it uses, and the first after it."""
+    """The first address that the block uses, and the first after it."""
     block = block if isinstance(block, np.ndarray) else np.frombuffer(block, np.uint8)
     reaches = [stride * (length - 1) for stride, length in zip(block.strides, block.shape, strict=True)]
     first = block.ctypes.data + sum(reach for reach in reaches if reach < 0)

@@ -1,4 +1,4 @@
-"""How a mutable model is asked and taught."""
+"""The calls that ask a mutable model for a prediction and teach it an example."""
 
 import contextlib
 import inspect
@@ -24,7 +24,7 @@ ROWS_TRIED = 12
 class ModelCalls(ABC):
     game_type: type[Game] = Game
     predict_cost = update_cost = 16.0  # of a call, apart from the size of the model
-    functions: tuple[Callable[..., Any], ...] = ()  # the user's own, outside the model
+    functions: tuple[Callable[..., Any], ...] = ()  # the user's `predict` and `update`, if they are not the model's
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
         return None
@@ -37,12 +37,12 @@ class ModelCalls(ABC):
         """Returns what the model's own call returned."""
 
     def leanings(self, game: Game, model: Any, instances: list[Any]) -> Array:
-        """[instances, actions]: its probabilities if it has any, and otherwise its predictions."""
+        """[instances, actions]: the model's probabilities if it has any, and otherwise its predictions."""
         predictions = [self.predict(game, model, instance) for instance in instances]
         return game.action_weights(game.checked_predictions(predictions, len(instances)))
 
     def leanings_at_once(self, game: Game, model: Any, instances: Array) -> Array | None:
-        """The same in one call, or None if that would be no quicker. The caller checks it against `leanings`."""
+        """`leanings` in one call, or None if that would be no quicker. The caller checks that the two agree."""
         return None
 
     def asking_cost(self, game: Game, count: int, at_once: bool) -> float:
@@ -92,7 +92,7 @@ def _takes(function: Callable[..., Any], count: int) -> bool:
 
 
 def unbound(name: str, function: Callable[..., Any], model: Any) -> Callable[..., Any]:
-    """A method of the model is called on each copy, and never on the model itself."""
+    """The function behind a method of the model, so that it is called on each copy and not on the original."""
     if not callable(function):
         raise InputError(f"{name} must be a function whose first argument is the model; got {function!r}")
     return getattr(function, "__func__", function) if getattr(function, "__self__", None) is model else function
@@ -121,7 +121,7 @@ def other_features(names: list[Any], game: Game) -> str:
 
 @contextlib.contextmanager
 def on_trial(model: Any) -> Iterator[Any]:
-    """Its draws do not count, and what it learns in a class attribute or a global is undone."""
+    """For test calls: the model's random draws are ignored, and its changes to classes and globals are undone."""
     outside = OutsideVariables([type(model)])
     try:
         with unwatched():

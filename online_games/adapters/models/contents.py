@@ -63,7 +63,7 @@ class OutsideVariables:
         self._kept = [(name, item, _own_entries(item)) for name, item in reachable(code)]
 
     def changed(self) -> dict[int, str]:
-        """The name of each that has changed since, by its id."""
+        """The name of each variable that has changed since then, by its id."""
         return {id(item): _name_of_change(name, item, entries) for name, item, entries in self._changed()}
 
     def restore(self, only: Container[int] | None = None) -> None:

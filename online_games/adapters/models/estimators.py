@@ -1,4 +1,4 @@
-"""Which library's methods a model has."""
+"""Tells from a model's methods whether to call it as River does or as scikit-learn does."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,7 @@ from online_games.orders.rules import OrderGame
 
 
 def estimator_calls(model: Any, game: Game) -> Callable[[Callable[[], Any], Any], ModelCalls] | None:
-    """What makes the calls from a source of fresh models and the game, or None for an object of neither kind."""
+    """The class of calls, built from a maker of fresh models and the game; or None for a model of neither kind."""
     if hasattr(model, "predict_one") and hasattr(model, "learn_one"):
         return RiverRowCalls if isinstance(game, OrderGame) else RiverCalls
     if hasattr(model, "predict") and hasattr(model, "partial_fit"):

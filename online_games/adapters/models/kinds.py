@@ -26,7 +26,7 @@ from typing import Any
 from online_games.core.inspection.entropy import Unseeded
 from online_games.core.inspection.reachable import filled_slots, is_users, package_of
 
-Reducer = Callable[[Any], Any]  # it returns what `__reduce__` would, or NotImplemented to use the object's own
+Reducer = Callable[[Any], Any]  # returns what `__reduce__` would, or NotImplemented to use the object's own
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "sklearn", "river", "torch")  # whose compiled classes pickle themselves well
 _OWN_PICKLE = {
@@ -45,7 +45,7 @@ _HEAP_TYPE = 1 << 9
 
 
 class NotCopyable(Exception):
-    """Its argument completes "it holds …"."""
+    """A model holds something that cannot be copied. The message completes "the model holds …"."""
 
 
 @functools.lru_cache(4096)
@@ -128,6 +128,6 @@ _REDUCERS: dict[type, Reducer] = {
     types.MethodType: lambda method: (types.MethodType, (method.__func__, method.__self__)),
     weakref.ref: _reduced_weak_reference,
     Unseeded: lambda generator: (Unseeded, ()),  # so that states merge; any draw from it shows the model to be random
-    type(threading.Lock()): lambda lock: (threading.Lock, ()),  # no call is under way, so it is open
+    type(threading.Lock()): lambda lock: (threading.Lock, ()),  # no call is under way, so the lock is open
     type(threading.RLock()): lambda lock: (threading.RLock, ()),
 }

@@ -49,7 +49,7 @@ class RiverCalls(ModelCalls):
         features = self._features(game, instance)
         charge(calls=1)
         if game.mode != "pure" and hasattr(model, "predict_proba_one"):
-            with contextlib.suppress(NotImplementedError):  # as River's base class says that there are none
+            with contextlib.suppress(NotImplementedError):  # River's base class raises it for "no probabilities"
                 return self._from_chances(game, model.predict_proba_one(features) or {})
         return self._from_label(game, model, model.predict_one(features))
 
@@ -116,7 +116,7 @@ class RiverRowCalls(RiverCalls):
         self._has_own_labels = game.n_outcomes > 2 or self._takes_own_labels(model, fresh, game)
 
     def _takes_own_labels(self, model: Any, fresh: Callable[[], Any], game: OrderGame) -> bool:
-        """Whether it gets the user's two labels in place of bools. Fresh River models are tried with each."""
+        """Whether the model gets the user's two labels in place of bools. Fresh River models are tried with each."""
         if is_rivers(model):
             is_multiclass = getattr(model, "_multiclass", False)
             if game.data.classes == (0, 1):  # they are equal to bools, so there is nothing to try
@@ -147,7 +147,7 @@ class RiverRowCalls(RiverCalls):
         return super().why_unfit(game, fresh) or why_not_these_columns(self, game, fresh)
 
     def _tried(self, game: OrderGame, model: Any) -> tuple[list[Any], Exception | None]:
-        """The labels that it names before and after it learns the opening rows, and the error that stopped it."""
+        """The labels that the model gives before and after it learns the opening rows, and any error that it raised."""
         named = self._known_labels(game, model)
         firsts = np.unique(game.data.labels, return_index=True)[1][:3].tolist()
         try:
@@ -208,7 +208,7 @@ def _table(answers: list[dict[Any, float]], labels: tuple[Any, ...]) -> Array:
     """[answers, labels]. River gives a tie to the first key of the dict, so that key's chance is raised a little."""
     try:
         chances = np.fromiter(chain.from_iterable(map(itemgetter(*labels), answers)), float, len(answers) * len(labels))
-    except (KeyError, TypeError):  # it has not seen every label
+    except (KeyError, TypeError):  # the model has not seen every label
         chances = np.array([(answer or {}).get(label, 0) for answer in answers for label in labels], float)
     table, row = chances.reshape(len(answers), -1), -1
     while (row := _next_tie(table, row + 1)) >= 0:

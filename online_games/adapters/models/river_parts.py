@@ -15,14 +15,14 @@ def holds_imputer(model: Any) -> bool:
 
 
 def misnamed_features(model: Any, keys: tuple[Any, ...]) -> list[Any]:
-    """Those that it selects or discards as 0 or "0", where the data's key is the other, or "x0"."""
+    """The features that the model selects or discards as 0 or "0", where the data's key is the other, or "x0"."""
     named = {key for part in _parts_of_type(model, "Select", "Discard") for key in part.keys}
     spellings = {str(key) for key in keys}
     return sorted((key for key in named - set(keys) if {str(key), f"x{key}"} & spellings), key=str)
 
 
 def foreign_features(model: Any, keys: tuple[Any, ...]) -> list[Any]:
-    """Those that it has learnt and the data lacks. An untrained clone shows where it keeps their keys."""
+    """The features that the model has learnt and the data lacks. A clone taught `keys` shows where they are kept."""
     if not is_rivers(model):
         return []
     try:

@@ -1,4 +1,4 @@
-"""Models with scikit-learn's methods, called as it calls them. It is not imported."""
+"""Models with scikit-learn's methods, called as scikit-learn calls them. The library is not imported."""
 
 import contextlib
 import inspect
@@ -102,7 +102,7 @@ class ScikitCalls(ModelCalls):
             if hasattr(model, "decision_function"):
                 totals = np.reshape(model.decision_function(rows), (len(instances), -1))
                 totals = np.hstack([0 * totals, totals]) if totals.shape[1] == 1 else totals
-                # Unlike a softmax, this keeps large totals apart.
+                # A softmax would round all totals far below the best to 0, and this keeps them apart.
                 return self._by_outcome(game, model, 1 / (1 + totals.max(axis=1, keepdims=True) - totals), True)
             if hasattr(model, "predict_proba"):
                 return self._by_outcome(game, model, model.predict_proba(rows))
@@ -142,7 +142,7 @@ class ScikitCalls(ModelCalls):
 
 
 class ScikitRowCalls(ScikitCalls):
-    """Labels are the user's own. Fractions, which scikit-learn takes for no class, are numbered from 0."""
+    """Labels are the user's own, but fractional ones are numbered from 0, since scikit-learn refuses them."""
 
     game_type = OrderGame
     _no_answer = None

@@ -38,7 +38,7 @@ class Snapshots:
     """Pickles one user's models, or raises NotCopyable.
 
     A snapshot holds only kinds that copy faithfully. Whatever the model's code can also reach from outside it, such as
-    a class, a marker or a table of constants, is not copied: every copy refers to the one object, as the model does.
+    a class, a sentinel or a table of constants, is not copied: every copy refers to the one object, as the model does.
     """
 
     def __init__(self, code: Iterable[Any], with_constructors: bool, shared: Iterable[Any] = ()) -> None:
@@ -51,7 +51,7 @@ class Snapshots:
         self.look_outside()
 
     def of(self, model: Any, is_given: bool = False) -> bytes:
-        """The user may still hold the parts of a model that `is_given`, and nobody may hold those of any other."""
+        """The snapshot. The user may still refer to parts of a model that `is_given`, but not to any other's."""
         while True:
             known, pickler = len(self.outside), _Pickler(file := io.BytesIO(), self)
             try:
@@ -62,11 +62,11 @@ class Snapshots:
             except Exception as error:
                 if len(self.outside) == known:
                     raise _not_copyable(error) from None
-            if len(self.outside) == known:  # or else it has met new code, which may name what it had already copied
+            if len(self.outside) == known:  # or else the pickler met new code, which may name what it had copied
                 return file.getvalue()
 
     def model(self, snapshot: bytes) -> Any:
-        """A new copy."""
+        """A new model in the snapshot's state."""
         try:
             return _Unpickler(snapshot, self._shared).load()
         except Exception as error:
@@ -74,7 +74,7 @@ class Snapshots:
 
     @property
     def held(self) -> list[Any]:
-        """The objects from outside, other than code, that its snapshots refer to."""
+        """The objects from outside the models, other than code, that the snapshots refer to."""
         return [item for item in self._shared if not callable(item) or not _is_shared(item)]
 
     def look_outside(self, *code: Any) -> None:
@@ -128,7 +128,7 @@ class _Pickler(pickle.Pickler):
         if kind in _PICKLED_AS_THEY_ARE:
             return None
         if kind is int:
-            if item > _LEAST_ADDRESS:  # it may be an `id`
+            if item > _LEAST_ADDRESS:  # so large a number may be an `id`
                 self._large_numbers.append(item)
         elif kind is bytearray or kind is array.array:
             self._buffers.blocks.append(item)
@@ -151,7 +151,7 @@ class _Pickler(pickle.Pickler):
         return reducer_for(kind)(item)
 
     def require_faithful(self) -> None:
-        """After `dump`. A copy's parts have new addresses, which `id` gives, and `hash` gives divided by 16."""
+        """Call after `dump`. A copy's parts have new addresses, so a stored `id`, or `hash` (id / 16), is refused."""
         self._buffers.require_no_overlap()
         if self._large_numbers:
             addresses = self.memo.copy()
@@ -159,7 +159,7 @@ class _Pickler(pickle.Pickler):
                 raise NotCopyable("the `id` or the `hash` of one of its own parts")
 
     def require_no_stray_marker(self, model: Any) -> None:
-        """A marker that the code does not name, such as one from a cache, has more references than the model's."""
+        """Refuses a sentinel that the code does not name, such as one from a cache. Its reference count shows it."""
         self.clear_memo()
         (items := self._users_objects).append(object())
         counts = collections.Counter(map(id, items))

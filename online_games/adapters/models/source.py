@@ -53,7 +53,7 @@ class ModelSource:
     def fresh(self) -> Any:
         if self.make is None:
             return self.snapshots.model(self._first)
-        with unwatched(), noting_entropy():  # which marks the generators that it makes without a seed
+        with unwatched(), noting_entropy():  # notes the generators that the maker creates without a seed
             return self.make()
 
     def held_from_outside(self) -> set[int]:

@@ -21,7 +21,7 @@ _MAKING_COST = 100
 
 
 def copying_cost(snapshot: bytes) -> float:
-    """Of writing it, and again of reading it."""
+    """The cost of writing the snapshot, which is also that of reading it."""
     return _SNAPSHOT_COST + len(snapshot) / _SNAPSHOT_BYTES_PER_UNIT
 
 
@@ -59,16 +59,16 @@ _only_holder: deque[History] = deque(maxlen=1)
 
 
 class LiveStates:
-    """A state is a history, which holds the model that lived it. So a game that never branches makes just one."""
+    """Each state is a History, and may hold a live model in that state. A game that never branches makes one model."""
 
     def __init__(self, source: ModelSource, found: Findings, may_copy: bool, slot: str = "model") -> None:
-        """If it `may_copy`, it leaves a checkpoint where a game branches. `slot` is the attribute for its models."""
+        """With `may_copy`, a snapshot is taken where a game branches. A History holds its model under `slot`."""
         self._source, self._may_copy, self._slot = source, may_copy, slot
         self._skips_questions = found.learns_unasked
         self._holders = _only_holder if found.shares_state else None
 
     def limit_models(self) -> None:
-        """For a search, which keeps all its states."""
+        """Bounds the number of live models, for a search, which keeps all its states."""
         self._holders = deque(maxlen=_MOST_LIVE_MODELS) if self._holders is None else self._holders
 
     def first(self, is_random: bool) -> bytes:
@@ -137,7 +137,7 @@ class MergedStates(LiveStates):
         self._unchanged: dict[bytes, Any] = {}  # the latest copy, if its call left it in the state that it came from
 
     def first(self, is_random: bool) -> bytes:
-        """Read back once, so that it has the form in which later states are written."""
+        """The first state, unpickled and pickled again so that it has the form in which later states are written."""
         try:
             return self._merged(self._snapshots.model(self._snapshots.of(self._source.fresh())), b"")
         except NotCopyable:

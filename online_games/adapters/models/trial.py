@@ -30,19 +30,19 @@ _UNCOMPARED = "making one draws a random number, and there were too few seconds 
 
 class Findings(NamedTuple):
     is_random: bool = False
-    may_copy: bool = False  # its copies played as it did, and have nothing in common that changes
+    may_copy: bool = False  # the model's copies played as it did, and share nothing that changes
     shares_state: bool = False  # making a model spoils the earlier ones
-    learns_from_questions: bool = True  # a question that it is not taught the answer to changes it
-    learns_unasked: bool = False  # it can be taught a round that it was not asked, which saves calls
+    learns_from_questions: bool = True  # a prediction changes the model, even with no update after it
+    learns_unasked: bool = False  # the model can be updated with no prediction first, which saves calls
     caveat: str | None = None
-    size: int = 0  # the bytes of its snapshot, from which the cost of a call is guessed
-    changed_outside: frozenset[int] = frozenset()  # the ids of the variables, such as a log, that it was seen to change
+    size: int = 0  # the bytes of a snapshot, from which the cost of a call is guessed
+    changed_outside: frozenset[int] = frozenset()  # the ids of outside variables, such as a log, that it changed
 
 
 def examine(
     source: ModelSource, calls: ModelCalls, game: Game, users_code: tuple[object, ...], is_quick: bool
 ) -> Findings:
-    """Raises a Refusal, with the user's variables put back as they were, if the model can be played in no way."""
+    """Tries the model out. If it cannot be played at all, restores the user's variables and raises a Refusal."""
     outside = OutsideVariables(users_code)
     try:
         with apart(), unwatched():
@@ -65,12 +65,12 @@ def examine(
 
 
 def _fresh_models_differ(source: ModelSource, users_code: tuple[object, ...]) -> bool | None:
-    """None if they are too slow to make for the attack's `seconds`."""
+    """Whether two fresh models differ, or None if making enough of them would take too much of the `seconds`."""
     if source.make is None:
         return False
     deadline, first = _deadline(1 / 8), source.fresh()
     with watching_draws(users_code) as draws:
-        second = source.make()  # one that sets the seeds leaves the generators as it did the first time
+        second = source.make()  # a maker that sets the seeds leaves the generators as it did the first time
         has_drawn = draws.has_drawn
     if difference(first, second):
         return True
@@ -91,7 +91,7 @@ class _Trial:
     def __init__(self, source: ModelSource, calls: ModelCalls, game: Game, outside: OutsideVariables) -> None:
         self._source, self._calls, self._game, self._outside = source, calls, game, outside
         self._examples: list[tuple[Any, Any]] = []
-        self._returned: list[Any] = []  # by the updates
+        self._returned: list[Any] = []  # what the model's updates returned
         self._size = 0
         instances = game.degenerate_sequences()[0]
         self._questions = (
@@ -123,7 +123,7 @@ class _Trial:
         )
 
     def quick_findings(self) -> Findings:
-        """For a model whose calls are few. It is asked only if teaching it changes something outside the model."""
+        """Findings from few calls. The model is asked to predict only if teaching it changes an outside variable."""
         fresh, shares_state = self._source.fresh, False
         learns_unasked = self._teach(taught := fresh())
         if changed := self._first_changed():
@@ -162,7 +162,7 @@ class _Trial:
         return has_drawn or self._answers(model) == said
 
     def _teach(self, model: Any) -> bool:
-        """Whether it can learn some random rounds without being asked them first."""
+        """Teaches the model some random rounds with no prediction first, and returns whether that worked."""
         game, rng, deadline = self._game, np.random.default_rng(0), _deadline(1 / 20)
         scripts = baselines_of(game, "adversary")
         adversary = cast(Adversary, scripts.make(scripts.random))
@@ -206,12 +206,12 @@ class _Trial:
                 said.append(prediction)
         except Refusal:
             raise
-        except Exception:  # the game that matters will report it, with its sequence
+        except Exception:  # the real game will report the error, with its sequence
             return self._repeat(self._source.fresh())
         return said + self._answers(model)
 
     def _repeat(self, model: Any, between: Callable[[Any], Any] = lambda model: model) -> list[Any]:
-        """Its predictions on the examples of `_play`. The model passes through `between` before each call."""
+        """The model's predictions on the examples of `_play`. It passes through `between` before each call."""
         said = []
         try:
             for instance, outcome in self._examples:
@@ -232,7 +232,7 @@ class _Trial:
         return None if (prediction != prediction).any() else prediction.tolist()  # NaN would differ from itself
 
     def _copied(self, model: Any) -> Any:
-        """The model itself while it cannot be copied, as in a search."""
+        """A copy, or the model itself while it cannot be copied, as in a search."""
         with contextlib.suppress(NotCopyable):
             model = self._source.snapshots.model(snapshot := self._source.snapshots.of(model))
             self._size = len(snapshot)
@@ -243,7 +243,7 @@ class _Trial:
         return model
 
     def _expect_learning_in_place(self, taught: Any, is_still: bool) -> None:
-        """A model that is only returned would be dropped, and we would grade a learner that never learns."""
+        """Refuses an `update` that returns a new model, since we would grade a learner that never learns."""
         results = [result for result in self._returned if result is not None and result is not taught]
         is_flag = all(isinstance(result, bool | np.bool_) for result in results) and not isinstance(taught, bool)
         is_new_model = any(type(result) is type(taught) and hasattr(taught, "__dict__") for result in results)

@@ -37,7 +37,7 @@ _ROWS_CHECKED = 2048  # rows that are asked again singly, to learn whether a pol
 
 
 class _PolicyPlayer(Player[Game, Memory]):
-    """Its memory is its observer's, and then a recurrent policy's state, as arrays with the batch first."""
+    """A policy in a seat. Memory is the observer's, and then a recurrent policy's state, with the batch first."""
 
     def __init__(self, policy: Any, encoding: Encoding, training: Training, label: str) -> None:
         self.policy, self.encoding, self.label = policy, encoding, label
@@ -124,7 +124,7 @@ class _PolicyPlayer(Player[Game, Memory]):
         return actions, seen + after
 
     def _as_if_alone(self, ask: Callable[[slice], tuple[Array, Memory]], size: int) -> tuple[Array, Memory]:
-        """The actions that asking row by row would give. Once a batch has changed one unforeseen, all are asked so."""
+        """The actions that asking row by row would give. Once a batch changes one with no near tie, all go singly."""
         (actions, after), is_near = with_near_ties(lambda: ask(slice(None)), size)
         if len(actions) != size:
             return actions, after
@@ -229,7 +229,7 @@ class PolicyLossMaker(_PolicyPlayer, Adversary[Game, Memory], built_in=True):
         return self._decoder.decode(self._actions(state, predictions, memory)[0], state)[1]
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
-        # Asked again for its next state, unless the first round showed that it has none.
+        # The policy is asked again for its next state, unless the first round showed that it has none.
         if len(memory) > self._observer_parts or (state.round == 0 and self._call.has_predict):
             memory = self._actions(state, played.predictions, memory)[1]
         return super().remember(game, state, played, memory)

@@ -62,7 +62,7 @@ class Training(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A copy of a model, with what it was trained under."""
+    """A copy of a model, with the wrappers that it was trained under."""
 
     model: Any
     training: Training
@@ -73,7 +73,7 @@ class Snapshot:
 
 
 class ActionProbabilities:
-    """Has `predict`, which gives the chance of each action where the model's own would draw one."""
+    """A model whose `predict` gives the chance of each action, where the SB3 model's own would draw one."""
 
     def __init__(self, model: Any) -> None:
         self._policy = _network(model)
@@ -104,7 +104,7 @@ class ActionProbabilities:
 
 
 def draws_discrete_actions(model: object) -> bool:
-    """Whether it is an SB3 model or policy that states the probabilities of its discrete actions."""
+    """Whether this is an SB3 model or policy that states the probabilities of its discrete actions."""
     if not (is_sb3(model) and hasattr(_network(model), "get_distribution")):
         return False
     return isinstance(_network(model).action_space, gymnasium.spaces.Discrete)
@@ -123,7 +123,7 @@ def is_sb3(thing: object) -> bool:
 
 
 def snapshot(model: Any, training: Training) -> Snapshot:
-    """A copy without its env and buffers. It keeps its class, since a subclass may have its own `predict`."""
+    """A copy of the model without env and buffers. Its class is kept, since a subclass may have its own `predict`."""
     if not _is_model(model):
         return Snapshot(_copied(model), training)
     twin = copy.copy(model)
@@ -235,7 +235,7 @@ def _wraps_out_of_sight(workers: Any) -> bool:
 
 
 def _keeps_own_state(layer: object) -> bool:
-    """Whether it is a wrapper of the user's with its own `step` or `reset`."""
+    """Whether the layer is a user's wrapper with its own `step` or `reset`."""
     plain = gymnasium.Wrapper
     if not isinstance(layer, plain) or _is_harmless(layer):
         return False
@@ -254,7 +254,7 @@ def _fixed(normaliser: Any, model: Any) -> Statistics:
 
 
 def _check_last_observations(model: Any) -> str | None:
-    """A saved model leaves its wrappers behind, but keeps its last observation from before and after VecNormalize."""
+    """Detects lost wrappers. A saved model keeps its last observation from before and after VecNormalize."""
     seen, original = model._last_obs, model._last_original_obs
     if isinstance(seen, np.ndarray) and isinstance(model.observation_space, gymnasium.spaces.Box):
         # An observation's last entry, 1/T, is the same in every round.

@@ -59,7 +59,7 @@ class AnswerFile:
                 match _parsed(following):
                     case {"prompt": str(prompt), "reply": str(reply)}:
                         yield prompt, reply
-                    case _ if not following.endswith(b"\n"):  # a crash cut it short
+                    case _ if not following.endswith(b"\n"):  # a crash cut the last line short
                         file.truncate(self._read_bytes)
                         return
                     case _ if following.strip():

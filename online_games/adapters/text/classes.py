@@ -40,7 +40,7 @@ def number_text(number: float) -> str:
 
 
 class FiniteWords:
-    """A family is described, and any other class is listed."""
+    """A finite class in words. A named family is described, and any other class is listed row by row."""
 
     def __init__(self, hypotheses: FiniteClass) -> None:
         self._class = hypotheses

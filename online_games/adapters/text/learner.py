@@ -93,9 +93,9 @@ def text_learner(
 
 
 class TextLearner(Learner[Game, Memory, Instances], built_in=True):
-    """Its memory is a pickle of each game's rounds.
+    """A text model in one game's seat. Memory is a pickle of each game's rounds.
 
-    Its prompts describe the game that it was set up for, even if a search plays one with only losses of 0 and 1.
+    The prompts describe the game that it was set up for, even if a search plays one with only losses of 0 and 1.
     """
 
     reads_position, keeps_answers = False, True

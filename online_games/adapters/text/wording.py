@@ -54,12 +54,12 @@ class Question:
 
     @property
     def history(self) -> str:
-        """The second, which lists the finished rounds."""
+        """The second paragraph, which lists the finished rounds."""
         return self._wording.history(self.rounds)
 
     @property
     def request(self) -> str:
-        """The third, which asks for this round's move and says how to reply."""
+        """The third paragraph, which asks for this round's move and says how to reply."""
         return self._wording.request(self.instance, len(self.rounds))
 
     @property
@@ -69,7 +69,7 @@ class Question:
 
 
 class Wording(Generic[G]):
-    """For a game of the user's, whose rules only the user can put into words."""
+    """A game's prompts and replies. This base serves a user's game, whose rules only the user can put into words."""
 
     noun = "action"
 
@@ -118,7 +118,7 @@ class Wording(Generic[G]):
 
 
 class ClassificationWording(Wording[ClassificationGame]):
-    """It does not name the horizon, so games of any length share their answers."""
+    """The prompts do not name the horizon, so games of any length share their answers."""
 
     noun = "label"
 
@@ -183,7 +183,7 @@ class ExpertsWording(Wording[ExpertsGame]):
 
 
 class OrderWording(Wording[OrderGame]):
-    """It shows no row numbers, which would give away the labels of a sorted file."""
+    """The prompts show no row numbers, which would give away the labels of a sorted file."""
 
     noun = "class"
 

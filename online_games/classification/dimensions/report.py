@@ -49,7 +49,7 @@ class DimensionReport:
             self.lines.append(tree_text(self.tree, self.hypotheses))
 
     def _add_dimension(self, key: str, title: str, solver: Callable[..., float]) -> bool:
-        """Returns whether the budget sufficed."""
+        """Adds the dimension or its bounds, and returns whether the budget sufficed."""
         try:
             size = solver(self.hypotheses, budget=self._budget)
         except BudgetExceeded as error:

@@ -16,15 +16,15 @@ from online_games.hypotheses import FiniteClass
 
 CLOSENESS = (
     "rivalry",  # how like the target the nearest hypothesis is that labels the point otherwise
-    "border",  # how near it lies to a point of the other label
-    "narrowness",  # how near it lies to the plane that best separates the labels
+    "border",  # how near the point lies to one of the other label
+    "narrowness",  # how near the point lies to the plane that best separates the labels
 )
 _MOST_POINTS, _MOST_FEATURES, _MOST_RIVALS = 2048, 32, 256
 _CELLS_PER_UNIT, _PLANE_STEPS = 300, 2000
 
 
 class Geometry:
-    """Covers all the points of a class, or a sample if it has very many."""
+    """The vectors of all the points of a class, or of a sample if there are very many."""
 
     def __init__(self, hypotheses: FiniteClass, seed: int) -> None:
         rng = np.random.default_rng(seed)
@@ -43,7 +43,7 @@ class Geometry:
         return len(self.numbers)
 
     def closeness(self, number: int) -> tuple[Array, Array]:
-        """[CLOSENESS, points] with that hypothesis as the target; and the hypotheses most like it, nearest first."""
+        """[CLOSENESS, points] with hypothesis `number` as the target; and its rivals, the most similar hypotheses."""
         cells = 3 * self._packed.size + 6 * len(self._table) + len(self) * (self.vectors.size / 4 + 2 * _MOST_RIVALS)
         charge(200 + (cells + _PLANE_STEPS * self.vectors.size / 10) / _CELLS_PER_UNIT)
         row, count = self._table[number], len(self._table)
@@ -67,7 +67,7 @@ def _nearness(distances: Array, labels: Array) -> Array:
 
 @compiled
 def _narrowness(signed: Array) -> Array:
-    """From the vectors times their labels' signs [features, points]. It is 1 on the plane's margin, and then falls.
+    """1 on the separating plane's margin, and less further off. `signed` is ±vectors [features, points], by label.
 
     The plane's normal is the point of their convex hull that is nearest to 0, which Frank-Wolfe steps approach.
     """

@@ -22,7 +22,7 @@ def history_size(n_slots: int, n_features: int, observation: str) -> int:
 
 
 class HistoryObserver(Observer[FiniteGame]):
-    """A finite class. Each feature is scaled so that it runs from 0 to 1 over the points.
+    """The examples of a finite class. Each feature is scaled so that it runs from 0 to 1 over the points.
 
     The order of the examples says nothing about the target, so they are sorted: mistakes first, then by point and
     label. Without noise a repeat says nothing either, so a point has one slot, marked if the learner ever erred on it.
@@ -78,7 +78,7 @@ class HistoryObserver(Observer[FiniteGame]):
 
 
 class SequenceObserver(HistoryObserver):
-    """A finite class, with a slot for each round, in their order. A search can merge no two histories."""
+    """The examples of a finite class, with a slot for each round, in order. A search can merge no two histories."""
 
     name = "sequence"
 
@@ -93,7 +93,7 @@ class SequenceObserver(HistoryObserver):
 
 
 class RealHistoryObserver(Observer[RealGame]):
-    """A real-valued class. The examples are in order of arrival. Each coordinate is scaled from [-1, 1] to [0, 1]."""
+    """The examples of a real-valued class, in order of arrival. Each coordinate is scaled from [-1, 1] to [0, 1]."""
 
     content = "examples"
 
@@ -119,7 +119,7 @@ class RealHistoryObserver(Observer[RealGame]):
 
 
 def _erred(played: Round) -> Array:
-    """A probability counts as the label that it rounds to, and a half as 0."""
+    """Whether the learner erred. A probability counts as the label that it rounds to, and a half as 0."""
     return (played.predictions > 0.5) != played.outcomes
 
 

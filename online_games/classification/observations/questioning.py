@@ -15,7 +15,7 @@ _OWN_STREAM = 0x6F70706F  # a spawn key, so that no seed of a user's gives the s
 
 
 def predictions_everywhere(match: Match) -> Array:
-    """[batch, points]. A random learner answers with draws that have nothing to do with those of its game."""
+    """The predictions [batch, points]. A random learner's draws here are independent of those of its game."""
     game: Any = match.game
     learner, state, memory = match.learner, match.state, match.learner_memory
     assert learner is not None

@@ -1,4 +1,4 @@
-"""The opponent observation, with traits of each point that mean the same in every finite class."""
+"""The adversary's "rivals" observation: "opponent", and traits of each point that mean the same in every class."""
 
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ _HALFWAY_COUNT, _FADING = 4, 0.75
 
 
 class RivalObserver(OpponentObserver):
-    """Nine more blocks stand between the opponent observation's three and the basic one. The docs define them."""
+    """Nine blocks stand between the three of "opponent" and the basic observation. See docs/environments.md."""
 
     def __init__(self, game: FiniteGame) -> None:
         super().__init__(game)
@@ -67,7 +67,7 @@ class RivalObserver(OpponentObserver):
         )
 
     def _closeness(self, position: Array) -> Array:
-        """[labels, traits, points]: the mean over the best hypotheses that give the label.
+        """[labels, CLOSENESS, points]: the mean over the hypotheses that have erred least and give the label.
 
         A large class gets a sample of them, whose noise can mislead a rule that was trained on another class.
         """
@@ -84,7 +84,7 @@ class RivalObserver(OpponentObserver):
     def _under(self, hypothesis: int) -> Array:
         if (known := self._by_hypothesis.get(hypothesis)) is None:
             known = self._points.closeness(hypothesis)[0]
-            _keep(self._by_hypothesis, hypothesis, known, len(self._points))  # all those of a small table fit
+            _keep(self._by_hypothesis, hypothesis, known, len(self._points))  # a small table's all fit
         return known
 
 

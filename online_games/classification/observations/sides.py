@@ -110,7 +110,7 @@ def _count_sides(sides: Array, by_word: Array) -> Array:
                     cell[word] &= by_word[word, second]
                 quarter = count_ones(cell, by_word, quarter_votes)
                 for point in range(n_points):
-                    half_votes[point] -= quarter_votes[point]  # which leaves the other quarter's
+                    half_votes[point] -= quarter_votes[point]  # what remains are the other quarter's votes
                 least_quarter = min(least_quarter, quarter, half - quarter)
                 eighths = most_even(quarter_votes, quarter)[0], most_even(half_votes, half - quarter)[0]
                 least_eighth = min(least_eighth, min(eighths))

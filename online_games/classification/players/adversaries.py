@@ -47,7 +47,7 @@ class Greedy(FiniteAdversary, built_in=True):
 class ScriptedMixture(AdversaryMixture, built_in=True):
     """Draws `contrarian`, `random` or `greedy` for each game.
 
-    It plays as any mixture of the three would, but each fills in its own rows, which spares sorting the batch.
+    This equals an AdversaryMixture of the three, but is faster: each fills in its own rows, so no batch is sorted.
     """
 
     def __init__(self) -> None:

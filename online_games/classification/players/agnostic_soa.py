@@ -64,7 +64,7 @@ def _log_experts(game: FiniteGame) -> float:
 
 
 def _split(game: FiniteGame, asked: Array, point: int) -> tuple[Array, Array]:
-    """For each hypothesis: whether it defies its expert's SOA on the point, and how many then share that expert."""
+    """For each hypothesis: whether it defies its expert's SOA at the point, and how many share that expert."""
     table = game.hypotheses.table
     keys = as_keys([table & asked])
     groups, firsts = RowIndex(keys.shape[1]).add(keys)

@@ -52,7 +52,7 @@ class _TieBreaking(FiniteLearner):
 
 
 class _Halves(_TieBreaking):
-    """Errs at most ⌊log₂|V|⌋ more times from a version space V."""
+    """A learner that errs at most ⌊log₂|V|⌋ more times from a version space V."""
 
     def why_unfit(self, game: FiniteGame) -> str | None:
         return why_not_realizable(game)

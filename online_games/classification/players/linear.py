@@ -30,7 +30,7 @@ class _Linear(Learner[FiniteGame, Memory, Array], built_in=True):
 class Perceptron(_Linear, built_in=True):
     """Starts at w = 0, predicts 1 if w·(x, 1) > 0, and adds ±(x, 1) to w after a mistake. A tie goes to 0.
 
-    It can be made to err for ever unless each hypothesis is a halfspace of the features.
+    Mistakes can be forced for ever unless each hypothesis is a halfspace of the features.
     """
 
     def start(self, game: FiniteGame, size: int, rng: Rng) -> Memory:

@@ -28,7 +28,7 @@ class DeepestRoot(FiniteAdversary, built_in=True):
 
 
 class MinimaxPredictor(FiniteLearner, built_in=True):
-    """Balances what the two labels would cost in all. In pure mode, ties go to 0."""
+    """Makes the two labels equally costly, counting the rounds to come. In pure mode, ties go to 0."""
 
     def act(self, game: FiniteGame, state: State, instances: Array, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         return best_predictions(game, label_values(game, state)[np.arange(len(instances)), instances])[0], memory

@@ -12,7 +12,7 @@ class ExampleReplay(Replay[ClassificationGame], built_in=True):
     def __init__(self, points: Array, labels: Array, hypotheses: HypothesisClass, locate: Locate | None = None) -> None:
         super().__init__(points, labels, locate)
         self._is_finite = isinstance(hypotheses, FiniteClass)
-        self._point_names = _point_names(hypotheses)  # what its points' numbers stood for
+        self._point_names = _point_names(hypotheses)  # what the numbers in `points` stood for
 
     def _illegal_move(self, game: ClassificationGame) -> str | None:
         if self._is_finite != isinstance(game.hypotheses, FiniteClass):

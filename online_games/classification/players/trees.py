@@ -53,7 +53,7 @@ class BisectionTree:
 
     @property
     def points(self) -> tuple[Point, ...]:
-        """All 2^depth - 1 of them, level by level, as in a StrategyTree."""
+        """All 2^depth - 1 points, level by level, as in a StrategyTree."""
         limits.whole_number("the depth of a tree that is listed whole", self.depth, 0, _MOST_LISTED_DEPTH)
         return tuple(
             self.point(path) for level in range(self.depth) for path in itertools.product((0, 1), repeat=level)

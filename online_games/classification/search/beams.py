@@ -23,7 +23,7 @@ _WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version spac
 
 
 class LabelGuide(Guide):
-    """Tries both labels, or only the one that contradicts. It ranks positions of equal score at random."""
+    """Tries both labels, or only the one that contradicts. Positions of equal score are ranked at random."""
 
     heuristic_cost = 0.1
 
@@ -110,7 +110,7 @@ def beams(game: FiniteGame, attempt: Attempt) -> None:
         most_points = max(_FEWEST_POINTS, 4 * width)
         for guide, only_mistakes in list(styles):
             found = run(guide(game, learner, rng, only_mistakes, most_points), width)
-            if found.complete and most_points >= game.hypotheses.n_points:  # a wider one would find no more
+            if found.complete and most_points >= game.hypotheses.n_points:  # a wider beam would find no more
                 styles = [style for style in styles if style[1] != only_mistakes]
             if attempt.best.exact or not styles:
                 return
@@ -127,7 +127,7 @@ def can_prune(game: Game, learner: Learner) -> bool:
 
 @Search
 def by_pruning(game: FiniteGame, attempt: Attempt) -> None:
-    """Drops each position from which the learner's guarantee rules out a new record."""
+    """The exact search that drops each position from which the learner's guarantee rules out a harder sequence."""
     if can_prune(game, learner := attempt.learner):
         guide = RoomGuide(game, learner, np.random.default_rng(0), mistakes_suffice(game, learner), game.n_instances)
         prove_by_pruning(attempt, guide, "search pruned by the learner's guarantee")

@@ -8,10 +8,10 @@ from online_games.core.rounds import Rng, State
 
 
 def points_in_order(game: FiniteGame, state: State, number: int, rng: Rng) -> Array:
-    """The first pass takes the most evenly split first, and the second the least evenly. Ties go to the lowest.
+    """The points, sorted stably: the most evenly split first in pass 0, and the least evenly in pass 1.
 
     A point in dispute costs one call, since either label is a mistake. A point that all hypotheses agree on may cost a
-    call for nothing, but a mistake there spends none of them, so some of the random passes try those first.
+    call for nothing, but a mistake there rules out no hypothesis, so some of the later, random passes try those first.
     """
     rows = game.hypotheses.table[unpack(game.positions.alive(state.position), len(game.hypotheses))[0]]
     ones = rows.sum(axis=0)

@@ -52,7 +52,7 @@ class Comb(ExpertsAdversary, built_in=True):
 class ScriptedMixture(AdversaryMixture, built_in=True):
     """Draws `cover`, `bernoulli` or `comb` for each game.
 
-    It plays as any mixture of the three would, but each fills in its own rows, which spares sorting the batch.
+    This equals an AdversaryMixture of the three, but is faster: each fills in its own rows, so no batch is sorted.
     """
 
     def __init__(self) -> None:
@@ -71,7 +71,7 @@ class ScriptedMixture(AdversaryMixture, built_in=True):
         return losses
 
 
-_MOST_RANKED_BY_COUNTING = 32  # below this, counting the experts ahead is faster than sorting
+_MOST_RANKED_BY_COUNTING = 32  # with so few experts, counting those ahead is faster than sorting
 
 
 @compiled

@@ -43,7 +43,7 @@ class FixedShare(RandomizedLearner, built_in=True):
     Its regret to any path with at most k < T switches is at most C/η + ηT/8, where
     C = ln d + k·ln(d/share) − (T − 1 − k)·ln(1 − share + share/d). The default share, min(1, kd/((d − 1)(T − 1))),
     makes C least, and the default η = √(8C/T) gives √(TC/2). Without switches, that is tuned MWU.
-    It starts from even weights and never picks one expert, so it has no tie to break.
+    The weights start even and no single expert is ever picked, so there is no tie to break.
     """
 
     ignores_round = True
@@ -87,7 +87,7 @@ class FixedShare(RandomizedLearner, built_in=True):
 
 
 def _spreads(losses: Array) -> Array:
-    """The scale of a round's losses. These rules are free of scale, so their tolerances are relative to it."""
+    """The range of a round's losses. These learners ignore scale, so their tolerances are relative to it."""
     return losses.max(axis=1) - losses.min(axis=1)
 
 
@@ -143,7 +143,7 @@ class AdaHedge(RandomizedLearner, built_in=True):
 
 
 def _scaled(gaps: Array, temperature: Array) -> Array:
-    """At temperature 0, every gap above 0 is infinite."""
+    """gaps / temperature. At temperature 0, every gap above 0 is infinite."""
     with np.errstate(divide="ignore", over="ignore"):
         return np.divide(gaps, temperature, out=np.zeros(gaps.shape), where=gaps > 0)
 

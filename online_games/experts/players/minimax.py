@@ -35,7 +35,7 @@ class MinimaxWeigher(RandomizedLearner, built_in=True):
     """
 
     def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
-        """The law [batch, experts, total] of each expert's rounded total loss."""
+        """The distribution [batch, experts, total] of each expert's rounded total loss."""
         if game.losses == "binary":
             return ()
         law = np.zeros((size, game.n_experts, game.horizon + 1))

@@ -13,7 +13,7 @@ class ExpertsLearner(Learner[ExpertsGame, Memory, None]):
         return self.regret_bound(game) if is_covered else super().guarantee(game)
 
     def regret_bound(self, game: ExpertsGame) -> float:
-        """An upper bound on its regret to the best single expert."""
+        """An upper bound on the learner's regret to the best single expert."""
         return game.horizon
 
 

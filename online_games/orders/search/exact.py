@@ -18,7 +18,7 @@ _METHOD = "search of all orders"
 
 
 def has_few_orders(game: Game, learner: Learner) -> bool:
-    """Whether a search of them all has any hope, as it has where many orders lead to one state of the learner."""
+    """Whether a search of all orders has any hope, as it has where many orders lead to one state of the learner."""
     if not isinstance(game, OrderGame):
         return False
     slots = game.n_slots
@@ -46,12 +46,12 @@ class _OrderGuide(Guide):
         return np.full(len(match), self._game.score.bounds(self._game, self.length - match.state.round)[1])
 
     def position_key(self, match: Match) -> Array:
-        """The slot in which a row stands matters only to a learner that looks."""
+        """Sorts the slots, since a row's slot matters only to a learner that reads the position."""
         return match.state.position if self._reads_position else np.sort(match.state.position, axis=1)
 
 
 @Search
 def all_orders(game: OrderGame, attempt: Attempt) -> None:
-    """Ever wider beams drop each order that could not beat the record, until one has room for all that are left."""
+    """Ever wider beams drop each order that cannot beat the best so far, until one holds all that are left."""
     guide = _OrderGuide(game, np.random.default_rng(0), attempt.learner.reads_position or not game.has_own_score)
     prove_by_pruning(attempt, guide, _METHOD)

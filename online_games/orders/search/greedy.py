@@ -17,9 +17,9 @@ _FEWEST_LOOKS = 8
 
 @Search
 def greedy_orders(game: OrderGame, attempt: Attempt) -> None:
-    """The first rule with ever more rows looked at, and then each rule with all."""
+    """Tries the first greedy rule on ever larger samples of the rows, and then each rule on all of them."""
     rungs = ladder(game, _FEWEST_LOOKS)[:-1]
-    cheap = rungs[:1] + [looks for looks in rungs[1:] if 8 * looks <= game.n_slots]  # they leave room for a whole pass
+    cheap = rungs[:1] + [looks for looks in rungs[1:] if 8 * looks <= game.n_slots]  # leaving time for a whole pass
     plan = [(GREEDY_RULES[0], looks) for looks in cheap] + [(rule, game.n_slots) for rule in GREEDY_RULES]
     work, best = attempt.budget, -np.inf
     units = seconds = last_looks = 0.0

@@ -40,7 +40,7 @@ def ladder(game: OrderGame, fewest: int) -> list[int]:
 
 
 def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng, opening: Array = NO_ROWS) -> Order:
-    """After the `opening`, it looks at `looks` rows a round: the better half of the last look, and random ones."""
+    """Shows the `opening`, then asks about `looks` rows a round: the last round's better half, and random ones."""
     probe, labels, work = probe_of(attempt.learner, game), game.data.labels, attempt.budget
     order, score = np.append(opening, np.zeros(game.horizon - len(opening), np.int64)), 0.0
     unshown = np.setdiff1d(np.arange(game.horizon), opening)
@@ -71,7 +71,7 @@ def one_pass(game: OrderGame, attempt: Attempt, rule: Rule, looks: int, rng: Rng
 
 @compiled
 def _take_best(offered: Array, worths: Array, entering: int, chances: Array) -> int:
-    """Takes out the best row and returns it. Another enters at the end, which is left spare if that is -1."""
+    """Takes the best row out of `offered`. `entering` goes in at the end, and is -1 if no row is left to enter."""
     size, looks, best = len(offered), len(worths), worths.argmax()
     taken = offered[best]
     if looks == size:  # the rows stay in the order of the file, which breaks ties

@@ -24,7 +24,7 @@ TRAITS = (
 
 
 def fixed_traits(game: OrderGame) -> Array:
-    """[rows, 3]: those that never change."""
+    """[rows, 3]: the traits that never change during a game."""
     return np.column_stack([game.data.labels / max(1, game.n_outcomes - 1), row_ranks(game)])
 
 

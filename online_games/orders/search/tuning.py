@@ -20,9 +20,9 @@ from online_games.search.attempt import Attempt
 from online_games.search.improvers import Improver
 
 _FEWEST_LOOKS = 32
-_PASSES_PER_RUNG, _CHEAP_PASS = 24, 60_000  # where a pass costs less than this, the next rung begins at once
+_PASSES_PER_RUNG, _CHEAP_PASS = 24, 60_000  # after a cheaper pass, the next rung of the ladder begins at once
 _STEP, _MEAN_CHANGES = 0.35, 9
-_ENDINGS_SHARE = 0.3  # of the steps, once the best order is not the present rule's or the rule has stalled
+_ENDINGS_SHARE = 0.3  # of the steps keep the best order's opening, once the rule is behind it or has stalled
 _STALLED, _GIVE_UP = 60, 40  # steps without a gain; the second is for each row of the data
 
 

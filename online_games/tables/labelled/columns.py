@@ -19,7 +19,7 @@ class Column:
     written: Array | None = None  # the cells of the user's file
     absent: Array | None = None  # in a sparse file, the rows that leave this feature out, for which it is zero
     own: Array | None = None  # the user's values in their own types, unless those are the types of `values`
-    key: Hashable = None  # what the user's dicts or frame call it, unless that is its name
+    key: Hashable = None  # what the user's dicts or frame call the column, unless that is its name
 
     @property
     def is_text(self) -> bool:
@@ -30,7 +30,7 @@ class Column:
         return self.values if self.own is None else self.own
 
     def plain(self) -> list[Any]:
-        """With None for a value that is missing or absent."""
+        """The values, with None for one that is missing or absent."""
         return _without_nan(self.values if self.absent is None else np.where(self.absent, np.nan, self.values))
 
     def given(self) -> list[Any]:

@@ -104,7 +104,7 @@ class LabelledData:
 
     @property
     def is_sparse(self) -> bool:
-        """Whether it was read from a LIBSVM file, whose rows leave out features that are zero."""
+        """Whether the data came from a LIBSVM file, whose rows leave out features that are zero."""
         return self._features[0].absent is not None
 
     @property
@@ -114,7 +114,7 @@ class LabelledData:
 
     @property
     def own_columns(self) -> list[Array]:
-        """The same, in the types that the user's objects have."""
+        """`feature_columns`, in the types that the user's objects have."""
         return [column.own_values for column in self._features]
 
     @cached_property
@@ -177,7 +177,7 @@ class LabelledData:
 
     def _as_csv(self, rows: Array) -> str:
         columns = [column.cells(rows) for column in self._columns]
-        holds_separator = any(re.search(r"[\t;|]", "".join(cells)) for cells in columns)  # it could pass for ours
+        holds_separator = any(re.search(r"[\t;|]", "".join(cells)) for cells in columns)  # a reader could split there
         writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL if holds_separator else csv.QUOTE_MINIMAL)
         if self._has_header:
             writer.writerow(spelled_name(column.name) for column in self._columns)

@@ -34,7 +34,7 @@ def without_summary(table: Table, label: int) -> Table:
         return table
     end, labels, names = len(table.lines), table.cells[label], {}
     while end > 3 and (column := next((c for c in table.cells[:2] if is_summary_name(c[end - 1])), None)) is not None:
-        if column[end - 1] in column[: end - 1]:  # it is a category
+        if column[end - 1] in column[: end - 1]:  # the name recurs, so it is a category
             break
         end -= 1
         names[end] = column[end]
@@ -47,6 +47,6 @@ def without_summary(table: Table, label: int) -> Table:
 
 
 def _check_size_unsplit(path: Path, text: str) -> None:
-    """Counting line ends and separators is far quicker than splitting the cells."""
+    """Refuses a file that is too large by counting line ends and separators, which is far quicker than splitting it."""
     lines = text.count("\n") - text.count("\n\n")
     check_size(str(path), lines - _MOST_OPENING_LINES, 0, cells=max(map(text.count, ",;\t")))

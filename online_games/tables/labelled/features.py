@@ -19,7 +19,7 @@ _PLAIN_DIGITS = re.compile(r"[0-9.eE+-]*")
 _FEW_TEXTS = 20
 _CODE = re.compile(r"..?|((.)\2)+")  # case may matter in these, as in the grade `b` or the genotype `AaBb`
 _SHORT_WORDS = ("no", "ok", "on", "up")
-_MOST_MARKS = 3  # so few words among measurements, however often they stand, mark missing values
+_MOST_MARKS = 3  # up to this many words among measurements, however frequent, are taken to mark missing values
 _MOST_SLIPS = 0.1  # a larger share of text among numbers makes a column of categories, such as 2, 3, 4 and `more`
 
 
@@ -85,7 +85,7 @@ def written_texts(table: Table, column: int, counts: Counter[str], are_labels: b
 
 
 def holds_numbers(table: Table, column: int, counts: Counter[Any]) -> bool:
-    """Raises where a slip in a few cells, or a way to write numbers that we cannot read, would make the column text."""
+    """Whether the column holds numbers. Raises where a few typos, or a format we cannot read, would make it text."""
     for mark in (cell for cell in counts if column in table.written_columns and cell.lower() in DITTO_MARKS):
         advice = "is a ditto mark. Write out what it repeats, or if it is text, put an apostrophe before it"
         raise table.error_at(table.cells[column].tolist().index(mark), column, advice)

@@ -67,7 +67,7 @@ def read_libsvm(path: Path, options: ReadOptions) -> Table:
 
 
 def _libsvm_cells(line: str) -> list[str]:
-    """A spreadsheet may have saved them with its own separator, and with empty cells at the end."""
+    """A line's label and pairs. A spreadsheet may have saved it with its own separator, and empty cells at the end."""
     return _BEFORE_PAIR.sub(" ", line.partition("#")[0].rstrip(",;| \t\r")).split()
 
 

@@ -118,7 +118,7 @@ def from_stream(stream: Iterable[Any], options: ReadOptions) -> Table:
 
 
 def _from_dicts(source: str, rows: Iterable[Any], options: ReadOptions) -> Table:
-    """A key that a row lacks is missing there."""
+    """A table with a column for each key. A key that a row lacks is a missing value there."""
     keys: dict[Any, Any] = {}
     kept: list[dict[Any, Any]] = []
     for row in rows:

@@ -16,7 +16,7 @@ DRESSED_NUMBER = re.compile(
     r"|[1-9]\d{0,2}([, '\xa0\u202f]\d{3})+([.,]\d+)?|[1-9]\d{0,2}(\.\d{3})+,\d+)"
 )
 WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s'.,]{1,5})")
-_FORMULA = re.compile(r"[=@\s]|[-+].|# ", re.DOTALL)  # and `# `, with which a row would be a comment
+_FORMULA = re.compile(r"[=@\s]|[-+].|# ", re.DOTALL)  # what a spreadsheet would run, or a reader take for a comment
 
 
 def spelled(value: Any) -> str:

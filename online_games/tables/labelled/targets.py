@@ -44,7 +44,7 @@ def _read_labels(table: Table, column: int, counts: Counter[str]) -> dict[str, A
     labels: dict[str, Any] = dict.fromkeys(counts)
     if len(numbers := _bools_or_numbers(cells)) == len(cells):
         return labels | numbers
-    if holds_numbers(table, column, counts):  # it raises for a slip
+    if holds_numbers(table, column, counts):  # raises for a typo among numbers
         filled = sum(counts[cell] for cell in numbers)
         may_be_class = any(cell.lower() in ("-", "none") for cell in cells)
         if not may_be_class or are_slips(counts.total() - filled, filled):

@@ -77,7 +77,7 @@ def _unquoted(name: str) -> str:
 
 
 def _plain_declaration(line: str, number: int) -> str:
-    """Unlike Weka, liac-arff has no escapes in names and no dates, and rounds integers down."""
+    """Simplifies a declaration for liac-arff, which has no escapes in names and no dates, and rounds integers down."""
     if match := _ATTRIBUTE.match(line):
         kind = re.sub(r"(?i)^date\b.*", "string", match["type"])
         return f"@attribute a{number} " + re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", kind)
@@ -85,7 +85,7 @@ def _plain_declaration(line: str, number: int) -> str:
 
 
 def _plain_row(path: Path, number: int, row: str, width: int) -> str:
-    """MOA ends a row with a comma, Weka also parts cells by tabs or spaces, and a spreadsheet by semicolons or bars."""
+    """The row with plain commas. MOA ends it with one, and Weka or a spreadsheet may use other separators."""
     if row.endswith("}") and (weight := _WEIGHT.search(row)):
         if value_of(weight[1]) != 1:
             raise InputError(f"{path}: row {number} has the weight {weight[1]}, and rows have none here; delete it")
