@@ -1,6 +1,5 @@
 """The native Gymnasium vector environment."""
 
-import functools
 import warnings
 from typing import Any
 
@@ -38,11 +37,6 @@ def _one_seed(seeds: list[int | None], num_envs: int) -> int | None:
             stacklevel=3,
         )
     return int(np.random.SeedSequence(given).generate_state(1, np.uint64)[0])
-
-
-@functools.cache
-def _flags(keys: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple("_" + key for key in keys)
 
 
 class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
@@ -124,10 +118,7 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
 
     def _flagged(self, info: dict[str, Any]) -> dict[str, Any]:
         """Gymnasium marks under `_key` which games have `key`."""
-        fresh = self._all.copy
-        for flag in _flags(tuple(info)):
-            info[flag] = fresh()
-        return info
+        return info | {"_" + key: self._all.copy() for key in info}
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"autoreset_mode": self.autoreset_mode.value}

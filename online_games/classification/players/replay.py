@@ -12,12 +12,12 @@ class ExampleReplay(Replay[ClassificationGame], built_in=True):
     def __init__(self, points: Array, labels: Array, hypotheses: HypothesisClass, locate: Locate | None = None) -> None:
         super().__init__(points, labels, locate)
         self._is_finite = isinstance(hypotheses, FiniteClass)
-        self._point_names = _point_names(hypotheses)  # what the numbers in `points` stood for
+        self._point_names = getattr(hypotheses, "point_names", None)  # what the numbers in `points` stood for
 
     def _illegal_move(self, game: ClassificationGame) -> str | None:
         if self._is_finite != isinstance(game.hypotheses, FiniteClass):
             return "its points belong to another class"
-        if self._point_names and self._point_names != _point_names(game.hypotheses):
+        if self._point_names and self._point_names != getattr(game.hypotheses, "point_names", None):
             return "it was made for a class whose points have other names, or another order"
         return super()._illegal_move(game)
 
@@ -27,7 +27,3 @@ class ExampleReplay(Replay[ClassificationGame], built_in=True):
     def _why_not_given(self, game: ClassificationGame) -> str:
         labels = f"all but {game.noise} of the labels" if game.noise else "the labels"
         return f"breaks realizability: no hypothesis agrees with {labels} so far"
-
-
-def _point_names(hypotheses: HypothesisClass) -> tuple[str, ...] | None:
-    return hypotheses.point_names if isinstance(hypotheses, FiniteClass) else None
