@@ -26,7 +26,7 @@ from online_games.search.attempt import round_cost
 from online_games.search.blackbox.remembered import Remembered
 from online_games.search.blackbox.stretches import hardest_on_average
 from online_games.search.guards import memory_problem
-from online_games.search.scheduler import Condition, Plan, Stage, never
+from online_games.search.scheduler import JUST_TO_BEGIN, Condition, Plan, Stage, never
 
 _FEWEST_RUNS, _MOST_RUNS = 30, 400
 _SEARCH, _FRESH_RUNS, _RACE = 1, 2, 3  # streams of random numbers
@@ -115,13 +115,13 @@ def _has_calls_for(games: int) -> Condition:
 
 _COPIES = Plan(
     lambda found: found.is_costly,
-    Stage(partial(_against_copies, 2), 1 / 32),  # for a model whose single game takes much of the budget
+    Stage(partial(_against_copies, 2), 1 / 32, overtime=JUST_TO_BEGIN),  # for a model that is costly to play
     Stage(partial(_against_copies, 16), 1 / 2, _has_calls_for(200)),
     Stage(partial(_against_copies, 128), 1 / 2, _has_calls_for(2000)),
 )
 _ON_AVERAGE = Plan(
     never,
-    Stage(_COPIES, 1 / 2),
+    Stage(_COPIES, 1 / 2, overtime=JUST_TO_BEGIN),
     Stage(_race, 1 / 4, is_no_order, least=plans.FOR_PLAY),
     Stage(_fresh_runs, overtime=1 / 2),
 )

@@ -24,7 +24,7 @@ from online_games.search.degenerate import degenerate
 from online_games.search.exact.exhaustive import exhaustive
 from online_games.search.jobs import improve_in_jobs, in_jobs
 from online_games.search.plain_beams import plain_beams, plain_greedy
-from online_games.search.scheduler import Plan, Stage, never
+from online_games.search.scheduler import JUST_TO_BEGIN, Plan, Stage, never
 from online_games.search.scripted import SECONDS_FOR_ONE_GAME, attackers, first_random_game, random_games, scripts
 
 QUICK, FOR_PLAY = 100_000, 500_000  # the least work of a beam, and of a few games
@@ -107,7 +107,8 @@ ATTACK = Plan(
 
 def for_pair(game: Game) -> Plan:
     """A sequence that is hard for the first learner alone, in this game, is often the best."""
-    return Plan(Attack.is_exact, Stage(ATTACK, 2 / 3), Stage(partial(steps.against_the_first, ATTACK, game)))
+    against_both = Stage(ATTACK, 2 / 3, overtime=JUST_TO_BEGIN)
+    return Plan(Attack.is_exact, against_both, Stage(partial(steps.against_the_first, ATTACK, game)))
 
 
 SHUFFLES = Stage(Plan(Attack.is_exact, *AT_RANDOM), 1, when.is_order)

@@ -13,6 +13,7 @@ from online_games.search.guards import UnsearchableMemory
 Step = Callable[[Any, float], object]
 Condition = Callable[[Any, Learner], bool]  # of the game and the learner
 _LEAST_SHARE_OF_TIME = 1 / 10
+JUST_TO_BEGIN = 1e-3  # the overtime of a plan whose own stages say what must run when the time is up
 
 
 def always(game: Any, learner: Learner) -> bool:
@@ -58,7 +59,7 @@ class Plan:
 def _run(stage: Stage, attack: Any, work: float, share: float) -> None:
     with current_budget().part(share, overtime=stage.overtime) as part:
         try:
-            if not part.is_up:
+            if stage.overtime or not part.is_up:
                 stage.step(attack, stage.work(work))
         except UnsearchableMemory as refusal:
             attack.obstacle = refusal

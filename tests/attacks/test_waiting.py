@@ -37,6 +37,18 @@ def test_an_attack_ends_with_its_seconds_and_gives_a_sequence(name, ticks):
     assert found.score >= found.baseline
 
 
+def test_a_pair_gets_a_sequence_and_keeps_its_start_however_few_the_seconds():
+    game = og.ClassificationGame("thresholds:15", 12)
+    strong = og.attack(game, "perceptron", 100_000, versus="soa")
+    assert og.attack(game, "perceptron", seconds=1e-9, versus="soa").transcript is not None
+    assert og.attack(game, "perceptron", seconds=1e-9, versus="soa", start=strong).score == strong.score
+
+
+def test_a_random_learner_gets_an_estimate_however_few_the_seconds():
+    guesser = og.simple_learner(lambda position: int(position.rng.integers(2)))
+    assert og.attack(og.OrderGame(blobs(10)), guesser, seconds=1e-9).runs >= 2
+
+
 @pytest.mark.parametrize("seconds", [0, -1, np.nan, np.inf, "5", True])
 def test_seconds_must_be_a_positive_number(seconds):
     with pytest.raises(og.InputError, match="seconds"):
