@@ -52,6 +52,8 @@ def on_average(
     found, whole = _Estimate(game.in_expectation(), learner, seed, attackers), current_budget().whole
     whole.reserved.clear()
     _ON_AVERAGE(found, work_of(budget) / 4)
+    if whole.is_interrupted:  # the plan has stopped, and the sequence so far still needs two runs for an estimate
+        _fresh_runs(found, 0)
     if len(runs := found.runs) < 2:
         return known
     scores = np.array([run.score for run in runs])

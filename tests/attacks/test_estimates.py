@@ -1,5 +1,6 @@
 """Grades in expectation, for learners that are random."""
 
+import itertools
 import random
 
 import numpy as np
@@ -18,6 +19,19 @@ def flipping(chance, draw):
 def expectation(game, transcript, chance):
     halving = og.play(game, "halving", transcript).score
     return halving * (1 - chance) + (len(transcript) - halving) * chance
+
+
+@pytest.mark.parametrize("at", [300, 3000])
+def test_ctrl_c_keeps_a_random_learners_sequence_and_estimates_its_mean(at):
+    calls = itertools.count(1)
+
+    def draw(position):
+        if next(calls) == at:
+            raise KeyboardInterrupt
+        return position.rng.random()
+
+    found = og.attack(GAME, flipping(0.05, draw), budget=1_000_000)
+    assert found.interrupted and found.runs >= 2 and found.interval[0] <= found.estimate <= found.interval[1]
 
 
 @pytest.mark.parametrize("source", ["ours", "global", "its own"])
