@@ -81,8 +81,8 @@ def attack(
     with sigterm_as_ctrl_c(), Budget(seconds, max_calls, "Attacking") as whole:
         whole.keeps_the_best = True
         scored, player = _seated(game, learner, versus)
-        player = limit_if_slow(scored, player)
         attackers = [] if start is None else [_as_adversary(start, game)]
+        player = limit_if_slow(scored, player, attackers)
         plan, whole.planned_work = plans.ATTACK if versus is None else plans.for_pair(game), 2 * work_of(budget)
         found = attack_learner(scored, player, budget, plan, seed=seed, attackers=attackers, jobs=jobs)
         if found.of_random_learner and not whole.is_interrupted:

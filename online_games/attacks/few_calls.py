@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -37,19 +38,19 @@ def is_limited(learner: Learner) -> bool:
     return bool(learner.users_code) and current_budget().whole.max_calls is not None
 
 
-def limit_if_slow(game: Game, learner: Learner) -> Learner:
+def limit_if_slow(game: Game, learner: Learner, starts: Sequence[Adversary] = ()) -> Learner:
     """Where the seconds would pay for only a few rounds, they become a limit on the calls, which are then spared."""
     whole = current_budget().whole
     if not (whole.seconds and learner.users_code) or learner.keeps_answers or whole.max_calls:
         return learner
     asking, playing = _seconds_per_round(game, learner)
     rounds = whole.seconds / max(playing, 1e-9)
-    if not game.can_idle:  # only a whole game counts, and it is played whatever it takes
-        return learner.view(Purpose.SEARCH | Purpose.FEW_CALLS) if rounds < _FOR_A_TRIAL else learner
-    if rounds < _FEW_ROUNDS:
+    if game.can_idle and rounds < _FEW_ROUNDS:  # otherwise only a whole game counts, and is played whatever it takes
         most = _FOR_A_TRIAL - 1 if rounds < _FOR_A_TRIAL else math.inf
         whole.max_calls = whole.calls + int(np.clip(current_budget().seconds_left / asking, 4, most))
-    return learner
+        # An attack never ends below its start, so that is played and confirmed even if it takes longer.
+        whole.max_calls += 2 * sum(min(start.length or game.horizon, game.horizon) for start in starts)
+    return learner.view(Purpose.SEARCH | Purpose.FEW_CALLS) if rounds < _FOR_A_TRIAL else learner
 
 
 def _seconds_per_round(game: Game, learner: Learner) -> tuple[float, float]:

@@ -66,6 +66,13 @@ def test_an_attack_is_never_below_its_start(name, tmp_path):
         assert og.attack(game, learner, 1, weakest, start=start).score >= found[strongest].score - 1e-9
 
 
+def test_a_model_that_is_too_slow_for_its_seconds_is_never_below_its_start():
+    game = og.ClassificationGame("singletons:12", 12)
+    model = og.simple_learner(lambda position: int(position.version_space[:, position.instance].any()))
+    strong = og.attack(game, model, max_calls=100)
+    assert og.attack(game, model, seconds=1e-9, start=strong).score == strong.score == 11
+
+
 def test_row_numbers_or_a_grade_start_an_order():
     game, learner = GAMES["order"]
     strong = og.attack(game, learner, 400_000)
