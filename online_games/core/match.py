@@ -85,6 +85,12 @@ class Match(Referee):
         outcomes = self.play_up_to_outcomes(rng)
         return None if outcomes is None else self.answer(outcomes, rng)
 
+    def play_round(self, instances: Instances, outcomes: Array, rng: Rng) -> Round:
+        """A whole round in which the caller gives the adversary's moves. The learner is charged its expected loss."""
+        self.ask(instances)
+        self.play_on(rng)
+        return self.answer(outcomes, None)
+
     def play_up_to_outcomes(self, rng: Rng) -> Array | None:
         """The same, but the outcomes that the adversary offers are returned instead of being played."""
         game, state, learner, adversary = self.game, self.state, self.learner, self.adversary

@@ -76,9 +76,8 @@ class Probe:
     def step(self, instance: Any, outcome: Any) -> float:
         """Plays a legal round, and returns what it adds to the score."""
         charge(_ROUND_COST + self._cost.of(1))
-        self._match.ask(np.array([instance], np.int64))
-        self._match.play_on(self._rng)
-        return float(self._match.answer(np.array([outcome], np.int64), None).gains[0])
+        played = self._match.play_round(np.array([instance], np.int64), np.array([outcome], np.int64), self._rng)
+        return float(played.gains[0])
 
 
 @singledispatch

@@ -46,9 +46,8 @@ def _repeat(attempt: Attempt, instances: Instances, outcomes: Array) -> None:
     try:
         for round in range(game.horizon):
             attempt.budget.charge(round_cost(game, size))
-            match.ask(None if instances is None else instances[:, round % period].copy())
-            match.play_on(rng)
-            scores += match.answer(outcomes[:, round % period].copy(), None).gains
+            asked = None if instances is None else instances[:, round % period].copy()
+            scores += match.play_round(asked, outcomes[:, round % period].copy(), rng).gains
             if scores.max() > score and (game.can_stop or match.is_over):
                 score, row, length = scores.max(), int(scores.argmax()), round + 1
     except OutOfWork:

@@ -60,7 +60,5 @@ def _scores(
     for round in range(game.horizon):
         work.charge(cost)
         rows = np.where(round < plans[:, 2], plans[:, 0], plans[:, 1])
-        match.ask(None if asked is None else asked[rows, round])
-        match.play_on(rng)
-        scores += match.answer(given[rows, round], rng).gains
+        scores += match.play_round(None if asked is None else asked[rows, round], given[rows, round], rng).gains
     return scores

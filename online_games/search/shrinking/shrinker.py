@@ -151,9 +151,7 @@ def _played_together(game: Game, learner: Learner, sequences: list[Moves], work:
     match, rounds = Match.start(game, size, learner, None, rng), []
     for round in range(max(lengths)):
         work.charge(round_cost(game, 4 * size) + learner.search_cost(game).of(size) + size / 4)
-        match.ask(None if instances is None else instances[round])
-        match.play_on(rng)
-        rounds.append(match.answer(outcomes[round], None))
+        rounds.append(match.play_round(None if instances is None else instances[round], outcomes[round], rng))
     whole = Round._make(None if field[0] is None else np.stack(field, axis=1) for field in zip(*rounds, strict=True))
     parts = ((None if field is None else field[row, :end].copy() for field in whole) for row, end in enumerate(lengths))
     return [Transcript(game, Round._make(fields)) for fields in parts]
