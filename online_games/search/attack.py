@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from online_games.core import limits
 from online_games.core.baselines.replay import replay_of
 from online_games.core.budget import current_budget, work_of
@@ -17,7 +19,7 @@ from online_games.search.attempt import LEAST_FOR_ONE_GAME, harder, nothing_know
 from online_games.search.exact.exhaustive import check_loss_levels
 from online_games.search.guards import SecretRandomness
 from online_games.search.improvers import Improver
-from online_games.search.scripted import SECONDS_FOR_ONE_GAME, one_game, with_shuffles
+from online_games.search.scripted import SECONDS_FOR_ONE_GAME, one_game
 
 
 class Attack:
@@ -71,7 +73,8 @@ class Attack:
         scores = tuple(float(curve[-1]) for curve in curves) or best.random_scores
         best = replace(best, random_scores=scores, interrupted=budget.whole.is_interrupted, scope=self.learner.scope)
         if self.game.is_played_whole and curves and best.transcript is not None:
-            best = replace(best, transcript=with_shuffles(best.transcript, curves))
+            shuffles = np.array([summary(curves, axis=0) for summary in (np.min, np.mean, np.max)])
+            best = replace(best, transcript=replace(best.transcript, shuffles=shuffles))
         if caveat := self.learner.caveat(self.game):
             return replace(best, upper=self.nothing.upper, on_grid=False, caveat=caveat)
         return best

@@ -55,9 +55,33 @@ class Attempt:
         """New games in which the search is the adversary."""
         return Match.start(self.game, size, self._guarded, None, no_randomness(self.learner))
 
-    def play(self, adversary: Adversary, method: str, seed: int = 0, length: int | None = None) -> Transcript:
+    def play(
+        self, adversary: Adversary, method: str, seed: int = 0, length: int | None = None, work: Budget | None = None
+    ) -> Transcript:
         """Plays one game, or its first `length` rounds, and offers it. If the budget ends it early, that is offered."""
-        return self._play(adversary, method, seed, length, self.budget)
+        work = work or self.budget
+        game, learner = self.game, GuardedCalls(self.learner.view(Purpose.ONE_GAME), self.game, work)
+        cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
+
+        def charged() -> Iterator[Round]:
+            nonlocal count
+            try:
+                for played in islice(rounds(game, learner, adversary, 1, np.random.default_rng(seed)), length):
+                    count += 1
+                    yield played
+                    work.charge(cost + 4 * played.outcomes.nbytes / BYTES_PER_UNIT)
+            except OutOfWork:
+                if not count:
+                    raise
+
+        transcript = Transcript.of(game, charged(), learner.name, adversary.name)
+        self.require_no_draws()
+        if game.can_stop or count == game.horizon:
+            self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
+            work.whole.best_score = max(work.whole.best_score, self.best.lower)
+        if count < (length or game.horizon):
+            raise OutOfWork
+        return transcript
 
     def offer_sequence(self, instances: Instances, outcomes: Array, score: float, method: str) -> None:
         """Replays a sequence for which the search expects this score, if that would be the best so far."""
@@ -71,9 +95,7 @@ class Attempt:
     def try_sequence(self, instances: Instances, outcomes: Array, guess: float, method: str) -> float:
         """Plays and offers a sequence that a probe has suggested, and returns its true score."""
         transcript = self._played_apart(instances, outcomes, method, method)
-        if abs(transcript.score - guess) > replay_tolerance(
-            transcript
-        ):  # the questions changed the probe, or it is random
+        if abs(transcript.score - guess) > replay_tolerance(transcript):  # the probe was off, or the learner is random
             self._replay(instances, outcomes, transcript.score, method, method)
         return transcript.score
 
@@ -106,31 +128,7 @@ class Attempt:
         sequence = Replay[Game](instances, outcomes)
         sequence.spec = name
         with apart(UNLIMITED if self.game.is_played_whole else max(self.budget.work, LEAST_FOR_ONE_GAME)) as work:
-            return self._play(sequence, method, 0, len(outcomes), work)
-
-    def _play(self, adversary: Adversary, method: str, seed: int, length: int | None, work: Budget) -> Transcript:
-        game, learner = self.game, GuardedCalls(self.learner.view(Purpose.ONE_GAME), self.game, work)
-        cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
-
-        def charged() -> Iterator[Round]:
-            nonlocal count
-            try:
-                for played in islice(rounds(game, learner, adversary, 1, np.random.default_rng(seed)), length):
-                    count += 1
-                    yield played
-                    work.charge(cost + 4 * played.outcomes.nbytes / BYTES_PER_UNIT)
-            except OutOfWork:
-                if not count:
-                    raise
-
-        transcript = Transcript.of(game, charged(), learner.name, adversary.name)
-        self.require_no_draws()
-        if game.can_stop or count == game.horizon:
-            self.best = harder(self.best, Grade.of(_hardest_part(transcript), method, self.best.upper))
-            work.whole.best_score = max(work.whole.best_score, self.best.lower)
-        if count < (length or game.horizon):
-            raise OutOfWork
-        return transcript
+            return self.play(sequence, method, 0, len(outcomes), work)
 
 
 def _hardest_part(transcript: Transcript) -> Transcript:

@@ -14,7 +14,7 @@ from online_games.core.match import Match, has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
-from online_games.core.probes import Probe, probe_of
+from online_games.core.probes import probe_of
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.wrappers.base import Wrapper
 
@@ -151,9 +151,6 @@ class GuardedCalls(Wrapper, built_in=True):
     def logits_at(self, game: Game, state: State, instances: Array, memory: Memory) -> Array | None:
         return self.learner.logits_at(game, state, instances, memory)
 
-    def probe(self, game: Game) -> Probe:
-        return probe_of(self.learner, game)
-
     def rival_predictions(self, memory: Memory) -> Array | None:
         return self.learner.rival_predictions(memory)
 
@@ -161,12 +158,12 @@ class GuardedCalls(Wrapper, built_in=True):
         self._work.charge(self._cost.of(len(state.position)))
 
         def act(rows: slice, part: State, own: Memory) -> tuple[Array, ...]:
-            predictions, own = self.learner.act(game, part, None if instances is None else instances[rows], own, rng)
+            asked = None if instances is None else instances[rows]
+            predictions, own = self.learner.act(game, part, asked, own, self._rng)
             return predictions, *own
 
-        rng = self._rng
         if not self._is_split(state, memory):
-            return self.learner.act(game, state, instances, memory, rng)
+            return self.learner.act(game, state, instances, memory, self._rng)
         predictions, *after = self._in_parts(act, state, memory)
         return predictions, tuple(after)
 
@@ -189,4 +186,4 @@ class GuardedCalls(Wrapper, built_in=True):
         return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
-probe_of.register(GuardedCalls, GuardedCalls.probe)
+probe_of.register(GuardedCalls, lambda guarded, game: probe_of(guarded.learner, game))

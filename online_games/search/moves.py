@@ -1,7 +1,6 @@
 """The one way to expand a position: every move that the adversary has in a round, played from a batch of games."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,15 +18,15 @@ _BLOCK_COST, _MOVE_COST, _BYTES_MOVED_PER_UNIT = 100, 0.3, 400
 _COPIES_IN_PLAY = 12  # of a position, that the rules and a learner may hold while a move is played
 
 
-class Expansion(NamedTuple):
-    gains: Array  # [batch, moves], with -inf for a forbidden label
-    children: Match  # a game for each legal move, in the order of `gains`
-    played: Round  # in each of the children. Their trails lack it, since a search keeps few of them
+def expand(match: Match, moves: Moves) -> tuple[Array, Match, Round]:
+    """Plays every move in each game of a match that has only a learner, and stands at the start of a round.
 
-
-def expand(match: Match, moves: Moves) -> Expansion:
-    """The match has a learner and no adversary, and stands at the start of a round."""
-    asked = every_question(match, moves)
+    Returns the gains [batch, moves], with -inf for a forbidden move; a game for each legal move, in that order; and
+    the round played in each. Their trails lack that round, since a search keeps few of them.
+    """
+    check_memory(match)
+    asked = match.repeat(1 if moves.instances is None else len(moves.instances))
+    _ask_learner(asked, None if moves.instances is None else np.tile(moves.instances, len(match)))
     after, played, gains = every_outcome(asked, moves.outcomes)
     if moves.instances is not None:  # another instance stood in for one that may not be asked
         gains[np.repeat(asked.instances != np.tile(moves.instances, len(match)), len(moves.outcomes))] = -np.inf
@@ -36,18 +35,14 @@ def expand(match: Match, moves: Moves) -> Expansion:
         after, played = after.take(legal), played.take(legal)
     if moves.snap is not None:
         after.state = State(after.state.round, moves.snap(after.state.position))
-    return Expansion(gains.reshape(len(match), -1), after, played)
+    return gains.reshape(len(match), -1), after, played
 
 
-def every_question(match: Match, moves: Moves) -> Match:
-    """Each game once for each point, with the learner's prediction made."""
+def _ask_learner(match: Match, instances: Instances) -> None:
     assert match.learner is not None
+    match.ask(instances)
+    match.play_on(no_randomness(match.learner))
     check_memory(match)
-    asked = match.repeat(1 if moves.instances is None else len(moves.instances))
-    asked.ask(None if moves.instances is None else np.tile(moves.instances, len(match)))
-    asked.play_on(no_randomness(match.learner))
-    check_memory(asked)
-    return asked
 
 
 def every_outcome(match: Match, outcomes: Array) -> tuple[Match, Round, Array]:
@@ -69,22 +64,14 @@ def outcomes_after(
     return after.state, gains
 
 
-class Branches(NamedTuple):
-    """Legal moves that were chosen for a search, with a row for each."""
-
-    parents: Array  # the rows of the match that they were played from
-    played: Round
-    after: Match
-
-
 def branches(
     match: Match, rows: Array, instances: Instances, answers: Answers, tries: int, work: Budget
-) -> Iterator[Branches]:
+) -> Iterator[tuple[Array, Round, Match]]:
     """Asks each instance in its row of the match, and gives those of the `tries` answers that the rules allow.
 
-    Unlike `expand`, it plays only chosen moves, charges for them, and yields them in blocks of bounded size.
+    Unlike `expand`, it plays only chosen moves, charges for them, and yields them in blocks of bounded size. A block
+    holds, for each move: the row of the match that it was played from, its round, and the game after it.
     """
-    assert match.learner is not None
     check_memory(match)
     size = row_bytes(match)
     expect_room(tries, size, work)
@@ -93,9 +80,7 @@ def branches(
         parents = rows[first : first + step]
         work.charge(_BLOCK_COST + len(parents) * tries * (_MOVE_COST + size / _BYTES_MOVED_PER_UNIT))
         asked = match.take(parents)
-        asked.ask(None if instances is None else instances[first : first + step])
-        asked.play_on(no_randomness(match.learner))
-        check_memory(asked)
+        _ask_learner(asked, None if instances is None else instances[first : first + step])
         outcomes, after, parents = answers(asked), asked.repeat(tries) if tries > 1 else asked, parents.repeat(tries)
         played = after.answer(outcomes.reshape(len(parents), *outcomes.shape[2:]), None)
         check_memory(after)
@@ -104,7 +89,7 @@ def branches(
             played = played.take(legal)
             after, parents = after.take(legal), parents[legal]
         if len(parents):
-            yield Branches(parents, played, after)
+            yield parents, played, after
 
 
 def every_instance(match: Match, instances: Instances) -> tuple[Array, Instances]:

@@ -90,7 +90,3 @@ def _batch(attempt: Attempt, adversary: Adversary, size: int, seed: int) -> list
         attempt.budget.charge(cost + 4 * each.outcomes.nbytes / BYTES_PER_UNIT)
         played.append(each)
     return played
-
-
-def with_shuffles(transcript: Transcript, curves: list[Array]) -> Transcript:
-    return replace(transcript, shuffles=np.array([summary(curves, axis=0) for summary in (np.min, np.mean, np.max)]))

@@ -57,14 +57,9 @@ def unlimited_values(children: Array, gains: Array) -> Array:
     return values
 
 
-def follow(children: Array, gains: Array, values: Array, horizon: int) -> tuple[Array, Array]:
-    """The nodes and the moves of the path that is greedy in these values. A tie goes to the sooner gain."""
-    nodes, moves = _follow(children, gains, values, horizon)
-    return nodes, moves
-
-
 @compiled
-def _follow(children: Array, gains: Array, values: Array, horizon: int) -> Array:
+def follow(children: Array, gains: Array, values: Array, horizon: int) -> Array:
+    """[2, length]: the nodes and the moves of the path that is greedy in these values. Ties go to the sooner gain."""
     path, node = np.zeros((2, horizon), np.int64), 0
     for round in range(horizon):
         best, best_value = -1, 0.0
