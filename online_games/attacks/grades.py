@@ -8,7 +8,7 @@ from typing import Any
 from online_games.attacks import plans
 from online_games.attacks.few_calls import StandIn, is_limited
 from online_games.core.budget import work_of
-from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Game
 from online_games.core.inspection.reachable import is_users
 from online_games.core.players import Adversary, Learner, Purpose
@@ -16,6 +16,7 @@ from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.search.attack import Attack
 from online_games.search.attempt import LEAST_FOR_ONE_GAME
 from online_games.search.care import carefully
+from online_games.search.exact.exhaustive import infinitely_many_points
 from online_games.search.exact.values import game_value
 from online_games.search.guards import SecretRandomness
 from online_games.search.scheduler import Plan
@@ -40,9 +41,7 @@ def finished(plan: Plan, game: Game, learner: Learner, budget: int | None, **opt
 def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> Grade:
     """What `worst_case` returns, for a learner that `make_player` has made."""
     if game.is_real:
-        raise InputError(
-            f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
-        )
+        raise infinitely_many_points(game)
     attack, best = finished(plans.WORST_CASE, game, learner, budget, loss_levels=loss_levels)
     if attack.is_solved():
         return best

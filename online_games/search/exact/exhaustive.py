@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from online_games.core import limits
-from online_games.core.budget import BYTES_PER_UNIT, UNLIMITED, Budget, working
+from online_games.core.budget import BYTES_PER_UNIT, UNLIMITED
 from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Learner, Purpose
+from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
-from online_games.search.attempt import Attempt, Search, attempting, nothing_known
+from online_games.search.attempt import Attempt, Search, attempting
 from online_games.search.exact.graph import PositionGraph
 from online_games.search.guards import GuardedCalls
 
@@ -25,15 +25,19 @@ def check_loss_levels(game: Game, loss_levels: int) -> None:
         raise InputError('loss_levels above 2 needs the experts game with losses="interval"')
 
 
+def infinitely_many_points(game: Game) -> InputError:
+    advice = "use `attack`, or play against `bisection`"
+    return InputError(f"this game ({game}) has infinitely many points to search; {advice}")
+
+
 class BestResponse:
     """The worst case of a learner over all labels, or over losses on a grid of `loss_levels` values."""
 
     def __init__(self, game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> None:
         self.game, self.learner, self.loss_levels = game.in_expectation(), learner, loss_levels
-        known = nothing_known(self.game, learner, budget)
-        with working(f"the worst case of {learner.name}", budget, lambda: (known.lower, known.upper)) as work:
-            self.graph = _graph(self.game, learner.view(Purpose.SEARCH), loss_levels, work).solved()
-        self.moves, self.work_spent = self.graph.moves, work.spent
+        with attempting(game, learner, budget) as attempt:
+            self.graph = _graph(attempt, loss_levels).solved()
+        self.moves, self.work_spent = self.graph.moves, attempt.budget.spent
 
     def grade(self) -> Grade:
         """The worst case, checked by a replay that the budget does not pay for."""
@@ -45,7 +49,7 @@ class BestResponse:
 @Search
 def exhaustive(game: Game, attempt: Attempt) -> None:
     """A longer game than the budget can cover still gives the hardest sequence of the rounds that it did cover."""
-    graph = _graph(game, attempt.learner, attempt.loss_levels, attempt.budget)
+    graph = _graph(attempt, attempt.loss_levels)
     with contextlib.suppress(OutOfWork):
         graph.explore()
         if not (graph.is_closed and game.can_idle):
@@ -96,15 +100,14 @@ def round_by_round(game: Game, attempt: Attempt, rounds: int, note_safe: Callabl
         attempt.offer_sequence(*moves.sequence(np.array(edges[::-1]) % len(moves)), best[0], _METHOD)
 
 
-def _graph(game: Game, learner: Learner, loss_levels: int, work: Budget) -> PositionGraph:
+def _graph(attempt: Attempt, loss_levels: int) -> PositionGraph:
+    game, work = attempt.game, attempt.budget
     check_loss_levels(game, loss_levels)
     work.expect(game.least_search_cost(loss_levels))
     moves = game.moves(loss_levels, work)
     if moves is None:
-        raise InputError(
-            f"this game ({game}) has infinitely many points to search; use `attack`, or play against `bisection`"
-        )
-    return PositionGraph(moves, GuardedCalls(learner, moves.game, work, _PREPAID), work)
+        raise infinitely_many_points(game)
+    return PositionGraph(moves, GuardedCalls(attempt.learner, moves.game, work, _PREPAID), work)
 
 
 def _prove(graph: PositionGraph, attempt: Attempt) -> None:
