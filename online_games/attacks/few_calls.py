@@ -1,10 +1,9 @@
 """How a user's model is spared when it is slow, or may be asked only so many predictions."""
 
 import contextlib
-import functools
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -68,27 +67,14 @@ def _seconds_per_round(game: Game, learner: Learner) -> tuple[float, float]:
 
 
 class StandIn:
-    """`learner` plays as the user's does, and asks it no question twice. `confirmed` asks the user's again.
-
-    In a `with` block, running out of calls before a sequence is confirmed raises TooFewCalls.
-    """
+    """`learner` plays as the user's model does, and asks it no question twice. `confirmed` asks the model again."""
 
     def __init__(self, game: Game, learner: Learner) -> None:
         self._game, calls = game.in_expectation(), current_budget().calls_left
-        self._original = learner.view(Purpose.SEARCH if calls >= _FOR_A_TRIAL else Purpose.SEARCH | Purpose.FEW_CALLS)
         if not game.can_idle and calls < 2 * game.horizon:
-            raise self._too_few_calls()
-
-    def __enter__(self) -> "StandIn":
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, OutOfWork):
-            raise self._too_few_calls() from None
-
-    @functools.cached_property
-    def learner(self) -> Learner:
-        return for_each_learner(self._original, self._remembered)
+            raise OutOfWork
+        self._original = learner.view(Purpose.SEARCH if calls >= _FOR_A_TRIAL else Purpose.SEARCH | Purpose.FEW_CALLS)
+        self.learner = for_each_learner(self._original, self._remembered)
 
     def confirmed(self, found: Transcript | None) -> Transcript | None:
         """The same game on a fresh model, for which calls were kept back. Only the clock may leave no game at all."""
@@ -118,7 +104,13 @@ class StandIn:
             learner = Separately(learner).view(Purpose.SAMPLES)
         return Remembered(learner, self._game, rng)
 
-    def _too_few_calls(self) -> TooFewCalls:
-        rounds = "one round" if self._game.can_idle else f"a whole game of {self._game.horizon} rounds"
-        name = self._original.name
-        return TooFewCalls(f"max_calls leaves too few calls of {name} to play {rounds} and to confirm it; raise it")
+
+@contextlib.contextmanager
+def stand_in_for(game: Game, learner: Learner) -> Iterator[StandIn]:
+    """Raises TooFewCalls if the calls run out in the block, before a sequence is confirmed."""
+    try:
+        yield StandIn(game, learner)
+    except OutOfWork:
+        rounds = "one round" if game.can_idle else f"a whole game of {game.horizon} rounds"
+        problem = f"max_calls leaves too few calls of {learner.name} to play {rounds} and to confirm it"
+        raise TooFewCalls(f"{problem}; raise it") from None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from online_games.attacks import plans
-from online_games.attacks.few_calls import StandIn, is_limited
+from online_games.attacks.few_calls import is_limited, stand_in_for
 from online_games.core.budget import work_of
 from online_games.core.errors import BudgetExceeded
 from online_games.core.game import Game
@@ -56,7 +56,7 @@ def attack_learner(
     try:
         if not is_limited(learner):
             return finished(plan, game, learner, budget, **options)[1]
-        with StandIn(game, learner) as stand_in:
+        with stand_in_for(game, learner) as stand_in:
             options = options | {"jobs": 1}
             return stand_in.confirmed_grade(finished(plans.FEW_CALLS, game, stand_in.learner, budget, **options)[1])
     except SecretRandomness:

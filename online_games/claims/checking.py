@@ -7,7 +7,7 @@ from typing import Any
 
 from online_games.adapters.players import make_player
 from online_games.attacks import conditions as when
-from online_games.attacks.few_calls import StandIn, is_limited, limit_if_slow
+from online_games.attacks.few_calls import is_limited, limit_if_slow, stand_in_for
 from online_games.attacks.plans import ATTACK, FEW_CALLS, FIRST_CALLS, QUICK
 from online_games.claims.bounds import Bound
 from online_games.claims.progress import Check
@@ -95,7 +95,7 @@ def check(
             return checked.verdict()
 
         if is_limited(player):
-            with StandIn(game, player) as stand_in:
+            with stand_in_for(game, player) as stand_in:
                 stand_in.confirmed((verdict := carefully(run, game, stand_in.learner)).transcript)
         else:
             verdict = carefully(run, game, player)
