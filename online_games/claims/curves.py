@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 
 
-class Stage(NamedTuple):
+class SizeResult(NamedTuple):
     size: int
     game: Game
     grade: Grade
@@ -50,28 +50,28 @@ class Growth:
 
     learner: str
     varied: str
-    _stages: list[Stage]
+    _results: list[SizeResult]
     interrupted: bool = False
 
     @property
     def grades(self) -> dict[int, Grade]:
         """The result of the attack at each size, with its sequence."""
-        return {stage.size: stage.grade for stage in self._stages}
+        return {result.size: result.grade for result in self._results}
 
     def to_frame(self) -> "pandas.DataFrame":
         """A row for each size, with the worst case, the game's value and the bound. It needs pandas."""
         return data_frame(
-            [s.columns() | s.grade.columns("worst_case") | s.value.columns("value") for s in self._stages]
+            [s.columns() | s.grade.columns("worst_case") | s.value.columns("value") for s in self._results]
         )
 
     def to_dict(self) -> dict[str, Any]:
         """The same as JSON values, with each game and its hardest sequence."""
-        stages = [
-            {**stage.columns(), **game_fields(stage.game), **stage.grade.fields("worst_case")}
-            | {**stage.value.fields("value"), "hardest": stage.grade.transcript and stage.grade.transcript.to_dict()}
-            for stage in self._stages
+        results = [
+            {**result.columns(), **game_fields(result.game), **result.grade.fields("worst_case")}
+            | {**result.value.fields("value"), "hardest": result.grade.transcript and result.grade.transcript.to_dict()}
+            for result in self._results
         ]
-        fields = {"learner": self.learner, "varied": self.varied, "interrupted": self.interrupted, "sizes": stages}
+        fields = {"learner": self.learner, "varied": self.varied, "interrupted": self.interrupted, "sizes": results}
         return storage.stamped("growth", FORMAT_VERSION, fields)
 
     def plot(self, path: storage.PathLike | None = None, *, ax: Any = None) -> "Figure":
@@ -84,18 +84,18 @@ class Growth:
         with style.panels(
             ax, ["the growth"], lambda: [style.NotebookFigure(layout="constrained").add_subplot()]
         ) as made:
-            _paint(made[0], self._stages, style.short(self.learner, 60), self.varied)
+            _paint(made[0], self._results, style.short(self.learner, 60), self.varied)
         if path is not None:
             style.save_figure(style.figure_of(made[0]), path)
         return style.figure_of(made[0])
 
     def _table(self) -> tuple[list[str], list[list[object]]]:
-        header = [self.varied, f"worst-case {self._stages[0].game.score.name}", "value of the game"]
-        rows: list[list[object]] = [[stage.size, stage.grade, stage.value] for stage in self._stages]
-        if any(stage.bound is not None for stage in self._stages):
+        header = [self.varied, f"worst-case {self._results[0].game.score.name}", "value of the game"]
+        rows: list[list[object]] = [[result.size, result.grade, result.value] for result in self._results]
+        if any(result.bound is not None for result in self._results):
             header.append("claimed bound")
-            for row, stage in zip(rows, self._stages, strict=True):
-                row.append("" if stage.bound is None else f"{stage.bound:.7g}" + " (broken)" * stage.is_broken)
+            for row, result in zip(rows, self._results, strict=True):
+                row.append("" if result.bound is None else f"{result.bound:.7g}" + " (broken)" * result.is_broken)
         return header, rows
 
     def _repr_html_(self) -> str:
@@ -108,19 +108,19 @@ class Growth:
         return f"<Growth of {self.learner} over the {self.varied}s {list(self.grades)}>"
 
 
-def _paint(axes: "Axes", stages: list[Stage], learner: str, varied: str) -> None:
+def _paint(axes: "Axes", results: list[SizeResult], learner: str, varied: str) -> None:
     from matplotlib.ticker import MaxNLocator
 
     from online_games.display.style import BLUE, GREY, RED
 
-    sizes, values = [stage.size for stage in stages], [stage.value for stage in stages]
-    if any(stage.bound is not None for stage in stages):
-        bounds = [math.nan if stage.bound is None else stage.bound for stage in stages]
+    sizes, values = [result.size for result in results], [result.value for result in results]
+    if any(result.bound is not None for result in results):
+        bounds = [math.nan if result.bound is None else result.bound for result in results]
         axes.plot(sizes, bounds, "--", color=GREY, marker="_", label="claimed bound")
-    if fixed := [(stage.size, stage.grade) for stage in stages if not stage.grade.of_random_learner]:
+    if fixed := [(result.size, result.grade) for result in results if not result.grade.of_random_learner]:
         axes.plot([size for size, _ in fixed], [grade.lower for _, grade in fixed], color=RED)
         _mark(axes, fixed, "o", RED, "forced, exact", "forced, a lower bound")
-    if means := [(s.size, s.grade.estimate, *s.grade.interval) for s in stages if s.grade.interval]:
+    if means := [(s.size, s.grade.estimate, *s.grade.interval) for s in results if s.grade.interval]:
         at, mean, low, high = map(np.array, zip(*means, strict=True))
         label = "estimated mean, with its 95% interval"
         axes.errorbar(at, mean, [mean - low, high - mean], color=RED, marker="x", linestyle=":", label=label)
@@ -129,7 +129,7 @@ def _paint(axes: "Axes", stages: list[Stage], learner: str, varied: str) -> None
     _mark(
         axes, list(zip(sizes, values, strict=True)), "s", BLUE, "the game's value, exact", "the game's value, a bracket"
     )
-    axes.set(xlabel=varied, ylabel=stages[0].game.score.name, title=learner)
+    axes.set(xlabel=varied, ylabel=results[0].game.score.name, title=learner)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
 

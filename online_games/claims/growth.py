@@ -8,10 +8,11 @@ import numpy as np
 
 from online_games.adapters.players import make_player
 from online_games.claims.bounds import Bound, best_losses
-from online_games.claims.curves import Growth, Stage
+from online_games.claims.curves import Growth, SizeResult
 from online_games.core import limits
 from online_games.core.baselines.plain import FirstAction
 from online_games.core.baselines.replay import Replay
+from online_games.core.budget import work_of
 from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
 from online_games.core.io.termination import sigterm_as_ctrl_c
@@ -44,9 +45,8 @@ def growth(
         bound: What is claimed for the whole game: a number, a function of the size, or a function of the horizon and of
             the best comparator's loss on the sequence found. Unlike in `check`, it is not tested after every round.
     """
-    if not isinstance(sizes, Iterable) or not (
-        sizes := sorted({limits.whole_number("a size", size) for size in sizes})
-    ):
+    sizes = sorted({limits.whole_number("a size", size) for size in sizes}) if isinstance(sizes, Iterable) else []
+    if not sizes:
         raise InputError("`sizes` must list at least one whole number")
     claim = None if bound is None else Bound(bound)
     games = [game(size) if callable(game) else _with_horizon(game, size) for size in sizes]
@@ -54,21 +54,21 @@ def growth(
         raise InputError(f"there is no learner for the size {missing[0]}")
     own = [learner[size] if isinstance(learner, Mapping) else learner for size in sizes]
     players = [make_player(each, at, "learner") for each, at in zip(own, games, strict=True)]
-    stages: list[Stage] = []
+    results: list[SizeResult] = []
     try:
         for size, at, player in zip(sizes, games, players, strict=True):
-            start = _carried_over(stages[-1].grade.transcript, at) if stages else None
-            value = game_value(at, max(1, (budget or limits.DEFAULT_BUDGET) // 4))
+            start = _carried_over(results[-1].grade.transcript, at) if results else None
+            value = game_value(at, max(1, work_of(budget) // 4))
             found = attack(at, player, budget, seed, seconds=seconds, jobs=jobs, start=start)
             claimed = None if claim is None else _claimed(claim, size, at, found.transcript)
-            stages.append(Stage(size, at, found, value, claimed))
+            results.append(SizeResult(size, at, found, value, claimed))
             if found.interrupted:
                 break
     except KeyboardInterrupt:
-        if not stages:
+        if not results:
             raise
-    is_whole = len(stages) == len(sizes) and not stages[-1].grade.interrupted
-    return Growth(players[0].name, "size" if callable(game) else "horizon", stages, not is_whole)
+    is_whole = len(results) == len(sizes) and not results[-1].grade.interrupted
+    return Growth(players[0].name, "size" if callable(game) else "horizon", results, not is_whole)
 
 
 def _with_horizon(game: Game, horizon: int) -> Game:
