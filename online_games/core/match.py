@@ -187,12 +187,8 @@ class Match(Referee):
             if (alone := error_in(rows)) is None and isinstance(error, InputError):
                 return  # it can play one game, and not a batch
             error = alone or error
-        if (
-            played is None
-            and self.trails[0] is None
-            and isinstance(error, InputError)
-            and "nan" not in str(error).lower()
-        ):
+        is_first_answer = played is None and self.trails[0] is None
+        if is_first_answer and isinstance(error, InputError) and "nan" not in str(error).lower():
             return  # its answers have the wrong form for this game
         row = rows[:1]
         instances = None if self.instances is None else self.instances[row]

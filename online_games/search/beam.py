@@ -113,9 +113,8 @@ class Beam:
             self._offer(method)
             raise
         self._offer(method)
-        return (
-            self._traced(*self._best, keep) if self._guide.may_stop else self._traced(len(self._history), scores, keep)
-        )
+        length, scores = self._best if self._guide.may_stop else (len(self._history), scores)
+        return self._traced(length, scores, keep)
 
     def _advance(self) -> Array:
         attempt, guide, history = self._attempt, self._guide, self._history
@@ -146,9 +145,8 @@ class Beam:
         guide, pool, pooled = self._guide, [], 0
         room = max(2 * self._width, _POOL_BYTES // (row_bytes(match) + notes[0].nbytes + 32))
         rows, instances = guide.questions(match)
-        for parents, played, after in branches(
-            match, rows, instances, guide.answers, guide.tries, self._attempt.budget
-        ):
+        blocks = branches(match, rows, instances, guide.answers, guide.tries, self._attempt.budget)
+        for parents, played, after in blocks:
             asked = np.zeros((len(parents), 0)) if played.instances is None else played.instances
             reached, noted = scores[parents] + played.gains, guide.noted(notes[parents], played)
             found = _Candidates(after, reached, noted, parents, asked, played.outcomes)

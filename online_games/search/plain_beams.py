@@ -26,11 +26,9 @@ class PlainGuide(Guide):
 
     def instances(self) -> Array:
         count = self._game.n_instances
-        return (
-            np.arange(count)
-            if count <= self._most_instances
-            else self._rng.choice(count, self._most_instances, replace=False)
-        )
+        if count <= self._most_instances:
+            return np.arange(count)
+        return self._rng.choice(count, self._most_instances, replace=False)
 
     def answers(self, asked: Match) -> Array:
         return np.tile(np.arange(self.tries), (len(asked), 1))

@@ -30,12 +30,8 @@ def onto_simplex(values: Array) -> bool:
     if not all_finite(values):
         return False
     by_expert = values.T.copy()  # loops over the batch come innermost, where they are vectorised
-    tops, cuts, totals, counts = (
-        by_expert[0].copy(),
-        np.full(len(values), -1.0),
-        np.empty(len(values)),
-        np.empty(len(values)),
-    )
+    tops, cuts = by_expert[0].copy(), np.full(len(values), -1.0)
+    totals, counts = np.empty(len(values)), np.empty(len(values))
     for column in by_expert:
         for row in range(len(values)):
             tops[row] = max(tops[row], column[row])

@@ -122,13 +122,12 @@ class Transcript:
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes."""
         fields: dict[str, Any] = {**game_fields(self.game), "learner": self.learner, "adversary": self.adversary}
-        fields |= {"score": self.score, **notation_of(self.game).stored(self.rounds)}
+        notation = notation_of(self.game)
+        fields |= {"score": self.score, **notation.stored(self.rounds)}
         if self.draws is not None:
             fields["draws"] = self.draws.tolist()
         if self.rounds.rival is not None:
-            fields["rival"] = notation_of(self.game).stored(_as_rival(self.rounds))[
-                notation_of(self.game).prediction_key
-            ]
+            fields["rival"] = notation.stored(_as_rival(self.rounds))[notation.prediction_key]
         if self.shuffles is not None:
             fields["shuffles"] = self.shuffles.tolist()
         return storage.stamped("transcript", FORMAT_VERSION, fields)

@@ -61,10 +61,8 @@ class Pair(Wrapper, built_in=True):
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         own, rivals = _unpacked(memory)
         as_rival = game.step(state, played.instances, memory[1], played.outcomes)[1]
-        own, rivals = (
-            self.learner.remember(game, state, played, own),
-            self.rival.remember(game, state, as_rival, rivals),
-        )
+        own = self.learner.remember(game, state, played, own)
+        rivals = self.rival.remember(game, state, as_rival, rivals)
         return _packed(np.zeros_like(memory[1]), own, rivals)
 
     def search_cost(self, game: Game) -> Cost:
