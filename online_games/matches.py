@@ -21,7 +21,7 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.wrappers.pair import Pair, scored_by_gap
-from online_games.search.care import carefully
+from online_games.search.retries import carefully
 from online_games.search.shrinking.keeping import shrunk_as_asked
 
 

@@ -15,10 +15,10 @@ from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.search.attack import Attack
 from online_games.search.attempt import LEAST_FOR_ONE_GAME
-from online_games.search.care import carefully
 from online_games.search.exact.exhaustive import infinitely_many_points
 from online_games.search.exact.values import game_value
 from online_games.search.guards import SecretRandomness
+from online_games.search.retries import carefully
 from online_games.search.scheduler import Plan
 
 

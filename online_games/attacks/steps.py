@@ -17,10 +17,10 @@ from online_games.experts.searches import local_search
 from online_games.orders.search.greedy import greedy_orders
 from online_games.search.attack import Attack
 from online_games.search.attempt import harder
-from online_games.search.care import fails_again
 from online_games.search.degenerate import degenerate
 from online_games.search.guards import SecretRandomness
 from online_games.search.improvers import improve, improver_of
+from online_games.search.retries import fails_again
 from online_games.search.scheduler import Step
 from online_games.search.scripted import one_game
 

@@ -17,9 +17,9 @@ from online_games.core.budget import Budget, work_of
 from online_games.core.game import Game, require_game
 from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.players import Learner, Purpose
-from online_games.search.care import carefully
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels
+from online_games.search.retries import carefully
 from online_games.search.scheduler import Plan, Stage, never
 
 _stage = partial(Stage, least=QUICK)

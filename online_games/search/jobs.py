@@ -14,9 +14,9 @@ from online_games.core.players import Purpose
 from online_games.core.records.transcript import Transcript
 from online_games.search.attack import Attack
 from online_games.search.attempt import Attempt, Search
-from online_games.search.care import fails_again
 from online_games.search.guards import SecretRandomness
 from online_games.search.improvers import Improver, improve, improver_of
+from online_games.search.retries import fails_again
 from online_games.search.scheduler import Step
 
 _FAILED = "the search failed in another process"
