@@ -21,7 +21,7 @@ from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.wrappers.pair import Pair, scored_by_gap
-from online_games.search.retries import carefully
+from online_games.search.retries import with_retry
 from online_games.search.shrinking.keeping import shrunk_as_asked
 
 
@@ -119,7 +119,7 @@ def shrink(
     if sequence.rounds.rival is not None and versus is None:
         raise InputError("this transcript's score is the gap between two learners; name the second with `versus`")
     make_player(sequence, game, "adversary")
-    return carefully(lambda each: shrunk_as_asked(game, each, sequence, keep, budget), game, player)
+    return with_retry(lambda each: shrunk_as_asked(game, each, sequence, keep, budget), game, player)
 
 
 def _seated(game: Game, learner: Any, versus: Any) -> tuple[Game, Learner]:

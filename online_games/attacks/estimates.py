@@ -10,7 +10,7 @@ import numpy as np
 from online_games.attacks import plans
 from online_games.attacks.conditions import is_no_order
 from online_games.attacks.few_calls import is_limited
-from online_games.attacks.grades import finished
+from online_games.attacks.grades import run_plan
 from online_games.core.baselines.replay import replay_of
 from online_games.core.budget import apart, current_budget, work_of
 from online_games.core.errors import OutOfWork
@@ -81,7 +81,7 @@ def _against_copies(copies: int, found: _Estimate, work: float) -> None:
     with contextlib.suppress(OutOfWork):
         plan = plans.FEW_CALLS if is_limited(found.learner) else plans.ATTACK
         mixed, mean = found.game.in_mode("mixed"), for_each_learner(found.learner, averaged)
-        attack, best = finished(plan, mixed, mean, round(work), seed=found.seed, attackers=found.attackers)
+        attack, best = run_plan(plan, mixed, mean, round(work), seed=found.seed, attackers=found.attackers)
         if best.transcript is not None and len(best.transcript) >= len(found.sequence or ()):
             found.sequence, found.random_scores = best.transcript, best.random_scores
         was_cheap = attack.is_solved() and sum(each.rows_asked for each in stand_ins) < work / 500

@@ -18,11 +18,11 @@ from online_games.search.attempt import LEAST_FOR_ONE_GAME
 from online_games.search.exact.exhaustive import infinitely_many_points
 from online_games.search.exact.values import game_value
 from online_games.search.guards import SecretRandomness
-from online_games.search.retries import carefully
+from online_games.search.retries import with_retry
 from online_games.search.scheduler import Plan
 
 
-def finished(plan: Plan, game: Game, learner: Learner, budget: int | None, **options: Any) -> tuple[Attack, Grade]:
+def run_plan(plan: Plan, game: Game, learner: Learner, budget: int | None, **options: Any) -> tuple[Attack, Grade]:
     """The attack that has run this plan, and its grade. The options are those of an `Attack`."""
 
     def run(each: Learner) -> tuple[Attack, Grade]:
@@ -35,14 +35,14 @@ def finished(plan: Plan, game: Game, learner: Learner, budget: int | None, **opt
             plans.EXACT(unbounded, attack.work / 8)
         return attack, attack.result()
 
-    return carefully(run, game, learner)
+    return with_retry(run, game, learner)
 
 
 def worst_case_of(game: Game, learner: Learner, loss_levels: int = 2, budget: int | None = None) -> Grade:
     """What `worst_case` returns, for a learner that `make_player` has made."""
     if game.is_real:
         raise infinitely_many_points(game)
-    attack, best = finished(plans.WORST_CASE, game, learner, budget, loss_levels=loss_levels)
+    attack, best = run_plan(plans.WORST_CASE, game, learner, budget, loss_levels=loss_levels)
     if attack.is_solved():
         return best
     task = f"the worst case of {learner.name}"
@@ -55,10 +55,10 @@ def attack_learner(
     """What `attack` returns, apart from a random learner's estimate. A limit on the calls has a plan of its own."""
     try:
         if not is_limited(learner):
-            return finished(plan, game, learner, budget, **options)[1]
+            return run_plan(plan, game, learner, budget, **options)[1]
         with stand_in_for(game, learner) as stand_in:
             options = options | {"jobs": 1}
-            return stand_in.confirmed_grade(finished(plans.FEW_CALLS, game, stand_in.learner, budget, **options)[1])
+            return stand_in.confirmed_grade(run_plan(plans.FEW_CALLS, game, stand_in.learner, budget, **options)[1])
     except SecretRandomness:
         return of_random_learner(game, budget)
 
@@ -79,7 +79,7 @@ def grade_learner(
     learner = learner.view(Purpose.SEARCH | Purpose.FEW_CALLS) if is_limited(learner) else learner
     try:
         plan = plans.REPORT if search else plans.GAMES_ONLY
-        attack, best = finished(plan, game, learner, budget, loss_levels=loss_levels, attackers=attackers)
+        attack, best = run_plan(plan, game, learner, budget, loss_levels=loss_levels, attackers=attackers)
     except SecretRandomness:
         return of_random_learner(game, budget)
     floor = attack.theorem or Grade(attack.game.value_bounds()[0], best.upper, "theorem")

@@ -19,7 +19,7 @@ from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.players import Learner, Purpose
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels
-from online_games.search.retries import carefully
+from online_games.search.retries import with_retry
 from online_games.search.scheduler import Plan, Stage, never
 
 _stage = partial(Stage, least=QUICK)
@@ -96,8 +96,8 @@ def check(
 
         if is_limited(player):
             with stand_in_for(game, player) as stand_in:
-                stand_in.confirmed((verdict := carefully(run, game, stand_in.learner)).transcript)
+                stand_in.confirmed((verdict := with_retry(run, game, stand_in.learner)).transcript)
         else:
-            verdict = carefully(run, game, player)
+            verdict = with_retry(run, game, player)
         calls = whole.calls if player.users_code else None
         return replace(verdict, calls=calls, spec=player.spec, interrupted=whole.is_interrupted)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from online_games.attacks.grades import finished
+from online_games.attacks.grades import run_plan
 from online_games.claims.bounds import Bound
 from online_games.claims.excess import Excess, ReadsBest
 from online_games.claims.verdicts import Verdict
@@ -81,7 +81,7 @@ class Check:
     def attack(self, work: float, plan: Plan) -> None:
         """Its shortcuts reach far larger games, and its upper bound holds after every round if the game can idle."""
         game, bound = self.game, self.bound
-        self._consider(found := finished(plan, game, self.learner, round(work), seed=self.seed)[1])
+        self._consider(found := run_plan(plan, game, self.learner, round(work), seed=self.seed)[1])
         applies = game.can_idle and (game.is_realizable or not bound.takes_best)
         if applies and not self.is_decided() and bound.is_above(found.upper, game):
             self.proved_rounds, self.grid = game.horizon, ""

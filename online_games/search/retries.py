@@ -17,18 +17,18 @@ from online_games.search.shrinking.shrinker import shrunk_failure
 Result = TypeVar("Result")
 
 
-def carefully(run: Callable[[Learner], Result], game: Game, learner: Learner) -> Result:
+def with_retry(run: Callable[[Learner], Result], game: Game, learner: Learner) -> Result:
     """Starts again in a slower way if what a search saw does not happen in a plain loop. A true failure is shrunk."""
     try:
         return run(learner)
     except SecretRandomness:
-        if (careful := learner.view(Purpose.RETRY)) is learner:
+        if (slower := learner.view(Purpose.RETRY)) is learner:
             raise
     except LearnerFailed as failure:
-        if (careful := learner.view(Purpose.RETRY)) is learner or fails_again(game, learner, failure):
+        if (slower := learner.view(Purpose.RETRY)) is learner or fails_again(game, learner, failure):
             plain = _shrunk(game, learner, failure)
             raise plain from plain.__cause__
-    return carefully(run, game, careful)
+    return with_retry(run, game, slower)
 
 
 def _shrunk(game: Game, learner: Learner, failure: LearnerFailed) -> LearnerFailed:
