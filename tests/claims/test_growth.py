@@ -9,6 +9,11 @@ from matplotlib.figure import Figure
 import online_games as og
 
 
+def test_a_budget_that_is_no_whole_number_is_refused():
+    with pytest.raises(og.InputError, match="budget"):
+        og.growth(og.ExpertsGame(2, 4), "mwu", [2], budget="many")
+
+
 def test_horizons_give_the_published_values():
     game = og.ExpertsGame(2, losses="binary")
     grown = og.growth(game, "mwu", [100, 10], lambda t, best: math.sqrt(t * math.log(2) / 2))
