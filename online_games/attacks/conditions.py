@@ -68,7 +68,7 @@ def targets_first(game: Game, learner: Learner) -> bool:
 
 
 def _pruning_suffices(game: Game, learner: Learner) -> bool:
-    """Otherwise, where the guarantee prunes little, widening beams cost more than one search of every position."""
+    """Whether the pruned search can run alone. Elsewhere it may prune little, and cost more than a full search."""
     return mistakes_suffice(game, learner) and can_prune(game, learner)
 
 

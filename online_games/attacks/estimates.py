@@ -41,7 +41,7 @@ class _Estimate:
     attackers: Sequence[Adversary]
     sequence: Transcript | None = None
     random_scores: tuple[float, ...] = ()
-    is_costly: bool = False  # so that more copies would be searched less well
+    is_costly: bool = False  # whether the last search was so costly that one of more copies would do worse
     runs: list[Transcript] = field(default_factory=list)
 
 
@@ -69,7 +69,7 @@ def on_average(
 
 
 def _against_copies(copies: int, found: _Estimate, work: float) -> None:
-    """Attacks their mean prediction. More copies give the better sequence, unless their cost cut it short."""
+    """Attacks the mean prediction of so many copies. More give a better sequence, unless their cost cut it short."""
     rng, stand_ins = np.random.default_rng([found.seed, _SEARCH, copies]), list[Remembered]()
 
     def averaged(learner: Learner) -> Learner:
@@ -95,14 +95,14 @@ def _race(found: _Estimate, work: float) -> None:
 
 
 def _fresh_runs(found: _Estimate, work: float) -> None:
-    """One at a time, since the games of a batch might share a draw. How many there are does not depend on them."""
+    """Plays the sequence in single games, since a batch might share a draw. Their scores never affect their number."""
     if (sequence := found.sequence) is None:
         return
     game, runs, budget = found.game, found.runs, current_budget()
     rng, learner = np.random.default_rng([found.seed, _FRESH_RUNS]), found.learner.view(Purpose.SAMPLES)
     replay, count = replay_of(sequence, "the highest mean found"), _MOST_RUNS
     if game.can_idle and game.horizon <= _MOST_IDLE_ROUNDS + len(sequence):
-        replay.length = None  # it may err in an idle round, though none of the copies did
+        replay.length = None  # the learner may err in an idle round, though none of the copies did
     with contextlib.suppress(OutOfWork), apart() as spending:
         while len(runs) < count and not (len(runs) >= 2 and budget.is_up):
             runs.append(record(game, learner, replay, rng))

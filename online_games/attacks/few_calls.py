@@ -1,4 +1,4 @@
-"""How a user's model is spared when it is slow, or may be asked only so many predictions."""
+"""Attacks on a user's model that is slow, or that may be asked for only so many predictions."""
 
 import contextlib
 import math
@@ -38,7 +38,7 @@ def is_limited(learner: Learner) -> bool:
 
 
 def limit_if_slow(game: Game, learner: Learner, starts: Sequence[Adversary] = ()) -> Learner:
-    """Where the seconds would pay for only a few rounds, they become a limit on the calls, which are then spared."""
+    """Turns the seconds into a limit on the calls, if the model could play only a few rounds in that time."""
     whole = current_budget().whole
     if not (whole.seconds and learner.users_code) or learner.keeps_answers or whole.max_calls:
         return learner
@@ -53,7 +53,7 @@ def limit_if_slow(game: Game, learner: Learner, starts: Sequence[Adversary] = ()
 
 
 def _seconds_per_round(game: Game, learner: Learner) -> tuple[float, float]:
-    """To predict, and to predict and learn. The quicker of two rounds counts, since the first may load a library."""
+    """The seconds to predict, and to play a round. The quicker of two counts, since the first may load a library."""
     rng, scripts, times = np.random.default_rng(0), baselines_of(game, "adversary"), list[tuple[float, float]]()
     adversary = cast(Adversary, scripts.make(scripts.random))
     with contextlib.suppress(LearnerFailed):  # the attack will report it, with a short sequence
@@ -77,7 +77,7 @@ class StandIn:
         self.learner = for_each_learner(self._original, self._remembered)
 
     def confirmed(self, found: Transcript | None) -> Transcript | None:
-        """The same game on a fresh model, for which calls were kept back. Only the clock may leave no game at all."""
+        """Replays a game on a fresh model, with the calls that were kept back. None is allowed only if time is up."""
         if found is None:
             if current_budget().is_up:
                 return None

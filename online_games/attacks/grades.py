@@ -88,6 +88,6 @@ def grade_learner(
 
 
 def of_random_learner(game: Game, budget: int | None) -> Grade:
-    """A lucky sequence proves nothing about an expected score, but no learner does better than the game's value."""
+    """A random learner's bounds. One lucky game proves nothing, but no learner does better than the game's value."""
     value = game_value(game, max(work_of(budget), LEAST_FOR_ONE_GAME))
     return Grade(value.lower, game.score_bounds[1], "the game's value; the learner is random", of_random_learner=True)

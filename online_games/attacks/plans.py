@@ -75,7 +75,7 @@ SOLVE = Plan(
 )
 
 START = Stage(attackers, 1, least=UNLIMITED, overtime=math.inf)
-# It comes early, since a search that meets its upper bound would stop before a user's learner had been broken.
+# BREAK comes early, since an attack that meets its upper bound would stop before it had tried to break the learner.
 BREAK = Stage(degenerate, 1 / 4, when.may_break, least=FOR_PLAY)
 AT_RANDOM = (
     Stage(first_random_game, 1, when.is_order, least=UNLIMITED, overtime=math.inf),
@@ -106,7 +106,7 @@ ATTACK = Plan(
 
 
 def for_pair(game: Game) -> Plan:
-    """A sequence that is hard for the first learner alone, in this game, is often the best."""
+    """The plan for `versus`. It also attacks the first learner alone, whose hardest sequence is often the best."""
     against_both = Stage(ATTACK, 2 / 3, overtime=JUST_TO_BEGIN)
     return Plan(Attack.is_exact, against_both, Stage(partial(steps.against_the_first, ATTACK, game)))
 

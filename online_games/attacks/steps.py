@@ -53,7 +53,7 @@ def by_theorem(attack: Attack, work: float) -> None:
 
 
 def on_trust(solve: Step, attack: Attack, work: float) -> None:
-    """A claim may be false, so only the sequence counts, and it is played against the learner as it is."""
+    """Solves as if the user's claims, such as a `key`, were true. They may not be, so only the sequence counts."""
     trusting = copy.copy(attack)
     trusting.learner, trusting.best = attack.learner.view(Purpose.TRUST), attack.nothing
     try:

@@ -42,20 +42,20 @@ class Bound:
         return _checked(value, f"a number at t={round}, best={best:g}")
 
     def after(self, round: int, bests: Array) -> Array:
-        """For a batch of games at one round."""
+        """The bound for each game of a batch, at one round."""
         distinct, places = np.unique(bests, return_inverse=True)
         charge(2 * len(distinct))
         return np.array([self.at(round, best) for best in distinct.tolist()])[places]
 
     def along(self, transcript: Transcript) -> Array:
-        """After each round of one game."""
+        """The bound after each round of one game."""
         if self._function is None:
             return np.full(len(transcript), self._number)
         bests = best_losses(transcript) if self.takes_best else np.zeros(len(transcript))
         return np.array([self.at(round, best) for round, best in enumerate(bests.tolist(), 1)])
 
     def is_above(self, score: float, game: Game) -> bool:
-        """Whether no game that stays at or below this score can break it, given that `best` is 0 or does not matter."""
+        """Whether no game that stays at or below this score can break the bound, if `best` is 0 or does not matter."""
         if self._function is None:
             return score <= self._number + float(allowance(1))
         rounds = range(1, game.horizon + 1)
@@ -69,7 +69,7 @@ class Bound:
 
 
 def allowance(rounds: Any) -> Any:
-    """The score and a bound that it meets are each at most the number of rounds, in the built-in games."""
+    """The rounding error to forgive. In the built-in games, a score and a bound that it meets are at most `rounds`."""
     return 2 * ROUNDING_PER_ROUND * rounds
 
 
@@ -102,7 +102,7 @@ def _takes_best(function: Callable[..., Any]) -> bool:
 
 
 def _takes(function: Callable[..., Any], count: int) -> bool:
-    if isinstance(function, np.ufunc):  # its further arguments are for the output
+    if isinstance(function, np.ufunc):  # a ufunc's further arguments are for the output
         return function.nin == count
     try:
         inspect.signature(function).bind(*range(count))

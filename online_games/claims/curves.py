@@ -65,7 +65,7 @@ class Growth:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The same as JSON values, with each game and its hardest sequence."""
+        """The table as JSON values, with each game and its hardest sequence."""
         results = [
             {**result.columns(), **game_fields(result.game), **result.grade.fields("worst_case")}
             | {**result.value.fields("value"), "hardest": result.grade.transcript and result.grade.transcript.to_dict()}

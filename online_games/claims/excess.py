@@ -23,8 +23,8 @@ class ReadsBest(Refusal):
 class Excess(Score):
     """The game's score less the bound, plus `offset`. A total above `offset` after any round breaks the bound.
 
-    The offset makes every first round gain, so that no search prefers the empty sequence. With `steps`, it keeps no
-    account of the best comparator's loss, so that many more positions merge. It then checks in each round that the
+    The offset makes every first round gain, so that no search prefers the empty sequence. With `steps`, there is no
+    account of the best comparator's loss, so that many more positions merge. Each round then checks that the
     bound is the same for every such loss that is a multiple of 1/steps, and raises ReadsBest if it is not.
     """
 

@@ -33,13 +33,13 @@ class Check:
     bound: Bound
     seed: int
     loss_levels: int
-    tightest: Transcript | None = None  # it ends with the round of least slack, or the first of too little
+    tightest: Transcript | None = None  # ends with the round of least slack, or the first that breaks the bound
     slack: float = math.inf
     method: str = "no game was played"
     proved_rounds: int = 0
     proof: str = "exhaustive search"
     grid: str = ""
-    obstacle: Refusal | None = None  # why its moves could not all be played
+    obstacle: Refusal | None = None  # why the learner could not be searched
     _shrunk: Transcript | None = None
 
     def is_refuted(self) -> bool:
@@ -50,7 +50,7 @@ class Check:
 
     @property
     def _open_rounds(self) -> int:
-        """Those in which a break would be news."""
+        """The rounds still to search: all of them, or those before the known witness breaks the bound."""
         return len(self.tightest) - 1 if self.tightest and self.is_refuted() else self.game.horizon
 
     def play(self, work: float, search: Search, steps: int | None = None, **options: Any) -> None:
@@ -60,13 +60,13 @@ class Check:
         self._consider(search.alone(self.game.with_score(excess), self.learner, work, **settings))
 
     def beams(self, work: float) -> None:
-        """A plan for regret pays only near its end, so each width plans for games of several lengths."""
+        """Runs beams over games of several lengths, since a beam builds up regret only near the end of its game."""
         if (rounds := self._open_rounds) > self.proved_rounds:
             lengths = [length for power in range(24) if (length := _SHORTEST_PLAN * 2**power) < rounds]
             self.play(work, plain_beams, lengths=[*lengths, rounds], guided_as=self.game)
 
     def every_move(self, work: float, is_finer: bool = False) -> None:
-        """For as many rounds as the work allows, or until one breaks the bound. A finer grid proves nothing more."""
+        """Searches every move, until the work ends or the bound breaks. A finer grid of losses can only refute."""
 
         def note_safe(rounds: int, grid: str) -> None:
             if rounds > self.proved_rounds and not is_finer:
@@ -79,7 +79,7 @@ class Check:
                 return
 
     def attack(self, work: float, plan: Plan) -> None:
-        """Its shortcuts reach far larger games, and its upper bound holds after every round if the game can idle."""
+        """An attack reaches far larger games, and its upper bound holds after each round if the game can idle."""
         game, bound = self.game, self.bound
         self._consider(found := run_plan(plan, game, self.learner, round(work), seed=self.seed)[1])
         applies = game.can_idle and (game.is_realizable or not bound.takes_best)

@@ -20,21 +20,21 @@ _current: ContextVar["Budget | None"] = ContextVar("budget", default=None)
 
 
 class Budget:
-    """A whole budget, or a part of one. In a `with` block it is the one that `charge` spends.
+    """A whole budget, or a part of one. Inside its `with` block, the function `charge` spends from this budget.
 
     Work is counted in units of about a microsecond, or 32 bytes kept, and never depends on the clock. Only a part that
     was given `work` counts it and is stopped by the clock, so that what lies between searches always runs to its end.
     """
 
     def __init__(self, seconds: float | None = None, calls: int | None = None, task: str | None = None) -> None:
-        """It shows a progress bar only if it has a `task`."""
+        """A progress bar is shown only if there is a `task` to name it."""
         is_number = isinstance(seconds, numbers.Real) and not isinstance(seconds, bool)
         if seconds is not None and not (is_number and 0 < seconds < math.inf):
             raise InputError(f"seconds must be a number above 0; got {seconds!r}")
         self.work, self.spent, self._is_timed = math.inf, 0.0, False
         self._began, self._last_call = time.monotonic(), math.inf
         self._deadline = self._began + (seconds or math.inf)
-        # The parts read what follows from the whole.
+        # The attributes below are shared: a part reads and writes them through `whole`.
         self.whole, self.seconds, self.is_interrupted = self, seconds, False
         self.max_calls, self.calls = None if calls is None else limits.whole_number("max_calls", calls), 0
         self.reserved: dict[int, int] = {}  # for each learner, the calls that it will take to confirm its sequence
@@ -44,7 +44,7 @@ class Budget:
         self._bar: Any = None
 
     def part(self, share: float = 1, work: float | None = None, overtime: float = 0) -> "Budget":
-        """This share of the seconds and of the calls that are left, with `overtime` seconds more."""
+        """A budget with this share of the seconds and of the calls that are left, and `overtime` seconds more."""
         part, now = copy.copy(self), time.monotonic()
         part.work, part.spent, part._is_timed = math.inf if work is None else work, 0.0, work is not None
         if self._deadline < math.inf:
@@ -71,7 +71,7 @@ class Budget:
             raise OutOfWork
 
     def reserve(self, owner: int, calls: int) -> None:
-        """Keeps so many calls back from every part."""
+        """Keeps calls back from every part, so that the learner `owner` can still confirm its sequence."""
         whole = self.whole
         if (more := calls - whole.reserved.get(owner, 0)) > 0:
             if whole.calls + sum(whole.reserved.values()) + more > (whole.max_calls or math.inf):
@@ -89,7 +89,7 @@ class Budget:
 
     @property
     def is_up(self) -> bool:
-        """Whether its seconds have passed, or the user has stopped it."""
+        """Whether the deadline has passed, or the user has pressed Ctrl-C."""
         return self.whole.is_interrupted or (self._deadline < math.inf and time.monotonic() > self._deadline)
 
     def show_progress(self, work: float) -> None:
@@ -115,7 +115,7 @@ class Budget:
 
 
 def current_budget() -> Budget:
-    """The one whose block is open, or else one without limits."""
+    """The budget of the innermost `with` block, or else one without limits."""
     return _current.get() or Budget()
 
 
@@ -125,20 +125,20 @@ def charge(work: float = 0, calls: int = 0) -> None:
 
 
 def apart(work: float = UNLIMITED) -> Budget:
-    """Work that no search pays for and that the clock does not stop, such as the replay of a sequence."""
+    """A budget for work that no search pays for and that the clock does not stop, such as the replay of a sequence."""
     part = current_budget().part(work=work, overtime=math.inf)
     part._is_timed = False
     return part
 
 
 def work_of(budget: int | None) -> int:
-    """A user's `budget` argument."""
+    """The work that a user's `budget` argument allows."""
     return limits.DEFAULT_BUDGET if budget is None else limits.whole_number("budget", budget)
 
 
 @contextmanager
 def working(task: str, budget: int | None, bounds: Callable[[], tuple[float, float]]) -> Iterator[Budget]:
-    """Runs a solver. One that runs inside a search, as SOA's does, spends from that search's work."""
+    """The budget of a solver. A solver that runs inside a search, as SOA's does, spends from that search's work."""
     outer = _current.get()
     if outer is not None and outer.work < math.inf:
         yield outer

@@ -11,7 +11,7 @@ class InputError(ValueError):
 
 
 class Refusal(InputError):
-    """A learner cannot be used as it was given. Unlike a failure, that is not the work of some sequence."""
+    """A learner cannot be used as it was given. Unlike LearnerFailed, no particular sequence causes this."""
 
 
 class LearnerFailed(InputError):

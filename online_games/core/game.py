@@ -99,7 +99,7 @@ class Game(Rules, Generic[Asked]):
             super().__setattr__(name, value)
 
     def is_setting(self, name: str, value: Any) -> bool:
-        """An argument of the constructor, or a number or a text that it set. Anything else may be a cache."""
+        """Whether an attribute is the constructor's argument, or a number or a text. Any other may be a cache."""
         are_plain = all(isinstance(each, numbers.Real | str) for each in (value, getattr(self, name, None)))
         return are_plain or name in ("horizon", *self._named_arguments())
 
@@ -159,7 +159,7 @@ class Game(Rules, Generic[Asked]):
         return self.outcomes_by_harm(state, instances, predictions)[:, 0]
 
     def outcomes_by_harm(self, state: State, instances: Array, predictions: Array) -> Array:
-        """[batch, n_outcomes]: the legal ones from the costliest to the cheapest, repeated to fill each row."""
+        """[batch, n_outcomes]: the legal outcomes from the costliest to the cheapest, repeated to fill each row."""
         count, legal = self.n_outcomes, self.outcome_mask(state, instances)
 
         def harm_of(cells: Array) -> Array:
@@ -205,7 +205,7 @@ class Game(Rules, Generic[Asked]):
     def checked_outcomes(self, values: Any, size: int) -> Array:
         return indices_below("labels", values, size, self.n_outcomes)
 
-    # Its score
+    # The score
 
     def with_score(self, score: Score) -> Self:
         """The same rules with another score."""
@@ -259,7 +259,7 @@ class Game(Rules, Generic[Asked]):
         return self.can_idle or self.score.counts_every_round
 
     def idle_outcomes(self, state: State, instances: Asked, last: Array) -> Array:
-        """What to give when the last question is asked again, after these `last` outcomes."""
+        """The outcomes of an idle round, which repeats the last question to fill a game after a sequence has ended."""
         return last
 
     # What searches need
@@ -290,7 +290,7 @@ class Game(Rules, Generic[Asked]):
         """The numbers that describe one instance to a user's model, as a new float array. By default, one-hot."""
         return (np.arange(self.n_instances) == instance).astype(float)
 
-    # Its settings
+    # The settings
 
     def settings(self) -> dict[str, Any]:
         """The constructor's arguments, as JSON values."""
@@ -304,7 +304,7 @@ class Game(Rules, Generic[Asked]):
         return other if self.given_score is None else other.with_score(self.given_score)
 
     def in_mode(self, mode: str) -> Self:
-        """Unlike `replace`, it keeps all else that the game holds, whatever its constructor takes."""
+        """A copy in another mode. Unlike `replace`, this does not call the constructor, which may take no mode."""
         other = copy.copy(self)
         other.mode = mode
         return other

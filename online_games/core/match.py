@@ -92,7 +92,7 @@ class Match(Referee):
         return self.answer(outcomes, None)
 
     def play_up_to_outcomes(self, rng: Rng) -> Array | None:
-        """The same, but the outcomes that the adversary offers are returned instead of being played."""
+        """Like `play_on`, but returns the outcomes that the adversary offers instead of playing them."""
         game, state, learner, adversary = self.game, self.state, self.learner, self.adversary
         if self.stage == ASK:
             instances = None
@@ -135,12 +135,12 @@ class Match(Referee):
 
     @property
     def memory(self) -> Memory:
-        """The score's, and then the learner's. With the position, it is all that the rest of a game depends on."""
+        """The score's memory, then the learner's. The rest of a game depends only on these and on the position."""
         return *(self.score_memory or ()), *self.learner_memory
 
     @property
     def merged_memory(self) -> Memory:
-        """The same, in the form in which a search compares games."""
+        """`memory`, with the score's part rounded so that a search can merge equal games."""
         return *(self.game.score.merged(self.score_memory) if self.score_memory else ()), *self.learner_memory
 
     def rows(self) -> tuple[Array, ...]:
@@ -158,7 +158,7 @@ class Match(Referee):
         return match
 
     def _report_failure(self, error: Exception, played: Round | None, rng: Any) -> None:
-        """Raises LearnerFailed for one game of the batch, unless the error is not the work of its sequence."""
+        """Raises LearnerFailed for one game of the batch, unless no sequence is to blame for the error."""
         learner, rows = self.learner, np.arange(len(self))
         if learner is None or self.trails is None or isinstance(error, Refusal | OutOfWork | BudgetExceeded):
             return
@@ -185,11 +185,11 @@ class Match(Referee):
                 first, second = np.array_split(rows, 2)
                 rows = first if error_in(first) else second
             if (alone := error_in(rows)) is None and isinstance(error, InputError):
-                return  # it can play one game, and not a batch
+                return  # the learner can play one game, and not a batch
             error = alone or error
         is_first_answer = played is None and self.trails[0] is None
         if is_first_answer and isinstance(error, InputError) and "nan" not in str(error).lower():
-            return  # its answers have the wrong form for this game
+            return  # the learner's answers have the wrong form for this game
         row = rows[:1]
         instances = None if self.instances is None else self.instances[row]
         last = _stand_in(self.game, self.state, row, instances) if played is None else played.take(row)

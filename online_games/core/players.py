@@ -33,11 +33,11 @@ class Cost(NamedTuple):
 class Purpose(enum.Flag):
     """What a learner is wanted for. A view of a view serves the purposes of both."""
 
-    SEARCH = enum.auto()  # it branches, and has none of the answers of an earlier search
-    ONE_GAME = enum.auto()  # as a plain loop would run it: a user's model is made afresh, and is asked every question
-    RETRY = enum.auto()  # a search without shortcuts such as copies, after it has disagreed with a plain loop
+    SEARCH = enum.auto()  # for a search that branches: no answers of an earlier search are kept
+    ONE_GAME = enum.auto()  # as in a plain loop: a user's model is made afresh, and is asked every question
+    RETRY = enum.auto()  # without shortcuts such as copies, after a search has disagreed with a plain loop
     FEW_CALLS = enum.auto()  # without the checks that ask a user's model questions of their own
-    SAMPLES = enum.auto()  # it is taken to be random: no answer is kept, and each game has a model of its own
+    SAMPLES = enum.auto()  # for a random learner: no answer is kept, and each game has a model of its own
     TRUST = enum.auto()  # as if its user's claims, such as a `key`, were true
 
 
@@ -80,7 +80,7 @@ class Player(Generic[G, M]):
         return memory
 
     def caveat(self, game: G) -> str | None:
-        """Why no grade of it can be called exact, if there is a reason."""
+        """Why no grade of this player can be called exact, if there is a reason."""
         return None
 
     def search_cost(self, game: G) -> Cost:
@@ -97,11 +97,11 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
     Keep no state on the object, because a search asks it about many histories in any order.
     """
 
-    # What a search may assume. Only a built-in learner's word makes a grade exact.
+    # What a search may assume. An exact grade relies on these only if the learner is built in.
     ignores_round = False  # True lets a search merge equal positions across rounds
     reads_position = True  # False if it sees only the moves, and so neither the version space nor the gaps
     is_conservative = False  # True if only the rounds on which it erred affect its play
-    scope: str | None = None  # what a grade of it holds for, if that is narrower than it seems
+    scope: str | None = None  # what this learner's grade holds for, if that is narrower than it seems
     keeps_answers = False  # True if each answer is paid for and kept in this process, so that no job may search it
 
     @abstractmethod
@@ -113,7 +113,7 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
         return None
 
     def logits_at(self, game: G, state: State, instances: Array, memory: M) -> Array | None:
-        """[batch, instances, actions]: how surely it would take each action in each game, if it can say at once."""
+        """[batch, instances, actions]: each action's logit in each game, if one call can give them all."""
         return None
 
     def rival_predictions(self, memory: M) -> Array | None:
@@ -129,7 +129,7 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
         return None
 
     def view(self, purpose: Purpose) -> "Learner":
-        """The same learner, as it is best run for that purpose. It is this very object if that makes no difference."""
+        """A variant of this learner that suits the purpose, or `self` if the purpose makes no difference."""
         return self
 
     def grade_by_theorem(self, game: G, budget: int | None) -> Grade | None:

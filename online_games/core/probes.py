@@ -1,6 +1,6 @@
-"""A twin of a learner, which plays one game and may be questioned between its rounds.
+"""A probe is a twin of a learner, which plays one game and may be questioned between its rounds.
 
-Nothing that a twin says is proof. A sequence that it suggests counts only when the learner itself has played it.
+A probe's answers prove nothing. A sequence that it suggests counts only when the learner itself has played it.
 """
 
 import copy
@@ -22,7 +22,7 @@ _ROUND_COST = 40
 
 
 class Probe:
-    """It asks the learner as the game does. It suits any learner whose `act` leaves its memory as it was."""
+    """The default probe, which calls `act`. That suits any learner whose `act` leaves its memory as it was."""
 
     def __init__(self, learner: Learner, game: Game) -> None:
         self._game, self._learner, self._rng = game, learner, np.random.default_rng(0)
@@ -30,9 +30,9 @@ class Probe:
         self._match = Match.start(game, 1, learner, None, self._rng)
 
     def look(self, instances: Array) -> Array:
-        """[instances, actions]: how it now leans at each. These are probabilities, or one-hot for a bare choice.
+        """[instances, actions]: the learner's present probabilities, which are one-hot if it only chooses.
 
-        An instance that breaks it gets NaN.
+        An instance that breaks the learner gets NaN.
         """
         try:
             return self._look(instances)
@@ -44,7 +44,7 @@ class Probe:
         return np.concatenate([self.look(half) for half in np.array_split(instances, 2)])
 
     def first_wrong(self, instances: Array, labels: Array) -> int | None:
-        """The place of the first instance that it would get wrong, or that breaks it. It asks about few beyond that."""
+        """The index of the first instance that the learner gets wrong, or that breaks it. Few later ones are asked."""
         start, size = 0, self._first_batch()
         while start < len(instances):
             leanings = self.look(instances[start : start + size])
@@ -55,7 +55,7 @@ class Probe:
         return None
 
     def _first_batch(self) -> int:
-        """As many rows as cost no more than the call itself."""
+        """The size of the first batch to ask about, whose rows cost no more than the call itself."""
         return int(1 + (_ROUND_COST + self._cost.call) / (self._cost.row + 0.1))
 
     def _look(self, instances: Array) -> Array:
@@ -82,5 +82,5 @@ class Probe:
 
 @singledispatch
 def probe_of(learner: Learner, game: Game) -> Probe:
-    """A twin before its first round, in a game whose instances and outcomes are numbered."""
+    """A probe before its first round, in a game whose instances and outcomes are numbered."""
     return Probe(copy.copy(learner), game)  # a copy has none of the answers that a model has given

@@ -36,7 +36,7 @@ class Referee:
         self.predictions, self.stage = predictions, ANSWER
 
     def finish(self, outcomes: Array, rng: Rng | None, draws: Array | None, rival: Array | None) -> Round:
-        """Sampled mode draws only now that the adversary has moved, if there is a generator."""
+        """Ends the round. Given a generator, sampled mode draws the action now, after the adversary has moved."""
         game, before, predictions = self.game, self.state, self.predictions
         assert predictions is not None
         if game.mode == "sampled" and rng is not None:
@@ -49,7 +49,7 @@ class Referee:
         return played
 
     def _tell(self, played: Round, rng: Rng | None) -> None:
-        """Where there are players, they hear of the round before the state moves on."""
+        """A hook for `Match`, whose players must hear of the round before the state moves on."""
 
 
 def replayed_rounds(

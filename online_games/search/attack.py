@@ -43,8 +43,8 @@ class Attack:
             packed((self.game, self.learner))  # what cannot be sent is refused before any time is spent
         self.has_only_seconds = budget is None and current_budget().whole.seconds is not None
         with current_budget().part(1 / 10):
-            self.best = self.nothing = nothing_known(self.game, learner, self.work)
-        self.covered: Grade | None = None  # by a search of all the losses on a grid, or of all that a claim allows
+            self.best = self.nothing = nothing_known(self.game, learner, self.work)  # the bounds before any search
+        self.covered: Grade | None = None  # from a complete search of a grid of losses, or of a trusted learner
         self.theorem: Grade | None = None  # the learner's worst case, or its bounds, where a theorem gives them
         self.obstacle: Refusal | None = None  # why some searches could not run
         self.random_scores: list[Array] = []  # of each game of random play, round by round
@@ -58,7 +58,7 @@ class Attack:
         return self.covered is not None or self.is_exact()
 
     def note(self, found: Grade) -> None:
-        """Each search's own score stands beside the best. A proof names the method, even if a game has met it."""
+        """Merges a search's grade into `best`, and lists its score in `beside`. On a tie, a proof names the method."""
         is_proof = found.on_grid or (found.exact and found.upper < self.nothing.upper)
         self.covered = found if found.on_grid else self.covered
         if found.transcript is not None and not (found.beside or is_proof):
@@ -68,7 +68,7 @@ class Attack:
 
     def result(self) -> Grade:
         budget, curves = current_budget(), self.random_scores
-        with budget.part(0, overtime=SECONDS_FOR_ONE_GAME):  # and with no calls, where they are limited
+        with budget.part(0, overtime=SECONDS_FOR_ONE_GAME):  # a share of 0 allows no further calls
             best = self.best if budget.whole.is_interrupted else self._completed()
         scores = tuple(float(curve[-1]) for curve in curves) or best.random_scores
         best = replace(best, random_scores=scores, interrupted=budget.whole.is_interrupted, scope=self.learner.scope)

@@ -1,4 +1,4 @@
-"""What every search works with: a learner that is charged and watched, a budget, and the best grade so far."""
+"""`Search` and `Attempt`: one search, with its guarded learner, its budget and the best grade so far."""
 
 import contextlib
 import copy
@@ -48,7 +48,7 @@ class Attempt:
         self._guarded = GuardedCalls(self.learner, self.game, self.budget, row_cost)
 
     def afresh(self) -> "Attempt":
-        """On the same budget, with none of the learner's answers, so that its work depends on no earlier search."""
+        """An attempt on the same budget with no cached answers, so that its work depends on no earlier search."""
         return Attempt(self.game, copy.copy(self.learner), self.budget, self.best, self._draws)
 
     def start(self, size: int = 1) -> Match:
@@ -120,7 +120,7 @@ class Attempt:
         return transcript
 
     def _played_apart(self, instances: Instances, outcomes: Array, method: str, name: str) -> Transcript:
-        """It has a budget of its own, so that a search which has spent all that it had does not lose its sequence."""
+        """Plays a sequence on a budget of its own, so that a search which has spent all its work does not lose it."""
         if not len(outcomes):  # no move gains anything, so any will do
             instances, outcomes = self.game.degenerate_sequences()
             instances = None if instances is None else instances[0, :1]
@@ -132,7 +132,7 @@ class Attempt:
 
 
 def _hardest_part(transcript: Transcript) -> Transcript:
-    """Its rounds up to the highest score, which idle rounds would keep. A whole game that ends on it stays whole."""
+    """The rounds up to the highest score, which idle rounds would keep. A whole game that ends on it stays whole."""
     game, scores = transcript.game, transcript.scores
     if not game.can_stop or (len(transcript) == game.horizon and scores[-1] >= scores.max() - 1e-12):
         return transcript
@@ -178,7 +178,7 @@ def harder(first: Grade, second: Grade) -> Grade:
 
 @contextlib.contextmanager
 def attempting(game: Game, learner: Learner, budget: int | None, best: Grade | None = None) -> Iterator[Attempt]:
-    """Raises BudgetExceeded, with the best that the attempt found, when the budget runs out."""
+    """Starts an attempt. If the budget runs out, BudgetExceeded is raised with the bounds that were found."""
     game = game.in_expectation()
     best = nothing_known(game, learner, budget) if best is None else best
     task = f"the worst case of {learner.name}"
@@ -209,7 +209,7 @@ class Search:
         functools.update_wrapper(self, run)
 
     def __call__(self, attack: Any, work: float, best: Grade | None = None, **options: Any) -> Grade:
-        """Unless it is given a `best` to go on from, it starts from nothing, so that no other search affects it."""
+        """Runs the search in an attack. Without `best` it starts from nothing, so that no other search affects it."""
         settings = attack.game, attack.learner, work, best or attack.nothing, attack.seed, attack.loss_levels
         attack.note(found := self.alone(*settings, **options))
         return found
@@ -225,7 +225,7 @@ class Search:
         goal: float = np.inf,
         **options: Any,
     ) -> Grade:
-        """A grade at least as good as `best`."""
+        """Runs the search outside any plan, and returns a grade at least as good as `best`."""
         budget = None if work is None else max(1, round(work))
         with contextlib.suppress(BudgetExceeded), attempting(game, learner, budget, best) as attempt:
             attempt.seed, attempt.loss_levels, attempt.goal = seed, loss_levels, goal

@@ -66,7 +66,7 @@ class Guide(ABC):
 
 
 class Sequences(NamedTuple):
-    """The hardest that a beam found, in falling order of score. They have one length, which may be 0."""
+    """The hardest sequences that a beam found, in falling order of score. They have one length, which may be 0."""
 
     instances: Instances  # [sequences, rounds]
     outcomes: Array  # [sequences, rounds, ...]
@@ -87,7 +87,7 @@ class _Candidates(NamedTuple):
 
 
 def trial_lengths(game: Game) -> list[int]:
-    """Shorter games to plan for first. A plan for regret pays only near its end, which the budget may never reach."""
+    """Shorter games to search first. Regret builds up late in a game, and the budget may never reach its end."""
     return [
         length for power in range(12) if 4 * (length := _SHORTEST_TRIAL * 4**power) <= game.horizon and game.can_stop
     ]

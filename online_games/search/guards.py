@@ -105,7 +105,7 @@ class Keys:
 class GuardedCalls(Wrapper, built_in=True):
     """Charges a learner's calls to the budget, and catches it if it draws from our generator.
 
-    It also asks some questions twice, to catch a learner that has a generator of its own, as far as repeats can.
+    Some questions are asked twice, which may catch a learner that has a generator of its own.
     """
 
     def __init__(self, learner: Learner, game: Game, work: Budget, prepaid: float = 0) -> None:

@@ -14,15 +14,15 @@ from online_games.search.attempt import Attempt, Search
 
 
 class Improver(ABC):
-    """Between any two steps it can be paused, pickled and sent to another process.
+    """A search that can be paused between any two steps, pickled and sent to another process.
 
-    A step that the budget cuts short must leave it as it was. It is then taken again with the same random numbers, so
+    A step that the budget cuts short must change nothing. That step is taken again with the same random numbers, so
     the steps are the same whatever the budget.
     """
 
     is_greedy = False  # whether the next step is one of the cheap passes that come before any costly search
     is_done = False
-    # `improve` keeps these.
+    # The function `improve` updates the attributes below.
     seed: tuple[int, ...] = (0,)
     steps, spent, was_cut_short = 0, 0.0, False
 
@@ -37,7 +37,7 @@ class Improver(ABC):
 
 @Search
 def improve(game: Game, attempt: Attempt, improver: Improver, only_greedy: bool = False, leg: float = math.inf) -> None:
-    """It starts no step once it has spent `leg`."""
+    """Takes the improver's steps until the budget ends. No step starts once the work `leg` is spent."""
     work = attempt.budget
     while not (improver.is_done or attempt.best.exact or work.spent >= leg or (only_greedy and not improver.is_greedy)):
         before, improver.was_cut_short = work.spent, True
@@ -48,7 +48,7 @@ def improve(game: Game, attempt: Attempt, improver: Improver, only_greedy: bool 
 
 
 def improver_of(attack: Any, make: Callable[[Any], Improver]) -> Improver:
-    """An attack has one, which its stages share."""
+    """The attack's one improver, which its stages share."""
     if attack.improver is None:
         attack.improver = make(attack.game)
         attack.improver.seed = (attack.seed,)

@@ -32,7 +32,7 @@ class _Finding(NamedTuple):
 
 
 def in_jobs(step: Step, attack: Attack, work: float) -> None:
-    """Each job has another seed. A short turn comes first, since Ctrl-C loses what the jobs have in hand."""
+    """Runs a step in each job, with its own seed. A short run comes first, since Ctrl-C loses unfinished runs."""
     if attack.jobs == 1:
         step(attack, work)
         return
@@ -43,7 +43,7 @@ def in_jobs(step: Step, attack: Attack, work: float) -> None:
 
 
 def improve_in_jobs(make: Callable[[Any], Improver], attack: Attack, work: float) -> None:
-    """Each job has the whole work and a seed of its own. After each leg, all go on from the best sequence."""
+    """Runs an improver in each job, with all the work and its own seed. The jobs exchange their best sequences."""
     first, work, score = improver_of(attack, make), UNLIMITED if attack.has_only_seconds else work, -math.inf
     for start in attack.starts:
         first.go_on_from(start)
@@ -67,7 +67,7 @@ def improve_in_jobs(make: Callable[[Any], Improver], attack: Attack, work: float
 
 
 def _run_jobs(workers: Workers, attack: Attack, jobs: Sequence[tuple[Step, float, int]]) -> list[_Finding]:
-    """A job is a step, its work and its seed."""
+    """Runs each job, which is a step, its work and its seed, and confirms the sequences that come back."""
     budget, bare = current_budget(), copy.copy(attack)
     seconds = budget.whole.seconds and max(budget.seconds_left, 1e-3)
     bare.best, bare.covered, bare.improver, bare.attackers, bare.starts = attack.nothing, None, None, (), []

@@ -1,4 +1,4 @@
-"""The one way to expand a position: every move that the adversary has in a round, played from a batch of games."""
+"""Expands a batch of positions by one round: with every move of the adversary, or with chosen ones."""
 
 from collections.abc import Callable, Iterator
 
@@ -99,7 +99,7 @@ def every_instance(match: Match, instances: Instances) -> tuple[Array, Instances
 
 
 def row_bytes(match: Match) -> int:
-    """Of one game's position and memory, or of its weights and losses in a game of very many actions."""
+    """The bytes of one game's position and memory, or of its weights if the game has very many actions."""
     return max(sum(array[:1].nbytes for array in (match.state.position, *match.memory)), 4 * match.game.n_actions)
 
 

@@ -1,4 +1,4 @@
-"""Beams for any game whose moves can be listed. They know nothing of it, and so break ties at random."""
+"""Beams for any game whose moves can be listed. They have no heuristic, and so break ties at random."""
 
 import itertools
 from collections.abc import Sequence

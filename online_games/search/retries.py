@@ -1,4 +1,4 @@
-"""What happens when a search sees a learner fail, or not repeat itself."""
+"""The retry of a search without its shortcuts, after it has seen a learner fail or give two answers."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 
 def with_retry(run: Callable[[Learner], Result], game: Game, learner: Learner) -> Result:
-    """Starts again in a slower way if what a search saw does not happen in a plain loop. A true failure is shrunk."""
+    """Runs a search, and again without shortcuts if they may have caused its error. A true failure is shrunk."""
     try:
         return run(learner)
     except SecretRandomness:

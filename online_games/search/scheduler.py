@@ -9,7 +9,7 @@ from online_games.core.players import Learner
 from online_games.search.attempt import kept_at_interrupt
 from online_games.search.guards import UnsearchableMemory
 
-# It improves what an `Attack`, or the like, has found, with so much work. A `Search` is one, and so is a `Plan`.
+# A step is called with what it improves, such as an `Attack`, and its work. Every `Search` and `Plan` is a step.
 Step = Callable[[Any, float], object]
 Condition = Callable[[Any, Learner], bool]  # of the game and the learner
 _LEAST_SHARE_OF_TIME = 1 / 10
@@ -25,7 +25,7 @@ def never(attack: Any) -> bool:
 
 
 class Stage(NamedTuple):
-    """It has its `share` of the seconds and the calls that are left, and the last stage of a plan has them all.
+    """A step of a plan. It gets its `share` of the seconds and calls that are left; the last stage gets them all.
 
     Its work is twice its share of the plan's, and at most all of it. No stage takes work from another, so a larger
     budget runs a longer part of each, and never finds less.

@@ -27,13 +27,13 @@ def first_random_game(attack: Any, work: float) -> None:
 
 
 def random_games(attack: Any, work: float) -> None:
-    """Their mean score is the baseline that stands beside an attack's result."""
+    """Plays the other random games. Their mean score is the `baseline` of the attack's grade."""
     if attack.random_scores:
         _random_play(attack, work, curves=attack.random_scores, count=RANDOM_GAMES)
 
 
 def scripts(attack: Any, work: float, are_solved: bool = False) -> None:
-    """One game by each scripted adversary that must solve the game first, or by each that need not."""
+    """One game by each scripted adversary: those that solve the game first if `are_solved`, or else the others."""
     baselines = baselines_of(attack.game, "adversary")
     for name in (names := baselines.usual()):
         has_played = attack.random_scores and name == baselines.random
@@ -51,7 +51,7 @@ def attackers(attack: Any, work: float) -> None:
 def one_game(game: Game, attempt: Attempt, adversary: Any, length: int | None = None) -> None:
     """An adversary that is named by a spec is made here, so that the budget pays for that."""
     adversary = baselines_of(game, "adversary").make(adversary) if isinstance(adversary, str) else adversary
-    if adversary.users_code:  # its draws must not be taken for the learner's
+    if adversary.users_code:  # the adversary's draws must not be taken for the learner's
         with unwatched(), apart():
             played = record(game, attempt.learner, adversary, np.random.default_rng(attempt.seed))
         adversary = replay_of(played, played.adversary)

@@ -30,7 +30,7 @@ class Baselines:
         return player
 
     def fitting(self) -> list[str]:
-        """The names of those that can play this game."""
+        """The names of the players that can play this game."""
         return [
             name
             for name, make in self.makers.items()
@@ -38,13 +38,13 @@ class Baselines:
         ]
 
     def usual(self) -> list[str]:
-        """Those that comparisons and attacks try when none is named."""
+        """The names of the players that comparisons and attacks try when none is named."""
         return [name for name in self.fitting() if name not in self.only_on_request]
 
 
 @singledispatch
 def baselines_of(game: Game, role: str) -> Baselines:
-    """Those that the game's rules name, and then the plain ones. A built-in game registers its own."""
+    """The players that the game's rules name, and then the plain ones. A built-in game registers its own."""
     makers: dict[str, Callable[..., Player]] = {
         name: partial(_copy_of, player) for name, player in game.baselines(role).items()
     }

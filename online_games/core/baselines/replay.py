@@ -21,7 +21,7 @@ class Replay(Adversary[G, Memory], built_in=True):
     A transcript may be shorter than the game. Where the game has to go on, the rounds after its last are idle.
     """
 
-    kind: str | None = None  # of the game that it comes from, where its type does not say
+    kind: str | None = None  # the kind of game that the sequence comes from, unless the class implies it
 
     def __init__(self, instances: Instances, outcomes: Array, locate: Locate | None = None) -> None:
         self.instances, self.outcomes, self._locate, self.length = instances, outcomes, locate, len(outcomes)
@@ -85,7 +85,7 @@ def replay_in(game: Game, transcript: Transcript) -> Replay:
 
 
 def replay_of(transcript: Transcript, name: str | None = None) -> Replay:
-    """The adversary that repeats it."""
+    """The adversary that repeats the transcript's moves."""
     replay = replay_in(transcript.game, transcript)
     replay.spec = name
     return replay

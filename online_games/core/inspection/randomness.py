@@ -22,11 +22,11 @@ def generator_states() -> tuple[Any, ...]:
 
 
 def generator_state(item: Any) -> object | None:
-    """None for anything but a generator. An `Unseeded` one reports its own draws, so its state does not matter."""
+    """A random generator's state, or None for any other object and for `Unseeded`, which reports its own draws."""
     if isinstance(item, Unseeded):
         return None
     if isinstance(item, random.SystemRandom):
-        return object()  # it has no state, and so never repeats
+        return object()  # the system's generator has no state, and so never repeats
     if isinstance(item, random.Random):
         return item.getstate()
     if isinstance(item, np.random.RandomState | np.random.Generator | np.random.BitGenerator):
@@ -71,7 +71,7 @@ def watching_draws(users_code: Iterable[object]) -> Iterator[DrawWatch]:
 
 @contextmanager
 def unwatched() -> Iterator[None]:
-    """For draws that are not the learner's play, such as an opponent's, or a network's first weights."""
+    """Hides draws that are not the learner's play, such as an opponent's, or a network's first weights."""
     before = [(watch, watch.has_drawn) for watch in _watches.get()]
     try:
         yield

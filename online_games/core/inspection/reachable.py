@@ -20,7 +20,7 @@ Named = tuple[str, Any]
 
 
 def package_of(code: Any) -> str:
-    """Of a class, a function or a module."""
+    """The top-level package of a class, a function or a module."""
     name = code.__name__ if isinstance(code, types.ModuleType) else getattr(code, "__module__", None)
     return str(name).partition(".")[0]
 
@@ -57,7 +57,7 @@ def parts(item: Any) -> Iterator[Named]:
 
 
 def filled_slots(item: Any) -> Iterator[tuple[type, str, Any]]:
-    """The class, the name and the value of each of its `__slots__` that has a value."""
+    """The class, the name and the value of each of the object's `__slots__` that has a value."""
     for cls in type(item).__mro__:
         for name, slot in vars(cls).items() if "__slots__" in vars(cls) else ():
             if isinstance(slot, types.MemberDescriptorType):
@@ -79,7 +79,7 @@ def held_by(model: Any) -> Iterator[Named]:
 def reachable(roots: Iterable[Any], with_constructors: bool = True) -> Iterator[Named]:
     """These objects, all that they hold, and the class attributes, globals and closures that the user's code names."""
     queue: collections.deque[Named] = collections.deque((type(root).__name__, root) for root in roots)
-    seen: dict[int, Any] = {}  # it holds each item, so that no id is used twice
+    seen: dict[int, Any] = {}  # each item is kept alive, so that no id is used twice
     while queue and len(seen) < _MOST_ITEMS:
         name, item = queue.popleft()
         if not isinstance(item, PLAIN) and id(item) not in seen and (with_constructors or ".__init__" not in name):
@@ -127,7 +127,7 @@ def _neighbours(name: str, item: Any) -> Iterator[Named]:
 
 
 def _module_variables(function: types.FunctionType) -> Iterator[Named]:
-    """Those that a user's function names, as in `config.RATE`, `package.config.RATE` or an import of its own."""
+    """The variables of other modules that a user's function names, as in `config.RATE`, or that it imports."""
     if not is_users(function):
         return
     names = dict.fromkeys(name for code in _codes(function.__code__) for name in code.co_names)
@@ -150,6 +150,6 @@ def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
 
 @functools.lru_cache(4096)
 def _global_names(code: types.CodeType) -> list[str]:
-    """Without the attributes: `self.w` does not reach a global that is also called `w`."""
+    """The globals that the code names. Attributes are left out: `self.w` does not reach a global `w`."""
     steps = (step for each in _codes(code) for step in dis.get_instructions(each))
     return list(dict.fromkeys(step.argval for step in steps if step.opname.endswith(("_GLOBAL", "LOAD_NAME"))))

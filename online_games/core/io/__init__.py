@@ -1,1 +1,1 @@
-"""Stored files, tables, progress bars and specs."""
+"""Stored files, tables, progress bars, specs, worker processes and signals."""

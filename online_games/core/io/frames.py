@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def data_frame(table: Any, columns: Sequence[str] | None = None) -> "pandas.DataFrame":
-    """From columns by name, from rows by name, or from an array and the names of its `columns`."""
+    """A DataFrame from columns by name, from rows by name, or from an array and the names of its `columns`."""
     require_extra("pandas", "pandas")
     import pandas
 
@@ -19,7 +19,7 @@ def data_frame(table: Any, columns: Sequence[str] | None = None) -> "pandas.Data
 
 
 def html_table(caption: str, header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
-    """Every cell stays text: it is escaped, and the classes keep a notebook from reading it as a formula."""
+    """A table whose cells stay text: they are escaped, and the CSS classes keep a notebook from reading formulas."""
 
     def line(tag: str, cells: Iterable[object]) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"

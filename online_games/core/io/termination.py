@@ -66,6 +66,6 @@ def _end_soon() -> None:
 
 
 def _end() -> None:
-    with contextlib.suppress(OSError, ValueError, AttributeError):  # it may be closed, or None
+    with contextlib.suppress(OSError, ValueError, AttributeError):  # stdout may be closed, or None
         sys.stdout.flush()
     os._exit(_STATUS)  # a container's first process would ignore the signal itself

@@ -15,7 +15,7 @@ def printable(text: object) -> str:
 
 
 def table_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
-    """Never wrapped or cut, since that would break numbers. Cells are text, not markup."""
+    """A table that is never wrapped or cut, since that would break numbers. Cells are text, not markup."""
     from rich.console import Console  # not at the top, since every env imports this module
     from rich.table import Table
     from rich.text import Text

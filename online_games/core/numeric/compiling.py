@@ -50,7 +50,7 @@ def _digest_of_imports(function: Callable[..., Any]) -> str:
 
 
 def _describe(loop: Any) -> list[str]:
-    """Its name ends with the digest of its own imports, so an edit at any depth shows."""
+    """A compiled loop's name and file digest. The name ends with its imports' digest, so an edit at any depth shows."""
     return [loop.py_func.__qualname__, _file_digest(inspect.getfile(loop.py_func))]
 
 

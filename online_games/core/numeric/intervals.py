@@ -9,7 +9,7 @@ _ALIKE = 1e-9  # scores this close to their mean differ only by rounding
 
 
 def interval(scores: Array, least: float, most: float) -> tuple[float, float]:
-    """`least` and `most` bound the scores that other games might give."""
+    """The interval of one sample. `least` and `most` bound the scores that other games might give."""
     deviations = scores - scores.mean()
     low, high = intervals(len(scores), scores.mean(), deviations @ deviations, abs(deviations).max(), least, most)
     return float(low), float(high)
@@ -18,7 +18,7 @@ def interval(scores: Array, least: float, most: float) -> tuple[float, float]:
 def intervals(
     count: int, means: Array, squares: Array, farthest: Array, least: Array | float, most: Array | float
 ) -> tuple[Array, Array]:
-    """For many samples of `count` scores, from the sum of the squares of their deviations, and the largest deviation.
+    """The intervals of many samples of `count` scores, from each one's sum of squared deviations and its largest.
 
     Student's interval is too narrow where a score is rare. So, as in Agresti and Coull's, z² more deviations count
     in the sum: each as large as the largest seen, and at least one mistake. If all scores are alike, Clopper and

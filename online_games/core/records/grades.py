@@ -1,4 +1,4 @@
-"""The one record of a graded number, from a search to the JSON."""
+"""`Grade`: a number with its proved bounds, as searches return it and reports store it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

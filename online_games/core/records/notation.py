@@ -46,11 +46,11 @@ class Notation(Generic[G]):
         return {"instances": rounds.instances, self.prediction_key: predictions, self.outcome_key: rounds.outcomes}
 
     def stored(self, rounds: Round) -> dict[str, Any]:
-        """Those moves as JSON values."""
+        """A transcript's moves as JSON values."""
         return {name: values.tolist() for name, values in self.arrays(rounds).items()}
 
     def frame_columns(self, rounds: Round) -> dict[str, Array]:
-        """Those moves as columns of a DataFrame."""
+        """A transcript's moves as columns of a DataFrame."""
         columns: dict[str, Array] = {}
         for plural, moves in self.arrays(rounds).items():
             name = "loss" if plural == "losses" else plural.removesuffix("s")
@@ -69,7 +69,7 @@ class Notation(Generic[G]):
         return []
 
     def summary(self, rounds: Round) -> Summary:
-        """Where the learner lost."""
+        """A table of the instances on which the learner lost most."""
         asked, losses = np.asarray(rounds.instances), self.game.learner_loss(rounds)
         return mistakes_by("instance", asked, losses, lambda shown: {"instance": list(map(str, asked[shown]))})
 

@@ -1,4 +1,4 @@
-"""The rounds that led to each game of a batch, as linked lists, which a search can branch without copying them."""
+"""A trail lists the rounds that led to a game. It is a linked list, so a search can branch it without a copy."""
 
 import functools
 from typing import Any
@@ -17,7 +17,7 @@ _MOST_ROUNDS = 2**22  # of all the games of a batch
 
 
 def start(game: Game, size: int) -> Array | None:
-    """None for a batch whose rounds would take too much memory."""
+    """An empty trail for each game, or None if the batch's rounds would take too much memory."""
     return np.full(size, None) if size == 1 or size * game.horizon <= _MOST_ROUNDS else None
 
 

@@ -56,7 +56,7 @@ class Transcript:
 
     @classmethod
     def of(cls, game: Game, rounds: Iterable[Round], learner: str = "", adversary: str = "") -> "Transcript":
-        """From the rounds of a batch of one."""
+        """The transcript of these rounds, each of which is a batch of one game."""
         remaining = iter(rounds)
         # Joined in blocks, because a million one-row arrays are mostly overhead.
         blocks = [_joined(block) for block in iter(lambda: list(islice(remaining, 4096)), [])]

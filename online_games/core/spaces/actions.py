@@ -81,7 +81,7 @@ class Actions(ABC, Generic[G]):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """That of one action."""
+        """The shape of one action."""
         return self.space.shape or ()
 
     @abstractmethod
@@ -200,7 +200,7 @@ class RankedActions(AdversaryActions[Game, Array]):
 
 
 def has_memory(game: Game, learner: Learner) -> bool:
-    """A round is played, because a recurrent policy has no state until it has acted."""
+    """Whether the learner keeps memory. A round is played first, since a recurrent policy has none until it acts."""
     rng, actions = np.random.default_rng(0), adversary_actions(game)
     match = Match.start(game, 1, learner, None, rng)
     match.play_on(rng)

@@ -49,7 +49,7 @@ class Observer(ABC, Generic[G]):
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array: ...
 
     def places_in(self, wide: Self) -> Array | None:
-        """Where its entries stand in the same observer of a larger class, or None if they do not fit there."""
+        """The index of each entry in `wide`, the same observer of a larger class; or None if they do not fit."""
         own, room = (np.array([*observer.blocks, observer.size - sum(observer.blocks)]) for observer in (self, wide))
         if own[-1] != room[-1] or (own > room).any():
             return None

@@ -15,7 +15,7 @@ from online_games.core.spaces.encoding import Encoding
 
 
 class Turns:
-    """It sees the learner's observation, then the prediction, then 1 if an outcome is due.
+    """The adversary sees the learner's observation, then the prediction, then 1 if an outcome is due.
 
     Its action is the instance, and then the outcome, each modulo their number.
     """
@@ -55,7 +55,7 @@ class Turns:
 
 
 class OneTurn(Turns):
-    """For an adversary that only asks or only answers. It sees and acts as in its Gymnasium environment."""
+    """An adversary that only asks or only answers, and so sees and acts as in its Gymnasium environment."""
 
     def __init__(self, game: Game) -> None:
         encoding, self._actions = Encoding(game, "adversary"), adversary_actions(game)

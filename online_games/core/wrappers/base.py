@@ -13,9 +13,9 @@ from online_games.core.rounds import Instances, Rng, Round, State
 
 
 class Wrapper(Learner, built_in=True):
-    """It plays as its first member, and passes on what is known of them all. A subclass overrides what it changes.
+    """A learner that plays as its first member, and forwards what is known of all its members.
 
-    It passes on no guarantee, and is not conservative, unless a subclass says so.
+    A subclass overrides what it changes. A wrapper has no guarantee, and is not conservative, unless it says so.
     """
 
     def __init__(self, *members: Learner) -> None:
@@ -43,7 +43,7 @@ class Wrapper(Learner, built_in=True):
         return self.around(lambda member: member.view(purpose))
 
     def __copy__(self) -> Self:
-        """A copy of a user's model has none of its answers."""
+        """Copies the members too, since a copy of a user's model forgets the answers that it gave."""
         return self.around(copy.copy)
 
     @property

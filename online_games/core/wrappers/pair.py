@@ -25,10 +25,10 @@ class _Whole(NamedTuple):
 
 
 class Pair(Wrapper, built_in=True):
-    """It predicts as its first learner. The second, the rival, sees the same rounds and only its own predictions.
+    """A pair predicts as its first learner. The second, the rival, sees the same rounds with its own predictions.
 
-    Its memory is one tuple, as a search needs: an array as wide as the first's memory has parts, the rival's
-    predictions in the round under way, and then the parts of both.
+    The memory is one tuple, as a search needs: an array whose width counts the first learner's arrays, the rival's
+    predictions in the round under way, and then the arrays of both learners.
     """
 
     @property

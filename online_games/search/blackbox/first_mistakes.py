@@ -29,7 +29,7 @@ def question_order(game: Game, state: State, number: int, rng: Rng) -> Array:
 
 @Search
 def first_mistakes(game: Game, attempt: Attempt, passes: range | None = None) -> None:
-    """Later passes go on from some round of the best sequence, with the points in a random order."""
+    """Plays greedy passes. The later ones go on from a round of the best sequence, with the points shuffled."""
     whole, idle = attempt.budget.whole, 0
     for number in passes or itertools.count(1):
         rng, best, used = np.random.default_rng([attempt.seed, number]), attempt.best.transcript, whole.calls
@@ -60,7 +60,7 @@ def _one_pass(attempt: Attempt, opening: Transcript | None, number: int, rng: Rn
 
 
 def _first_mistake(attempt: Attempt, match: Match, order: Array) -> tuple[Match, Array]:
-    """If there is none, the first of those on which it loses most."""
+    """The first question that the learner gets wrong, or else the one on which it loses most; and its outcome."""
     game, best, most = attempt.game, None, -math.inf
     for place in range(min(len(order), _allowance(game, match))):
         asked = _asked(attempt, match, order[place : place + 1])
@@ -87,7 +87,7 @@ def _asked(attempt: Attempt, match: Match, instances: Array) -> Match:
 
 
 def _allowance(game: Game, match: Match) -> int:
-    """Where only a whole game counts, each round to come needs a call to play it and another to confirm it."""
+    """How many points to try now. If only a whole game counts, each later round needs two calls: play and confirm."""
     budget, rounds = current_budget(), game.horizon - match.state.round
     if game.can_idle:
         return game.n_instances

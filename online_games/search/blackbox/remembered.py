@@ -20,9 +20,9 @@ _ENTRY_BYTES = 400
 
 
 class Remembered(Wrapper, built_in=True):
-    """Its memory is the number of a node, which holds the learner's memory in `copies` games at once.
+    """A cache of a learner's answers. Its memory numbers a node, which holds the learner's memory in `copies` games.
 
-    It predicts their mean, so to a search a random learner becomes a fixed one that gives probabilities. The learner
+    It predicts the mean of those copies, so a search sees a random learner as one that gives probabilities. The learner
     always plays the game given here, whatever its score and its mode are in the search.
     """
 
@@ -65,15 +65,15 @@ class Remembered(Wrapper, built_in=True):
         return (np.array([self._children[key] for key in keys], np.int64),)
 
     def search_cost(self, game: Game) -> Cost:
-        """Of looking up answers. The learner's own calls are charged as they are made."""
+        """The cost of looking up answers. The learner's own calls are charged as they are made."""
         return Cost(40, 3)
 
     def caveat(self, game: Game) -> str | None:
-        """What is proved of a mean of copies is not reported, so that needs none."""
+        """A mean of several copies needs no caveat, since its bounds are never reported."""
         return self.learner.caveat(self._game) if self._copies == 1 else None
 
     def around(self, change: Callable[[Learner], Learner]) -> Self:
-        """Its answers are the point of it, so every view and copy of it is itself."""
+        """Every view and copy is this same object, so that no cached answer is lost."""
         return self
 
     def _answer(self, key: Hashable) -> tuple[Array, int]:
@@ -104,7 +104,7 @@ class Remembered(Wrapper, built_in=True):
             return method(self._game, *arguments)
 
     def _reserve(self, rounds: int) -> None:
-        """Any sequence that it plays may turn out to be the witness, which is asked again to confirm it."""
+        """Keeps calls back, since any sequence may turn out to be the hardest, which is played again to confirm it."""
         if self._copies == 1 and not self.learner.keeps_answers:
             current_budget().reserve(id(self), rounds)
 

@@ -48,7 +48,7 @@ class BestResponse:
 
 @Search
 def exhaustive(game: Game, attempt: Attempt) -> None:
-    """A longer game than the budget can cover still gives the hardest sequence of the rounds that it did cover."""
+    """Searches every move. If the budget ends first, the hardest sequence of the rounds covered is offered."""
     graph = _graph(attempt, attempt.loss_levels)
     with contextlib.suppress(OutOfWork):
         graph.explore()
@@ -68,9 +68,9 @@ def exhaustive(game: Game, attempt: Attempt) -> None:
 
 @Search
 def round_by_round(game: Game, attempt: Attempt, rounds: int, note_safe: Callable[[int, str], None]) -> None:
-    """For a score that reads the clock and counts after every round: it goes forward until a total passes the goal.
+    """Plays every move, a round at a time, until a total passes the goal. The score may depend on the round.
 
-    `note_safe` is told of each round in which none does, and of the moves that were covered.
+    `note_safe` is told of each round in which no total does, and of the moves that were covered.
     """
     if (moves := game.moves(attempt.loss_levels, attempt.budget)) is None:
         return
@@ -111,7 +111,7 @@ def _graph(attempt: Attempt, loss_levels: int) -> PositionGraph:
 
 
 def _prove(graph: PositionGraph, attempt: Attempt) -> None:
-    """Among equally hard moves, the one that gains soonest is taken."""
+    """Proves the solved graph's value by its hardest sequence. Of equally hard moves, the soonest gain is taken."""
     node, chosen = 0, []
     for round in range(attempt.game.horizon):
         values = graph.move_values(round, slice(node, node + 1))[0]

@@ -27,7 +27,7 @@ class PositionGraph:
     """Nodes are numbered in order of discovery. If the learner `ignores_round`, rounds share their nodes."""
 
     def __init__(self, moves: Moves, learner: Learner, work: Budget, keeps_rounds: bool = True) -> None:
-        """Without `keeps_rounds`, it takes memory for one round at a time, and offers only `expansions`."""
+        """Without `keeps_rounds`, the graph takes memory for one round at a time, and offers only `expansions`."""
         self._keeps_rounds = keeps_rounds
         self.moves, self._learner, self._work = moves, learner, work
         self._ignores_round, self._keys = learner.ignores_round and moves.game.score.ignores_round, Keys(learner, work)

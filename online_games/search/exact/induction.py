@@ -14,7 +14,7 @@ _PROGRAM_COST = 3000
 
 
 def backward_induction(game: Game, budget: int | None) -> tuple[float, float]:
-    """The value twice over. It is sound for mistakes and regret, in which an action counts only by its loss."""
+    """Bounds on the value, which meet for mistakes and regret, since there an action counts only by its loss."""
     game = game.in_expectation()
     with working("the game's value", budget, game.value_bounds) as work:
         work.expect(game.least_search_cost(2))

@@ -72,7 +72,7 @@ class Solutions(Generic[Solution]):
 
 @singledispatch
 def solve(game: Game, budget: int | None) -> tuple[float, float]:
-    """The value twice over, or its bounds where no solver applies. May raise BudgetExceeded.
+    """A lower and an upper bound on the value, which are equal where a solver applies. May raise BudgetExceeded.
 
     A built-in game registers a solver for its own score.
     """

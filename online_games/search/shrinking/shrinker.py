@@ -45,7 +45,7 @@ def moves_of(transcript: Transcript) -> Moves:
 
 
 def shrunk(learner: Learner, first: Transcript, keep: Keep, budget: int | None) -> Transcript:
-    """`first` is one of this learner's games, and is kept. A result counts once a plain loop has confirmed it."""
+    """The plainest edit of this learner's game `first` that `keep` accepts, and that a plain loop confirms."""
     game, searched = first.game, learner.view(Purpose.SEARCH)
 
     def judge(sequences: list[Moves], work: Budget) -> list[Transcript | None]:
@@ -113,7 +113,7 @@ class _Shrinker:
         return self._steps
 
     def _has_gained(self, offered: Iterator[Edit], work: Budget) -> bool:
-        """It tries edits one by one, and then those that worked together."""
+        """Whether an edit made the sequence plainer. Edits are tried singly, and those that worked are combined."""
         draft = Draft.of(self._steps[-1])
         while block := list(islice(offered, self._at_once)):
             if found := self._plainer([edit(draft) for edit in block], work):
