@@ -19,6 +19,7 @@ from online_games.search.beam import Beam, Guide
 _MOST_POINTS, _MEAN_EXTRA_POINTS = 64, 8
 _WEIGHT_OF_DRIFT = 0.9  # under 1, so that a mistake ranks above none
 _WEIGHTS_OF_CLOSENESS = (0, 0.1, 0.4)  # with extra points, 0 would let them crowd out the closest
+_NOISE = 0.3  # in the ranking. Without it, beams on one target repeat each other's poor choices
 _AS_CLOSE = 0.9
 _SPARE_ROUNDS = 64
 
@@ -61,8 +62,8 @@ class DriftGuide(Guide):
 
     def heuristic(self, match: Match, notes: Array) -> Array:
         drifts = (notes[:, :-1] ** 2).sum(axis=1)
-        ties = self._rng.random(len(match)) / 1000
-        return np.asarray(_WEIGHT_OF_DRIFT * (drifts - drifts.min()) / (1e-12 + np.ptp(drifts)) + notes[:, -1] + ties)
+        noise = _NOISE * self._rng.random(len(match))
+        return np.asarray(_WEIGHT_OF_DRIFT * (drifts - drifts.min()) / (1e-12 + np.ptp(drifts)) + notes[:, -1] + noise)
 
     def position_key(self, match: Match) -> Array:
         return match.state.position if self._reads_position else np.zeros((len(match), 1), np.uint8)
