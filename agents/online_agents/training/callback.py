@@ -180,7 +180,7 @@ def _of_learner(game: Game, learner: Learner, steps: int, budget: int) -> Gradin
 def _of_adversary(game: Game, learner: Learner, adversary: Adversary, steps: int) -> Grading:
     played = grade_learner(game, learner, attackers=[adversary], search=False)
     grade = grade_adversary(game, learner, adversary, played.of_random_learner)
-    score, method = (grade.lower, grade.method) if grade.exact else (grade.beside[ESTIMATE], ESTIMATE)
+    score, method = (grade.beside[ESTIMATE], ESTIMATE) if grade.of_random_learner else (grade.lower, grade.method)
     return Grading(steps, score, float(grade.upper), grade.exact, method, grade.transcript)
 
 

@@ -119,3 +119,17 @@ def test_what_cannot_work_is_refused_at_the_start(make_env, message):
 @pytest.mark.slow
 def test_dqn_reaches_soas_worst_case(tmp_path):
     assert python(ROOT / "examples" / "graded_dqn.py", cwd=tmp_path).stdout.endswith("dqn 3\nsoa 3\nhalving 4\n")
+
+
+class Doubtful(og.Learner):
+    def act(self, game, state, instances, memory, rng):
+        return np.zeros(len(instances)), memory
+
+    def caveat(self, game):
+        return "it may differ from the model"
+
+
+def test_an_adversary_is_graded_against_an_opponent_with_a_caveat():
+    callback = GradeCallback(GAME)
+    model = PPO("MlpPolicy", native(ADVERSARY, opponent=Doubtful()), **SHORT).learn(16, callback)
+    assert not callback.history[-1].exact and callback.history[-1].score == og.play(GAME, Doubtful(), model).score
