@@ -60,8 +60,9 @@ class Settings:
             return None
         for name in ("opponent", "network", "observation", "start", "steps", "seed"):
             flags[name] = getattr(self, name)
+        flags["budget"] = self.budget if self.search else None
         words = ["online-games", "train", self.role]
         for name, value in flags.items():
             if value is not None:
                 words += ["--" + name.removeprefix("n_"), str(value)]
-        return shlex.join(words)
+        return shlex.join(words if self.search else [*words, "--no-search"])

@@ -219,3 +219,11 @@ def test_a_stored_agent_with_exceptions_plays_its_sequence_and_training_takes_up
     assert resumed["score"] == og.play(game, "perceptron", f"trained:{out}").score == 68
     assert resumed["hardest"]["score"] == 150 and resumed["hardest"]["adversary"] == "an earlier agent"
     assert cli("train adversary --resume --out run --no-search --steps 2000 --json")["steps"] >= 2000
+
+
+@pytest.mark.parametrize("options", [{"search": False}, {"budget": 20_000}])
+def test_the_stored_command_repeats_a_run_whose_search_was_limited(cli, options):
+    game = og.ClassificationGame("conjunctions:4", 100)
+    first = online_agents.train(game, "adversary", "perceptron", steps=300, **options).to_dict()
+    again = cli(first["command"].removeprefix("online-games") + " --json")
+    assert (again["beside"], again["curve"]) == (first["beside"], [list(point) for point in first["curve"]])
