@@ -14,10 +14,17 @@ from online_agents.training.recipes import N_ENVS, recipe_for
 from online_agents.training.settings import Settings
 from online_agents.vec_env import SeatVecEnv
 from online_games import BudgetExceeded, Game, Learner, Transcript, make_player
-from online_games.interface.games import ROUNDING, Grade
+from online_games.interface.games import ROUNDING, Grade, baselines_of
+from online_games.interface.players import frozen
 from online_games.interface.search import BestResponse, attack_learner, grade_learner
 
 OWN_EPISODE = "best training episode"
+
+
+def learner_to_face(game: Game, settings: Settings) -> Learner:
+    """The run's opponent as it is now, or else the game's default learner."""
+    opponent = baselines_of(game, "learner").default if settings.opponent is None else frozen(settings.opponent)
+    return make_player(opponent, game.in_expectation(), "learner")
 
 
 class AdversaryMethod(Method):
@@ -68,8 +75,10 @@ class AdversaryMethod(Method):
         return self.quick_grade(agent)
 
     def hardest(self, grade: Grade) -> Transcript | None:
-        found = self.optimum.transcript, self._attack.transcript, *self._found.values(), self._earlier
-        return hardest_of(grade.transcript, *found)
+        return hardest_of(grade.transcript, self._hardest_known())
+
+    def _hardest_known(self) -> Transcript | None:
+        return hardest_of(self.optimum.transcript, self._attack.transcript, self._earlier, *self._found.values())
 
     def _note_episode(self, transcript: Transcript, source: str = OWN_EPISODE) -> None:
         if (again := self._episode_of(transcript)) is not None:

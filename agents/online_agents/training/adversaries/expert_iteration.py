@@ -6,14 +6,12 @@ from typing import Any, cast
 import numpy as np
 
 from online_agents.networks.policies import NETWORKS
-from online_agents.training.adversaries.against_learner import OWN_EPISODE, AdversaryMethod
+from online_agents.training.adversaries.against_learner import OWN_EPISODE, AdversaryMethod, learner_to_face
 from online_agents.training.adversaries.cloning import CloningTrainee
 from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, play_episodes, replayed
-from online_agents.training.method import hardest_of
 from online_agents.training.settings import Settings
-from online_games import BudgetExceeded, Game, Learner, Transcript, make_player
-from online_games.interface.games import ROUNDING, TOLERANCE, Array, Grade, Replay, baselines_of, record, working
-from online_games.interface.players import frozen
+from online_games import BudgetExceeded, Game, Learner, make_player
+from online_games.interface.games import ROUNDING, TOLERANCE, Array, Grade, Replay, record, working
 from online_games.interface.search import SecretRandomness, TargetRace, can_race, improve
 from online_games.interface.spaces import Encoding, has_memory, observers_of
 
@@ -42,8 +40,7 @@ class ExpertIteration(AdversaryMethod):
             return None
         if _OBSERVATION_FOR[network] not in observers_of(game, "adversary"):
             return None
-        opponent = baselines_of(game, "learner").default if settings.opponent is None else frozen(settings.opponent)
-        learner = make_player(opponent, game.in_expectation(), "learner")
+        learner = learner_to_face(game, settings)
         is_wanted = settings.network or settings.observation or has_memory(game.in_expectation(), learner)
         return cls(game, learner, network, settings) if is_wanted else None
 
@@ -67,11 +64,11 @@ class ExpertIteration(AdversaryMethod):
 
     def advance(self, most_steps: int) -> None:
         trainee, before = self.trainee, self.trainee.steps
-        played = [self._train_on_batch()]
+        best = self._train_on_batch()
         while trainee.steps < min(before + most_steps / _MEASUREMENTS, most_steps):
-            played = [max(*played, self._train_on_batch(), key=lambda episode: episode.scores.max())]
+            best = max(best, self._train_on_batch(), key=lambda episode: episode.scores.max())
         if not self.optimum.of_random_learner:
-            self._search_from(played[0], (min(trainee.steps, most_steps) - before) * self._search_per_step)
+            self._search_from(best, (min(trainee.steps, most_steps) - before) * self._search_per_step)
 
     def replaces(self, measure: float, best: float) -> bool:
         return measure > best - TOLERANCE
@@ -95,7 +92,7 @@ class ExpertIteration(AdversaryMethod):
         played = record(self._game, self._learner, replay, np.random.default_rng(0))
         self._note_episode(played)
         hardest = self._hardest_known()
-        if self._search is None or hardest is None or self.is_optimal(hardest.score):
+        if self._search is None or self.optimum.of_random_learner or hardest is None or self.is_optimal(hardest.score):
             return
         self._search.go_on_from(played)
         self._search.go_on_from(hardest)
@@ -109,11 +106,6 @@ class ExpertIteration(AdversaryMethod):
         else:
             if self._searched.transcript is not None:
                 self._note_episode(self._searched.transcript, "search during training")
-
-    def _hardest_known(self) -> Transcript | None:
-        """None against a random learner, where it was luck."""
-        found = self.optimum.transcript, self._attack.transcript, self._earlier, *self._found.values()
-        return None if self.optimum.of_random_learner else hardest_of(*found)
 
     def _demonstration(self) -> Episodes | None:
         """The hardest sequence that the network may imitate, as it would see it."""

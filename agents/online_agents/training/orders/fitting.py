@@ -6,13 +6,12 @@ import numpy as np
 
 from online_agents import store
 from online_agents.agent import Agent
-from online_agents.training.adversaries.against_learner import AdversaryMethod
+from online_agents.training.adversaries.against_learner import AdversaryMethod, learner_to_face
 from online_agents.training.orders.evolution import NETWORK, OBSERVATION, EvolvingTrainee
 from online_agents.training.orders.tasks import best_greedy_score
 from online_agents.training.settings import Settings
-from online_games import OrderGame, make_player, play
-from online_games.interface.games import UNLIMITED, Grade, baselines_of, working
-from online_games.interface.players import frozen
+from online_games import OrderGame, play
+from online_games.interface.games import UNLIMITED, Grade, working
 
 SHIPPED = "order-adversary"
 _TRIES, _NOISE, _ROUNDS_BETWEEN_MEASUREMENTS = 8, 0.08, 3
@@ -27,19 +26,15 @@ class OrderFitting(AdversaryMethod):
 
     @classmethod
     def for_settings(cls, settings: Settings) -> "OrderFitting | None":
-        game, is_wanted = (
-            settings.game,
-            settings.network in (None, NETWORK) and settings.observation in (None, OBSERVATION),
-        )
-        return (
-            cls(game, settings) if isinstance(game, OrderGame) and settings.role == "adversary" and is_wanted else None
-        )
+        if not isinstance(settings.game, OrderGame) or settings.role != "adversary":
+            return None
+        is_wanted = settings.network in (None, NETWORK) and settings.observation in (None, OBSERVATION)
+        return cls(settings.game, settings) if is_wanted else None
 
     def __init__(self, game: OrderGame, settings: Settings) -> None:
         self._order = game = game.in_expectation()
-        opponent = baselines_of(game, "learner").default if settings.opponent is None else frozen(settings.opponent)
         self.trainee = EvolvingTrainee(game, settings.seed)
-        self._face(game, learner := make_player(opponent, game, "learner"), settings)
+        self._face(game, learner := learner_to_face(game, settings), settings)
         self.trainee.module.load_state_dict(store.load_agent(store.SHIPPED / SHIPPED).weights)
         with working("one pass", UNLIMITED, game.value_bounds) as work:
             shipped = play(game, learner, self.trainee.frozen()).score
