@@ -1,12 +1,11 @@
 """PPO's settings for each kind of seat, so that `train` needs no tuning flags."""
 
 from dataclasses import dataclass, replace
-from functools import singledispatch
 
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.settings import Settings
 from online_games import ExpertsGame, Game
-from online_games.interface.classification import FiniteGame, RealGame
+from online_games.interface.classification import FiniteGame
 
 N_ENVS = 64
 _NETWORK_FOR = {"history": "attention", "sides": "sides"}
@@ -26,9 +25,8 @@ class Recipe:
     def chosen_by(self, settings: Settings) -> "Recipe":
         """A network that is named alone brings its observation, and an observation its network."""
         network = settings.network or _NETWORK_FOR.get(settings.observation or "", self.network)
-        readable = NETWORKS[network].observations or (
-            "basic" if NETWORKS[network].content == "gaps" else self.observation,
-        )
+        fallback = "basic" if NETWORKS[network].content == "gaps" else self.observation
+        readable = NETWORKS[network].observations or (fallback,)
         usual = self.observation if self.observation in readable else readable[0]
         return replace(self, network=network, observation=settings.observation or usual)
 
@@ -36,12 +34,14 @@ class Recipe:
 GENERALIST = Recipe("points", 80_000, (5e-3, 5e-4), (0.05, 0.01), observation="pairs")
 
 
-@singledispatch
 def recipe_for(game: Game, role: str) -> Recipe:
-    return Recipe("mlp", 200_000, (3e-3, 1e-3))
+    if isinstance(game, FiniteGame):
+        return _finite_recipe(game, role)
+    if isinstance(game, ExpertsGame):
+        return _experts_recipe(game, role)
+    return Recipe("mlp", 50_000) if game.is_real else Recipe("mlp", 200_000, (3e-3, 1e-3))
 
 
-@recipe_for.register
 def _finite_recipe(game: FiniteGame, role: str) -> Recipe:
     if role == "adversary":
         return Recipe("mlp" if game.noise else "points", 200_000, (3e-3, 3e-3))
@@ -50,17 +50,10 @@ def _finite_recipe(game: FiniteGame, role: str) -> Recipe:
     return Recipe("mlp", 200_000, (1e-3, 2e-4), noise=(0.3, 0.03))
 
 
-@recipe_for.register
-def _real_recipe(game: RealGame, role: str) -> Recipe:
-    return Recipe("mlp", 50_000)
-
-
-@recipe_for.register
 def _experts_recipe(game: ExpertsGame, role: str) -> Recipe:
     if game.switches:
-        return Recipe(
-            "mlp", 200_000, (3e-3, 1e-3), noise=None if role == "adversary" else (0.3, 0.03), observation="paths"
-        )
+        noise = None if role == "adversary" else (0.3, 0.03)
+        return Recipe("mlp", 200_000, (3e-3, 1e-3), noise=noise, observation="paths")
     if role == "adversary":
         return Recipe("experts", 240_000, (2.5e-3, 1e-3), (0.1, 0.01), noise=(3, 3))
     return Recipe("experts", 300_000, (2e-3, 3e-4), noise=(0.1, 0.02))
