@@ -19,13 +19,13 @@ def attack_network(
     A grade that is the exact maximum over a grid of losses keeps its figure. The attacks' scores go in `beside`.
     """
     is_open = not grade.exact and not grade.of_random_learner and game.mode != "pure"
-    may_be_network = isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules
+    if not (is_open and isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules):
+        return grade, grade.transcript
     # The attacks maximise the regret to one expert, so they do not serve shifting regret.
-    if not (is_open and may_be_network and isinstance(game, ExpertsGame)) or game.switches:
+    if not isinstance(game, ExpertsGame) or game.switches:
         return grade, grade.transcript
     from online_agents.attacks.torch_learners import hard_sequences
 
-    assert isinstance(learner, PolicyLearner)
     game, hardest = game.in_expectation(), grade.transcript
     known = None if hardest is None else hardest.losses
     for method, losses in hard_sequences(game, learner, known, budget, seed):

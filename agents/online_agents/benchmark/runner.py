@@ -188,32 +188,23 @@ def _on_cluster(arguments: list[tuple[Any, ...]], address: str) -> Iterator[_Fin
                 raise
 
 
-@contextlib.contextmanager
-def _noting_where_it_failed() -> Iterator[None]:
-    """A failure that leaves a worker loses its cause, so where the learner broke is noted first."""
-    try:
-        yield
-    except LearnerFailed as failure:
-        place_of(failure)
-        raise
-
-
 def _run_one(algorithm: Any, method: Fields, task: Task, seed: int) -> _Finished:
     # A user's function may train in threads of its own, which would wait for the lock for ever.
     turn = ONE_RUN_AT_A_TIME if algorithm is None or is_sb3_class(algorithm) else contextlib.nullcontext()
-    with turn, isolated(), _noting_where_it_failed():
-        note = task.why_unavailable()
-        for seed_globally in (
-            random.seed,
-            np.random.seed,
-            torch.manual_seed,
-        ):  # a worker may have run other seeds
-            seed_globally(seed)
-        player, steps_taken = (None, None) if note else trained(algorithm, task, seed)
-        stop_if_terminated()  # an attack inside the method may have been cut short, and must not count as a run
-        player, drew = task.played_once(player) if player is not None and task.role == "adversary" else (player, False)
-        figures, sequence = task.scored(player)
-        figures |= {"one_draw": True} if drew else {}
+    try:
+        with turn, isolated():
+            note = task.why_unavailable()
+            for seed_globally in (random.seed, np.random.seed, torch.manual_seed):  # a worker may have run other seeds
+                seed_globally(seed)
+            player, steps_taken = (None, None) if note else trained(algorithm, task, seed)
+            stop_if_terminated()  # an attack inside the method may have been cut short, and must not count as a run
+            is_adversary = player is not None and task.role == "adversary"
+            player, drew = task.played_once(player) if is_adversary else (player, False)
+            figures, sequence = task.scored(player)
+    except LearnerFailed as failure:
+        place_of(failure)  # noted now, since a failure that leaves a worker loses its cause
+        raise
+    figures |= {"one_draw": True} if drew else {}
     task.check(figures)
     fields = method | _identity(task, seed) | {"steps_taken": steps_taken} | figures | ({"note": note} if note else {})
     run = storage.stamped("benchmark-run", FORMAT_VERSION, fields)

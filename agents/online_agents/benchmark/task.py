@@ -54,9 +54,7 @@ class Task(ABC):
         game = self.game
         players = make_player(self.opponent, game, "learner"), make_player(adversary, game, "adversary")
         transcript, drew = one_episode(game, *players)
-        replay = replay_of(transcript)
-        replay.spec = transcript.adversary
-        return replay, drew
+        return replay_of(transcript, transcript.adversary), drew
 
     @abstractmethod
     def train(self, seed: int) -> Run:

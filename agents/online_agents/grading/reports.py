@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from online_agents.grading.markup import latex_table, markdown_table
 from online_games import Transcript
 from online_games.interface.files import (
     MOST_ROUNDS_SHOWN,
@@ -30,12 +29,6 @@ class Report(NamedTuple):
 
     def html(self) -> str:
         return html_table(self.title, self.header, self.rows)
-
-    def latex(self) -> str:
-        return latex_table(self.title, self.header, self.rows)
-
-    def markdown(self) -> str:
-        return markdown_table(self.title, self.header, self.rows)
 
 
 def up_to_the_last_gain(transcript: Transcript) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from online_agents.grading import frames, tables
 from online_agents.grading.entries import Entry
 from online_agents.grading.findings import Findings
+from online_agents.grading.markup import latex_table, markdown_table
 from online_agents.grading.seeds import by_learner
 from online_games import Game, InputError
 from online_games.interface.files import data_frame, storage
@@ -48,7 +49,8 @@ class Comparison:
         fields |= {"seed": found.seed, "versus": found.versus}
         fields |= {"max_calls": found.max_calls, "versus_calls": found.versus_calls}
         fields["players"] = [entry.to_dict(found.episodes) for entry in found.entries]
-        fields["groups"] = [group.to_dict() for group in by_learner(found.entries) if group.has_seeds]
+        seeds = [entry for entry in found.entries if entry.key.seed is not None]
+        fields["groups"] = [group.to_dict() for group in by_learner(seeds)]
         return storage.stamped("comparison", FORMAT_VERSION, fields)
 
     def to_frame(self, rows: str = "players", columns: str = "main") -> "pandas.DataFrame":
@@ -102,8 +104,8 @@ class Comparison:
         elif suffix == ".csv":
             storage.write_whole(path, frames.csv_text(self._found).encode())
         elif suffix in (".tex", ".md"):
-            report = tables.table(self._found, table, with_slips=False)
-            storage.write_whole(path, (report.latex() if suffix == ".tex" else report.markdown()).encode())
+            markup = latex_table if suffix == ".tex" else markdown_table
+            storage.write_whole(path, markup(*tables.table(self._found, table, with_slips=False)).encode())
         else:
             self.plot(path, kind="grades")
 

@@ -39,11 +39,8 @@ class Spread:
             low, high = np.mean(np.array(intervals), axis=0).tolist()
             estimate = statistics.fmean(each.estimate or 0 for each in grades)
             mean = replace(mean, estimate=estimate, interval=(low, high), runs=sum(each.runs for each in grades))
-        return replace(mean, caveat="not every seed is exact") if mean.exact and not self._all_exact else mean
-
-    @property
-    def _all_exact(self) -> bool:
-        return all(each.exact for each in self.grades)
+        all_exact = all(each.exact for each in grades)
+        return replace(mean, caveat="not every seed is exact") if mean.exact and not all_exact else mean
 
     def extent(self, key: str) -> dict[str, float | None]:
         """The range that holds every seed's value, and the standard deviation unless some grade is only bounds."""
@@ -91,10 +88,6 @@ class Group:
 
     name: str
     entries: Sequence[Entry]
-
-    @property
-    def has_seeds(self) -> bool:
-        return self.entries[0].key.seed is not None
 
     @property
     def calls(self) -> int | None:

@@ -8,9 +8,8 @@ from online_agents.grading.entries import GAP_KEYS, Entry
 from online_agents.grading.findings import Findings
 from online_agents.grading.reports import Report, up_to_the_last_gain
 from online_agents.grading.seeds import Group, Spread, by_learner, by_seed, mean_and_range
-from online_games import OrderGame
+from online_games import OrderGame, Transcript
 from online_games.interface.files import printable, transcript_text
-from online_games.interface.games import Grade
 
 TABLES = ("grades", "seeds", "means")
 _OF_SEEDS = "For several seeds, a cell gives their mean, and their range in parentheses."
@@ -58,9 +57,8 @@ def text(found: Findings) -> str:
                     f"{slip.value_given_up:.4g} less. Before that round: {slip.position}"
                 )
             parts.append("\n".join(lines))
-        for heading, grade in _headings(found, entry):  # other runs may gain in rounds where this one does not
-            assert grade.transcript is not None
-            parts.append(f"{heading}\n{(transcript_text if grade.runs else up_to_the_last_gain)(grade.transcript)}")
+        for heading, sequence, runs in _sequences(found, entry):  # other runs may gain where this one does not
+            parts.append(f"{heading}\n{(transcript_text if runs else up_to_the_last_gain)(sequence)}")
     return "\n\n".join(parts)
 
 
@@ -68,10 +66,9 @@ def page(found: Findings) -> str:
     """HTML for a notebook, in which each sequence is folded away under its heading."""
     folded = [
         f'<details><summary class="tex2jax_ignore mathjax_ignore">{html.escape(heading)}</summary>'
-        f"{grade.transcript._repr_html_()}</details>"
+        f"{sequence._repr_html_()}</details>"
         for entry in found.entries
-        for heading, grade in _headings(found, entry)
-        if grade.transcript is not None
+        for heading, sequence, _ in _sequences(found, entry)
     ]
     return "".join([*(each.html() for each in _tables(found)), *folded])
 
@@ -131,12 +128,16 @@ def _mean_text(mean: float, low: float, high: float) -> str:
     return f"{mean:.{digits}f} ± {margin:.{digits}f}"
 
 
-def _headings(found: Findings, entry: Entry) -> Iterator[tuple[str, Grade]]:
-    """A heading and the grade, for the estimate and for each gap that has a sequence."""
+def _sequences(found: Findings, entry: Entry) -> Iterator[tuple[str, Transcript, int]]:
+    """A heading, the sequence and its number of runs, for the estimate and for each gap that has a sequence."""
     titles = f"Gap of {entry.name} over {found.versus}", f"Gap of {found.versus} over {entry.name}"
     headings = [(f"{title}: {_gap_text(Spread([gap]))}", gap) for title, gap in zip(titles, entry.gaps, strict=False)]
     if estimate := Spread([entry.grade]).estimate_text():
         headings.insert(0, (f"Sequence with the highest mean found for {entry.name}: {estimate}", entry.grade))
     for heading, grade in headings:
         if grade.transcript is not None:
-            yield printable(heading + f". This is one of {grade.runs} runs." * bool(grade.runs)), grade
+            yield (
+                printable(heading + f". This is one of {grade.runs} runs." * bool(grade.runs)),
+                grade.transcript,
+                grade.runs,
+            )
