@@ -1,7 +1,6 @@
 """The `attack` command."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -16,30 +15,25 @@ from online_games.interface.players import is_transcript_file
 _SECONDS = 60.0
 
 
-@dataclass(frozen=True)
-class SearchFlags:
-    seconds: Annotated[
-        float | None, typer.Option(help=f"How long to search. Default: {_SECONDS:g}, unless another limit is given.")
-    ] = None
-    budget: Annotated[
-        int | None, typer.Option(help="Counted work, in units of about a microsecond. Alone, it is repeatable.")
-    ] = None
-    jobs: Annotated[int, typer.Option(help="Processes that search at once.")] = 1
-    start: Annotated[
-        str | None, typer.Option(help="Go on from this saved transcript, or from an adversary's game.", metavar="PATH")
-    ] = None
-    versus: Annotated[
-        str | None, typer.Option(help="A second learner. The score is the first's loss less its own.", metavar="SPEC")
-    ] = None
-    max_calls: options.MaxCalls = None
-    seed: int = 0
-
-
 def attack(
     learner: options.LearnerSpec,
     *,
     game_flags: options.GameFlags,
-    flags: SearchFlags,
+    seconds: Annotated[
+        float | None, typer.Option(help=f"How long to search. Default: {_SECONDS:g}, unless another limit is given.")
+    ] = None,
+    budget: Annotated[
+        int | None, typer.Option(help="Counted work, in units of about a microsecond. Alone, it is repeatable.")
+    ] = None,
+    jobs: Annotated[int, typer.Option(help="Processes that search at once.")] = 1,
+    start: Annotated[
+        str | None, typer.Option(help="Go on from this saved transcript, or from an adversary's game.", metavar="PATH")
+    ] = None,
+    versus: Annotated[
+        str | None, typer.Option(help="A second learner. The score is the first's loss less its own.", metavar="SPEC")
+    ] = None,
+    max_calls: options.MaxCalls = None,
+    seed: int = 0,
     out: Annotated[
         Path | None,
         typer.Option(help="Save the transcript and its picture here, and for data the rows in order.", metavar="DIR"),
@@ -48,15 +42,15 @@ def attack(
     json: options.Json = False,
 ) -> None:
     """Search for the sequence, or the order of your data, on which a learner does worst. Ctrl-C keeps the best."""
-    specs = [_as_spec(flags.start)] if flags.start else []
+    specs = [_as_spec(start)] if start else []
     game, starts = game_and_players(game_flags, specs)
     files = {} if out is None else output_files(game, out)
-    options.check_free([*files.values()], overwrite, game_flags, [learner, flags.versus or "", *specs])
+    options.check_free([*files.values()], overwrite, game_flags, [learner, versus or "", *specs])
     options.say_what_was_read(game, json)
-    seconds = _SECONDS if (flags.seconds, flags.budget, flags.max_calls) == (None, None, None) else flags.seconds
-    limits = {"seconds": seconds, "jobs": flags.jobs, "max_calls": flags.max_calls}
-    start = next(iter(starts), None)
-    report = attack_and_report(game, learner, flags.budget, flags.seed, start=start, versus=flags.versus, **limits)
+    seconds = _SECONDS if (seconds, budget, max_calls) == (None, None, None) else seconds
+    limits = {"seconds": seconds, "jobs": jobs, "max_calls": max_calls}
+    first = next(iter(starts), None)
+    report = attack_and_report(game, learner, budget, seed, start=first, versus=versus, **limits)
     if report.grade.transcript is None:
         files = {}
     if json:

@@ -51,10 +51,6 @@ class GameFlags:
     index: Annotated[bool | None, _of_file("Whether the first column holds names.", "--index/--no-index")] = None
     encoding: Annotated[str | None, _of_file("Such as cp1252 or utf-16. Default: UTF-8.", metavar="NAME")] = None
 
-    @property
-    def any_given(self) -> bool:
-        return self != GameFlags()
-
 
 Budget = Annotated[int | None, typer.Option(help="A solver's work, in units of about a microsecond.")]
 LearnerSpec = Annotated[str, typer.Option(help="Such as soa, python:MODULE:NAME or trained:DIR.", metavar="SPEC")]

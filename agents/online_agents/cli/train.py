@@ -78,11 +78,12 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
             f"the run's opponent is {opponent!r:.200}, which imports code. A stored file may not do that: if you "
             "trust it, give it again with --opponent"
         )
+    names_a_game = game_flags != options.GameFlags()
     if role in GENERALISTS:
-        if game_flags.any_given or flags.opponent or flags.network or flags.budget:
+        if names_a_game or flags.opponent or flags.network or flags.budget:
             raise InputError("a generalist draws its own games; it takes no game, opponent or network")
         opponent = None
-    elif saved and not game_flags.any_given:
+    elif saved and not names_a_game:
         game = stored_game(saved)
     else:
         game, rivals = game_and_players(game_flags, [opponent] if opponent else [])
