@@ -1,5 +1,6 @@
 """The native Stable-Baselines3 VecEnv."""
 
+import copy
 import functools
 import time
 from typing import Any
@@ -13,7 +14,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from online_games import Game, InputError
 from online_games.interface.classification import ClassPool
-from online_games.interface.envs import RENDER_FPS, RENDER_MODES, Seated, game_or_pool, last_round, warn_of_unknown
+from online_games.interface.envs import Seated, SeatEnv, game_or_pool, last_round, warn_of_unknown
 from online_games.interface.games import Array, unknown
 
 _PER_GAME = ("render", "get_wrapper_attr", "has_wrapper_attr")
@@ -38,8 +39,7 @@ class SeatVecEnv(Seated, VecEnv):
         self.render_mode = render_mode
         self._last_round, self._made_at = last_round(self.seat.game.horizon, max_episode_steps)[0], time.time()
         super().__init__(self.seat.size, self.seat.encoding.observation_space, self.seat.encoding.actions.space)
-        metadata: Any = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
-        self.metadata = metadata
+        self.metadata = copy.deepcopy(SeatEnv.metadata)
         self._rng, _ = seeding.np_random()
 
     def reset(self) -> Array:

@@ -14,7 +14,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.numeric.intervals import intervals
-from online_games.core.players import ROLES, Player, Purpose, other_role, take
+from online_games.core.players import ROLES, Purpose, other_role, take
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.records.notation import notation_of
 from online_games.core.records.stored_games import game_fields, stored_game

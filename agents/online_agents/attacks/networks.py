@@ -6,8 +6,7 @@ import sys
 import numpy as np
 
 from online_games import ExpertsGame, Game, Learner, Transcript
-from online_games.interface.experts import LossReplay
-from online_games.interface.games import ROUNDING, Array, Grade, record
+from online_games.interface.games import ROUNDING, Array, Grade, Replay, record
 from online_games.interface.players import PolicyLearner
 
 
@@ -40,6 +39,6 @@ def attack_network(
 
 
 def replayed(game: ExpertsGame, learner: Learner, losses: Array, name: str) -> Transcript:
-    adversary = LossReplay(losses)
+    adversary: Replay = Replay(None, losses)
     adversary.spec = name
     return record(game, learner, adversary, np.random.default_rng(0))

@@ -12,7 +12,7 @@ from online_agents.grading.entries import GAP_KEYS
 from online_agents.grading.findings import Findings
 from online_agents.grading.seeds import Group, Spread, by_learner
 from online_games import OrderGame
-from online_games.interface.files import PathLike
+from online_games.interface.files import storage
 from online_games.interface.games import TOLERANCE, Grade, stored_game
 from online_games.interface.pictures import (
     BLUE,
@@ -142,7 +142,7 @@ def _paint_means(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
     axes.legend(handles, [short(name) for name in adversaries], loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def plot_curves(runs: Sequence[dict[str, Any]], path: PathLike | None, ax: Any = None) -> Figure:
+def plot_curves(runs: Sequence[dict[str, Any]], path: storage.PathLike | None, ax: Any = None) -> Figure:
     def new() -> Any:
         columns = min(2, len(runs))
         rows = math.ceil(len(runs) / columns)

@@ -22,7 +22,7 @@ from online_agents.training.runs import Run, Session
 from online_agents.training.settings import Settings, is_standard
 from online_agents.training.sources import check_opponent_is_elsewhere, starting_agent
 from online_games import Game, InputError
-from online_games.interface.files import PathLike, sigterm_as_ctrl_c
+from online_games.interface.files import sigterm_as_ctrl_c, storage
 from online_games.interface.games import ROLES, one_of, require_game
 
 # A new run takes the first that serves its settings.
@@ -47,11 +47,11 @@ def train(
     opponent: Any = None,
     *,
     seed: int = 0,
-    out: PathLike | None = None,
+    out: storage.PathLike | None = None,
     steps: int | None = None,
     network: str | None = None,
     observation: str | None = None,
-    start: Agent | PathLike | None = None,
+    start: Agent | storage.PathLike | None = None,
     budget: int | None = None,
     search: bool = True,
     overwrite: bool = False,
@@ -88,7 +88,7 @@ def train(
 def train_generalist(
     *,
     seed: int = 0,
-    out: PathLike | None = None,
+    out: storage.PathLike | None = None,
     steps: int | None = None,
     observation: str = "pairs",
     overwrite: bool = False,
@@ -106,7 +106,7 @@ def train_generalist(
 def train_generalist_learner(
     *,
     seed: int = 0,
-    out: PathLike | None = None,
+    out: storage.PathLike | None = None,
     steps: int | None = None,
     overwrite: bool = False,
     resume: bool = False,

@@ -15,9 +15,9 @@ from online_agents.grading import reports
 from online_agents.networks.rivals import without_exceptions
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
-from online_games import InputError, Transcript, play
+from online_games import Adversary, InputError, Learner, Transcript, play
 from online_games.interface.files import data_frame, progress_bar, storage
-from online_games.interface.games import ROUNDING, Grade, Player, game_fields, require_extra
+from online_games.interface.games import ROUNDING, Grade, game_fields, require_extra
 
 if TYPE_CHECKING:
     import pandas
@@ -114,7 +114,8 @@ class Session:
         self._fields |= {"regimen": method.name, "seed": settings.seed}
         self._fields |= {"most_steps": settings.steps or method.default_steps, "command": settings.command_line()}
         self._fields |= {"opponent": method.opponent, "fixed_opponent": opponent is not None}
-        self._fields["opponent_is_spec"] = isinstance(opponent.spec if isinstance(opponent, Player) else opponent, str)
+        spec = opponent.spec if isinstance(opponent, Learner | Adversary) else opponent
+        self._fields["opponent_is_spec"] = isinstance(spec, str)
         self._curve: list[tuple[int, float]] = []
         self._best: tuple[float, Agent] | None = None
         self._earlier: Transcript | None = None  # the hardest sequence of a learner's run, when it was resumed

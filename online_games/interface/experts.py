@@ -1,3 +1,0 @@
-"""What is particular to the experts game."""
-
-from online_games.experts.players.replay import LossReplay
