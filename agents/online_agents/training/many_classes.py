@@ -1,13 +1,10 @@
-"""What the two generalists share: the classes that they train on, and when they are tested."""
+"""The random classes on which the generalist adversary and the generalist learner train."""
 
 import itertools
 from typing import Any
 
-from online_agents.agent import Agent
 from online_agents.random_classes import MOST_POINTS, MOST_ROWS, sample_table, training_stream
-from online_agents.training.method import Method
 from online_games.interface.classification import FiniteClass
-from online_games.interface.games import Grade
 
 
 def training_classes(seed: int, games_per_class: int) -> dict[str, Any]:
@@ -15,8 +12,3 @@ def training_classes(seed: int, games_per_class: int) -> dict[str, Any]:
     tables = training_stream(seed)
     classes = (each for _ in itertools.count() for each in [FiniteClass(sample_table(tables))] * games_per_class)
     return {"classes": lambda _: next(classes), "max_points": MOST_POINTS, "max_hypotheses": MOST_ROWS}
-
-
-class GeneralistMethod(Method):
-    def quick_grade(self, agent: Agent) -> Grade:
-        return Grade(0, self.optimum.upper, "the test classes are scored only at the end, and by search")

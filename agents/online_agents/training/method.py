@@ -115,6 +115,13 @@ class Method(ABC):
         return measure >= (self.optimum.lower if self.optimum.on_grid else self.optimum.upper) - ROUNDING
 
 
+class GeneralistMethod(Method):
+    """Trains on many games, and is scored on held-out ones."""
+
+    def quick_grade(self, agent: Agent) -> Grade:
+        return Grade(0, self.optimum.upper, "the held-out games are scored only at the end")
+
+
 def hardest_of(*transcripts: Transcript | None) -> Transcript | None:
     """The first of the highest score."""
     return max((found for found in transcripts if found is not None), key=lambda found: found.score, default=None)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from online_agents.agent import Agent
-from online_agents.training.method import Method
+from online_agents.training.method import GeneralistMethod
 from online_agents.training.orders.evolution import EvolvingTrainee
 from online_agents.training.orders.held_out import over_greedy
 from online_agents.training.orders.tasks import MOST_ROWS, best_greedy_score, random_task
@@ -19,7 +19,7 @@ _PAIRS, _NOISE, _RATE = 24, 0.25, 0.03
 _MEASUREMENTS, _VALIDATION_TASKS = 6, 30
 
 
-class OrderGeneralist(Method):
+class OrderGeneralist(GeneralistMethod):
     """Its measure is its mistakes over those of the best greedy rule, in geometric mean."""
 
     name, opponent, default_steps = "order-generalist", "many learners", 15_000_000
@@ -57,9 +57,6 @@ class OrderGeneralist(Method):
         untrained = {f"untrained network, {kind}": ratio for kind, ratio in over_greedy(self._untrained).items()}
         score = math.exp(np.log(list(reached.values())).mean())
         return Grade(score, score, "times the best greedy rule, on held-out data", beside=reached | untrained)
-
-    def quick_grade(self, agent: Agent) -> Grade:
-        return Grade(0, self.optimum.upper, "the held-out data is scored only at the end")
 
     @cached_property
     def _validation(self) -> list[tuple[OrderGame, Learner, float]]:
