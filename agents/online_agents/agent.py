@@ -101,9 +101,8 @@ class Agent:
         if seat.layout.content == "examples" and seat.layout.items != self._layout.items:
             return f"{trained_on}, whose points have {self._layout.items} features, and these have {seat.layout.items}"
         is_same = game.subject == self.game.subject and seat.observation_space == self.observation_space
-        return (
-            None if is_same or NETWORKS[self.network].plays_any_size else f"{trained_on}, and its network fits no other"
-        )
+        fits = is_same or NETWORKS[self.network].plays_any_size
+        return None if fits else f"{trained_on}, and its network fits no other"
 
     def __repr__(self) -> str:
         return f"<{self.name}: the {'conservative ' * self.conservative}{self.role} of {self.game}>"

@@ -44,9 +44,8 @@ def hardest_labels(game: FiniteGame, learner: Learner, enough: float = math.inf)
         return _WEIGHT_OF_SIZE * np.log2(sizes(match.state.position))
 
     points = np.arange(game.hypotheses.n_points)
-    first = _hardest(
-        game, learner, _Beam(_WIDTH_FOR_MISTAKES, points, contradiction, log_size, only_gains=True), enough
-    )
+    over_mistakes = _Beam(_WIDTH_FOR_MISTAKES, points, contradiction, log_size, only_gains=True)
+    first = _hardest(game, learner, over_mistakes, enough)
     if first.score >= min(enough, game.horizon):
         return first
     second = _hardest(game, learner, _Beam(_WIDTH_FOR_LABELS, points, both_labels, log_size), enough)

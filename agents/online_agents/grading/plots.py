@@ -100,14 +100,7 @@ def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: s
         axes.errorbar(mean.estimate, place, xerr=[[mean.estimate - low], [high - mean.estimate]], **_ESTIMATE)
         end, label = max(end, high), f"{label}; " * (not is_void) + f"estimate {mean.estimate:.3g}"
     box = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-    axes.annotate(
-        label,
-        (end, place),
-        (5, 0),
-        textcoords="offset points",
-        va="center",
-        bbox=box,
-    )
+    axes.annotate(label, (end, place), (5, 0), textcoords="offset points", va="center", bbox=box)
     return bar
 
 

@@ -55,8 +55,5 @@ class OpponentPolicy(SharedPolicy):
     """An adversary for one class, with observation="opponent"."""
 
     def _network(self, layout: Layout, actions: Any) -> ActorAndCritic | None:
-        return (
-            MistakeChooser(layout.items, self.features_dim)
-            if layout.observation == "opponent" and layout.content != "reactions"
-            else None
-        )
+        fits = layout.observation == "opponent" and layout.content != "reactions"
+        return MistakeChooser(layout.items, self.features_dim) if fits else None

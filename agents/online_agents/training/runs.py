@@ -92,10 +92,9 @@ class Run:
         return plot_curves([self.to_dict()], path, ax)
 
     def __repr__(self) -> str:
-        scores = f"agent {self._grade}" + (
-            "" if self._hardest_score is None else f", hardest {self._hardest_score:.7g}"
-        )
-        return f"<Run of the {self.agent.role} in {self.agent.game}: {scores}, optimum {self._optimum}>"
+        hardest = "" if self._hardest_score is None else f", hardest {self._hardest_score:.7g}"
+        scores = f"agent {self._grade}{hardest}, optimum {self._optimum}"
+        return f"<Run of the {self.agent.role} in {self.agent.game}: {scores}>"
 
     def _repr_html_(self) -> str:
         return reports.runs_table([self.to_dict()]).html()

@@ -37,13 +37,8 @@ class EvolvingTrainee(Trainee):
         """One episode of the adversary's env for each change [networks, weights] to the weights."""
         changed = self._shaped(parameters_to_vector(self._weights.values()) + changes)
         weights = [part.contiguous() for part in changed.values()]
-        options: dict[str, Any] = {
-            "data": game.data,
-            "window": game.window,
-            "mode": game.mode,
-            "observation": OBSERVATION,
-        }
-        env = gymnasium.make_vec("OnlineGames/OrderAdversary-v0", len(changes), opponent=learner, **options)
+        options: dict[str, Any] = {"data": game.data, "window": game.window, "mode": game.mode, "opponent": learner}
+        env = gymnasium.make_vec("OnlineGames/OrderAdversary-v0", len(changes), observation=OBSERVATION, **options)
         observations, scores = env.reset(seed=self.steps)[0], np.zeros(len(changes))
         for _ in range(game.horizon):
             slots = row_scores(torch.from_numpy(observations), *weights).numpy().argmax(axis=1)

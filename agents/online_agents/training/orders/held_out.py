@@ -32,12 +32,8 @@ def _games() -> Iterator[OrderGame]:
     from river.datasets import Bananas, ImageSegments
     from sklearn.datasets import load_digits, load_wine
 
-    bananas, segments, wine, digits = (
-        labelled_data(Bananas()),
-        labelled_data(ImageSegments()),
-        load_wine(),
-        load_digits(),
-    )
+    bananas, segments = labelled_data(Bananas()), labelled_data(ImageSegments())
+    wine, digits = load_wine(), load_digits()
     for features, labels in (
         (bananas.matrix(), bananas.labels),
         (segments.matrix(), segments.labels < 3),

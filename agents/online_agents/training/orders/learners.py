@@ -68,9 +68,8 @@ class Linear(_BatchLearner, built_in=True):
             lead = (logits * towards).sum(axis=1, keepdims=True)
             lengths = (scaled**2).sum(axis=2)
             needed = np.maximum(1 - lead, 0) / np.where(lengths > 0, lengths, np.inf)
-            steps = towards * (
-                self._rate * (lead <= 0) if self._rule == "perceptron" else np.minimum(self._rate, needed)
-            )
+            size = self._rate * (lead <= 0) if self._rule == "perceptron" else np.minimum(self._rate, needed)
+            steps = towards * size
         return memory[0] + steps[:, :, None] * scaled / 2, memory[1] + steps[:, None] / 2, *moments
 
     def _scales(self, moments: Memory) -> Array:
