@@ -95,6 +95,6 @@ def play_at_terminal(game: Game, role: str, opponent: Any, always_hint: bool, se
     else:
         learner = make_player(opponent, game, "learner")
         adversary = _PersonAdversary(make_player(adviser, game, "adversary"), always_hint)
-    rival = adversary if role == "learner" else learner
-    typer.echo(f"{printable(game)}\nYou are the {role}, against {printable(rival.name)}. Type ? for a hint.")
+    other = adversary if role == "learner" else learner
+    typer.echo(f"{printable(game)}\nYou are the {role}, against {printable(other.name)}. Type ? for a hint.")
     return record(game, learner, adversary, np.random.default_rng(seed))

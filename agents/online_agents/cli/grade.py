@@ -94,10 +94,10 @@ def play(
 ) -> None:
     """Take a seat yourself. Type ? for the optimal player's move."""
     specs = [opponent] if opponent else []
-    game, rivals = game_and_players(game_flags, specs)
+    game, opponents = game_and_players(game_flags, specs)
     options.check_free([out], overwrite, game_flags, specs)
     options.say_what_was_read(game)
-    transcript = play_at_terminal(game, role, rivals[0] if rivals else None, hints, seed)
+    transcript = play_at_terminal(game, role, opponents[0] if opponents else None, hints, seed)
     typer.echo(f"\n{transcript_text(transcript)}\n\n{game.score.name}: {score_text(transcript.score, 6)}")
     if out is not None:
         transcript.save(out)

@@ -86,8 +86,8 @@ def _settings(role: str, game_flags: options.GameFlags, flags: TrainingFlags, ou
     elif saved and not names_a_game:
         game = stored_game(saved)
     else:
-        game, rivals = game_and_players(game_flags, [opponent] if opponent else [])
-        opponent = rivals[0] if rivals else None
+        game, opponents = game_and_players(game_flags, [opponent] if opponent else [])
+        opponent = opponents[0] if opponents else None
     seed = saved.get("seed", 0) if flags.seed is None else flags.seed
     chosen: dict[str, Any] = vars(flags) | {"opponent": opponent, "seed": seed, "out": out}
     return Settings(role, game, **chosen, progress=True)

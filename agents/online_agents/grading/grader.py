@@ -33,8 +33,10 @@ from online_games.interface.search import (
     position_values,
 )
 
-_FOR_AN_ESTIMATE = 8  # a random learner's estimate has the budget over this
-_FOR_A_START = 6  # games' worth of calls, below which a gap's search does better without a sequence to start from
+_ESTIMATE_DIVISOR = 8  # a random learner's estimate has the budget over this
+_FEWEST_GAMES_FOR_A_START = (
+    6  # games' worth of calls, below which a gap's search does better without a sequence to start from
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Grader:
         if contender.is_limited:
             grade, played = self._with_few_calls(contender, share)
         else:
-            grade, played = self._freely(contender.learner)
+            grade, played = self._without_limit(contender.learner)
         distance, slip = _distance(grade, self.value), None
         gives_up = self.search and self.value.exact and distance.lower > ROUNDING and not grade.of_random_learner
         if gives_up and grade.transcript:
@@ -68,7 +70,9 @@ class Grader:
         limited = [each.calls for each in (first, second) if each.is_limited]
         if len(limited) == 2:
             rival = Metered(rival, second.calls, first.calls)
-        if alone.transcript is not None and not (limited and calls < _FOR_A_START * game.horizon * len(limited)):
+        if alone.transcript is not None and not (
+            limited and calls < _FEWEST_GAMES_FOR_A_START * game.horizon * len(limited)
+        ):
             starts.append(replay_of(alone.transcript, "the hardest sequence for the first learner"))
         pair, has_grid = Pair(first.learner, rival), isinstance(game, ExpertsGame) and game.losses != "binary"
         gap = Grade(*game.score_bounds, "too few calls to finish a game")
@@ -82,13 +86,13 @@ class Grader:
             return replace(gap, upper=alone.upper)
         return gap
 
-    def _freely(self, learner: Learner) -> tuple[Grade, dict[str, Episodes]]:
+    def _without_limit(self, learner: Learner) -> tuple[Grade, dict[str, Episodes]]:
         game, grade = self.game, self._with_estimate(self.game, learner, self._graded(self.game, learner))
         if self.search:
             grade = attack_network(game, learner, grade, self.budget, self.seed)[0]
         played = self._means(learner, grade.upper, is_random=grade.of_random_learner)
-        if luckiest := _luckiest(played, grade):
-            episode = hardest_episode(game, learner, self.opponents[luckiest], played[luckiest], self.seed)
+        if name := _strongest_adversary(played, grade):
+            episode = hardest_episode(game, learner, self.opponents[name], played[name], self.seed)
             grade = _with_episode(learner, grade, episode)
         return grade, played
 
@@ -111,7 +115,7 @@ class Grader:
             raise InputError(
                 f"max_calls={calls.limit} leaves too few calls to grade {contender.key}; raise it"
             ) from None
-        if (luckiest := _luckiest(played, grade)) and (episode := played[luckiest].hardest):
+        if (name := _strongest_adversary(played, grade)) and (episode := played[name].hardest):
             with contextlib.suppress(OutOfCalls), calls.spending(calls.left):
                 grade = _with_episode(learner.view(Purpose.SAMPLES), grade, episode)
         return grade, played
@@ -124,7 +128,7 @@ class Grader:
     def _with_estimate(self, game: Game, learner: Learner, grade: Grade) -> Grade:
         if not (grade.of_random_learner and self.search):
             return grade
-        budget = (self.budget or limits.DEFAULT_BUDGET) // _FOR_AN_ESTIMATE + 1
+        budget = (self.budget or limits.DEFAULT_BUDGET) // _ESTIMATE_DIVISOR + 1
         return on_average(game, learner, grade, budget, self.seed)
 
     def _means(
@@ -134,7 +138,7 @@ class Grader:
         return {name: play_episodes(self.game, learner, each, *settings) for name, each in self.opponents.items()}
 
 
-def _luckiest(played: Mapping[str, Episodes], grade: Grade) -> str | None:
+def _strongest_adversary(played: Mapping[str, Episodes], grade: Grade) -> str | None:
     """The adversary of the hardest game behind the means, if that beat every search."""
     if not played or grade.exact or grade.of_random_learner:
         return None

@@ -69,9 +69,9 @@ class Generalist(GeneralistMethod, PPOMethod):
 
     def grade(self, agent: Agent) -> Grade:
         test = list(map(ClassificationGame, held_out_classes("adversary test", _TEST_CLASSES)))
-        rivals = {"greedy": _forced(test, "greedy"), "untrained network": _forced(test, self._untrained)}
+        beside = {"greedy": _forced(test, "greedy"), "untrained network": _forced(test, self._untrained)}
         count = _forced(test, agent)
-        return Grade(count, count, "unseen classes on which it forces Ldim", beside=rivals)
+        return Grade(count, count, "unseen classes on which it forces Ldim", beside=beside)
 
 
 def _forced(games: list[ClassificationGame], adversary: Any) -> float:

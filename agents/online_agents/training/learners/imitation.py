@@ -71,8 +71,8 @@ class ImitationTraining(Method):
     def grade(self, agent: Agent) -> Grade:
         grade = grade_learner(self._game, make_player(agent, self._game, "learner"), budget=self._budget)
         beside = {}
-        rivals = {"untrained network": self.quick_grade(self._untrained), "halving": self.quick_grade("halving")}
-        for name, found in rivals.items():
+        others = {"untrained network": self.quick_grade(self._untrained), "halving": self.quick_grade("halving")}
+        for name, found in others.items():
             beside[name if found.exact else f"{name}, at least"] = found.lower
         return dataclasses.replace(grade, beside=beside)
 

@@ -101,8 +101,8 @@ class Bayes(_BatchLearner, built_in=True):
     def remember(self, game: OrderGame, state: State, played: Round, memory: Memory) -> Memory:
         rows, (lead, seniority) = game.matrix[played.instances][:, None], memory[3:]
         if self._is_a_leaf:
-            rivals = memory[0][..., 0], self.logits(rows, (*memory[:3], 0 * lead))[:, 0]
-            by_shares, by_bayes = ((each + seniority).argmax(axis=1) == played.outcomes for each in rivals)
+            scores = memory[0][..., 0], self.logits(rows, (*memory[:3], 0 * lead))[:, 0]
+            by_shares, by_bayes = ((each + seniority).argmax(axis=1) == played.outcomes for each in scores)
             lead = lead + by_shares - by_bayes if state.round else lead + 1
         moments = with_example(memory[:3], rows, game.one_hot(played.outcomes)[..., None])
         return *moments, lead, seniority + _TIE_BREAK * (moments[0][..., 0] > 0) / (state.round + 1)
