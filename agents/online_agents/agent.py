@@ -22,10 +22,10 @@ _ROWS_PER_CALL = 4096
 
 
 class Agent:
-    """Has SB3's `predict`, always deterministic, and serves as a player in any game that its network fits.
+    """A trained policy with SB3's `predict`, always deterministic. It plays in any game that its network fits.
 
-    If it is `conservative`, only the rounds on which it erred affect its play. Its network reads nothing else from its
-    observation, so that holds for `predict` too.
+    A `conservative` agent is affected only by the rounds on which it erred. Its network reads nothing else from an
+    observation, so the same holds for `predict`.
     """
 
     def __init__(self, encoding: Encoding, network: str, weights: dict[str, torch.Tensor], name: str = "agent") -> None:
@@ -123,7 +123,7 @@ def _outputs(layers: tuple[Any, ...], batch: Array) -> Array:
 
 
 class _NoDraws(TorchFunctionMode):
-    """Builds layers with zeros, in this thread only. Their first weights would be drawn from the global generator."""
+    """Makes this thread build layers with zeros, so that making an agent draws nothing from the global generator."""
 
     _DRAWS = (torch.nn.init.uniform_, torch.nn.init.kaiming_uniform_, torch.Tensor.uniform_, torch.Tensor.normal_)
 
@@ -134,7 +134,7 @@ class _NoDraws(TorchFunctionMode):
 
 
 def _no_optimizer(*arguments: Any, **options: Any) -> None:
-    """Stands in for an optimizer, which an agent never uses. Torch takes over a second to set up its first."""
+    """Stands in for an optimizer, which an agent never uses. Torch's first optimizer takes over a second to build."""
 
 
 def _rebuilt(game: Game, role: str, observation: str, network: str, arrays: dict[str, Array], name: str) -> Agent:

@@ -21,7 +21,7 @@ class _Move(NamedTuple):
 
 
 class BaselinePolicy:
-    """Moves in the env's games as they stand. The observations only confirm that those are the games asked about."""
+    """Reads the positions from the env itself. `predict` only checks that its observations are the env's latest."""
 
     def __init__(self, player: Any, env: Any, seed: int | None) -> None:
         seat = _seats(env)[0]
@@ -62,6 +62,7 @@ class BaselinePolicy:
             )
 
     def _actions(self, key: int, episode: int, seat: Seat) -> Array:
+        """The actions in one batch of games. The player moves once a round, however often it is asked."""
         last, now = self._last.get(key), seat.match
         rounds_since = now.state.round - last.match.state.round if last and last.episode == episode else None
         if last and rounds_since == 0:
@@ -111,14 +112,17 @@ class BaselinePolicy:
 
 
 def _seats(env: Any) -> list[Any]:
-    """One for a single or a native vector env, and otherwise one for each sub-env."""
+    """The env's seats: one for a single or a native vector env, and otherwise one for each sub-env."""
     holder = env if hasattr(env, "env_method") else env.unwrapped
     seats = list(holder.get_attr("seat")) if hasattr(holder, "get_attr") else [holder.seat]
     return seats[:1] if seats[0].size > 1 else seats
 
 
 def baseline_policy(player: Any, env: Any, seed: int | None = 0) -> BaselinePolicy:
-    """The player as a policy for this env, which may be single, a Gymnasium vector env or an SB3 VecEnv."""
+    """The player as a policy for this env, which may be single, a Gymnasium vector env or an SB3 VecEnv.
+
+    The policy reads the games from the env, so give `predict` that env's latest observations, and no stored ones.
+    """
     policy = BaselinePolicy(player, env, seed)
     own, given = policy.action_space, getattr(env, "single_action_space", env.action_space)
     only_clips = isinstance(given, spaces.Box) and not np.isfinite(given.high).any()

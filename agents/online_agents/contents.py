@@ -1,6 +1,6 @@
 """A fingerprint of a Python object: of its data, and of the user's own code that it reaches.
 
-Benchmark directories store fingerprints, so any change to what is walked, or to its order, stops them from resuming.
+Benchmark directories store fingerprints, so any change to what is walked, or to its order, stops those runs resuming.
 """
 
 import contextlib

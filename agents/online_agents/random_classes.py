@@ -20,7 +20,7 @@ _FAMILIES = (
     "halfspaces:4",
     "at-most:24,k=3",
 )
-# Recipes are chosen on "validation" alone. The first release's "test" was scored while its adversary was being tuned.
+# Recipes are chosen on "validation" alone. The stream "test" is not clean: the first adversary was tuned on it.
 _STREAMS = {"test": 0, "training": 1, "validation": 2, "learner test": 3, "adversary test": 4}
 
 
@@ -31,7 +31,7 @@ def _family(spec: str) -> Array:
 
 
 def sample_table(rng: np.random.RandomState) -> Array:
-    """Up to 1024 rows and 48 points. Half are random tables; half are random rows and columns of a named family."""
+    """A class of up to 1024 rows and 48 points: random bits or, as often, random rows and columns of a family."""
     rows, points = int(2 ** rng.uniform(5, 10)), rng.randint(12, MOST_POINTS + 1)
     if rng.rand() < 0.5:
         density = rng.uniform(0.05, 0.5)

@@ -1,4 +1,4 @@
-"""A trained agent's directory. docs/formats.md describes it.
+"""Reads and writes a trained agent's directory, which docs/formats.md describes.
 
 Tensors are named by their content and written before `agent.json`, so a kill at any moment leaves a whole agent.
 """
@@ -41,7 +41,7 @@ def description(directory: Path) -> Iterator[dict[str, Any]]:
 
 
 def _migrated(fields: dict[str, Any]) -> dict[str, Any]:
-    """Formats 1 and 2 did not name the game, and format 1 did not always say whether the opponent was fixed."""
+    """Fills in what old formats lack: the kind of game in 1 and 2, and whether the opponent was fixed in 1."""
     is_fixed = fields.get("opponent") not in ("best response", "self-play")
     fields = {"game_kind": stored_game(fields).kind, "fixed_opponent": is_fixed} | fields
     if fields.get("regimen") == "selfplay":  # such a run goes on by the method that replaced self-play

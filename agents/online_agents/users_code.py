@@ -22,7 +22,7 @@ def is_users(module: str, file: str | None) -> bool:
 def place_of(failure: LearnerFailed) -> str | None:
     """The last line of the user's code that the error went through, or else of the library that we called.
 
-    It is None if the learner returned, and its answer was wrong. The failure keeps it, since pickling drops the cause.
+    None if the learner returned an invalid answer. The place is cached on the failure, since pickling drops the cause.
     """
     if "place" not in vars(failure):
         of_user, of_library, library = None, None, None

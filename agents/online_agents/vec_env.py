@@ -1,4 +1,4 @@
-"""The native Stable-Baselines3 VecEnv."""
+"""A Stable-Baselines3 VecEnv that steps all its games as one batch, and `make_vec_env`."""
 
 import copy
 import functools

@@ -1,4 +1,4 @@
-"""Each model's calls under `max_calls`, and how they are shared among all that a comparison asks of it."""
+"""Counts each model's calls in a comparison, so that its means, its grade and its gaps stay within `max_calls`."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -16,6 +16,8 @@ from online_games.core.wrappers.base import Wrapper
 
 @dataclass
 class Allowance:
+    """The calls that one model may make, and those that it has made. A limit of None counts nothing."""
+
     limit: int | None
     used: int = 0
 
@@ -25,7 +27,7 @@ class Allowance:
 
     @contextlib.contextmanager
     def spending(self, most: int) -> Iterator[None]:
-        """Counts the calls that are made within it, and raises OutOfCalls before they pass `most` or the limit."""
+        """Counts the calls that are made in the block, and raises OutOfCalls before they pass `most` or the limit."""
         if self.limit is None:
             yield
             return
@@ -39,7 +41,7 @@ class Allowance:
 
 
 class Metered(Wrapper, built_in=True):
-    """The second of two users' models in one search. It moves its calls from the first's allowance to its own."""
+    """The second of two limited models in one search. Its calls move from the `charged` allowance to its `own`."""
 
     def __init__(self, learner: Learner, own: Allowance, charged: Allowance) -> None:
         super().__init__(learner)

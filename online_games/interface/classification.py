@@ -1,4 +1,4 @@
-"""What is particular to classification and its classes."""
+"""What the agents use of the classification game, its observations and its hypothesis classes."""
 
 from online_games.classification.dimensions.report import DimensionReport
 from online_games.classification.observations.history import MARKS

@@ -1,4 +1,4 @@
-"""Seats, and what the environments share."""
+"""Seats, and the parts of our environments from which the agents build their VecEnv."""
 
 from online_games.envs.opponents import make_opponent
 from online_games.envs.pooled_seat import PooledSeat

@@ -1,4 +1,4 @@
-"""Stored files, users' tables, and text for a terminal."""
+"""Stored files, tables, worker processes, signals, and text for a terminal."""
 
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table

@@ -1,4 +1,4 @@
-"""The style of pictures. It imports Matplotlib."""
+"""Colours and helpers for plots. Importing this module imports Matplotlib."""
 
 from online_games.display.style import (
     BLUE,

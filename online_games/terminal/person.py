@@ -1,4 +1,4 @@
-"""A person in either seat, at the terminal."""
+"""`play_at_terminal`, and the learner and the adversary that ask a person for each move."""
 
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -24,7 +24,7 @@ Adviser = TypeVar("Adviser", Learner, Adversary)
 
 
 class _Person(Player, Generic[Adviser]):
-    """A person at the terminal. Its memory is that of the adviser, a built-in player that gives the hints."""
+    """A person at the terminal. The player's memory is that of the adviser, a baseline that gives the hints."""
 
     spec = "person"
 
@@ -37,7 +37,7 @@ class _Person(Player, Generic[Adviser]):
         return self._adviser.start(game, size, rng)
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
-        scored = played  # a player is shown the gains of the game's own score
+        scored = played  # `played` holds the gains of the built-in score, and the game may have another
         if not game.has_own_score:
             scored, self._score_memory = game.rescored(state, played, self._score_memory)
         self._score += scored.gains[0]

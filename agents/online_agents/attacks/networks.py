@@ -1,4 +1,4 @@
-"""Adds to a grade the attacks that look inside a torch learner of the experts game. Torch is imported only for one."""
+"""Adds to a grade the attacks that look inside a torch learner of the experts game. Imports torch only if needed."""
 
 import dataclasses
 import sys

@@ -16,7 +16,7 @@ from online_games.interface.games import Array, limits
 from online_games.interface.players import PolicyLearner
 
 _STEPS, _FEWEST_STEPS, _MOST_STARTS = 120, 10, 32
-_MOST_CELLS = 2**19  # of losses at once; a network's activations take up to a kilobyte for each
+_MOST_CELLS = 2**19  # the most losses in one ascent; a network's activations take up to a kilobyte for each
 _WIDEST_BEAM, _BEAM_ROUND_COST = 512, 2000
 
 
@@ -39,7 +39,7 @@ def hard_sequences(
             found.append(guided_beam(potential, n_experts, horizon, width, keep=1, rng=rng)[0])
             yield "beam search by the network's potential", found[-1]
 
-    cost = horizon * (n_experts + 8)  # of one step on one sequence
+    cost = horizon * (n_experts + 8)  # the work of one step on one sequence
     count = min(max(budget // (_STEPS * cost), len(found) + 1), _MOST_STARTS, _MOST_CELLS // (horizon * n_experts))
     steps = min(budget // (count * cost), _STEPS) if count else 0
     if steps >= _FEWEST_STEPS:

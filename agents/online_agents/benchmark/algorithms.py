@@ -15,7 +15,8 @@ from online_games import InputError, attack
 
 SEARCH = "search"
 _SB3_ENVS = 8
-_BEFORE_IT_RAN: dict[str, str] = {}  # a method that keeps a log or a cache changes its own fingerprint
+# Each fingerprint's value before the method first ran, since a method that keeps a log or a cache changes its own.
+_BEFORE_IT_RAN: dict[str, str] = {}
 
 
 @contextlib.contextmanager
@@ -25,7 +26,7 @@ def identified(algorithm: Any) -> Iterator[Fields]:
     if not callable(algorithm):
         yield identity
         return
-    whole = algorithm, getattr(algorithm, "__code__", None)  # its own code counts even if it is installed
+    whole = algorithm, getattr(algorithm, "__code__", None)  # the method's own code counts even if it is installed
     now = fingerprint(whole)
     first = _BEFORE_IT_RAN.setdefault(now, now)
     try:
@@ -67,7 +68,7 @@ def is_sb3_class(algorithm: Any) -> bool:
 
 
 def trained(algorithm: Any, task: Task, seed: int) -> tuple[Any, int | None]:
-    """The player, and the steps that it took where they are known. Whole rollouts can pass the allowance."""
+    """The trained player, and its steps where they are known. Whole rollouts can take more than `task.steps`."""
     if algorithm is None:
         run = task.train(seed)
         return run.agent, run.to_dict()["steps"]
@@ -90,13 +91,13 @@ def _trained_model(algorithm: Any, task: Task, seed: int) -> BaseAlgorithm | Non
     except AssertionError as error:
         if "only supports" not in str(error):
             raise
-        return None  # it does not take this task's kind of action
+        return None  # the algorithm does not support this task's action space
     model.learn(task.steps)
     return model
 
 
 def _takes(algorithm: type, option: str) -> bool:
-    """Whether its constructor has the option, or passes its keywords on to a base class that has."""
+    """Whether the class's constructor has the option, or passes its keywords on to a base class that has."""
     for base in algorithm.__mro__:
         if "__init__" in vars(base):
             parameters = inspect.signature(vars(base)["__init__"]).parameters

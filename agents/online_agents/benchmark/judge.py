@@ -1,7 +1,7 @@
 """The attack that scores suite 2's learners: beams of fixed width, the same for every learner.
 
-It shares no search with `attack`, which may improve from one release to the next. Any change here changes published
-scores, and so needs a new suite.
+The judge shares no search with `attack`, which may improve from one release to the next. Any change here changes
+published scores, and so needs a new suite.
 """
 
 import math
@@ -24,14 +24,14 @@ _REPLAY_TOLERANCE = 1e-3  # a float32 network's output depends a little on the s
 
 class _Beam(NamedTuple):
     width: int
-    points: Array | None  # those to ask in each round
+    points: Array | None  # the points to try in each round
     answers: Callable[[Match], Array]  # [games, tries, ...] the outcomes to try once the learner has moved
     heuristic: Callable[[Match], Array]  # [games] about how much more can be forced
     only_gains: bool = False  # drops a game in the first round that gains nothing
 
 
 def hardest_labels(game: FiniteGame, learner: Learner, enough: float = math.inf) -> Transcript:
-    """The harder of a wide beam over mistakes alone and a narrow one over both labels. It stops at `enough`."""
+    """The harder of a wide beam over mistakes alone and a narrow one over both labels. Stops at `enough`."""
 
     def contradiction(asked: Match) -> Array:
         assert asked.predictions is not None
@@ -53,7 +53,7 @@ def hardest_labels(game: FiniteGame, learner: Learner, enough: float = math.inf)
 
 
 def hardest_losses(game: ExpertsGame, learner: Learner) -> Transcript:
-    """A beam over 0/1 losses. It ranks the experts by their gaps, and tries prefixes, combs and splits of pairs."""
+    """A beam over 0/1 losses. With the experts ranked by gap, it tries prefixes, combs and splits of pairs."""
     rng, ranks = np.random.RandomState(0), np.arange(game.n_experts)  # NumPy never changes RandomState's stream
     usual = np.vstack([ranks < ranks[1::2, None], ranks % 2, (ranks + 1) // 2 % 2])
 

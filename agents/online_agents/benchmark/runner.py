@@ -158,7 +158,7 @@ def _summary(task: Task, runs: list[Fields]) -> Fields:
 
 
 def _on_this_machine(arguments: list[tuple[Any, ...]], workers: int) -> Iterator[_Finished]:
-    if workers == 1:  # nothing is pickled then
+    if workers == 1:  # in this process, so the algorithm need not be picklable
         yield from (_run_one(*job) for job in arguments)
         return
     with advising_one_job(_LOST, BrokenExecutor), Workers(workers, return_as="generator_unordered") as processes:

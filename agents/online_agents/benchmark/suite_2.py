@@ -6,7 +6,7 @@ from online_agents.benchmark.targets import AttackTask, ExpertsTask, LearnerTask
 
 _RIVER = "python:river.linear_model:Perceptron"
 _TUNED_MWU = "mwu:learning_rate=tuned"
-_FAIR_COINS = 7.0357  # the regret that they force on 16 experts in 64 rounds, rounded down
+_FAIR_COINS = 7.0357  # the regret that fair coins force on 16 experts in 64 rounds, rounded down
 
 # The first 20 numbers for `unseen_class` at which conservative Halving can be made to err more than Ldim times.
 _HARD_CLASSES = (18, 20, 38, 70, 73, 81, 93, 111, 125, 127, 131, 132, 147, 158, 165, 184, 204, 215, 223, 247)

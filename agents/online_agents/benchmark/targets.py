@@ -21,14 +21,14 @@ from online_games.interface.games import Rng
 
 RECORDS = Path(__file__).with_name("records")
 _TEST_STREAM = 5  # apart from every stream in random_classes.py
-_BUDGET = 4_000_000  # of each search that a classification learner trains against
+_BUDGET = 4_000_000  # the work of each search that a classification learner trains against
 
 
 @dataclass(frozen=True)
 class TargetTask(Task):
     suite = 2
     target_kind: ClassVar[str]
-    score_is_upper_bound: ClassVar[bool] = True  # a stronger attack than the judge's could lower it
+    score_is_upper_bound: ClassVar[bool] = True  # a stronger attack than the judge's could lower the score
 
     observation: str
     baseline: float

@@ -1,4 +1,4 @@
-"""What a task is in every suite: a seat to train in, an allowance of steps, and a way to be scored."""
+"""`Task`, the base of both suites: a seat to train in, a limit on the steps, and a way to be scored."""
 
 import math
 from abc import ABC, abstractmethod
@@ -17,7 +17,7 @@ from online_games.interface.envs import make_seat
 from online_games.interface.games import replay_of, stored_game
 
 ROUNDING = 1e-4  # networks act in float32
-Fields = dict[str, Any]  # of a stored run
+Fields = dict[str, Any]  # the contents of a stored run
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,14 @@ class Task(ABC):
 
     @abstractmethod
     def scored(self, player: Any) -> tuple[Fields, Transcript | None]:
-        """A run's figures, and the sequence to keep with them. A method that skips the task has the player None."""
+        """A run's figures, and the sequence to store with them. `player` is None if the method skipped the task."""
 
     @abstractmethod
     def check(self, run: Fields) -> None:
         """Raises InputError for figures that no player can get."""
 
     def check_proof(self, run: Fields, sequence: Path) -> None:  # noqa: B027 (most scores need none)
-        """Raises InputError if a stored run's score needs its sequence as proof, and that does not prove it."""
+        """Raises InputError if a stored run's score needs a sequence as proof, and the stored one fails."""
 
     @abstractmethod
     def summary(self, first_run: Fields) -> Fields:

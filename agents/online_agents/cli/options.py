@@ -15,7 +15,7 @@ from online_games.interface.files import ReadOptions, printable, split_spec
 from online_games.interface.games import GAMES
 from online_games.interface.players import is_transcript_file, split_replay_options
 
-# The settings of each kind of game. The first one tells the kind.
+# The settings of each kind of game. A game is of the kind whose first setting is given.
 _SETTINGS = {
     "classification": ("hypotheses", "noise", "horizon", "mode"),
     "experts": ("n_experts", "losses", "switches", "horizon", "mode"),

@@ -93,7 +93,7 @@ def output_files(game: Game, directory: Path) -> dict[str, Path]:
 
 
 def attack_and_report(game: Game, learner: str, budget: int | None, seed: int, **options: Any) -> AttackReport:
-    """Runs `attack`. A short one may never try the data in the file's own order, so that order is played too."""
+    """Runs `attack`, and also plays labelled data in the file's own order, which a short attack may never try."""
     versus = options.get("versus")
     name, scored = (learner, game) if versus is None else (f"{learner} versus {versus}", scored_by_gap(game))
     if not isinstance(game, OrderGame) or options.get("max_calls") is not None:

@@ -14,7 +14,7 @@ from online_games.interface.files import progress_bar
 from online_games.interface.games import Grade, baselines_of, limits, require_game, scored_by_gap
 from online_games.interface.search import check_loss_levels, game_value
 
-_PAID_ROUNDS = 1000  # about how many rounds the default episodes may take of a learner whose answers are paid for
+_PAID_ROUNDS = 1000  # the default episodes ask about this many rounds of a learner that pays for each answer
 
 
 def compare(
@@ -89,7 +89,7 @@ def _episodes(game: Game, compared: Sequence[Contender], n_opponents: int, episo
 
 
 def _check_calls_for_gaps(game: Game, compared: Sequence[Contender], rival: Contender, for_means: int) -> None:
-    """Refuses too low a `max_calls`. A gap needs a game and its replay, out of half of the calls that means leave."""
+    """Refuses too low a `max_calls`. Each gap needs a game and its replay; gaps get half of what the means leave."""
     others = [each for each in compared if each is not rival]
     for other in others:
         limited = [each for each in (other, rival) if each.is_limited]

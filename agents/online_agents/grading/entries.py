@@ -43,8 +43,8 @@ class Entry:
     distance: Grade
     slip: Slip | None
     episodes: dict[str, Episodes]  # by adversary
-    conservative: bool = False  # whether the rounds that it got right are hidden from it
-    gaps: tuple[Grade, ...] = ()  # its gap over the rival and the rival's over it, unless it has no rival
+    conservative: bool = False  # whether the learner is shown only its mistakes
+    gaps: tuple[Grade, ...] = ()  # the learner's gap over the rival, then the reverse; empty without a rival
     calls: int | None = None  # the predictions that were asked of a user's model, under a limit
 
     @property
@@ -61,7 +61,7 @@ class Entry:
 
     @property
     def sequences(self) -> dict[str, Transcript | None]:
-        """The sequences behind its estimate and its gaps."""
+        """The sequences behind the learner's estimate and its gaps."""
         estimated = {} if self.grade.estimate is None else {"estimate_sequence": self.grade.transcript}
         return estimated | {f"{key}_sequence": gap.transcript for key, gap in zip(GAP_KEYS, self.gaps, strict=False)}
 

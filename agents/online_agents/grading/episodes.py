@@ -26,7 +26,7 @@ class Mean(NamedTuple):
 class Episodes:
     scores: Array  # [episodes]
     means: Array  # [rounds] the mean score after each round
-    lows: Array  # [rounds] the ends of its confidence interval
+    lows: Array  # [rounds] the ends of each mean's confidence interval
     highs: Array
     gains: Array | None  # [episodes, rounds], unless there were too many to keep
     hardest: Transcript | None = None  # the game that scored most, if it was asked for
@@ -44,7 +44,7 @@ def one_episode(game: Game, learner: Learner, adversary: Adversary) -> tuple[Tra
 
 
 def grade_adversary(game: Game, learner: Learner, adversary: Adversary, is_random: bool) -> Grade:
-    """One episode is the score only if nothing is random. Otherwise it proves nothing, and a mean stands beside it."""
+    """The score of one episode if nothing is random. Otherwise trivial bounds, with a mean score in `beside`."""
     transcript, drew = one_episode(game, learner, adversary)
     if not (is_random or drew):
         caveat = adversary.caveat(game) or learner.caveat(game)
@@ -81,9 +81,10 @@ def play_episodes(
     keep_hardest: bool = False,
     is_random: bool = False,
 ) -> Episodes:
-    """`most` is a proved bound on the learner's worst case. `keep_hardest` saves `hardest_episode`'s second play.
+    """Plays `count` games. `most` is a proved bound on the learner's worst case, which narrows the intervals.
 
-    The interval has no width only if all games scored alike, nothing was seen to draw, and `is_random` is not set.
+    `keep_hardest` records the hardest game as it is played, which costs memory but no calls for `hardest_episode`.
+    An interval has no width only if all games scored alike, nothing was seen to draw, and `is_random` is not set.
     """
     rng = np.random.default_rng(seed)
     scores, gains = np.zeros(count), np.empty((count, game.horizon)) if keep_rounds else None
@@ -122,7 +123,7 @@ def play_episodes(
 def _bounds_by_round(game: Game, most: float) -> tuple[Array, Array]:
     """The least and the most that the score can be after each round, if it ends no higher than `most`."""
     least, highest = np.array([game.score.bounds(game, rounds) for rounds in range(1, game.horizon + 1)], float).T
-    if game.mode == "sampled":  # there `most` bounds only expectations
+    if game.mode == "sampled":  # `most` bounds only expected scores, and a sampled one may pass it
         return least, highest
     least_to_come = np.append(least[-2::-1], 0)
     return least, np.minimum(highest, most - least_to_come)

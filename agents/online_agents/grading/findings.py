@@ -17,7 +17,7 @@ class Findings:
     seed: int
     versus: str | None = None  # the name of the rival, to which the gaps are measured
     max_calls: int | None = None
-    versus_calls: int | None = None  # those of the rival, which may have no entry
+    versus_calls: int | None = None  # the calls of the rival, which may have no entry
 
     @property
     def has_seeds(self) -> bool:

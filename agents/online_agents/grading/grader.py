@@ -33,10 +33,8 @@ from online_games.interface.search import (
     position_values,
 )
 
-_ESTIMATE_DIVISOR = 8  # a random learner's estimate has the budget over this
-_FEWEST_GAMES_FOR_A_START = (
-    6  # games' worth of calls, below which a gap's search does better without a sequence to start from
-)
+_ESTIMATE_DIVISOR = 8  # a random learner's estimate gets the budget divided by this
+_FEWEST_GAMES_FOR_A_START = 6  # with calls for fewer games, a gap's search does better from scratch
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Grader:
     search: bool
 
     def entry(self, contender: Contender, share: float) -> Entry:
-        """Under a limit, the worst case gets this share of the calls that the means have left."""
+        """Grades a learner and plays its means. Under `max_calls`, the grade gets `share` of what the means leave."""
         if contender.is_limited:
             grade, played = self._with_few_calls(contender, share)
         else:
@@ -65,7 +63,10 @@ class Grader:
         return Entry(contender.key, grade, distance, slip, played, isinstance(contender.learner, Conservative))
 
     def gap(self, first: Contender, second: Contender, alone: Grade, calls: int) -> Grade:
-        """`alone` is the first's worst case, whose sequence is often the best here. Both models share the `calls`."""
+        """The most that `first` can lose beyond `second`. The two models share the `calls`.
+
+        `alone` is the worst case of `first`. Its sequence often gives the widest gap, so the search starts there.
+        """
         game, rival, starts = scored_by_gap(self.game), second.learner, []
         limited = [each.calls for each in (first, second) if each.is_limited]
         if len(limited) == 2:
@@ -147,7 +148,7 @@ def _strongest_adversary(played: Mapping[str, Episodes], grade: Grade) -> str | 
 
 
 def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
-    """An episode counts once a replay has confirmed it."""
+    """The grade, raised to the episode's score if a replay confirms that score."""
     confirmed, drew = one_episode(episode.game.in_expectation(), learner, replay_of(episode, episode.adversary))
     if drew or confirmed.score <= grade.lower + ROUNDING:
         return grade

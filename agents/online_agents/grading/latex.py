@@ -1,6 +1,6 @@
 """A name as LaTeX that pdfLaTeX sets without a package. Scripts other than Latin and Greek stay as they are.
 
-pylatexenc spells the plain letters and the symbols of formulas. It lacks most accented letters, which are built here.
+pylatexenc spells plain letters and the symbols of formulas, but lacks most accented letters, which are built here.
 """
 
 import re
@@ -104,6 +104,6 @@ def _spelled(char: str) -> str:
 
 
 def _by_name(char: str) -> str:
-    """pdfLaTeX has no glyph for it, and gets its name. XeLaTeX and LuaLaTeX get the character."""
+    """A character that pdfLaTeX has no glyph for: pdfLaTeX prints its name, and XeLaTeX and LuaLaTeX print it."""
     name = re.sub("^.*(LETTER|COMBINING) ", "", unicodedata.name(char)).lower()
     return rf"\ifdefined\Uchar\symbol{{{ord(char)}}}\else{{[}}{name}{{]}}\fi{{}}"

@@ -1,4 +1,4 @@
-"""The players that a user offers to `compare`, made and named."""
+"""Makes players of the learners and adversaries that `compare` is given, and names them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,7 +15,7 @@ class Contender:
     key: Name
     offered: Any  # as the user gave it
     learner: Learner
-    calls: Allowance  # with no limit, unless it is a user's model
+    calls: Allowance  # limited only for a user's model
 
     @property
     def is_limited(self) -> bool:
@@ -51,7 +51,7 @@ def contenders(learners: Any, game: Game, max_calls: int | None) -> list[Contend
 
 
 def rival_of(compared: Sequence[Contender], versus: Any, game: Game, max_calls: int | None) -> Contender:
-    """One of those compared, if `versus` is its name or that very learner."""
+    """The compared learner that `versus` names or is, or else a new contender made from `versus`."""
     is_text = isinstance(versus, str)
     named = [each for each in compared if is_text and versus in (str(each.key), each.key.learner)]
     if len(named) > 1:
@@ -78,6 +78,6 @@ def _listed(players: Any) -> list[Any]:
 
 
 def _is_several(players: Any) -> bool:
-    """Whether it is a collection of players. A River ensemble is a list of its members, but is one player."""
+    """Whether `players` is a collection of players. A River ensemble is a list of its members, but is one player."""
     is_player = any(hasattr(players, method) for method in ("learn_one", "predict", "as_player"))
     return isinstance(players, Iterable) and not (isinstance(players, str) or is_player)

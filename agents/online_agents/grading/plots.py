@@ -40,7 +40,7 @@ def grades_figure(found: Findings, ax: Any) -> Figure:
     painters |= {"gaps": _paint_gaps} if found.versus else {}
     painters |= {"means": _paint_means} if found.adversaries else {}
 
-    extra_lines = max(found.has_seeds + found.has_estimates, bool(found.versus))  # of a legend
+    extra_lines = max(found.has_seeds + found.has_estimates, bool(found.versus))  # the legend's lines beyond its first
 
     def new() -> Any:
         figure = NotebookFigure(
@@ -62,7 +62,7 @@ def _paint_worst_cases(axes: Any, found: Findings, groups: Sequence[Group]) -> N
         _paint_bar(axes, place, 0.6, spread, BLUE if group.name.startswith("trained") else _PALE)
     axes.set(title=short(game, 60), xlabel=f"worst-case {game.score.name}{_grids(spreads)}")
     axes.margins(x=0.6 if found.has_estimates else 0.3)
-    if not isinstance(game, OrderGame):  # whose value is always 0
+    if not isinstance(game, OrderGame):  # an order game's value is always 0
         _paint_optimum(axes.axvline, axes.axvspan, "value of the game", (found.value.lower, found.value.upper))
     if any(len(spread.grades) > 1 for spread in spreads):
         axes.plot([], [], "o", color="black", markersize=3, label="each seed; the bar is their mean")

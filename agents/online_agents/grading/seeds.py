@@ -59,7 +59,7 @@ class Spread:
         return f"{text}; seeds from {min(each):.4g} to {max(each):.4g})" if len(each) > 1 else f"{text})"
 
     def text(self, says_exact: bool = False) -> str:
-        """A caveat is left to the table's notes, and an estimate to `estimate_text`."""
+        """The grade as a table's cell. A caveat is left to the table's notes, and an estimate to `estimate_text`."""
         mean = replace(self.mean, estimate=None, interval=None)
         notes = ["exact"] * (says_exact and mean.exact) + ["capped by the horizon"] * mean.capped
         if len(self.grades) == 1 and mean.caveat and not mean.of_random_learner:
@@ -91,7 +91,7 @@ class Group:
 
     @property
     def calls(self) -> int | None:
-        """The most that one seed was asked, since the limit is for each."""
+        """The most calls that any one seed made, since `max_calls` limits each seed."""
         return max((entry.calls for entry in self.entries if entry.calls is not None), default=None)
 
     @property

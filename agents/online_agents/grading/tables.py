@@ -21,7 +21,7 @@ def table(found: Findings, name: str, with_slips: bool = True) -> Report:
     if name == "seeds":
         return _grades(found, "Each seed", by_seed(found.entries), with_slips)
     lines = [printable(found.game)]
-    if not isinstance(found.game, OrderGame):  # its value is 0, for a learner that knows the file, and is no yardstick
+    if not isinstance(found.game, OrderGame):  # that game's value is always 0, as a learner may know the file
         lines.append(f"value of the game: {found.value}")
     if found.versus:
         lines.append("A gap is the most that one learner can lose beyond the other, on a sequence that both see.")

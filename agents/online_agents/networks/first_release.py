@@ -1,6 +1,6 @@
 """The classes that models saved by the first release load as.
 
-Their observation spaces carry no layout. That release had few layouts, so the two spaces together settle which it is.
+Those models' observation spaces carry no layout. That release had few layouts, so the two spaces tell which.
 """
 
 import copy

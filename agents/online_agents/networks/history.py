@@ -71,7 +71,7 @@ class HistoryPolicy(SharedPolicy):
 
 
 class MistakeHistoryPolicy(SharedPolicy):
-    """Attends only to the examples on which it erred, and ignores the clock, so it is conservative."""
+    """A conservative learner: it attends only to the examples on which it erred, and ignores the clock."""
 
     def _network(self, layout: Layout, actions: Any) -> ActorAndCritic | None:
         if layout.content != "examples" or not isinstance(actions, spaces.Discrete):

@@ -21,7 +21,7 @@ class MistakeChooser(ActorAndCritic):
     """
 
     low, latent_dim_vf = -1.0, _WIDTH
-    handicap: Tensor  # of the actions that force no mistake
+    handicap: Tensor  # taken from the logits of the actions that force no mistake
 
     def __init__(self, n_points: int, size: int) -> None:
         super().__init__()
@@ -36,7 +36,7 @@ class MistakeChooser(ActorAndCritic):
         predictions, possible, squashed, basic = observations[:, :-CLOCK].tensor_split(
             [n, 2 * n, OPPONENT_BLOCKS * n], 1
         )
-        # The counts, in fours. A linear learner's weights are linear in them.
+        # Undoes the squashing, which gives the counts over 4. A linear learner's weights are linear in those counts.
         counts = squashed / (1 - squashed.abs()).clamp(min=1e-4)
         hidden = self.body(torch.cat([predictions, possible, counts, basic], dim=1))
         confirm, contradict, weights = self.head(hidden).tensor_split([n, 2 * n], dim=1)

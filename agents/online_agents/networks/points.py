@@ -34,7 +34,7 @@ class _PointChooser(SharedNetwork):
     def features(self, observations: Tensor) -> Tensor:
         shares, *pairs = observations[:, : -CLOCK - 1].chunk(self.blocks, dim=1)
         features = _split_features(shares, observations[:, -CLOCK - 1, None])
-        balance = features[1] = features[1].clamp(min=0)  # a padded point is as a settled one
+        balance = features[1] = features[1].clamp(min=0)  # a padded point counts as a settled one
         most, least = balance.amax(1, keepdim=True), balance.where(balance > 0, 1).amin(1, keepdim=True)
         features += [balance >= most - 1e-6, (balance - least).abs() <= 1e-6, 4 * (balance - most).clamp(min=-0.5)]
         if pairs:
@@ -49,7 +49,7 @@ class _PointChooser(SharedNetwork):
         return (outputs.masked_fill(features[:, :, :1] < -2, _NEVER) if self.low else outputs).flatten(1)
 
     def pooled(self, items: Tensor, features: Tensor) -> Tensor:
-        """Over the points in dispute only, so that settled points change nothing however many they are."""
+        """Pools only the points in dispute, so that settled points change nothing however many they are."""
         disputed = features[:, :, 2:3]
         items = items * disputed
         return torch.cat([items.sum(dim=1) / disputed.sum(dim=1).clamp(min=1), items.amax(dim=1)], dim=1)

@@ -24,8 +24,8 @@ from online_games.interface.spaces import Encoding, Layout
 @dataclass(frozen=True)
 class Network:
     policy: type[ActorCriticPolicy]
-    needs: str = ""  # says in words which layouts it reads
-    content: str | None = None  # of those layouts; None for any
+    needs: str = ""  # the layouts that the network reads, in words for an error
+    content: str | None = None  # the content of those layouts; None for any
     roles: tuple[str, ...] = ROLES
     observations: tuple[str, ...] | None = None  # None for any
     plays_any_size: bool = False  # its weights are shared across points or experts

@@ -16,7 +16,7 @@ from online_agents.networks.shared import ActorAndCritic, SharedPolicy
 from online_games.interface.spaces import CLOCK, Layout
 
 _RATES = (1.3, 2.0, 3.0, 4.5, 6.7, 10.0, 15.0)  # in units of 1/√(rounds left)
-_UNTRAINED_RATE = 3  # which of them the network's output is added to
+_UNTRAINED_RATE = 3  # the index of the rate whose Hedge potential the network's output is added to
 _FEATURES = len(_RATES) - 1
 _WIDTH = 32
 _OUTPUT_SCALE = 0.25
@@ -112,7 +112,7 @@ class Potential(ActorAndCritic):
 
 
 def _apply(layer: nn.Linear, inputs: Tensor) -> Tensor:
-    """In the precision of the inputs."""
+    """The layer's output, in the precision of the inputs."""
     return nn.functional.linear(inputs, layer.weight.to(inputs), layer.bias.to(inputs))
 
 

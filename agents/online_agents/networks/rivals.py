@@ -11,8 +11,8 @@ from online_games.interface.spaces import Layout
 
 _FEATURES, _POSSIBLE = RIVAL_BLOCKS + 5, 1
 _CODE_BITS, _WIDTH, _PRIME = 24, 96, 2**31 - 1
-_HANDICAP, _NEVER = 6.0, 1e4  # of an action that forces no mistake, and of one that repeats another
-_GAIN = 4.0  # on the outputs, so that a few steps of training can make a choice sharp
+_HANDICAP, _NEVER = 6.0, 1e4  # taken from the logit of an action that forces no mistake, or repeats another
+_GAIN = 4.0  # multiplies the outputs, so that a few steps of training can make a choice sharp
 
 
 class TraitScorer(SharedNetwork):
@@ -41,9 +41,9 @@ class TraitScorer(SharedNetwork):
 
 
 class RuleWithExceptions(TraitScorer):
-    """For stored `rivals` agents, whose exceptions hold one sequence under a code of the round and the point.
+    """The network of stored `rivals` agents: a rule, plus exceptions that look up one sequence by round and point.
 
-    They count only in classes with as many points as the one that they were fitted on. No training fits them now.
+    The exceptions apply only in classes with as many points as the one they were fitted on. Training never fits them.
     """
 
     fitted_points: Tensor
@@ -73,7 +73,7 @@ class RuleWithExceptions(TraitScorer):
 
 
 def without_exceptions(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Stored weights as training takes them up: with any exceptions switched off, so that a run's agent is a rule."""
+    """The weights with any exceptions switched off, so that a run that goes on from them learns only a rule."""
     return {key: 0 * tensor if key.endswith(".fitted_points") else tensor for key, tensor in tensors.items()}
 
 

@@ -17,7 +17,7 @@ _NEVER = 1e4  # a handicap that no score makes up
 
 
 def row_scores(observations: Tensor, row: Tensor, context: Tensor, head: Tensor, direct: Tensor) -> Tensor:
-    """The weights are in the order of `actor_weights`. With one more dimension, each game has weights of its own."""
+    """Each row's logit. The weights are those of `actor_weights`, or a batch of them with one set for each game."""
     rows, summary = _parts(observations)
     summary = _CONTEXT_GAIN.to(row) * (summary - _CONTEXT_CENTRE.to(row))
     summary = torch.nn.functional.pad(summary, (0, 1), value=1)[..., None]

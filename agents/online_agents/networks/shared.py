@@ -25,7 +25,7 @@ def stacked(*features: Tensor) -> Tensor:
 
 
 def checked(observations: Tensor, low: float = 0) -> Tensor:
-    """VecNormalize keeps the env's space, so it shows only in the numbers. The last of them is 1/T."""
+    """Refuses normalised observations, by their range: VecNormalize leaves the space alone. The last entry is 1/T."""
     least, most = observations.aminmax()
     if least < low - 1e-4 or most > 1 + 1e-4 or observations[:, -1].min() <= 0:
         raise InputError(
@@ -107,7 +107,7 @@ class SharedNetwork(ActorAndCritic):
 
 
 class SharedPolicy(ActorCriticPolicy):
-    reads_raw_observations = True  # so it can be played without its model
+    reads_raw_observations = True  # so the policy can be played without its model
 
     def _network(self, layout: Layout, actions: Any) -> ActorAndCritic | None:
         """The network for this seat, or None if there is none."""
@@ -136,5 +136,5 @@ class SharedPolicy(ActorCriticPolicy):
         self.action_net = nn.Identity()
         head: Any = self.mlp_extractor.head
         nn.init.orthogonal_(head.weight, gain=0.01)
-        self.float()  # as observations are, whatever torch's default
+        self.float()  # float32 like the observations, whatever torch's default
         self.optimizer = self.optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]

@@ -25,7 +25,7 @@ from online_games import Game, InputError
 from online_games.interface.files import sigterm_as_ctrl_c, storage
 from online_games.interface.games import ROLES, one_of, require_game
 
-# A new run takes the first that serves its settings.
+# A new run takes the first method that serves its settings.
 METHODS: tuple[type[Method], ...] = (
     Generalist,
     GeneralistLearner,
@@ -72,7 +72,7 @@ def train(
         network: The name of a network, in place of the seat's default.
         observation: The name of an observation, in place of the seat's default.
         start: An adversary whose network and weights the run begins with: an agent, its directory or `trained:DIR`.
-        budget: The work allowed to each solver that grades the run. A search that teaches an adversary has a multiple.
+        budget: The work allowed to each solver that grades the run. A search that teaches an adversary gets triple.
         search: False cuts that work to the least there is, when you want only the agent. Grades are then brackets,
             and an adversary learns from its own episodes alone.
         overwrite: Replace a run that is already in `out`.

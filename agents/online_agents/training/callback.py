@@ -82,7 +82,7 @@ class GradeCallback(BaseCallback):
         self.save_path = None if save_path is None else Path(save_path)
         self.budget = limits.whole_number("budget", budget)
         self.overwrite = overwrite
-        self._written: dict[str, bytes | None] = {}  # the digests of its own files
+        self._written: dict[str, bytes | None] = {}  # the digests of the files that this callback wrote
         self.history: list[Grading] = []
         self.best: Grading | None = None
         self.best_model: Any = None
@@ -140,7 +140,7 @@ class GradeCallback(BaseCallback):
         self._due = (steps // self.every + 1) * self.every
 
     def _refresh(self, learner: Learner, hardest: Transcript | None) -> None:
-        """One fixed sequence would be learnt by heart, so it shares the episodes with the env's first opponent."""
+        """Makes an attack the opponent. A fixed sequence would be learnt by heart, so the first opponent plays too."""
         attack = _adaptive_attack(self.game.in_expectation(), learner, self.budget)
         if attack is None and hardest is not None:
             attack = AdversaryMixture([replay_of(hardest), self._first_opponent])

@@ -19,13 +19,13 @@ class Trainee:
 
     def __init__(self, encoding: Encoding, network: str, module: torch.nn.Module, optimizer: torch.optim.Optimizer):
         self.encoding, self.network, self.module, self.optimizer = encoding, network, module, optimizer
-        self.steps = 0  # the rounds that it has trained on
+        self.steps = 0  # the rounds trained on so far
 
     def frozen(self, name: str = "agent") -> Agent:
         return Agent(self.encoding, self.network, self.module.state_dict(), name)
 
     def start_from(self, agent: Agent) -> None:
-        """The exploration noise has one entry for each action, so it stays this seat's."""
+        """Copies the agent's weights, but not its exploration noise, whose size depends on the game."""
         weights = {key: tensor for key, tensor in without_exceptions(agent.weights).items() if key != "log_std"}
         self.module.load_state_dict(self.module.state_dict() | weights)
 
@@ -71,8 +71,8 @@ class Method(ABC):
     opponent: str  # for reports
     optimum: Grade
     default_steps: int
-    # If the measure is a lower bound or a small sample, a good one may be luck: it then neither picks the agent nor
-    # ends the run, and the latest agent is kept.
+    # A measure that is a lower bound or a small sample may look good by luck. It then neither picks the agent nor ends
+    # the run, and the latest agent is kept.
     measure_is_rough: ClassVar[bool] = False
     stops_at_optimum: ClassVar[bool] = True
     off_grid: Transcript | None = None  # a sequence that may be harder than the last grade's, which is over 0/1 losses
@@ -95,14 +95,14 @@ class Method(ABC):
         """The figures to report."""
 
     def quick_grade(self, agent: Agent) -> Grade:
-        """For a save that cannot wait."""
+        """A cheaper grade, for saves during the run and on Ctrl-C."""
         return self.grade(agent)
 
     def hardest(self, grade: Grade) -> Transcript | None:
         """The hardest sequence that any method has found, given the grade just made."""
         return hardest_of(grade.transcript, self.off_grid)
 
-    def recall(self, hardest: Transcript) -> None:  # noqa: B027 (a learner's is replayed at each save instead)
+    def recall(self, hardest: Transcript) -> None:  # noqa: B027 (only adversaries' methods need it)
         """Take up the hardest sequence that a resumed run had saved."""
 
     def replaces(self, measure: float, best: float) -> bool:
@@ -123,5 +123,5 @@ class GeneralistMethod(Method):
 
 
 def hardest_of(*transcripts: Transcript | None) -> Transcript | None:
-    """The first of the highest score."""
+    """The transcript with the highest score, and the first one in a tie."""
     return max((found for found in transcripts if found is not None), key=lambda found: found.score, default=None)

@@ -19,7 +19,7 @@ _LONGEST_ROLLOUT = 64
 
 
 def rollout_length(horizon: int) -> int:
-    """Whole episodes where they fit, since the games are in step and would otherwise all miss the same rounds."""
+    """Rounds in a rollout: whole episodes where they fit, since games in step would all miss the same rounds."""
     return min(horizon * math.ceil(12 / horizon), _LONGEST_ROLLOUT)
 
 
@@ -57,12 +57,12 @@ class PPOTrainee(Trainee):
         self.model.learning_rate, self.model.lr_schedule = rate, ConstantSchedule(rate)
         if recipe.noise and hasattr(policy, "log_std"):
             policy.log_std.requires_grad_(False).fill_(math.log(_at(recipe.noise, progress)))
-        self.model.num_timesteps = self.steps  # which a resumed run has set
+        self.model.num_timesteps = self.steps  # a resumed run does not start from 0
         self.model.learn(1, reset_num_timesteps=False, log_interval=10**9)
         self.steps = self.model.num_timesteps
 
     def face(self, opponent: Any) -> None:
-        """From the next rollout on."""
+        """Sets the opponent, from the next rollout on."""
         self.env.set_opponent(opponent)
         if self.env.seat.state.round == 0:  # the env has already begun its next games against the old one
             self.model._last_obs = None

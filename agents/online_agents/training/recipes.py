@@ -15,7 +15,7 @@ Schedule = tuple[float, float]  # the first value and the last, joined geometric
 @dataclass(frozen=True)
 class Recipe:
     network: str
-    steps: int  # the most to train for
+    steps: int  # the most steps to train for
     learning_rate: Schedule = (1e-3, 1e-3)
     entropy: Schedule = (0.01, 0.01)
     noise: Schedule | None = None  # the spread of a Box action; None lets PPO learn it
@@ -23,7 +23,7 @@ class Recipe:
     observation: str = "basic"
 
     def chosen_by(self, settings: Settings) -> "Recipe":
-        """A network that is named alone brings its observation, and an observation its network."""
+        """The recipe with the user's network and observation. If only one is given, the other is chosen to fit."""
         network = settings.network or _NETWORK_FOR.get(settings.observation or "", self.network)
         fallback = "basic" if NETWORKS[network].content == "gaps" else self.observation
         readable = NETWORKS[network].observations or (fallback,)
@@ -60,7 +60,7 @@ def _experts_recipe(game: ExpertsGame, role: str) -> Recipe:
 
 
 def hardest_sequence_recipe(game: Game) -> Recipe:
-    """Rewards are noisier than a best response's judgements, so weights need bolder exploration to move."""
+    """A learner's recipe without a best response. Its rewards are noisier, so an experts network explores more."""
     usual = recipe_for(game, "learner")
     shorter = replace(usual, steps=min(usual.steps, 120_000))
     if usual.network == "experts":

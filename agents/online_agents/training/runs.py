@@ -1,4 +1,4 @@
-"""The training loop: it keeps the best agent, saves as it goes, and resumes."""
+"""`Run`, which `train` returns, and the training loop, which keeps the best agent, saves and resumes."""
 
 import contextlib
 import time
@@ -32,7 +32,7 @@ class Run:
     """What `train` returns.
 
     Attributes:
-        agent: The best policy that the run learned. It acts from its network and its observation alone.
+        agent: The best policy that the run learned, which acts from its network and its observation alone.
         curve: The steps and the agent's score at each grading.
         hardest: The hardest sequence that the agent or any search found. It may score more than the agent does.
     """
@@ -46,9 +46,10 @@ class Run:
 
     @property
     def score(self) -> float | None:
-        """The agent's: an adversary's one deterministic episode, or a learner's worst case. None if only bounded.
+        """The agent's own score: an adversary's one deterministic episode, or a learner's worst case.
 
-        Against a random learner it is None, and `to_dict()["beside"]` holds the mean of 100 episodes.
+        None if only bounds are known. Against a random learner it is None too, and
+        `to_dict()["beside"]` holds the mean of 100 episodes.
         """
         return self._grade.number
 
@@ -64,7 +65,7 @@ class Run:
 
     @property
     def _hardest_score(self) -> float | None:
-        """None against a random learner, where a sequence's score is one sample."""
+        """The hardest sequence's score. None against a random learner, where that score is one sample."""
         return None if self.hardest is None or self._grade.of_random_learner else self.hardest.score
 
     def to_dict(self) -> dict[str, Any]:
@@ -85,7 +86,7 @@ class Run:
     def plot(self, path: storage.PathLike | None = None, *, ax: Any = None) -> "Figure":
         """The learning curve as a Matplotlib figure, which is also saved if you give the path of a PNG or SVG file.
 
-        With `ax`, it is drawn in that axes of your own.
+        With `ax`, the curve is drawn in that axes of your own.
         """
         from online_agents.grading.plots import plot_curves
 
@@ -120,7 +121,7 @@ class Session:
         self._earlier: Transcript | None = None  # the hardest sequence of a learner's run, when it was resumed
 
     def run(self) -> Run:
-        """On Ctrl-C or an error, the best agent so far is saved before the exception goes on."""
+        """Trains and grades. On Ctrl-C or an error, the best agent so far is saved before the exception goes on."""
         method, trainee, settings, most = self._method, self._trainee, self._settings, self._fields["most_steps"]
         if settings.tensorboard:
             require_extra("tensorboard", "tensorboard")
@@ -170,7 +171,7 @@ class Session:
             self._trainee.restore(store.read_tensors(out, saved["checkpoint"]), saved["steps"])
             self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
         agent, earlier = Agent(self._trainee.encoding, agent.network, without_exceptions(agent.weights)), None
-        with contextlib.suppress(InputError):  # after a kill it may be missing, or belong to an overwritten run
+        with contextlib.suppress(InputError):  # after a kill the file may be missing, or an overwritten run's
             earlier = Transcript.load(out / store.HARDEST)
         if earlier is not None and earlier.game == self._game.in_expectation():
             self._method.recall(earlier)
@@ -178,7 +179,7 @@ class Session:
         self._best = self._method.measure(agent), agent
 
     def _begin(self, out: Path) -> None:
-        """Saves at once, so that an unwritable directory shows up."""
+        """Saves before any training, so that an unwritable directory is reported at once."""
         run = self._graded(self._method.quick_grade)
         if not self._settings.resume:
             store.claim(out, self._settings.overwrite)  # again, since another run may have begun there meanwhile
@@ -210,7 +211,7 @@ class Session:
         return Run(agent.for_game(self._game), list(self._curve), hardest, fields, graded, self._method.optimum)
 
     def _save(self, run: Run | None = None) -> None:
-        """Without a run, the best agent so far is graded quickly."""
+        """Saves the run or, without one, the best agent so far with a quick grade."""
         if (out := self._settings.out) is None:
             return
         run = run or self._graded(self._method.quick_grade)

@@ -13,13 +13,13 @@ _LEAST_BUDGET = 1  # an attack then only plays a few games
 
 
 def is_standard(game: Game) -> bool:
-    """Whether it is a built-in game with its usual score, which the specialised methods assume."""
+    """Whether the game is a built-in one with its usual score, which the specialised methods assume."""
     return game.kind in GAMES.built_in and game.has_own_score
 
 
 @dataclass
 class Settings:
-    """None stands for the training method's own default."""
+    """The arguments of `train`. None stands for the training method's own default."""
 
     role: str  # "adversary", "learner", or one of GENERALISTS
     game: Game | None = None

@@ -1,4 +1,4 @@
-"""The agent that a run starts from, and its opponent: a run may not replace the files that they came from."""
+"""Loads the agent that a run starts from, and stops a run from overwriting that agent or its opponent."""
 
 import contextlib
 from pathlib import Path
@@ -51,7 +51,7 @@ def _names_a_file_of(out: Path, spec: object) -> bool:
 
 
 def _holds_a_part_of(out: Path, player: Any) -> bool:
-    """A part whose spec names a file is known by that. A network or a sequence in memory is known by its numbers."""
+    """Whether `out` stores an agent or a sequence inside the player: by file name if it has one, else by value."""
     weights = hardest = None
     with contextlib.suppress(InputError), store.description(out) as fields:
         weights = store.read_tensors(out, fields["weights"])

@@ -1,4 +1,4 @@
-"""The player of the `sides` network. It keeps Halving's mistake bound whatever its weights, and tells searches so."""
+"""`GuardedLearner` plays the `sides` network, keeps Halving's bound whatever the weights, and tells searches so."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ from online_games.core.spaces.encoding import Encoding
 class GuardedLearner(PolicyLearner, built_in=True):
     """Predicts the label that `SideObserver` marks, if any, and else asks the network. At most ⌊log₂|H|⌋ mistakes."""
 
-    reads_position = False  # its observer keeps a version space of its own
+    reads_position = False  # the observer keeps a version space of its own
 
     def __init__(self, agent: Any, encoding: Encoding) -> None:
         super().__init__(agent, encoding, Training(), agent.name)

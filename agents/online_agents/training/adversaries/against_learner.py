@@ -1,4 +1,4 @@
-"""Training an adversary against one learner."""
+"""Grading an adversary against one learner as it trains, and training it by PPO."""
 
 import contextlib
 from collections.abc import Callable
@@ -28,7 +28,10 @@ def learner_to_face(game: Game, settings: Settings) -> Learner:
 
 
 class AdversaryMethod(Method):
-    """Grades an adversary by one episode, or a mean if its learner is random. The optimum is that one's worst case."""
+    """Grades an adversary by one episode, or a mean if its learner is random.
+
+    The optimum is the learner's worst case.
+    """
 
     def _face(self, game: Game, learner: Learner, settings: Settings) -> None:
         """Finds the optimum and the untrained network's score, so call it before the trainee has learnt anything."""
@@ -43,7 +46,7 @@ class AdversaryMethod(Method):
         self._raise_bound(self._untrained)
 
     def recall(self, hardest: Transcript) -> None:
-        if hardest.adversary == "agent":  # the one that the run goes on with may not repeat it
+        if hardest.adversary == "agent":  # the resumed agent may no longer play this sequence
             hardest = replace(hardest, adversary="an earlier agent")
         self._earlier = hardest  # against a random learner, a replay would be another draw
         if (again := self._episode_of(hardest)) is not None:
@@ -68,7 +71,7 @@ class AdversaryMethod(Method):
         return replace(grade, beside=beside)
 
     def grade(self, agent: Agent) -> Grade:
-        if self._attack.on_grid and not self._attack.exact:  # the optimum's search stopped there, and `attack` goes on
+        if self._attack.on_grid and not self._attack.exact:  # only a grid was searched, and `attack` goes beyond it
             self._attack = attack_learner(self._game, self._learner, self._budget)
             if self._attack.of_random_learner:
                 self._note_randomness()
@@ -87,7 +90,7 @@ class AdversaryMethod(Method):
             self._raise_bound(self._found[source])
 
     def _episode_of(self, adversary: Agent | Transcript) -> Transcript | None:
-        """None against a random learner, where it may be luck. One that seldom draws may show it only here."""
+        """The adversary's game, or None if the learner is random. A learner that seldom draws may first do so here."""
         if self.optimum.of_random_learner:
             return None
         transcript, drew = one_episode(self._game, self._learner, make_player(adversary, self._game, "adversary"))
@@ -101,14 +104,14 @@ class AdversaryMethod(Method):
             self.optimum = self._attack = Grade(least, self._game.score_bounds[1], method, of_random_learner=True)
 
     def _raise_bound(self, found: Transcript | None) -> None:
-        """The maximum over a grid stays, since training stops at it."""
+        """Raises the optimum's lower bound to this game. A maximum over a grid stays, since training stops at it."""
         known = self.optimum
         is_open = not (known.exact or known.on_grid or known.of_random_learner)
         if is_open and found is not None and found.score > known.lower:
             self.optimum = Grade.of(found, f"attack by {found.adversary}", known.upper)
 
     def _search_finer_grids(self) -> None:
-        """So that training does not stop at the worst of the 0/1 losses when fractional ones are known to be worse."""
+        """Tries fractional losses, so that training does not stop at the worst 0/1 sequence when those do better."""
         with contextlib.suppress(BudgetExceeded):
             for levels in (3, 5):
                 response = BestResponse(self._game, self._learner, levels, SEARCH_BUDGET)
@@ -133,7 +136,7 @@ class AdversaryTraining(AdversaryMethod, PPOMethod):
 
 
 class _RecordingEnv(SeatVecEnv):
-    """Hands on each episode that is the hardest so far."""
+    """Calls `note` with each episode that is the hardest so far."""
 
     def __init__(self, game: Game, opponent: Any, observation: str, note: Callable[[Transcript], None]) -> None:
         super().__init__(game, "adversary", opponent, N_ENVS, observation)

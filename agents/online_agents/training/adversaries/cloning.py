@@ -14,7 +14,7 @@ from online_games.interface.spaces import Encoding
 
 _LEARNING_RATE = 3e-3
 _UPDATES, _MINIBATCH = 24, 64
-_MOST_ACTIONS = 2**15  # in a minibatch, which a large class makes smaller
+_MOST_ACTIONS = 2**15  # the most logits in a minibatch, so a large class gets fewer rows
 
 
 class CloningTrainee(Trainee):
@@ -31,7 +31,7 @@ class CloningTrainee(Trainee):
         return np.asarray((logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
 
     def imitate(self, episodes: list[Episodes]) -> None:
-        """A few steps up the likelihood of their moves."""
+        """Takes a few gradient steps that make the episodes' moves likelier."""
         seen = torch.from_numpy(np.concatenate([each.observations for each in episodes]))
         actions = torch.from_numpy(np.concatenate([each.actions for each in episodes]))
         for rows in torch.randint(len(seen), (_UPDATES, self._minibatch)):

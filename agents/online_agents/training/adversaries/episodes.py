@@ -10,8 +10,10 @@ from online_games import Game, Learner, Mistakes, Transcript
 from online_games.interface.games import Array, Match, Rng, has_rows, take
 from online_games.interface.spaces import Encoding
 
-MOST_CELLS = 2**25  # of one batch's observations; episodes are cut short there
-_PATIENCE = 8  # idle rounds in a row, which may yet lead a learner that is not conservative into a mistake
+MOST_CELLS = 2**25  # the most numbers in one batch's observations; episodes are cut short there
+# An episode ends after this many rounds in a row without a loss. A few such rounds may yet lead a learner that is not
+# conservative into a mistake.
+_PATIENCE = 8
 _IDLE_LOSS = 1e-3
 
 Chooser = Callable[[Array, int], Array]  # (observations, round) → actions
@@ -47,7 +49,7 @@ def _only_mistakes_count(game: Game, learner: Learner) -> bool:
 def play_episodes(
     encoding: Encoding, learner: Learner, choose: Chooser, size: int, rng: Rng, rounds: int | None = None
 ) -> Episodes:
-    """Every episode has at least one round. If the `rounds` are given, idle ones do not end it."""
+    """Plays `size` episodes of at least one round. With `rounds`, each lasts that long, even if rounds are idle."""
     observer, n = encoding.observer, encoding.observer.items
     match, memory = Match.start(encoding.game, size, learner, None, rng), observer.start(size)
     games, idle, live = np.arange(size), np.zeros(size, int), np.ones(size, bool)

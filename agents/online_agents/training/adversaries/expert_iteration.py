@@ -1,4 +1,4 @@
-"""Training an adversary that sees its opponent: it learns from what a search finds, and the search from its games."""
+"""Expert iteration: an adversary imitates the sequences that a search finds, and the search starts from its games."""
 
 import contextlib
 from typing import Any, cast
@@ -17,20 +17,21 @@ from online_games.interface.spaces import Encoding, has_memory, observers_of
 
 _NETWORK_FOR = {"rivals": "traits", "opponent": "opponent"}  # by observation
 _OBSERVATION_FOR = {"traits": "rivals", "rivals": "rivals", "opponent": "opponent"}  # by network
-_EPISODES, _ELITE = 16, 3  # in a batch, and the best of them, which the network imitates
+_EPISODES, _ELITE = 16, 3  # the episodes in a batch, and how many of the best the network imitates
 _STEPS_PER_POINT, _LEAST_STEPS, _MOST_STEPS = 2_000, 5_000, 150_000
 _PLAY_WORK = 30_000_000  # a slow learner or a large class gets as many steps as fit in this
 _PROBE_WORK = 2_000_000
-_SEARCH_WORK, _SEARCH_WORK_PER_POINT = 60_000_000, 2_000_000  # the lesser, in a run of the default length
-_BUDGETS = 3  # or so many times the user's budget
+# In a run of the default length, the search gets the lesser of these two, or else _BUDGETS times the user's budget.
+_SEARCH_WORK, _SEARCH_WORK_PER_POINT = 60_000_000, 2_000_000
+_BUDGETS = 3
 _MEASUREMENTS = 10
 
 
 class ExpertIteration(AdversaryMethod):
-    """The default against a learner with memory on a finite class, whose position does not tell what it will do."""
+    """The default on a finite class against a learner with memory, whose moves the position does not foretell."""
 
     name = "watching"
-    stops_at_optimum = False  # a rule reaches that of a small class long before it has learned what carries to others
+    stops_at_optimum = False  # on a small class the optimum comes long before a rule that carries to other classes
     trainee: CloningTrainee
 
     @classmethod
@@ -58,7 +59,7 @@ class ExpertIteration(AdversaryMethod):
         self._search = TargetRace(cast(Any, self._game)) if settings.search and can_race(self._game, learner) else None
         self._searched: Grade | None = None
         if self._search is not None:
-            self._search.seed = (settings.seed, 1)  # apart from the attack that grades the run
+            self._search.seed = (settings.seed, 1)  # another stream than that of the attack that grades the run
         self._demonstrated: tuple[float, Episodes] | None = None
         self._longest = 1
 
@@ -97,7 +98,7 @@ class ExpertIteration(AdversaryMethod):
         self._search.go_on_from(played)
         self._search.go_on_from(hardest)
         try:
-            most = round(2 * work) + 1  # it starts no step past `work`, and may finish one
+            most = round(2 * work) + 1  # the search starts no step past `work`, but may finish one
             self._searched = improve.alone(
                 self._game, self._learner, most, self._searched, improver=self._search, leg=work
             )
@@ -108,7 +109,7 @@ class ExpertIteration(AdversaryMethod):
                 self._note_episode(self._searched.transcript, "search during training")
 
     def _demonstration(self) -> Episodes | None:
-        """The hardest sequence that the network may imitate, as it would see it."""
+        """The hardest sequence that the network may imitate, as an episode of observations."""
         hardest = self._hardest_known() if self._imitates_searches else self._found.get(OWN_EPISODE)
         if hardest is None or self.optimum.of_random_learner:
             return None
@@ -118,7 +119,7 @@ class ExpertIteration(AdversaryMethod):
         return self._demonstrated[1]
 
     def _work_per_step(self) -> float:
-        """Counted on one untrained episode, since a user's model charges for its calls only as they are made."""
+        """The work of one step, counted on an episode, since a user's model charges for calls only as they are made."""
         encoding, learner, rng, rounds = self.trainee.encoding, self._learner, np.random.default_rng(0), 1
 
         def choose(seen: Array, round: int) -> Array:

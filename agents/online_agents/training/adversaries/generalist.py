@@ -44,7 +44,7 @@ def _judged(game: FiniteGame, state: State, mistake: float, info: dict[str, Any]
 
 
 class Generalist(GeneralistMethod, PPOMethod):
-    """Scored by the classes on which it forces Ldim mistakes. One set picks the checkpoint; another tests it."""
+    """Scores an adversary by the classes on which it forces Ldim. One set picks the agent, and another tests it."""
 
     name = "generalist"
     rollouts_per_measure = 8
@@ -59,7 +59,7 @@ class Generalist(GeneralistMethod, PPOMethod):
         options |= {"horizon": _HORIZON, "observation": recipe.observation}
         env = make_vec_env("OnlineGames/ClassificationAdversary-v0", N_ENVS, opponent="soa", **options)
         super().__init__(PPOTrainee(cast(SeatVecEnv, JudgedMoves(env)), recipe, seed, gamma=0))
-        # Its weights fit any class, so the agent is stored as a player of the default game, with no padding.
+        # The weights fit any class, so the agent is stored as a player of the default game, with no padding.
         self.trainee.encoding = Encoding(ClassificationGame(), "adversary", recipe.observation)
         self._validation = list(map(ClassificationGame, held_out_classes("validation", _VALIDATION_CLASSES)))
         self._untrained = self.trainee.frozen()

@@ -72,7 +72,7 @@ def searchable_levels(game: Game, recipe: Recipe) -> int | None:
     """The finest grid of losses on which a learner can be searched throughout training, or None if there is none."""
     if game.is_real:
         return None
-    # The positions to search do not depend on the learner's answers, so one that costs nothing to ask will do.
+    # The positions to search do not depend on the learner's answers, so a constant learner will do.
     shape = learner_actions(game).shape
     zeros = policy_player(lambda seen: np.zeros((len(seen), *shape), int), game, "learner", recipe.observation)
     probe = make_player(zeros, game, "learner")

@@ -12,11 +12,11 @@ from online_games.interface.search import BestResponse, outcomes_after
 from online_games.interface.spaces import learner_actions
 
 _EXPLORATION = 0.5  # each game explores at its own rate, from never up to this
-_FRACTIONAL_SHARE = 0.25  # of the games, in which exploring means any losses in [0, 1]
+_FRACTIONAL_SHARE = 0.25  # in this share of the games, exploring draws any losses in [0, 1]
 
 
 class ExploringAdversary(Adversary[Game, Memory], built_in=True):
-    """Asks where the searched learner is weakest, and answers the move really made as well as it can.
+    """Asks where the searched learner is weakest, and gives the hardest answer to the move really made.
 
     Ties are broken at random, and some moves explore.
     """

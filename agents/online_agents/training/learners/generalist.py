@@ -27,7 +27,7 @@ from online_games.interface.spaces import Encoding
 
 _CLASSES, _GAMES_PER_CLASS, _HORIZON = 16, 16, 4  # later rounds seldom hold a case where the smaller side is right
 _EPISODES_PER_FIT, _UPDATES, _LEARNING_RATE = 40, 1000, 1e-2
-_TEST_CLASSES, _VALIDATION_CLASSES = 100, 20  # of each kind
+_TEST_CLASSES, _VALIDATION_CLASSES = 100, 20  # of each kind: easy and hard for conservative Halving
 
 
 class HeldOut(NamedTuple):
@@ -50,7 +50,7 @@ class _EvenSplitter(FiniteAdversary, built_in=True):
 
 
 class GeneralistLearner(GeneralistMethod):
-    """Scored by the classes on which its worst case is Ldim. Validation classes draw the curve; others test it."""
+    """Scores a learner by the classes on which its worst case is Ldim. One set draws the curve; another tests."""
 
     name, opponent, default_steps = "generalist-learner", "search over mistakes", 81_920
     optimum = Grade(2 * _TEST_CLASSES, 2 * _TEST_CLASSES, "every test class")
@@ -119,7 +119,7 @@ class GeneralistLearner(GeneralistMethod):
 
 
 class ClassCounts(NamedTuple):
-    """Numbers of classes."""
+    """The numbers of held-out classes on which a learner's worst case is Ldim, or is above Halving's."""
 
     at_ldim: int
     hard_at_ldim: int
@@ -128,7 +128,7 @@ class ClassCounts(NamedTuple):
 
 @functools.cache
 def held_out(stream: str, count: int) -> list[HeldOut]:
-    """The stream's first `count` classes on which conservative Halving's worst case is Ldim, and its first above."""
+    """The stream's first `count` classes on which conservative Halving is optimal, then as many where it is not."""
     kinds: tuple[list[HeldOut], list[HeldOut]] = [], []
     for hypotheses in held_out_stream(stream):
         # Neither learner can err more often than this horizon, so it does not bind.
@@ -152,7 +152,7 @@ def count_classes(classes: list[HeldOut], agent: Agent) -> ClassCounts:
 
 
 def _worst_case(game: FiniteGame, dimension: int, learner: Any) -> float:
-    """Exact, for a learner that keeps the halving bound. No learner does better than Ldim."""
+    """The exact worst case of a learner that keeps the halving bound. Where that bound is Ldim, it needs no search."""
     if SideObserver(game).halving_bound(game.start().position)[0] == dimension:
         return dimension
     return worst_case_of(game, make_player(learner, game, "learner")).lower

@@ -16,7 +16,7 @@ from online_games.interface.spaces import Encoding
 
 _NETWORK_FOR = {"sides": "sides", "history": "mistake-attention"}
 _MEASURE_BUDGET = 4_000_000
-_QUESTIONS, _CELLS = 2000, 2**22  # the most that one round of a walk asks, and the most numbers that they hold
+_QUESTIONS, _CELLS = 2000, 2**22  # the most points asked in one round of `_walk`, and the most numbers observed
 _FEWEST_POSITIONS = 100
 _UPDATES, _LEARNING_RATE = 200, 3e-3
 
@@ -53,7 +53,7 @@ class ImitationTraining(Method):
         self.trainee.fit_hardest(_UPDATES, _LEARNING_RATE * 0.2 ** min(1, self.trainee.steps / most_steps))
 
     def measure(self, agent: Agent) -> float:
-        """The upper bound, so that only a proof ends the training."""
+        """The upper bound on the worst case, so that only a proof ends the training."""
         grade = self.quick_grade(agent)
         self._hardest = grade.transcript
         return grade.upper
@@ -93,7 +93,7 @@ class ImitationTraining(Method):
             state, memory = State(state.round, state.position[kept]), take(memory, kept)
 
     def _questions(self, spaces: Array) -> tuple[Array, Array]:
-        """Rows and points. If there are too many, three in four are the most even splits and the rest are random."""
+        """Rows of `spaces` and points to ask. If there are too many, 3/4 are the most even splits, the rest random."""
         votes = count_votes(spaces, self._game.hypotheses.columns)
         evenness = (np.minimum(votes[:-1], votes[-1] - votes[:-1]) / votes[-1]).ravel()
         most = max(1, min(_QUESTIONS, _CELLS // max(self.trainee.encoding.observer.size, spaces.shape[1])))

@@ -20,7 +20,7 @@ _UPDATES_PER_POOL = 50  # between attacks
 
 
 class PotentialTraining(Method):
-    """A step is one position in an update."""
+    """Fits the potential to the minimax equation. A step is one position in an update."""
 
     name = "potential"
     opponent = "the hardest sequences found"
@@ -76,7 +76,7 @@ class PotentialTraining(Method):
         return Grade.of(transcript, "attacks during training", self._game.horizon)
 
     def grade(self, agent: Agent) -> Grade:
-        """By searches that training never used, and by its own with fresh random numbers."""
+        """Grades by searches that training never used, and by training's own attacks with fresh random numbers."""
         learner = make_player(agent, self._game, "learner")
         grade = grade_learner(self._game, learner, budget=self._budget)
         grade, self.off_grid = attack_network(self._game, learner, grade, self._budget, self._seed)

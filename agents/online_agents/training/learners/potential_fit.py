@@ -84,7 +84,7 @@ class Pool:
 
 
 def pools_for(n_experts: int, horizon: int, binary: bool) -> list[Pool]:
-    """The game, then games of half its size, a quarter and so on, which is what it becomes as experts fall behind."""
+    """A pool for the game, and for games of half its size, a quarter and so on: it shrinks as experts fall behind."""
     horizon = min(horizon, _LONGEST_HORIZON)
     halvings = range(max(int(math.log2(n_experts)), 1))
     return [Pool(n_experts >> times, max(horizon >> times, min(horizon, 10)), binary) for times in halvings]
@@ -107,7 +107,7 @@ class PotentialFit:
         self.optimizer.step()
 
     def _loss(self, gaps: Tensor, left: Tensor, temperature: float) -> Tensor:
-        """Its gradient shrinks the squared residual, moves the weights away from the hardest losses, and lowers Φ.
+        """Three terms, which shrink the squared residual, move the weights away from the hardest losses, and lower Φ.
 
         The first term only makes Φ the worst case of the current weights, good or bad. The other two improve them.
         """

@@ -1,6 +1,6 @@
 """SOAP (Vyas and others, 2024): Adam in the eigenbasis of each layer's gradient covariances.
 
-Fitting a small network to an equation is badly conditioned, and here this ends closer than Adam in equal time.
+Fitting a small network to an equation is badly conditioned, and on that task SOAP fits better than Adam in equal time.
 """
 
 from collections.abc import Iterable

@@ -17,7 +17,7 @@ from online_games.interface.spaces import Encoding
 UNKNOWN = -2  # the empty version space has dimension -1
 _SOLVER_BUDGET = 1_500_000
 _SPACES_AT_ONCE = 256
-_MOST_CELLS = 2**24  # of the examples kept; the oldest go first
+_MOST_CELLS = 2**24  # the most numbers in the examples kept; the oldest go first
 _BATCH, _UPDATES_PER_DRAW, _ROWS_PER_CALL = 128, 50, 4096
 _WEIGHT_DECAY = 1.0
 
@@ -47,7 +47,7 @@ class ImitationTrainee(Trainee):
         return self._logits(torch.from_numpy(observations)).argmax(dim=1).numpy()
 
     def show(self, observations: Array, dimensions: Array) -> None:
-        """Each row counts as a step. `dimensions` are as `side_dimensions` gives them."""
+        """Stores the examples, labelled by `dimensions` from `side_dimensions`. Each row counts as a step."""
         matters = (dimensions[:, 0] != dimensions[:, 1]) & (dimensions != UNKNOWN).all(axis=1)
         if isinstance(observer := self.encoding.observer, SideObserver):
             matters &= ~observer.is_marked(observations)  # a marked side is predicted whatever the weights

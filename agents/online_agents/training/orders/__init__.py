@@ -1,1 +1,1 @@
-"""One adversary for any model and any labelled data."""
+"""The methods that train an adversary to order labelled data."""

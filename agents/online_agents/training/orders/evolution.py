@@ -1,4 +1,4 @@
-"""Evolution strategies: each game of a batch is played by the network with other noise on its weights."""
+"""Evolution strategies: each game of a batch is played by the network with different noise on its weights."""
 
 from typing import Any, cast
 
@@ -47,7 +47,7 @@ class EvolvingTrainee(Trainee):
         return scores
 
     def climb(self, noise: Tensor, scores: Array, rate: float) -> None:
-        """One step of Adam. With ranks no task drowns the others; one whose scores spread widely counts a bit more."""
+        """One step of Adam on the scores' ranks, so that no task dominates. Widely spread scores count a bit more."""
         weight = np.log(scores + _SCORE_OFFSET).std() ** _SPREAD_POWER
         gradient = torch.from_numpy(weight * (rankdata(scores) / (len(scores) + 1) - 0.5)).float() @ noise
         for name, part in self._shaped(-gradient).items():

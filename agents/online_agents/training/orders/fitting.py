@@ -50,8 +50,8 @@ class OrderFitting(AdversaryMethod):
         for _ in range(_ROUNDS_BETWEEN_MEASUREMENTS):
             if trainee.steps < most_steps:
                 changes = trainee.noise(_TRIES)
-                changes *= _NOISE * changes[:, :1].exp()  # of many sizes
-                if self._score is None or self.optimum.of_random_learner:  # against which a score may have been luck
+                changes *= _NOISE * changes[:, :1].exp()  # so that the changes are of many sizes
+                if self._score is None or self.optimum.of_random_learner:  # a random learner's score is one sample
                     changes[-1], self._score = 0, -np.inf
                 scores = trainee.scores(self._order, self._learner, changes)
                 if scores.max() >= self._score:

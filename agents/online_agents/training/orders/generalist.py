@@ -20,7 +20,7 @@ _MEASUREMENTS, _VALIDATION_TASKS = 6, 30
 
 
 class OrderGeneralist(GeneralistMethod):
-    """Its measure is its mistakes over those of the best greedy rule, in geometric mean."""
+    """Scores an adversary by the geometric mean of the mistakes that it forces over the best greedy rule's."""
 
     name, opponent, default_steps = "order-generalist", "many learners", 15_000_000
     measure_is_rough = True
@@ -34,7 +34,7 @@ class OrderGeneralist(GeneralistMethod):
     def __init__(self, seed: int) -> None:
         for library in ("river", "sklearn"):
             require_extra("data", library)
-        # Its weights fit any data, so the agent is stored as a player of a tiny game.
+        # The weights fit any data, so the agent is stored as a player of a tiny game.
         self.trainee, self._seed = EvolvingTrainee(OrderGame("blobs:4,features=1"), seed), seed
         self._untrained = self.trainee.frozen()
 

@@ -28,7 +28,7 @@ def _models() -> dict[str, list[Callable[[], Any]]]:
 
 
 def _games() -> Iterator[OrderGame]:
-    """Each has two classes, as River's linear models need."""
+    """The held-out data sets, each with two classes, as River's linear models need."""
     from river.datasets import Bananas, ImageSegments
     from sklearn.datasets import load_digits, load_wine
 

@@ -10,7 +10,7 @@ from online_games.interface.games import Array, Memory, Rng, Round, State, compi
 from online_games.interface.orders import with_example
 
 _NEVER, _LOG_LEAST_DENSITY, _TIE_BREAK = -700.0, math.log(1e-9), 1e-9
-_UNSEEN_CLASS = -1e300  # its logit: below any seen class's, and finite so that differences are numbers
+_UNSEEN_CLASS = -1e300  # a logit below any seen class's, and finite so that differences are not NaN
 _KIND_SHARES, _LABELS_ALONE_SHARE = (0.28, 0.4, 0.02, 0.15, 0.13, 0.02), 0.08
 
 
@@ -40,7 +40,7 @@ class Linear(_BatchLearner, built_in=True):
 
     Args:
         rule: "logistic", "passive-aggressive" or "perceptron".
-        rate: The step, or for the second rule its cap.
+        rate: The step size, or for passive-aggressive its cap.
     """
 
     def __init__(self, rule: str, rate: float, scales_online: bool) -> None:
@@ -80,8 +80,8 @@ class Bayes(_BatchLearner, built_in=True):
     """Gaussian naive Bayes. Its first rounds and its ties are River's, since an attack's opening turns on them.
 
     Args:
-        is_a_leaf: As in a Hoeffding tree's leaf, it gives the classes' shares while those have been right more often,
-            and passes over a feature that has no density.
+        is_a_leaf: Act as a Hoeffding tree's leaf: give the classes' shares while those have been right more often,
+            and pass over a feature that has no density.
     """
 
     answers_at_once = False
