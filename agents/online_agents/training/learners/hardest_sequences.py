@@ -38,7 +38,7 @@ class HardestSequenceTraining(PPOMethod):
     def measure(self, agent: Agent) -> float:
         found = self.quick_grade(agent)
         if self._settings.opponent is None and found.transcript is not None:
-            self._replays.append(replay_of(found.transcript))
+            self._replays.append(replay_of(found.transcript, "a sequence found in training"))
             # A few fixed sequences would be learnt by heart, so the scripted adversaries keep a share of the episodes.
             self.trainee.face(AdversaryMixture([*self._replays, self._scripted]))
         return found.lower
