@@ -121,7 +121,7 @@ def test_dqn_reaches_soas_worst_case(tmp_path):
     assert python(ROOT / "examples" / "graded_dqn.py", cwd=tmp_path).stdout.endswith("dqn 3\nsoa 3\nhalving 4\n")
 
 
-class Doubtful(og.Learner):
+class Doubtful(og.Learner, built_in=True):
     def act(self, game, state, instances, memory, rng):
         return np.zeros(len(instances)), memory
 
