@@ -10,11 +10,12 @@ import numpy as np
 from online_games.classification.rules import ClassificationGame
 from online_games.core.budget import BYTES_PER_UNIT, charge
 from online_games.core.game import Game
+from online_games.core.match import memory_problem
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import Cost, Learner, take
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.wrappers.base import Wrapper
-from online_games.search.guards import UnsearchableMemory, memory_problem
+from online_games.search.guards import UnsearchableMemory
 
 _NO_MEMORY = b""
 

@@ -15,7 +15,7 @@ from online_games.core.baselines.replay import replay_of
 from online_games.core.budget import apart, current_budget, work_of
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
-from online_games.core.match import record
+from online_games.core.match import memory_problem, record
 from online_games.core.numeric.intervals import interval
 from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import Grade
@@ -25,7 +25,6 @@ from online_games.core.wrappers.separate import Separately
 from online_games.search.attempt import round_cost
 from online_games.search.blackbox.remembered import Remembered
 from online_games.search.blackbox.stretches import hardest_on_average
-from online_games.search.guards import memory_problem
 from online_games.search.scheduler import JUST_TO_BEGIN, Condition, Plan, Stage, never
 
 _FEWEST_RUNS, _MOST_RUNS = 30, 400

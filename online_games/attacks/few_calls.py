@@ -13,7 +13,7 @@ from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.budget import apart, current_budget
 from online_games.core.errors import LearnerFailed, OutOfWork, Refusal
 from online_games.core.game import Game
-from online_games.core.match import Match
+from online_games.core.match import Match, memory_problem
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import Grade
@@ -22,7 +22,7 @@ from online_games.core.wrappers.pair import for_each_learner
 from online_games.core.wrappers.separate import Separately
 from online_games.search.attempt import replay_tolerance
 from online_games.search.blackbox.remembered import Remembered
-from online_games.search.guards import SecretRandomness, memory_problem, no_randomness
+from online_games.search.guards import SecretRandomness, no_randomness
 from online_games.search.shrinking.shrinker import moves_of, replayed
 
 _FOR_A_TRIAL = 1000  # with fewer calls than this, none goes to the test of a model's copies

@@ -212,16 +212,22 @@ def _stand_in(game: Game, state: State, row: Array, instances: Instances) -> Rou
     return game.step(State(state.round, state.position[row]), instances, predictions, outcomes)[1]
 
 
-def has_rows(memory: object, size: int) -> bool:
-    """Whether the memory is arrays with a row for each game, such that a copy of a row shares nothing mutable."""
+def memory_problem(memory: object, size: int, allow_objects: bool = False) -> str | None:
+    """Why this memory of `size` games cannot be copied and compared by rows. Arrays of `bytes` objects can."""
     if not isinstance(memory, tuple | list) or type(memory) not in (tuple, list):
-        return False
-    return all(
-        isinstance(part, np.ndarray)
-        and part.shape[:1] == (size,)
-        and (not part.dtype.hasobject or isinstance(part.flat[0], bytes))
-        for part in memory
-    )
+        return f"is of type {type(memory).__name__}"
+    for part in memory:
+        if not isinstance(part, np.ndarray):
+            return f"holds a part of type {type(part).__name__}"
+        if part.shape[:1] != (size,):
+            return f"holds an array of shape {part.shape} for {size} game(s)"
+        if part.dtype.hasobject and not allow_objects and not (part.size and isinstance(part.flat[0], bytes)):
+            return "holds an array of objects"
+    return None
+
+
+def has_rows(memory: object, size: int) -> bool:
+    return memory_problem(memory, size) is None
 
 
 def rounds(game: Game, learner: Learner, adversary: Adversary, size: int, rng: Rng) -> Iterator[Round]:

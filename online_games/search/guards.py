@@ -10,7 +10,7 @@ import numpy as np
 from online_games.core.budget import Budget
 from online_games.core.errors import Refusal
 from online_games.core.game import Game
-from online_games.core.match import Match, has_rows
+from online_games.core.match import Match, has_rows, memory_problem
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
@@ -56,20 +56,6 @@ class _NoRandomness:
 def no_randomness(learner: Learner) -> Rng:
     """Stands in for the generator, which a searched learner may not use."""
     return cast(Rng, _NoRandomness(learner))
-
-
-def memory_problem(memory: object, size: int, allow_objects: bool = False) -> str | None:
-    """Why this memory of `size` games cannot be copied and compared by rows. Arrays of `bytes` objects can."""
-    if not isinstance(memory, tuple | list) or type(memory) not in (tuple, list):
-        return f"is of type {type(memory).__name__}"
-    for part in memory:
-        if not isinstance(part, np.ndarray):
-            return f"holds a part of type {type(part).__name__}"
-        if part.shape[:1] != (size,):
-            return f"holds an array of shape {part.shape} for {size} game(s)"
-        if part.dtype.hasobject and not allow_objects and not (part.size and isinstance(part.flat[0], bytes)):
-            return "holds an array of objects"
-    return None
 
 
 def check_memory(match: Match) -> None:
