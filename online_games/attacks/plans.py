@@ -13,7 +13,7 @@ from online_games.classification.search.targets import by_targets
 from online_games.core.budget import UNLIMITED
 from online_games.core.game import Game
 from online_games.core.limits import DEFAULT_BUDGET
-from online_games.experts.searches import beams_and_local_search, greedy_losses
+from online_games.experts.searches import beams_and_local_search
 from online_games.orders.search.exact import all_orders, has_few_orders
 from online_games.orders.search.tuning import TunedRule
 from online_games.search.attack import Attack
@@ -50,9 +50,8 @@ GREEDY = Plan(
     Attack.is_exact,
     Stage(steps.greedy_rules, 3 / 4, can_race),
     Stage(greedy_beam, 1, when.is_plain_classification, least=QUICK),
-    Stage(greedy_losses, 1, when.is_experts, least=QUICK),
     Stage(steps.greedy_passes, 1, when.is_order, least=QUICK),
-    Stage(plain_greedy, 1, when.has_no_guide, least=QUICK),
+    Stage(plain_greedy, 1, when.unless(when.is_plain_classification, when.is_order, when.is_real), least=QUICK),
 )
 BEAMS, BEAMS_ON_GRID = (
     Plan(

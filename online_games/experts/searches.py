@@ -112,12 +112,6 @@ def _expected_maximum(gaps: Array, normal: Array) -> Array:
 
 
 @Search
-def greedy_losses(game: ExpertsGame, attempt: Attempt) -> None:
-    for length in (*trial_lengths(game), None):
-        Beam(attempt, loss_guide(game, np.random.default_rng(attempt.seed), length), 1).run("greedy play")
-
-
-@Search
 def beams_and_local_search(game: ExpertsGame, attempt: Attempt, on_grid: bool = False) -> None:
     """Ever wider beams, each followed by local search from the hardest sequence so far."""
     rng, losses, regret = np.random.default_rng(attempt.seed), np.zeros(0), -np.inf

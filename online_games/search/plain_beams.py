@@ -12,7 +12,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Rng
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, Search
-from online_games.search.beam import Beam, Guide
+from online_games.search.beam import Beam, Guide, trial_lengths
 
 _FEWEST_INSTANCES = 256  # of a game with more, a narrow beam tries only a random sample in each round
 
@@ -23,10 +23,11 @@ class PlainGuide(Guide):
     def __init__(self, game: Game, rng: Rng, width: int, length: int | None = None) -> None:
         self._game, self._rng, self._most_instances = game, rng, max(_FEWEST_INSTANCES, 4 * width)
         self.tries, self.length, self.may_stop = game.n_outcomes, length or game.horizon, game.score == Mistakes()
+        self.asks_everything = game.n_instances <= self._most_instances
 
     def instances(self) -> Array:
         count = self._game.n_instances
-        if count <= self._most_instances:
+        if self.asks_everything:
             return np.arange(count)
         return self._rng.choice(count, self._most_instances, replace=False)
 
@@ -45,7 +46,9 @@ def guide_for(game: Game, rng: Rng, width: int, length: int) -> Guide | None:
 
 @Search
 def plain_greedy(game: Game, attempt: Attempt) -> None:
-    Beam(attempt, PlainGuide(game, np.random.default_rng(attempt.seed), 1), 1).run("greedy play")
+    for length in (*trial_lengths(game), game.horizon):
+        if (guide := guide_for(game, np.random.default_rng(attempt.seed), 1, length)) is not None:
+            Beam(attempt, guide, 1).run("greedy play")
 
 
 @Search

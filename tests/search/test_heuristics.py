@@ -10,7 +10,7 @@ from online_agents.attacks.potential_search import guided_beam, tensor
 from online_games.classification.search.beams import BalanceGuide, LabelGuide, RoomGuide
 from online_games.core.budget import UNLIMITED
 from online_games.core.match import rounds
-from online_games.experts.searches import LossGuide, _polished, greedy_losses
+from online_games.experts.searches import LossGuide, _polished
 from online_games.search import cross_entropy
 from online_games.search.attempt import attempting
 from online_games.search.beam import Beam
@@ -74,7 +74,7 @@ def test_the_beam_over_losses(seed):
 @pytest.mark.parametrize(
     ("greedy", "game", "learner", "floor"),
     [
-        (greedy_losses, og.ExpertsGame(8, 30), "adahedge", 6),
+        (plain_greedy, og.ExpertsGame(8, 30), "adahedge", 6),
         (plain_greedy, og.ClassificationGame("thresholds:16", 30, "mixed", "any"), "mwu", 6.9),
     ],
 )

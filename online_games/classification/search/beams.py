@@ -16,33 +16,23 @@ from online_games.core.players import Learner
 from online_games.core.rounds import Rng, Round
 from online_games.core.scores import Mistakes
 from online_games.search.attempt import Attempt, Search
-from online_games.search.beam import Beam, Guide, Sequences, prove_by_pruning, trial_lengths
+from online_games.search.beam import Beam, prove_by_pruning, trial_lengths
+from online_games.search.plain_beams import PlainGuide
 
-_FEWEST_POINTS = 256  # of a larger class, a narrow beam tries only a random sample in each round
 _WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing
 
 
-class LabelGuide(Guide):
+class LabelGuide(PlainGuide):
     """Tries both labels, or only the one that contradicts. Positions of equal score are ranked at random."""
 
-    heuristic_cost = 0.1
+    _game: FiniteGame
 
-    def __init__(self, game: FiniteGame, learner: Learner, rng: Rng, only_mistakes: bool, most_points: int) -> None:
-        self._game, self._learner, self._rng, self._most_points = game, learner, rng, most_points
-        self.tries = 1 if only_mistakes else 2
-        self.length, self.may_stop = game.horizon, not game.is_agnostic
-
-    def instances(self) -> Array:
-        n_points = self._game.hypotheses.n_points
-        if n_points <= self._most_points:
-            return np.arange(n_points)
-        return self._rng.choice(n_points, self._most_points, replace=False)
+    def __init__(self, game: FiniteGame, learner: Learner, rng: Rng, only_mistakes: bool, width: int) -> None:
+        super().__init__(game, rng, width)
+        self._learner, self.tries, self.may_stop = learner, 1 if only_mistakes else 2, not game.is_agnostic
 
     def answers(self, asked: Match) -> Array:
-        return contradict(asked) if self.tries == 1 else np.tile(np.arange(2), (len(asked), 1))
-
-    def heuristic(self, match: Match, notes: Array) -> Array:
-        return self._rng.random(len(match)) / 1000
+        return contradict(asked) if self.tries == 1 else super().answers(asked)
 
     def ceiling(self, match: Match) -> Array | None:
         bound = self._learner.guarantee_from(self._game, match.state, match.learner_memory)
@@ -87,7 +77,7 @@ class BalanceGuide(LabelGuide):
 @Search
 def greedy_beam(game: FiniteGame, attempt: Attempt) -> None:
     """Takes the mistake that leaves the adversary the most room."""
-    guide = RoomGuide(game, attempt.learner, np.random.default_rng(attempt.seed), not game.is_agnostic, _FEWEST_POINTS)
+    guide = RoomGuide(game, attempt.learner, np.random.default_rng(attempt.seed), not game.is_agnostic, 1)
     Beam(attempt, guide, 1).run("greedy play")
 
 
@@ -98,19 +88,16 @@ def beams(game: FiniteGame, attempt: Attempt) -> None:
     styles = [(RoomGuide, True), (LabelGuide if learner.reads_position else BalanceGuide, True)]
     if not mistakes_suffice(game, learner):
         styles.append((RoomGuide, False))
-
-    def run(guide: Guide, width: int) -> Sequences:
-        return Beam(attempt, guide, width).run("beam search")
-
     for length in trial_lengths(game) if game.is_agnostic else ():
-        trial = RoomGuide(game, learner, rng, False, _FEWEST_POINTS)
+        trial = RoomGuide(game, learner, rng, False, 1)
         trial.length = length
-        run(trial, 1)
+        Beam(attempt, trial, 1).run("beam search")
     for width in (4**power for power in itertools.count()):
-        most_points = max(_FEWEST_POINTS, 4 * width)
         for guide, only_mistakes in list(styles):
-            found = run(guide(game, learner, rng, only_mistakes, most_points), width)
-            if found.complete and most_points >= game.hypotheses.n_points:  # a wider beam would find no more
+            made = guide(game, learner, rng, only_mistakes, width)
+            if (
+                Beam(attempt, made, width).run("beam search").complete and made.asks_everything
+            ):  # a wider beam would find no more
                 styles = [style for style in styles if style[1] != only_mistakes]
             if attempt.best.exact or not styles:
                 return
