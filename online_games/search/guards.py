@@ -8,7 +8,7 @@ from typing import NoReturn, cast
 import numpy as np
 
 from online_games.core.budget import Budget
-from online_games.core.errors import Refusal
+from online_games.core.errors import InputError, Refusal
 from online_games.core.game import Game
 from online_games.core.match import Match, has_rows, memory_problem
 from online_games.core.numeric.arrays import Array
@@ -148,9 +148,14 @@ class GuardedCalls(Wrapper, built_in=True):
             predictions, own = self.learner.act(game, part, asked, own, self._rng)
             return predictions, *own
 
-        if not self._is_split(state, memory):
-            return self.learner.act(game, state, instances, memory, self._rng)
-        predictions, *after = self._in_parts(act, state, memory)
+        try:
+            if not self._is_split(state, memory):
+                return self.learner.act(game, state, instances, memory, self._rng)
+            predictions, *after = self._in_parts(act, state, memory)
+        except InputError:  # one game hides a misplaced batch axis, and copies of that game break the learner
+            if len(state.position) > 1 and (problem := memory_problem(self.start(game, 2, self._rng), 2, True)):
+                raise UnsearchableMemory(self, problem) from None
+            raise
         return predictions, tuple(after)
 
     def _is_split(self, state: State, memory: Memory) -> bool:
