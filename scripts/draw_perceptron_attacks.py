@@ -35,7 +35,7 @@ def row(runs):
 def paint(axes, rows):
     bits = [each["bits"] for each in rows]
     lines = {
-        "trained": ("RL taught by search: mean and range of 3 seeds", RED, "o-"),
+        "trained": ("RL: the learned policy, mean and range of 3 seeds", RED, "o-"),
         "attack": ("search: attack, default budget", BLUE, "s-"),
         "chance": (f"chance: best of {RANDOM_GAMES} games with random points", GREY, "^-"),
         "soa": ("SOA's worst case, for scale", GREEN, ":"),
@@ -45,8 +45,7 @@ def paint(axes, rows):
         means = scores.mean(axis=1)
         axes.plot(bits, means, shape, color=colour, label=label, markersize=4)
         axes.fill_between(bits, scores.min(axis=1), scores.max(axis=1), color=colour, alpha=0.2, linewidth=0)
-        offset = 6, {"trained": 0, "attack": -8}.get(key, -3)  # those two lines end close together
-        axes.annotate(f"{means[-1]:.0f}", (bits[-1], means[-1]), offset, textcoords="offset points", color=colour)
+        axes.annotate(f"{means[-1]:.0f}", (bits[-1], means[-1]), (6, -3), textcoords="offset points", color=colour)
     axes.set(xticks=bits, xlabel="bits of the conjunctions", ylabel="mistakes", title="Mistakes forced on Perceptron")
     axes.set_ylim(bottom=0)
     axes.legend()

@@ -13,7 +13,7 @@ from targets import ORDER_GENERALIST, OVER_GREEDY, SEEDS, TABLES, Target
 
 COMMIT = subprocess.check_output(["git", "describe", "--always", "--dirty"], text=True).strip()
 RUNS = Path("runs/results", COMMIT).resolve()  # so that no table mixes the runs of two commits
-HEADER = ["`online-games train`", "Target", "Scores", "Untrained", "Optimum", "`attack`", "CPU s"]
+HEADER = ["`online-games train`", "Target", "Scores", "Untrained", "Hardest", "Optimum", "`attack`", "CPU s"]
 
 
 def kept_run(target: Target, seed: int) -> dict:
@@ -39,6 +39,7 @@ def row(target: Target, runs: list[dict]) -> list[str]:
         target.goal,
         ", ".join(figure(run, "score") + ("" if target.is_met_by(run) else " (missed)") for run in runs),
         ", ".join(f"{score:.3g}" for score in untrained),
+        ", ".join(f"{run['hardest_score']:.4g}" for run in runs) if runs[0]["regimen"] == "watching" else "",
         figure(max(runs, key=lambda run: run["optimum_bounds"][0]), "optimum"),
         f"{max(attacks):.4g}" if attacks else "",
         f"{max(run['cpu_seconds'] for run in runs):.0f}",
@@ -54,14 +55,16 @@ def order_rows(runs: list[dict]) -> list[list[str]]:
     return rows
 
 
-def main(jobs: int = 2) -> None:
-    """Exits with status 1 if any run misses its target."""
-    all_met = True
+def main(jobs: int = 2, only: str = "") -> None:
+    """Exits with status 1 if any run misses its target. `only` picks the tables whose titles match that pattern."""
+    all_met, tables = True, {title: targets for title, targets in TABLES.items() if re.search(only, title)}
     with ProcessPoolExecutor(jobs) as pool:
-        of_orders = [pool.submit(kept_run, ORDER_GENERALIST, seed) for seed in SEEDS]  # the longest go first
-        in_turn = sorted((target for table in TABLES.values() for target in table), key=lambda target: target.quick)
+        of_orders = [
+            pool.submit(kept_run, ORDER_GENERALIST, seed) for seed in SEEDS if not only
+        ]  # the longest go first
+        in_turn = sorted((target for table in tables.values() for target in table), key=lambda target: target.quick)
         started = {target: [pool.submit(kept_run, target, seed) for seed in SEEDS] for target in in_turn}
-        for title, targets in TABLES.items():
+        for title, targets in tables.items():
             runs = {target: [run.result() for run in started[target]] for target in targets}
             rows = [HEADER, ["---"] * len(HEADER), *(row(target, runs[target]) for target in targets)]
             filled = [column for column in range(len(HEADER)) if any(cells[column] for cells in rows[2:])]
@@ -74,7 +77,8 @@ def main(jobs: int = 2) -> None:
             )
             all_met &= all(target.is_met_by(run) for target in targets for run in runs[target])
         orders = [run.result() for run in of_orders]
-    print("## The order adversary\n", *("| " + " | ".join(cells) + " |" for cells in order_rows(orders)), sep="\n")
+    if orders:
+        print("## The order adversary\n", *("| " + " | ".join(cells) + " |" for cells in order_rows(orders)), sep="\n")
     all_met &= all(run["beside"][kind] >= goal for run in orders for kind, goal in OVER_GREEDY.items())
     raise typer.Exit(0 if all_met else 1)
 
