@@ -99,7 +99,7 @@ def test_an_interrupted_search_is_not_stored_as_a_benchmarks_run(tmp_path, monke
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("online_games.experts.searches.loss_guide", interrupt)
+    monkeypatch.setattr("online_games.experts.searches.LossGuide", interrupt)
     with pytest.raises(KeyboardInterrupt):
         run_benchmark("search", out=tmp_path, tasks=["attack-mwu"], seeds=1, jobs=1)
     assert not list(tmp_path.glob("runs/*"))

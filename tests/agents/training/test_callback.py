@@ -41,9 +41,9 @@ def test_it_logs_exact_grades_and_keeps_the_best_model_with_its_statistics(tmp_p
     assert og.worst_case(GAME, model).score == scores[-1]
     env = VecNormalize.load(tmp_path / "best" / "vec_normalize.pkl", native())
     for best in (callback.best_model, PPO.load(tmp_path / "best" / "best_model.zip", env=env)):
-        assert (
-            og.worst_case(GAME, best).transcript.predictions.tolist() == callback.best.transcript.predictions.tolist()
-        )
+        hardest = callback.best.transcript
+        assert og.worst_case(GAME, best).score == callback.best.score
+        assert og.play(GAME, best, hardest).predictions.tolist() == hardest.predictions.tolist()
     assert callback.best.score == min(scores)
 
 
