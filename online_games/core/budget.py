@@ -144,7 +144,7 @@ def working(task: str, budget: int | None, bounds: Callable[[], tuple[float, flo
         yield outer
         return
     work = work_of(budget)
-    whole = outer.part() if outer else Budget(task=f"Solving {task}")
+    whole = outer.part() if outer else Budget(task=f"Solving {task}; work budget used")
     whole.planned_work = work
     try:
         with whole, whole.part(work=work) as part:

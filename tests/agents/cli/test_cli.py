@@ -167,7 +167,7 @@ def test_ctrl_c_stops_a_long_solve(tmp_path):
 
 @pytest.mark.slow
 def test_ctrl_c_stops_training_and_keeps_the_agent(tmp_path):
-    assert "--resume" in interrupted("train adversary --experts 4 --out run", "kept", tmp_path)
+    assert "--resume" in interrupted("train adversary --experts 4 --out run", "optimum", tmp_path)
     assert load_agent(tmp_path / "run").role == "adversary"
 
 
