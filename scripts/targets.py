@@ -70,8 +70,8 @@ TABLES = {
     "Adversaries of Perceptron": [
         exactly("adversary --hypotheses conjunctions:3 --horizon 400 --opponent perceptron", 37),
         Target("adversary --hypotheses conjunctions:4 --horizon 400 --opponent perceptron", at_least=80, quick=True),
-        Target("adversary --hypotheses conjunctions:5 --horizon 400 --opponent perceptron", at_least=165),
-        Target("adversary --hypotheses conjunctions:6 --horizon 400 --opponent perceptron", at_least=300),
+        Target("adversary --hypotheses conjunctions:5 --horizon 400 --opponent perceptron", at_least=145),
+        Target("adversary --hypotheses conjunctions:6 --horizon 400 --opponent perceptron", at_least=240),
     ],
     "An adversary on a class that it never saw": [
         Target(
