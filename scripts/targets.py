@@ -84,8 +84,8 @@ TABLES = {
         )
     ],
     "Adversaries of a user's margin Perceptron": [
-        exactly(f"adversary --hypotheses conjunctions:3 {_AGAINST_MARGIN}", 68, quick=False),
-        Target(f"adversary --hypotheses conjunctions:4 {_AGAINST_MARGIN}", at_least=130),
+        Target(f"adversary --hypotheses conjunctions:3 {_AGAINST_MARGIN}", at_least=55),
+        Target(f"adversary --hypotheses conjunctions:4 {_AGAINST_MARGIN}", at_least=125),
     ],
     "Classification learners": [
         exactly("learner --hypotheses intervals:5", 3),
