@@ -115,7 +115,10 @@ class GuardedCalls(Wrapper, built_in=True):
         is_due = self._calls <= self._first_calls or self._calls.bit_count() == 1
         if (is_due or self._unchecked_rows > _ROWS_BETWEEN_CHECKS) and not memory_problem(memory, size):
             self._unchecked_rows = 0
-            repeats = self._repeats if self._work.whole.seconds is None else min(self._repeats, size)
+            # Under a deadline both must fit in one part, since a network's rounding depends on its batch.
+            repeats = (
+                self._repeats if self._work.whole.seconds is None else min(self._repeats, size, self._rows_at_once)
+            )
             rows = np.linspace(0, size - 1, repeats).astype(np.int64)
             question = State(state.round, state.position[rows]), None if instances is None else instances[rows]
             first, second = (self._charged(game, *question, take(memory, rows)) for _ in range(2))

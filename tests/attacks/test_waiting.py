@@ -166,3 +166,12 @@ def test_seconds_hold_however_slow_the_learner_is(kind, delay, wait):
     assert (took := wait()) < 2.6
     assert og.check(game, learner, 9.5, 200_000, seconds=2).transcript is not None
     assert wait() - took < 2.6
+
+
+def test_rounding_that_depends_on_the_batch_is_no_randomness_under_a_deadline():
+    def weigh(observations):
+        weight = 0.5 + 1e-9 * len(observations)
+        return np.tile([weight, 1 - weight], (len(observations), 1))
+
+    found = og.attack(og.ExpertsGame(2, 4, losses="binary"), weigh, seconds=60)
+    assert found.exact and found.score == pytest.approx(2)
