@@ -20,6 +20,7 @@ from online_games.core.match import record
 from online_games.core.players import Adversary, Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
+from online_games.core.referee import require_no_chance
 from online_games.core.wrappers.pair import Pair, scored_by_gap
 from online_games.search.retries import with_retry
 from online_games.search.shrinking.keeping import shrunk_as_asked
@@ -114,6 +115,7 @@ def shrink(
     """
     game, player = _seated(game, learner, versus)
     game, sequence = game.in_expectation(), transcript.transcript if isinstance(transcript, Grade) else transcript
+    require_no_chance(game)
     if not isinstance(sequence, Transcript):
         raise InputError(f"`shrink` needs a transcript; got {sequence!r}")
     if sequence.rounds.rival is not None and versus is None:

@@ -46,6 +46,7 @@ class CheckedLearner(_Checked, Learner, built_in=True):
     """A user's learner. Its guarantee is not passed on, since a bound that we report must be proved."""
 
     player: Learner
+    takes_signals = True
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         charge(calls=len(state.position))
@@ -54,7 +55,7 @@ class CheckedLearner(_Checked, Learner, built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         """Draws are withheld: a learner that used them would be random in a way that `worst_case` cannot see."""
-        if played.draws is not None:
+        if played.draws is not None and not game.has_partial_feedback:
             expected = game.step(state, played.instances, played.predictions, played.outcomes)[1]
             played = played._replace(draws=None, gains=expected.gains)
         return super().remember(game, state, played, memory)

@@ -12,7 +12,7 @@ from online_games.core.budget import BYTES_PER_UNIT, charge
 from online_games.core.game import Game
 from online_games.core.match import memory_problem
 from online_games.core.numeric.arrays import Array, objects
-from online_games.core.players import Cost, Learner, take
+from online_games.core.players import Cost, Learner, take, with_rows
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.wrappers.base import Wrapper
 from online_games.search.guards import UnsearchableMemory
@@ -58,6 +58,9 @@ class Conservative(Wrapper, built_in=True):
     def name(self) -> str:
         return self.spec or f"conservative({self.learner.name})"
 
+    def why_unfit(self, game: Game) -> str | None:
+        return "it must be told of each mistake at once" if game.hides_feedback else super().why_unfit(game)
+
     def start(self, game: Any, size: int, rng: Rng) -> Memory:
         position = game.start(size).position if self.reads_position else np.zeros((size, 0), np.uint8)
         return position, *self._inner.start(game, size, rng)
@@ -78,8 +81,8 @@ class Conservative(Wrapper, built_in=True):
         shown = State(0, self._shown(state, kept).position[erred])
         after, mistakes = game.step(shown, played.instances[erred], played.predictions[erred], played.outcomes[erred])
         learnt = self._inner.remember(game, shown, mistakes, take(pending, erred))
-        position = _with_rows(kept[0], erred, after.position) if self.reads_position else kept[0]
-        return position, *(_with_rows(old, erred, new) for old, new in zip(kept[1:], learnt, strict=True))
+        position = with_rows(kept[0], erred, after.position) if self.reads_position else kept[0]
+        return position, *(with_rows(old, erred, new) for old, new in zip(kept[1:], learnt, strict=True))
 
     def guarantee(self, game: Any) -> float:
         """The inner learner's, since the mistakes alone are a legal game in which no hypothesis errs more."""
@@ -94,12 +97,6 @@ class Conservative(Wrapper, built_in=True):
 
     def _shown(self, state: State, memory: Memory) -> State:
         return State(0, memory[0] if self.reads_position else state.position)
-
-
-def _with_rows(array: Array, rows: Array, values: Array) -> Array:
-    array = array.astype(np.result_type(array, values))
-    array[rows] = values
-    return array
 
 
 class _OwnClock(Wrapper, built_in=True):

@@ -20,6 +20,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game, require_game
 from online_games.core.players import ROLES, Adversary, Learner, Player, why_unfit
 from online_games.core.records.transcript import Transcript
+from online_games.core.wrappers.told import Told, told
 from online_games.orders.rules import OrderGame
 
 
@@ -46,6 +47,7 @@ def make_player(player: Any, game: Game, role: str) -> Player:
         made.spec = player
     if not isinstance(made, Learner if role == "learner" else Adversary):
         raise does_not_fit(made.name, game, role, "it plays the other role")
+    made = told(made, game) if isinstance(made, Learner) else made
     if reason := why_unfit(made, game):
         raise does_not_fit(made.name, game, role, reason)
     return made
@@ -65,7 +67,7 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         inner = make_player(player.learner, game, "learner")
         return inner if isinstance(inner, Conservative) else Conservative(inner)
     if isinstance(player, Learner | Adversary):
-        return checked(player)
+        return player.learner if isinstance(player, Told) else checked(player)  # it may have been made for another game
     if isinstance(player, StrategyTree | BisectionTree):
         if not isinstance(game, ClassificationGame):
             raise InputError(f"a strategy tree plays {ClassificationGame.title}, not this one ({game})")

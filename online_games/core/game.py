@@ -27,7 +27,7 @@ MODES = ("pure", "mixed", "sampled")
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # an array, or None in a game that asks no questions
 G = TypeVar("G", bound="Game", default=Any)  # the type of game that a player or an encoding is for
 _MOST_PLAIN_MOVES, _MASK_CELLS_PER_UNIT = 8, 2000
-_RULES_IN_STEP = {"first_position", "legal_instances", "legal_outcomes", "action_losses", "advance"}
+_RULES_IN_STEP = {"first_position", "legal_instances", "legal_outcomes", "action_losses", "advance", "signal"}
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,9 @@ class Game(Rules, Generic[Asked]):
     has_fractional_outcomes = False
     is_realizable = False  # True if some comparator is never wrong
     is_played_whole = False  # True if a shorter sequence is no answer, so that one game is played whatever it costs
+    is_simultaneous = False  # True if the adversary gives its outcome without seeing the prediction
+    silence: int | None = None  # the signal that tells nothing, if every other signal is the outcome
+    shows_told_position = False  # True if `told_position` gives a learner a position under partial feedback
     step_score: Score = Rules.score  # the score that `step` computes, and that theorems and solvers are about
     given_score: Score | None = None
     assigned: Mapping[str, Any] = {}  # the settings of a user's game that were set after its constructor had run
@@ -188,6 +191,45 @@ class Game(Rules, Generic[Asked]):
         totals = predictions.cumsum(axis=1)
         return np.asarray((totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1))
 
+    def actions_taken(self, played: Round) -> Array:
+        """[batch]: the draws, or else the actions of pure predictions."""
+        return self.action_weights(played.predictions).argmax(axis=1) if played.draws is None else played.draws
+
+    # What the players are told
+
+    @property
+    def has_partial_feedback(self) -> bool:
+        """Whether the learner is told a signal in place of the outcome."""
+        return type(self).signal is not Rules.signal
+
+    @property
+    def hides_feedback(self) -> bool:
+        """Whether feedback is partial or late. No theorem or solver of the plain game then applies."""
+        return self.delay > 0 or self.has_partial_feedback
+
+    @property
+    def has_chance(self) -> bool:
+        """Whether an expected score needs a mean over the draws, since they decide signals or a user's score."""
+        return self.mode == "sampled" and (self.has_partial_feedback or is_users(type(self.score)))
+
+    def told_loss(self, signals: Array) -> Array:
+        """[batch]: the part of the learner's loss that its signals show."""
+        return np.zeros(len(signals))
+
+    def told_position(self, positions: Array, told: Round) -> Array:
+        """What the positions of the rounds told so far become, after a round that holds signals as its outcomes."""
+        raise NotImplementedError
+
+    def shown_to_adversary(self, predictions: Array) -> Array:
+        """The predictions, or even weights in their place if the adversary may not see them."""
+        is_hidden = self.is_simultaneous or self.oblivious
+        return np.full(predictions.shape, 1 / self.n_actions) if is_hidden else predictions
+
+    def feedback_text(self, kind: str = "full") -> str:
+        """What `str` adds about the feedback and the adversary."""
+        text = f", {kind} feedback" * (kind != "full") + f", delay {self.delay}" * (self.delay > 0)
+        return text + f", {'oblivious' if self.oblivious else 'adaptive'} adversary" * self.has_chance
+
     # A player's output as the array that `step` takes, or an InputError
 
     def checked_instances(self, values: Any, size: int) -> Any:
@@ -243,7 +285,26 @@ class Game(Rules, Generic[Asked]):
 
     def value_bounds(self) -> tuple[float, float]:
         """Bounds on the minimax value, with no search at all."""
-        return self._theorem_bounds() if self.has_known_score else self.score_bounds
+        if not self.has_known_score:
+            return self.score_bounds
+        lower, upper = self._theorem_bounds()
+        return lower, min(self._bound_under_feedback(), self.score_bounds[1]) if self.hides_feedback else upper
+
+    def _bound_under_feedback(self) -> float:
+        """An upper bound on the value where feedback is partial or late. The usual lower bound still holds there."""
+        return self.score_bounds[1]
+
+    def with_full_feedback(self) -> "Game | None":
+        """The game in which every outcome is told at once, if the rules can state it."""
+        return None
+
+    def in_mixed_mode(self) -> "Game":
+        """The same moves and score with expected losses, for a search in which no learner hears this game's signals."""
+        return ((self.has_partial_feedback and self.with_full_feedback()) or self).in_mode("mixed")
+
+    def without_draws(self) -> "Game":
+        """The pure game in which a search can attack a learner of this one that never spreads its weight."""
+        return self.in_mode("pure")
 
     def _theorem_bounds(self) -> tuple[float, float]:
         return self.score_bounds
@@ -320,15 +381,8 @@ class Game(Rules, Generic[Asked]):
         return {name: self.assigned.get(name, value) for name, value in arguments.items()}
 
     def in_expectation(self) -> Self:
-        """The game that charges expected losses. No player sees a draw, so expected scores are the same in it."""
-        if self.mode != "sampled":
-            return self
-        if is_users(type(self.score)):
-            raise Refusal(
-                f"{self.score.kind} cannot be graded in sampled mode, since its mean over the draws need not be the "
-                'score of the expected losses. If it is, as for a sum of losses, use mode="mixed"'
-            )
-        return self.in_mode("mixed")
+        """The game that charges expected losses, if expected scores are the same in it; and otherwise this game."""
+        return self.in_mode("mixed") if self.mode == "sampled" and not self.has_chance else self
 
     @property
     def subject(self) -> Hashable:
@@ -361,7 +415,8 @@ class Game(Rules, Generic[Asked]):
         return hash((self.kind, self.horizon, self.mode))
 
     def __str__(self) -> str:
-        return f"{self.kind}({', '.join(f'{name}={value!r:.40}' for name, value in self.settings().items())})"
+        settings = ", ".join(f"{name}={value!r:.40}" for name, value in self.settings().items())
+        return f"{self.kind}({settings}){self.feedback_text()}"
 
     def __repr__(self) -> str:
         return f"<{self}>"
@@ -415,8 +470,28 @@ def require_game(game: object) -> None:
         for name in ("horizon", "n_instances", "n_actions", "n_outcomes"):
             limits.whole_number(f"{game.kind}.{name}", getattr(game, name, None), 1, limits.HORIZON)
         one_of("mode", game.mode, MODES)
+        check_feedback(game)
         if not isinstance(game.score, Score):
             raise InputError(f"{game.kind}.score must be a Score, such as Regret(); got {game.score!r}")
+
+
+def check_feedback(game: Game) -> None:
+    limits.whole_number("delay", game.delay, 0, limits.HORIZON)
+    if not isinstance(game.oblivious, bool | np.bool_):
+        raise InputError(f"oblivious must be True or False; got {game.oblivious!r}")
+    if game.has_partial_feedback and game.mode == "mixed":
+        raise InputError('what a learner is told depends on its action, and mixed mode has none; use mode="sampled"')
+    if game.oblivious and _built_in_classes(type(game)) and not (game.has_partial_feedback and game.mode == "sampled"):
+        raise InputError(
+            "oblivious=True needs partial feedback in sampled mode. Elsewhere the learner's probabilities do not "
+            "depend on its draws, so an adversary gains nothing by adapting"
+        )
+
+
+def feedback_settings(game: Game, kind: str = "full") -> dict[str, Any]:
+    """A built-in game's settings of feedback, where they differ from the defaults."""
+    settings = {"feedback": kind != "full" and kind, "delay": int(game.delay), "oblivious": bool(game.oblivious)}
+    return {name: value for name, value in settings.items() if value}
 
 
 def require_known_rules(game: Game, purpose: str) -> None:

@@ -74,6 +74,9 @@ class Match(Referee):
                 self._report_failure(error, played, rng)
                 raise
         if self.adversary is not None:
+            if self.game.oblivious:
+                blank = self.game.shown_to_adversary(played.predictions)
+                played = played._replace(predictions=blank, draws=None, gains=np.zeros(len(blank)))
             self.adversary_memory = self.adversary.remember(self.game, self.state, played, self.adversary_memory)
 
     def trace(self, played: Round) -> None:
@@ -86,10 +89,10 @@ class Match(Referee):
         return None if outcomes is None else self.answer(outcomes, rng)
 
     def play_round(self, instances: Instances, outcomes: Array, rng: Rng) -> Round:
-        """A whole round in which the caller gives the adversary's moves. The learner is charged its expected loss."""
+        """A whole round with the adversary's moves given. Only a game of chance draws the learner's action."""
         self.ask(instances)
         self.play_on(rng)
-        return self.answer(outcomes, None)
+        return self.answer(outcomes, rng if self.game.has_chance else None)
 
     def play_up_to_outcomes(self, rng: Rng) -> Array | None:
         """Like `play_on`, but returns the outcomes that the adversary offers instead of playing them."""
@@ -113,7 +116,8 @@ class Match(Referee):
             self.predictions, self.stage = predictions, ANSWER
         if predictions is None or adversary is None:
             return None
-        return adversary.answer(game, state, self.instances, predictions, self.adversary_memory, rng)
+        shown = game.shown_to_adversary(predictions)
+        return adversary.answer(game, state, self.instances, shown, self.adversary_memory, rng)
 
     def take(self, rows: Array | slice) -> "Match":
         """A new match of these games. Here and in `repeat`, the players' memories must be tuples of arrays."""
@@ -207,9 +211,9 @@ class Match(Referee):
 
 def _stand_in(game: Game, state: State, row: Array, instances: Instances) -> Round:
     """A legal round in which the learner takes its first action."""
-    predictions = game.first_action
+    predictions, draws = game.first_action, np.zeros(1, np.int64) if game.has_chance else None
     outcomes = game.degenerate_sequences()[1][0, :1]
-    return game.step(State(state.round, state.position[row]), instances, predictions, outcomes)[1]
+    return game.step(State(state.round, state.position[row]), instances, predictions, outcomes, draws)[1]
 
 
 def memory_problem(memory: object, size: int, allow_objects: bool = False) -> str | None:

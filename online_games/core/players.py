@@ -8,6 +8,7 @@ import enum
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Generic, NamedTuple, cast
 
+import numpy as np
 from typing_extensions import Self, TypeVar
 
 from online_games.core.checks import one_of
@@ -43,6 +44,13 @@ class Purpose(enum.Flag):
 
 def other_role(role: str) -> str:
     return "adversary" if one_of("role", role, ROLES) == "learner" else "learner"
+
+
+def with_rows(array: Array, rows: Array, values: Array) -> Array:
+    """A copy of the array with these rows replaced."""
+    array = array.astype(np.result_type(array, values))
+    array[rows] = values
+    return array
 
 
 def take(memory: Memory, rows: Array | slice) -> Memory:
@@ -101,6 +109,8 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
     ignores_round = False  # True lets a search merge equal positions across rounds
     reads_position = True  # False if it sees only the moves, and so neither the version space nor the gaps
     is_conservative = False  # True if only the rounds on which it erred affect its play
+    takes_signals = False  # True if `remember` understands a signal in place of an outcome
+    obeys_feedback = False  # True if it hides from itself whatever the game's feedback does not tell
     scope: str | None = None  # what this learner's grade holds for, if that is narrower than it seems
     keeps_answers = False  # True if each answer is paid for and kept in this process, so that no job may search it
 

@@ -2,11 +2,21 @@
 
 from collections.abc import Iterator
 
+from online_games.core.errors import Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 
 ASK, PREDICT, ANSWER = range(3)
+
+
+def require_no_chance(game: Game) -> None:
+    """Stops whatever would take one game's score, or the score of expected losses, for a mean over the draws."""
+    if game.has_chance:
+        raise Refusal(
+            f"in this game ({game}) an expected score is a mean over the learner's draws, which one sequence of "
+            "rounds does not show; use `worst_case`, `attack` or `check`"
+        )
 
 
 class Referee:
@@ -41,6 +51,8 @@ class Referee:
         assert predictions is not None
         if game.mode == "sampled" and rng is not None:
             draws = game.draw(predictions, rng)
+        elif game.mode == "sampled" and draws is None:
+            require_no_chance(game)
         after, played = game.step(before, self.instances, predictions, outcomes, draws)
         self._tell(played, rng)
         self.state, self.stage, self.instances, self.predictions = after, ASK, None, None

@@ -24,6 +24,8 @@ class Rules:
         mode: "pure" for one action, "mixed" for probabilities that are charged their expected loss, or "sampled" for
             probabilities from which an action is drawn.
         score: What counts. It is the learner's total loss unless you set another.
+        delay: The learner is told of round t only after round t + delay.
+        oblivious: Whether the adversary fixes its sequence first, and so sees nothing of the learner's play.
     """
 
     n_instances: int = 1
@@ -32,6 +34,8 @@ class Rules:
     horizon: int
     mode: str = "pure"
     score: Score = Mistakes()
+    delay: int = 0
+    oblivious: bool = False
 
     def first_position(self) -> Array:
         """The position of one game before its first round."""
@@ -52,6 +56,10 @@ class Rules:
     def advance(self, positions: Array, instances: Array, outcomes: Array) -> Array:
         """The positions after a round with these legal moves."""
         raise self._missing("advance")
+
+    def signal(self, instances: Any, actions: Array, outcomes: Array) -> Array:
+        """[batch, ...]: the numbers that the learner is told after taking these actions. By default, the outcomes."""
+        return outcomes
 
     def observe(self, positions: Array) -> Array:
         """[batch, any fixed size]: what an environment shows of each position, as numbers from 0 to 1."""

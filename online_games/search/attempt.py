@@ -20,6 +20,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import ROUNDING, Grade
 from online_games.core.records.transcript import Transcript
+from online_games.core.referee import require_no_chance
 from online_games.core.rounds import Instances, Round
 from online_games.search.guards import GuardedCalls, Keys, SecretRandomness, no_randomness
 
@@ -60,6 +61,7 @@ class Attempt:
     ) -> Transcript:
         """Plays one game, or its first `length` rounds, and offers it. If the budget ends it early, that is offered."""
         work = work or self.budget
+        require_no_chance(self.game)
         game, learner = self.game, GuardedCalls(self.learner.view(Purpose.ONE_GAME), self.game, work)
         cost, count = round_cost(game) + adversary.search_cost(game).of(1), 0
 

@@ -32,6 +32,8 @@ def with_retry(run: Callable[[Learner], Result], game: Game, learner: Learner) -
 
 
 def _shrunk(game: Game, learner: Learner, failure: LearnerFailed) -> LearnerFailed:
+    if game.has_chance:  # an edited sequence would meet other draws
+        return failure
     if isinstance(learner, Pair):  # so that the message names the one that failed
         game, each = game.with_own_score(), (learner.learner, learner.rival)
         learner = next((one for one in each if fails_again(game, one, failure)), learner.learner)
@@ -39,6 +41,8 @@ def _shrunk(game: Game, learner: Learner, failure: LearnerFailed) -> LearnerFail
 
 
 def fails_again(game: Game, learner: Learner, failure: LearnerFailed) -> bool:
+    if game.has_chance:
+        return False
     try:
         record(game.in_expectation(), learner, replay_of(failure.transcript), np.random.default_rng(0))
     except (LearnerFailed, OutOfWork):  # with no calls left, the search is believed

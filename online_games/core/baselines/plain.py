@@ -11,7 +11,7 @@ from online_games.core.rounds import Instances, Memory, Rng, State
 class FirstAction(Learner, built_in=True):
     """Always takes action 0. It has no guarantee."""
 
-    ignores_round, reads_position = True, False
+    ignores_round, reads_position, obeys_feedback = True, False, True
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         return game.first_action.repeat(len(state.position), axis=0), memory

@@ -12,7 +12,7 @@ from online_games.core.referee import replayed_rounds
 from online_games.core.rounds import Round
 from online_games.core.scores import Gap
 
-Trail = tuple[Any, ...] | None  # the earlier trail, and then the last round's instance, prediction and outcome
+Trail = tuple[Any, ...] | None  # the earlier trail, then the last round's instance, prediction, outcome and any draw
 _MOST_ROUNDS = 2**22  # of all the games of a batch
 
 
@@ -23,7 +23,8 @@ def start(game: Game, size: int) -> Array | None:
 
 def extended(trails: Array, played: Round) -> Array:
     instances = [None] * len(trails) if played.instances is None else played.instances.tolist()
-    return objects(zip(trails.tolist(), instances, _packed(played.predictions), _packed(played.outcomes), strict=True))
+    moves = [_packed(each) for each in (played.predictions, played.outcomes, played.draws) if each is not None]
+    return objects(zip(trails.tolist(), instances, *moves, strict=True))
 
 
 def listed(trail: Trail) -> list[tuple[Any, ...]]:
@@ -41,12 +42,13 @@ def linked(rounds: list[tuple[Any, ...]]) -> Trail:
 
 
 def transcript(game: Game, trail: Trail, learner: str) -> Transcript:
-    instances, predictions, outcomes = zip(*listed(trail), strict=True)
-    game = game.in_mode("mixed") if game.mode == "sampled" else game  # a trail holds no draws
+    rounds = listed(trail)
+    instances, predictions, outcomes = zip(*(each[:3] for each in rounds), strict=True)
+    game, draws = game.in_expectation(), np.array([each[3] for each in rounds]) if game.has_chance else None
     game = game.with_own_score() if game.score == Gap() else game  # a trail holds no rival
     moves = game.checked_instances(instances, len(instances)), _unpacked(predictions), _unpacked(outcomes)
-    rounds = (played for _, played in replayed_rounds(game, *moves, None))
-    return Transcript.of(game, rounds, learner, "the sequence that broke it")
+    replayed = (played for _, played in replayed_rounds(game, *moves, draws))
+    return Transcript.of(game, replayed, learner, "the sequence that broke it")
 
 
 def _packed(moves: Array) -> list[Any]:

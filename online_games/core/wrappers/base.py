@@ -2,14 +2,30 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from typing_extensions import Self
 
 from online_games.core.game import Game
+from online_games.core.match import has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Learner, Purpose, why_unfit
 from online_games.core.rounds import Instances, Rng, Round, State
+
+
+class _Whole(NamedTuple):
+    """A memory that has no rows, and so cannot be searched."""
+
+    memory: Any
+
+
+def packed(memory: Any, size: int) -> tuple[Any, ...]:
+    """A member's memory as parts of a wrapper's tuple."""
+    return tuple(memory) if type(memory) is tuple or has_rows(memory, size) else (_Whole(memory),)
+
+
+def unpacked(parts: tuple[Any, ...]) -> Any:
+    return parts[0].memory if parts and isinstance(parts[0], _Whole) else tuple(parts)
 
 
 class Wrapper(Learner, built_in=True):
@@ -26,6 +42,7 @@ class Wrapper(Learner, built_in=True):
         self.users_code = tuple(code for member in members for code in member.users_code)
         self.ignores_round = all(member.ignores_round for member in members)
         self.reads_position = any(member.reads_position for member in members)
+        self.obeys_feedback = all(member.obeys_feedback for member in members)
         self.keeps_answers = any(member.keeps_answers for member in members)
         self.scope = next(filter(None, (member.scope for member in members)), None)
 

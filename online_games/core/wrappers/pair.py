@@ -1,27 +1,26 @@
 """Two learners in one seat, so that one sequence is played against both."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from online_games.core.errors import InputError
 from online_games.core.game import G, Game
-from online_games.core.match import has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Learner
 from online_games.core.rounds import Instances, Rng, Round, State
 from online_games.core.scores import Gap
-from online_games.core.wrappers.base import Wrapper
+from online_games.core.wrappers.base import Wrapper, packed, unpacked
 
 
 def scored_by_gap(game: G) -> G:
+    if game.has_partial_feedback and game.mode == "sampled":
+        raise InputError(
+            "`versus` needs learners whose play a sequence decides, and here each would be told of its own draws; "
+            "attack them one at a time, or use `compare` without `versus`"
+        )
     return game.with_score(Gap())
-
-
-class _Whole(NamedTuple):
-    """A memory that has no rows, and so cannot be searched."""
-
-    memory: Any
 
 
 class Pair(Wrapper, built_in=True):
@@ -76,13 +75,10 @@ def for_each_learner(learner: Learner, change: Callable[[Learner], Learner]) -> 
 
 
 def _packed(predictions: Array, *memories: Any) -> tuple[Any, ...]:
-    own, rivals = (each if has_rows(each, len(predictions)) else (_Whole(each),) for each in memories)
+    own, rivals = (packed(each, len(predictions)) for each in memories)
     return np.zeros((len(predictions), len(own)), bool), predictions, *own, *rivals
 
 
 def _unpacked(memory: Any) -> list[Any]:
     end = 2 + memory[0].shape[1]
-    return [
-        each[0].memory if each and isinstance(each[0], _Whole) else tuple(each)
-        for each in (memory[2:end], memory[end:])
-    ]
+    return [unpacked(memory[2:end]), unpacked(memory[end:])]
