@@ -15,6 +15,7 @@ from online_games.core.errors import InputError, OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched
 from online_games.core.numeric.arrays import Array
+from online_games.core.rounds import Round
 from online_games.orders.rules import OrderGame
 from online_games.tables.labelled.values import is_null
 
@@ -24,6 +25,7 @@ ROWS_TRIED = 12
 class ModelCalls(ABC):
     game_type: type[Game] = Game
     predict_cost = update_cost = 16.0  # of a call, apart from the size of the model
+    takes_signals = False
     functions: tuple[Callable[..., Any], ...] = ()  # the user's `predict` and `update`, if they are not the model's
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
@@ -53,15 +55,21 @@ class ModelCalls(ABC):
 
 
 class FunctionCalls(ModelCalls):
+    takes_signals = True
+
     def __init__(self, model: Any, predict: Callable[..., Any], update: Callable[..., Any]) -> None:
         self.functions = self._predict, self._update = (
             unbound("predict", predict, model),
             unbound("update", update, model),
         )
+        self._takes_action = _takes(self._update, 4) and not _takes(self._update, 3)
 
     def why_unfit(self, game: Game, fresh: Callable[[], Any]) -> str | None:
         shown = ("model", "x") if game.feature_names else ("model",)
-        for name, function, arguments in (("predict", self._predict, shown), ("update", self._update, (*shown, "y"))):
+        told: tuple[str, ...] = ("y",)
+        if tells_actions(game) and (self._takes_action or not game.asks_questions):
+            told = ("action", "signal") if game.asks_questions else ("arm", "loss")
+        for name, function, arguments in (("predict", self._predict, shown), ("update", self._update, (*shown, *told))):
             if not _takes(function, len(arguments)):
                 return f"its `{name}` cannot be called as {name}({', '.join(arguments)})"
         return why_not_these_columns(self, game, fresh)
@@ -75,8 +83,11 @@ class FunctionCalls(ModelCalls):
         return np.ravel(prediction)[0] if np.size(prediction) == 1 else prediction  # many models give a batch of one
 
     def update(self, game: Game, model: Any, instance: Any, outcome: Any) -> Any:
-        outcome = np.array(outcome) if isinstance(outcome, tuple) else outcome
-        return self._update(model, *self._shown(game, instance), outcome)
+        shown = self._shown(game, instance)
+        if tells_actions(game):
+            action, outcome = outcome
+            shown += (action,) * (self._takes_action or not game.asks_questions)
+        return self._update(model, *shown, np.array(outcome) if isinstance(outcome, tuple) else outcome)
 
     def _shown(self, game: Game, instance: Any) -> tuple[Array, ...]:
         return () if instance is None else (game.features(instance),)
@@ -103,6 +114,17 @@ def listed(array: Array | None, size: int) -> list[Any]:
     if array is None:
         return [None] * size
     return array.tolist() if array.ndim == 1 else list(map(tuple, array.tolist()))
+
+
+def tells_actions(game: Game) -> bool:
+    """Whether a model learns from its action and a signal, and not from an outcome."""
+    return game.has_partial_feedback and game.silence is None
+
+
+def lessons(game: Game, told: Round) -> list[Any]:
+    """What each game's model is taught, as something hashable."""
+    outcomes = listed(told.outcomes, len(told.outcomes))
+    return list(zip(game.actions_taken(told).tolist(), outcomes, strict=True)) if tells_actions(game) else outcomes
 
 
 def other_labels(labels: list[Any], game: Game) -> str:

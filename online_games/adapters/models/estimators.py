@@ -5,6 +5,7 @@ from typing import Any
 
 from online_games.adapters.models.calls import ModelCalls
 from online_games.adapters.models.river import RiverCalls, RiverRowCalls
+from online_games.adapters.models.river_bandits import PolicyCalls
 from online_games.adapters.models.scikit import ScikitCalls, ScikitRowCalls
 from online_games.core.errors import InputError
 from online_games.core.game import Game
@@ -15,6 +16,8 @@ def estimator_calls(model: Any, game: Game) -> Callable[[Callable[[], Any], Any]
     """The class of calls, built from a maker of fresh models and the game; or None for a model of neither kind."""
     if hasattr(model, "predict_one") and hasattr(model, "learn_one"):
         return RiverRowCalls if isinstance(game, OrderGame) else RiverCalls
+    if hasattr(model, "pull") and hasattr(model, "update"):
+        return lambda fresh, game: PolicyCalls()
     if hasattr(model, "predict") and hasattr(model, "partial_fit"):
         return ScikitRowCalls if isinstance(game, OrderGame) else ScikitCalls
     if hasattr(model, "predict") and hasattr(model, "fit") and hasattr(model, "get_params"):

@@ -11,7 +11,7 @@ import cloudpickle
 import numpy as np
 from typing_extensions import Self
 
-from online_games.adapters.models.calls import FunctionCalls, ModelCalls, listed, unbound
+from online_games.adapters.models.calls import FunctionCalls, ModelCalls, lessons, listed, unbound
 from online_games.adapters.models.contents import OutsideVariables
 from online_games.adapters.models.kinds import NotCopyable
 from online_games.adapters.models.probe import ModelProbe
@@ -52,6 +52,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
     def __init__(self, source: ModelSource, calls: ModelCalls, key: Callable[[Any], Any] | None = None) -> None:
         self._source, self._calls, self._key = source, calls, key
         self.users_code = (source.fresh(), source.make, *calls.functions)
+        self.takes_signals = calls.takes_signals
         self.scope = "for the present state of the model's generator" if source.holds_generator else None
         self._findings: dict[Hashable, Findings] = {}  # by the subject of the game; all its variants share them
         self._quick_findings: dict[Hashable, Findings] = {}  # the same, from trials that ask hardly any questions
@@ -108,7 +109,7 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
         return None if models.twins is None else table
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
-        return (self._after(game, memory, played.instances, played.outcomes)[1],)
+        return (self._after(game, memory, played.instances, lessons(game, played))[1],)
 
     def search_cost(self, game: Game) -> Cost:
         """Of looking up answers. Each call to the model is charged as it is made."""
@@ -183,10 +184,12 @@ class ModelLearner(Learner[Game, Memory, Instances], built_in=True):
             models = self._models[game] = _Models(states, twins, is_random)
         return models
 
-    def _after(self, game: Game, memory: Memory, *moves: Array | None) -> tuple[tuple[Any, ...], Array]:
+    def _after(
+        self, game: Game, memory: Memory, instances: Instances, *taught: list[Any]
+    ) -> tuple[tuple[Any, ...], Array]:
         """Each game's prediction, and its state after predicting or, given the outcomes too, after learning."""
         models, size = self._models_in(game), len(memory[0])
-        events = zip(*(listed(part, size) for part in moves), strict=True)
+        events = zip(listed(instances, size), *taught, strict=True)
         questions = list(zip(memory[0].tolist(), events, strict=True))
         if size == 1 and not self._is_searched:
             prediction, state = self._asked(game, models, *questions[0])
@@ -249,7 +252,8 @@ def stateful_learner(
 
     In classification, `x` is the point's features as a float array, and `y` is 0 or 1. On labelled data, `y` and a
     prediction are positions in `data.classes`, and None is no answer. In the experts game there is no `x`, and `y` is
-    the array of the experts' losses.
+    the array of the experts' losses. In a bandit game the call is `update(model, arm, loss)`. In your own game with a
+    `signal`, `y` is that signal, and `update(model, x, action, y)` is told the action too.
 
     Args:
         model: The state before the first round, which is copied; or a class or a function of no arguments

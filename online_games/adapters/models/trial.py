@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from online_games.adapters.models.calls import ModelCalls, listed
+from online_games.adapters.models.calls import ModelCalls, lessons, listed, tells_actions
 from online_games.adapters.models.contents import OutsideVariables, difference
 from online_games.adapters.models.kinds import NotCopyable
 from online_games.adapters.models.source import ModelSource
@@ -17,10 +17,12 @@ from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.plain import FirstAction
 from online_games.core.budget import apart, current_budget
 from online_games.core.errors import Refusal
+from online_games.core.feedback import as_told
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import unwatched, watching_draws
 from online_games.core.match import Match, rounds
 from online_games.core.players import Adversary
+from online_games.core.rounds import Round
 
 _MOST_ROUNDS, _MOST_QUESTIONS, _QUICK_QUESTIONS = 12, 6, 3
 _MODELS_COMPARED = 64  # if making one draws a random number
@@ -85,6 +87,11 @@ def _fresh_models_differ(source: ModelSource, users_code: tuple[object, ...]) ->
 def _deadline(share: float) -> float:
     """When this share of the attack's `seconds` will have passed."""
     return time.monotonic() + share * (current_budget().whole.seconds or math.inf)
+
+
+def _lesson(game: Game, played: Round) -> Any:
+    """A trial teaches every label, even one that a one-sided game would keep back."""
+    return lessons(game, as_told(game, played) if tells_actions(game) else played)[0]
 
 
 class _Trial:
@@ -168,7 +175,7 @@ class _Trial:
         adversary = cast(Adversary, scripts.make(scripts.random))
         try:
             for played in islice(rounds(game, FirstAction(), adversary, 1, rng), _MOST_ROUNDS):
-                example = listed(played.instances, 1)[0], listed(played.outcomes, 1)[0]
+                example = listed(played.instances, 1)[0], _lesson(game, played)
                 self._returned.append(self._calls.update(game, model, *example))
                 if time.monotonic() > deadline:
                     break
@@ -200,7 +207,7 @@ class _Trial:
                 match.predict(game.checked_predictions([prediction], 1))
                 played = match.play_on(rng)
                 assert played is not None
-                outcome = listed(played.outcomes, 1)[0]
+                outcome = _lesson(game, played)
                 self._returned.append(self._calls.update(game, model, instance, outcome))
                 self._examples.append((instance, outcome))
                 said.append(prediction)
