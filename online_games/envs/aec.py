@@ -36,7 +36,8 @@ class TwoPlayerEnv(AECEnv):
         learner, self._turns = Encoding(game, "learner"), adversary_turns(game)
         self._observers = {LEARNER: learner.observer, ADVERSARY: self._turns.observer}
         self._actions = learner_actions(game)
-        self._board = Scoreboard(game, 1, render_mode)
+        self._board = Scoreboard(game, 1, render_mode, "learner")
+        self._boards = {LEARNER: self._board, ADVERSARY: Scoreboard(game, 1, None, "adversary")}
         self.possible_agents = [LEARNER, ADVERSARY]
         self.agents: list[str] = []
         self.observation_spaces = {LEARNER: learner.observation_space, ADVERSARY: self._turns.observation_space}
@@ -54,7 +55,10 @@ class TwoPlayerEnv(AECEnv):
         if seed is not None:
             self._rng, _ = seeding.np_random(seed)
         self.agents = list(self.possible_agents)
-        self._board.begin(Match.start(self.game, 1, None, None, self._rng))
+        match = Match.start(self.game, 1, None, None, self._rng)
+        for board in self._boards.values():
+            board.begin(match)
+        self._hidden_outcomes: Array | None = None  # set before the learner moves, if the moves are simultaneous
         self._memories = {agent: observer.start(1) for agent, observer in self._observers.items()}
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -64,21 +68,24 @@ class TwoPlayerEnv(AECEnv):
     def step(self, action: Any) -> None:
         if not self.agents:
             raise ResetNeeded("no game is under way: call reset() first, and again once a game has ended")
-        mover, match, gain = self.agent_selection, self._board.match, 0.0
+        mover, match, outcomes = self.agent_selection, self._board.match, None
         if self.terminations[mover]:
             self._was_dead_step(action)
             return
         if match.stage == ASK:
             match.ask(self._turns.read(action, match.state)[0])
-        elif match.stage == PREDICT:
+        elif mover == LEARNER:
             match.predict(self._actions.decode((action,), 1))
+            outcomes, self._hidden_outcomes = self._hidden_outcomes, None
             if not self._turns.chooses_outcomes:
                 assert match.instances is not None and match.predictions is not None
-                gain = self._finish_round(self.game.contradiction(match.state, match.instances, match.predictions))
+                outcomes = self.game.contradiction(match.state, match.instances, match.predictions)
+        elif match.stage == PREDICT:
+            self._hidden_outcomes = self._turns.read(action, match.state)[1]
         else:
-            gain = self._finish_round(self._turns.read(action, match.state)[1])
+            outcomes = self._turns.read(action, match.state)[1]
+        self.rewards = dict.fromkeys(self._boards, 0.0) if outcomes is None else self._finish_round(outcomes)
         self._cumulative_rewards[mover] = 0.0
-        self.rewards = {LEARNER: 0.0 - gain, ADVERSARY: gain}
         self._accumulate_rewards()
         self._publish()
 
@@ -94,20 +101,22 @@ class TwoPlayerEnv(AECEnv):
     def close(self) -> None:
         self._board.close()
 
-    def _finish_round(self, outcomes: Array) -> float:
+    def _finish_round(self, outcomes: Array) -> dict[str, float]:
+        """Returns the rewards."""
         before = self._board.match.state
         played = self._board.match.answer(outcomes, self._rng)
-        self._board.advance(played)
+        gains = {agent: float(board.advance(played).item(0)) for agent, board in self._boards.items()}
         for agent, observer in self._observers.items():
             self._memories[agent] = observer.remember(before, played, self._memories[agent])
-        return float(played.gains.item(0))
+        return {LEARNER: 0.0 - gains[LEARNER], ADVERSARY: gains[ADVERSARY]}
 
     def _publish(self) -> None:
         match = self._board.match
         match.play_on(self._rng)  # passes over the question, in a game that has none
-        self.agent_selection = LEARNER if match.stage == PREDICT else ADVERSARY
+        waits_for_outcomes = self.game.is_simultaneous and self._hidden_outcomes is None
+        self.agent_selection = LEARNER if match.stage == PREDICT and not waits_for_outcomes else ADVERSARY
         self.terminations = dict.fromkeys(self.agents, match.is_over)
-        self.infos = {agent: self._board.report_one() for agent in self.agents}
+        self.infos = {agent: self._boards[agent].report_one() for agent in self.agents}
         self.infos[ADVERSARY] |= self._turns.info(match)
         if isinstance(self._actions.space, spaces.Discrete):
             self.infos[LEARNER]["action_mask"] = self._actions.masks(match.state)[0]

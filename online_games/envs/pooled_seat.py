@@ -35,7 +35,7 @@ class PooledSeat(Scoreboard):
         self._versus = frozen(versus)
         self.pool, self.role = pool, role
         self.encoding = Encoding(pool.widest, role, observation, pool.padding)
-        super().__init__(pool.widest, batch_size(size, self.encoding), render_mode)
+        super().__init__(pool.widest, batch_size(size, self.encoding), render_mode, role)
         self.set_opponent(opponent)
         self.opponent, self.sign = self.next_opponent, self._seats[0].sign
         self._games, self._numbers = pool.games, np.zeros(self.size, np.int64)  # row r plays _games[_numbers[r]]
@@ -79,9 +79,8 @@ class PooledSeat(Scoreboard):
         parts = [seat.step(actions[rows], rng)[0] for rows, seat in self._groups]
         fields = zip(*(seat.last_round for _, seat in self._groups), strict=True)
         played = Round._make(None if field[0] is None else self._gathered(field) for field in fields)
-        self.advance(played)
         self.observations = self._gathered(parts)
-        return self.observations, played.gains
+        return self.observations, self.advance(played)
 
     def batches(self) -> list[tuple[Array, Seat]]:
         return self._groups

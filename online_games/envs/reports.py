@@ -13,6 +13,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.records.notation import InfoField, notation_of
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round, State
+from online_games.envs.disclosure import OWN_FIELDS, Disclosure
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 RENDER_FPS = 2
@@ -30,13 +31,15 @@ def warn_of_unknown(options: Mapping[str, Any] | None, known: tuple[str, ...] = 
 class Scoreboard:
     """The scores and the last round of a batch of games, from which `info` and renderings are made."""
 
-    def __init__(self, game: Game, size: int, render_mode: str | None) -> None:
-        self.game, self.size = game, size
+    def __init__(self, game: Game, size: int, render_mode: str | None, role: str) -> None:
+        """For the learner's role it reports only what the feedback has told, until the games end."""
+        self.game, self.size, self._hides = game, size, role == "learner" and game.hides_feedback
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
         self.match, self.running = Match(game, game.start()), False
         fields = notation_of(game).info_fields()
         if game.mode == "sampled":
             fields.append(InfoField("draw", "draws"))
+        fields = [each for each in fields if each.field in OWN_FIELDS or not self._hides]
         self._reported = [(each.key, Round._fields.index(each.field), each.read_all, each.read_one) for each in fields]
         self._placeholders = notation_of(game).no_round(size)
         self._history: list[Round] = []
@@ -45,6 +48,7 @@ class Scoreboard:
         self.drawn: dict[str, Array] = {}  # by its key in `info`: each game's place in a list of opponents or classes
         self.observations: Array | None = None  # the latest that a seat gave
         self.episode = 0
+        self._disclosure: Disclosure | None = None
 
     @property
     def state(self) -> State:
@@ -58,8 +62,10 @@ class Scoreboard:
         self.scores: Array = np.zeros(self.size)
         self.last_round: Any = self._placeholders
         self._history = []
+        self._disclosure = Disclosure(self.game, self.size) if self._hides else None
 
-    def advance(self, played: Round) -> None:
+    def advance(self, played: Round) -> Array:
+        """Returns the increase of the scores that it reports."""
         self.last_round, self.running = played, self.match.state.round < self.game.horizon
         if len(self.scores) == 1:  # Python adds two numbers several times faster than NumPy adds two arrays
             self.scores[0] = self.scores.item(0) + played.gains.item(0)
@@ -67,6 +73,9 @@ class Scoreboard:
             self.scores += played.gains
         if self.keeps_history:
             self._history.append(played)
+        if self._disclosure is None:
+            return played.gains
+        return self._disclosure.after(self.match.state.round, played, self.scores)
 
     def report(self) -> dict[str, Array]:
         """The round, the score and the last round's moves, as new arrays [batch, ...]."""
@@ -77,6 +86,8 @@ class Scoreboard:
             info[key] = read(last[place])
         for key, numbers in self.drawn.items():
             info[key] = numbers.copy()
+        if self._disclosure is not None:
+            info |= {"score": self._disclosure.scores.copy(), "signal": self._disclosure.signals.copy()}
         return info
 
     def report_one(self) -> dict[str, Any]:
@@ -87,6 +98,8 @@ class Scoreboard:
             info[key] = read(last[place])
         for key, numbers in self.drawn.items():
             info[key] = numbers.item(0)
+        if self._disclosure is not None:
+            info |= {"score": self._disclosure.scores.item(0), "signal": self._disclosure.signals[0].copy()}
         return info
 
     def transcript(self, row: int = 0) -> Transcript | None:
@@ -96,18 +109,19 @@ class Scoreboard:
 
     def render(self, row: int = 0, mode: str | None = None) -> Any:
         mode = mode or self.render_mode
+        if mode is None:
+            return None
+        game, told = self.game_of(row), self._disclosure.text(row) if self._disclosure and self.running else None
         if mode == "ansi":
             from online_games.display.text import game_text
 
-            return game_text(self.game_of(row), self.transcript(row))
-        if mode is None:
-            return None
+            return told or game_text(game, self.transcript(row))
         from online_games.envs.screen import Window, frame
 
         if mode == "rgb_array":
-            return frame(self.game_of(row), self.transcript(row))
+            return frame(game, told or self.transcript(row))
         self._window = self._window or Window(RENDER_FPS)
-        return self._window.show(self.game_of(row), self.transcript(row))
+        return self._window.show(game, told or self.transcript(row))
 
     def close(self) -> None:
         if self._window is not None:

@@ -12,11 +12,19 @@ from online_games.display.style import styled
 from online_games.drawing import paint
 
 
-def frame(game: Game, transcript: Transcript | None) -> Array:
+def _paint(game: Game, figure: Figure, shown: Transcript | str | None) -> None:
+    """Text is what a learner was told, where the game's picture would show more."""
+    if isinstance(shown, str):
+        figure.text(0.03, 0.97, shown, family="monospace", verticalalignment="top")
+    else:
+        paint(game, figure, shown)
+
+
+def frame(game: Game, shown: Transcript | str | None) -> Array:
     """The picture of the game, as uint8 [height, width, 3]."""
     with styled():
         canvas = FigureCanvasAgg(Figure(SIZE, dpi=100))
-        paint(game, canvas.figure, transcript)
+        _paint(game, canvas.figure, shown)
         canvas.draw()
     return np.asarray(canvas.buffer_rgba())[:, :, :3].copy()
 
@@ -30,11 +38,11 @@ class Window:
         self._pyplot, self._pause = pyplot, 1 / frames_per_second
         self.figure = pyplot.figure(figsize=SIZE)
 
-    def show(self, game: Game, transcript: Transcript | None) -> None:
+    def show(self, game: Game, shown: Transcript | str | None) -> None:
         canvas = self.figure.canvas
         with styled():
             self.figure.clear()
-            paint(game, self.figure, transcript)
+            _paint(game, self.figure, shown)
             canvas.draw()
         if canvas.required_interactive_framework:
             self.figure.show()

@@ -37,7 +37,7 @@ class Seat(Scoreboard):
         self.rival = None if versus is None else make_player(frozen(versus), encoding.game, "learner")
         self._opponent_opens = encoding.actions.answers_opponent
         game = encoding.game if versus is None else scored_by_gap(encoding.game)
-        super().__init__(game, batch_size(size, encoding), render_mode)
+        super().__init__(game, batch_size(size, encoding), render_mode, self.role)
         self.set_opponent(opponent)
         self.opponent = self.next_opponent
         self._observer_memory: Memory = ()
@@ -83,12 +83,12 @@ class Seat(Scoreboard):
         match, observer = self.match, self.encoding.observer
         before = match.state
         played = self.encoding.actions.play(actions, match, rng)
-        self.advance(played)
+        gains = self.advance(played)
         if self._observer_memory:
             self._observer_memory = observer.remember(before, played, self._observer_memory)
         if self.running and self._opponent_opens:
             match.play_up_to_outcomes(rng)
-        return self._observe(), played.gains
+        return self._observe(), gains
 
     def _observe(self) -> Array:
         self.observations = self.encoding.observer.observe(self.match.state, self.pending, self._observer_memory)

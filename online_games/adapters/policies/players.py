@@ -146,6 +146,8 @@ class _PolicyPlayer(Player[Game, Memory]):
 
 
 class PolicyLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
+    obeys_feedback = True  # through its observer
+
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         actions, memory = self._actions(state, instances, memory)
         return self._decoder.decode(actions, len(state.position)), memory
@@ -172,6 +174,8 @@ class SamplingLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
     round then stands first in its memory, for the mixed game, which makes none.
     """
 
+    obeys_feedback = True
+
     def __init__(self, model: Any, encoding: Encoding, training: Training, label: str) -> None:
         super().__init__(model, encoding, training, f"sampling({label})")
         self._call = PolicyCall(ActionProbabilities(model), (encoding.game.n_actions,), is_counted=True)
@@ -187,7 +191,8 @@ class SamplingLearner(_PolicyPlayer, Learner[Game, Memory], built_in=True):
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         chances, after = self._actions(state, instances, memory[1:])
         predictions = chances[:, 1] if game.first_action.ndim == 1 else chances
-        return predictions, (game.draw(predictions, rng) if self._sees_draws else memory[0], *after)
+        draws_alone = self._sees_draws and not game.has_chance
+        return predictions, (game.draw(predictions, rng) if draws_alone else memory[0], *after)
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         if self._sees_draws:

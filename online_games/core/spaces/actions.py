@@ -130,7 +130,8 @@ class AdversaryActions(Actions[G], Generic[G, Asked]):
             match.ask(instances)
             match.play_up_to_outcomes(rng)
         assert match.predictions is not None
-        return match.answer(self.outcomes(match.state, match.instances, intents, match.predictions), rng)
+        shown = match.game.shown_to_adversary(match.predictions)
+        return match.answer(self.outcomes(match.state, match.instances, intents, shown), rng)
 
     @abstractmethod
     def decode(self, actions: Any, state: State) -> tuple[Asked, Array]:

@@ -43,7 +43,7 @@ class Observer(ABC, Generic[G]):
 
     def learners_move(self, match: Match) -> Pending:
         """What an adversary is shown of this round's predictions, as `pending`."""
-        return match.predictions
+        return None if match.predictions is None else match.game.shown_to_adversary(match.predictions)
 
     @abstractmethod
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array: ...

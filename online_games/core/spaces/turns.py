@@ -12,6 +12,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import Memory, State
 from online_games.core.spaces.actions import ActionSpace, adversary_actions, read_indices
 from online_games.core.spaces.encoding import Encoding
+from online_games.core.spaces.observations import observers_of
 
 
 class Turns:
@@ -25,7 +26,7 @@ class Turns:
     chooses_outcomes = True  # otherwise the rules give each one, and the adversary only asks
 
     def __init__(self, game: Game) -> None:
-        self.game, self.observer = game, Encoding(game, "learner").observer
+        self.game, self.observer = game, next(iter(observers_of(game, "learner").values()))()
         size = self.observer.size + game.first_action.size + 1
         self.observation_space = spaces.Box(self.observer.low, 1, (size,), np.float32)
         self._count = max(game.n_instances, game.n_outcomes)
@@ -33,7 +34,7 @@ class Turns:
 
     def observe(self, match: Match, memory: Memory) -> Array:
         """`memory` is that of `observer`."""
-        predictions = 0 * self.game.first_action if match.predictions is None else match.predictions
+        predictions = 0 * self.game.first_action if (shown := self.observer.learners_move(match)) is None else shown
         seen = self.observer.observe(match.state, match.instances, memory)[0]
         return np.concatenate([seen, predictions.ravel(), [match.predictions is not None]], dtype=np.float32)
 
@@ -49,8 +50,7 @@ class Turns:
         if match.predictions is None:
             mask[: game.n_instances] = game.instance_mask(match.state)[0]
         else:
-            each = match.take(np.zeros(game.n_outcomes, np.int64))
-            mask[each.answer(np.arange(game.n_outcomes, dtype=np.int64), None).outcomes] = 1
+            mask[: game.n_outcomes] = game.outcome_mask(match.state, np.asarray(match.instances))[0]
         return {"action_mask": mask}
 
 
@@ -63,7 +63,7 @@ class OneTurn(Turns):
         self.observation_space, self.action_space = encoding.observation_space, self._actions.space
 
     def observe(self, match: Match, memory: Memory) -> Array:
-        return self.observer.observe(match.state, match.predictions, memory)[0]
+        return self.observer.observe(match.state, self.observer.learners_move(match), memory)[0]
 
     def read(self, action: Any, state: State) -> tuple[Array | None, Array]:
         return self._actions.decode((action,), state)
