@@ -9,6 +9,7 @@ import numpy as np
 from online_games.core.game import G, Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Adversary
+from online_games.core.records.strategy import Strategy
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 
@@ -77,6 +78,35 @@ class Replay(Adversary[G, Memory], built_in=True):
         return str(self._locate(row, column, problem)) if self._locate else f"round {row + 1} {problem}"
 
 
+class StrategyReplay(Replay[Game], built_in=True):
+    """Follows a strategy for so many rounds. Its memory is each game's node."""
+
+    def __init__(self, strategy: Strategy, length: int) -> None:
+        super().__init__(strategy.instances, strategy.outcomes)
+        self._children, self.length = strategy.children, length
+
+    def why_unfit(self, game: Game) -> str | None:
+        if self.kind not in (None, game.kind) or self._children.shape[1] != game.n_actions:
+            return "it is a strategy for another game"
+        game.checked_instances(self.instances, len(self.outcomes))
+        game.checked_outcomes(self.outcomes, len(self.outcomes))
+        return None
+
+    def start(self, game: Game, size: int, rng: Rng) -> Memory:
+        return (np.zeros(size, np.int64),)
+
+    def ask(self, game: Game, state: State, memory: Memory, rng: Rng) -> tuple[Instances, Memory]:
+        return None if self.instances is None else self.instances[memory[0]], memory
+
+    def answer(
+        self, game: Game, state: State, instances: Instances, predictions: Array, memory: Memory, rng: Rng
+    ) -> Array:
+        return np.asarray(self.outcomes[memory[0]])
+
+    def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
+        return (self._children[memory[0], game.actions_taken(played)],)
+
+
 @singledispatch
 def replay_in(game: Game, transcript: Transcript) -> Replay:
     replay = Replay[Game](transcript.rounds.instances, transcript.rounds.outcomes)
@@ -86,7 +116,11 @@ def replay_in(game: Game, transcript: Transcript) -> Replay:
 
 def replay_of(transcript: Transcript, name: str | None = None) -> Replay:
     """The adversary that repeats the transcript's moves."""
-    replay = replay_in(transcript.game, transcript)
+    if transcript.strategy is None:
+        replay = replay_in(transcript.game, transcript)
+    else:
+        replay = StrategyReplay(transcript.strategy, len(transcript))
+        replay.kind = transcript.game.kind
     replay.spec = name
     return replay
 

@@ -22,7 +22,7 @@ class Grade:
         transcript: The hardest game found, if the number is a learner's worst case or an adversary's score.
         capped: Whether the number equals the horizon, so that a longer game might give more.
         caveat: Why the learner that was played may differ from yours. A grade with a caveat is never exact.
-        scope: What the grade holds for, if your model was given as an object that holds a random generator.
+        scope: What the grade holds for: the kind of adversary where that matters, or a model's present generator.
         random_scores: The scores of the games of random play that an attack began with.
         interrupted: Whether Ctrl-C ended the attack.
         estimate: For a random learner, its mean score in `runs` fresh games on the transcript's sequence. It is no
@@ -61,6 +61,11 @@ class Grade:
     def score(self) -> float:
         """The number if it is exact, and otherwise its lower bound."""
         return self.lower
+
+    @property
+    def adversary(self) -> Transcript | None:
+        """The witness as a player. Where the adversary adapts to the draws, it plays the transcript's `strategy`."""
+        return self.transcript
 
     @property
     def exact(self) -> bool:

@@ -20,6 +20,7 @@ from online_games.core.io.text import printable, table_text
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.notation import notation_of
 from online_games.core.records.stored_games import game_fields, stored_game
+from online_games.core.records.strategy import Strategy
 from online_games.core.records.summaries import Summary, score_text
 from online_games.core.referee import replayed_rounds
 from online_games.core.rounds import Round, State
@@ -46,6 +47,8 @@ class Transcript:
         adversary: The adversary's name.
         shuffles: For an order that was searched for, the least, mean and greatest score after each round [3, rounds]
             when the same learner met shuffled rows. Otherwise None.
+        strategy: For a witness against an adaptive adversary, the moves that it would make after any draws. Such a
+            transcript plays that strategy as an adversary. Otherwise None.
     """
 
     game: Game
@@ -53,6 +56,7 @@ class Transcript:
     learner: str = ""
     adversary: str = ""
     shuffles: Array | None = None
+    strategy: Strategy | None = None
 
     @classmethod
     def of(cls, game: Game, rounds: Iterable[Round], learner: str = "", adversary: str = "") -> "Transcript":
@@ -130,6 +134,8 @@ class Transcript:
             fields["rival"] = notation.stored(_as_rival(self.rounds))[notation.prediction_key]
         if self.shuffles is not None:
             fields["shuffles"] = self.shuffles.tolist()
+        if self.strategy is not None:
+            fields["strategy"] = self.strategy.stored()
         return storage.stamped("transcript", FORMAT_VERSION, fields)
 
     def to_frame(self) -> "pandas.DataFrame":
@@ -173,6 +179,8 @@ class Transcript:
             transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
             if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):
                 raise InputError("its moves do not match its game and its score")
+            if "strategy" in fields:
+                return replace(transcript, strategy=Strategy.from_stored(fields["strategy"], game))
             if "shuffles" not in fields:
                 return transcript
             return replace(transcript, shuffles=np.array(fields["shuffles"], float).reshape(3, length))
@@ -209,7 +217,7 @@ class Transcript:
         again = Transcript.of(self.game, (played for _, played in steps(replace(self, rounds=part))))
         if np.any(again.rounds.instances != part.instances) or np.any(again.outcomes != part.outcomes):
             raise InputError("the rules do not allow these rounds without the others")
-        return replace(self, rounds=again.rounds, shuffles=None)
+        return replace(self, rounds=again.rounds, shuffles=None, strategy=None)
 
     __iter__ = None  # or Python would iterate through `__getitem__`
 
