@@ -8,6 +8,7 @@ from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.scores import Mistakes, Regret
 from online_games.search.exact.graph import PositionGraph
+from online_games.search.exact.hidden_values import value_under_feedback
 from online_games.search.moves import expect_room
 
 _PROGRAM_COST = 3000
@@ -15,6 +16,8 @@ _PROGRAM_COST = 3000
 
 def backward_induction(game: Game, budget: int | None) -> tuple[float, float]:
     """Bounds on the value, which meet for mistakes and regret, since there an action counts only by its loss."""
+    if game.hides_feedback:
+        return value_under_feedback(game, budget)
     game = game.in_expectation()
     with working("the game's value", budget, game.value_bounds) as work:
         work.expect(game.least_search_cost(2))

@@ -44,7 +44,10 @@ def game_value(game: Game, budget: int | None = None) -> Grade:
     try:
         return solved_value(game, budget)
     except BudgetExceeded as error:
-        return _value(game, error.lower, error.upper, "theorem")
+        # A learner that is told more does no worse.
+        informed = game.with_full_feedback() if game.hides_feedback else None
+        lower = error.lower if informed is None else max(error.lower, game_value(informed, budget).lower)
+        return _value(game, lower, error.upper, "theorem")
 
 
 def _value(game: Game, lower: float, upper: float, method: str) -> Grade:
