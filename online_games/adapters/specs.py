@@ -49,6 +49,11 @@ def from_spec(spec: str, game: Game, role: str) -> Any:
 
 def _why_not_offered(name: str, game: Game, role: str) -> str | None:
     """Why the name does not fit, if it is that of a built-in player of another game or of the other role."""
+    informed = game.with_full_feedback() if game.hides_feedback else None
+    if informed is not None and name in baselines_of(informed, role).makers:
+        return "it needs full feedback" + " without delay" * (game.delay > 0)
+    if name in baselines_of(ExpertsGame(feedback="bandit"), role).makers.keys() - {"bernoulli", "comb"}:
+        return 'it needs the experts game with feedback="bandit"'
     games = ClassificationGame("thresholds:1"), ClassificationGame("real-thresholds", 1), ExpertsGame(), OrderGame()
     for other in games:
         if name in baselines_of(other, role).makers:

@@ -14,7 +14,7 @@ from online_games.classification.players.replay import ExampleReplay
 from online_games.classification.pools import widest_class
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.search.questions import points_in_order
-from online_games.classification.values import finite_position_values, finite_value
+from online_games.classification.values import solved, values_to_come
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_in
 from online_games.core.records.notation import notation_of
@@ -49,10 +49,7 @@ adversary_actions.register(RealGame, RealPointActions)
 adversary_turns.register(RealGame, RealTurns)
 widened.register(FiniteGame, lambda game, padding: game.replace(hypotheses=widest_class(padding)))
 
-solve.register(FiniteGame, lambda game, budget: (finite_value(game, budget),) * 2)
-position_values.register(
-    FiniteGame,
-    lambda game, state, _, budget: finite_position_values(game, state, budget) if game.has_own_score else None,
-)
+solve.register(FiniteGame, solved)
+position_values.register(FiniteGame, values_to_come)
 guide_for.register(RealGame, lambda game, rng, width, length: None)
 question_order.register(FiniteGame, points_in_order)

@@ -23,14 +23,16 @@ from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget import Budget
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
-from online_games.core.game import MODES, Game
+from online_games.core.game import MODES, Game, check_feedback, feedback_settings
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
+from online_games.core.players import with_rows
 from online_games.core.rounds import Rng, Round, State
 from online_games.core.scores import Mistakes, Regret
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import coordinates
 
+_NOT_TOLD = -1
 _EXACT_POINT_WIDTH = 2000  # a step in exact arithmetic costs about as much as this many numbers
 
 
@@ -44,6 +46,9 @@ class ClassificationGame(Game[Array]):
             probability from which a label is drawn.
         noise: Some hypothesis must disagree with at most this many labels, and the score is the learner's mistakes.
             With "any", every label is allowed and the score is the regret.
+        feedback: "full" for every label, or "one-sided" for the label only after a prediction of 1.
+        delay: The learner is told of round t only after round t + delay.
+        oblivious: Whether the adversary fixes its sequence first. Otherwise it sees the learner's earlier draws.
     """
 
     kind, title, asks_questions = "classification", "the classification game", True
@@ -53,10 +58,21 @@ class ClassificationGame(Game[Array]):
     positions: Positions
 
     def __init__(
-        self, hypotheses: Any = "intervals:11", horizon: int | None = None, mode: str = "pure", noise: int | str = 0
+        self,
+        hypotheses: Any = "intervals:11",
+        horizon: int | None = None,
+        mode: str = "pure",
+        noise: int | str = 0,
+        feedback: str = "full",
+        delay: int = 0,
+        oblivious: bool = False,
     ) -> None:
         self.hypotheses = hypothesis_class(hypotheses)
         self.mode = one_of("mode", mode, MODES)
+        self.feedback, self.delay = one_of("feedback", feedback, ("full", "one-sided")), delay
+        self.oblivious, self.shows_told_position = oblivious, feedback == "one-sided"
+        self.silence = _NOT_TOLD if feedback == "one-sided" else None
+        check_feedback(self)
         self.is_agnostic = noise == "any"
         self.allowed_errors = 0 if self.is_agnostic else limits.whole_number('noise (or "any")', noise, 0, limits.NOISE)
         self.noise = "any" if self.is_agnostic else self.allowed_errors
@@ -87,6 +103,27 @@ class ClassificationGame(Game[Array]):
         size, first = len(positions), self.positions.first
         moves = self.checked_instances(instances, size), self.checked_outcomes(outcomes, size)
         return self.positions.record(np.array(positions, first.dtype).reshape(size, *first.shape[1:]), *moves)[:2]
+
+    def signal(self, instances: Any, actions: Array, outcomes: Array) -> Array:
+        return np.where(actions == 1, outcomes, _NOT_TOLD) if self.has_partial_feedback else outcomes
+
+    @property
+    def has_partial_feedback(self) -> bool:
+        return self.feedback == "one-sided"
+
+    def told_loss(self, signals: Array) -> Array:
+        return (signals == 0).astype(float)
+
+    def told_position(self, positions: Array, told: Round) -> Array:
+        rows = np.flatnonzero(told.outcomes != _NOT_TOLD)
+        after = self.positions.record(positions[rows], np.asarray(told.instances)[rows], told.outcomes[rows])[0]
+        return with_rows(positions, rows, after)
+
+    def with_full_feedback(self) -> Self:
+        return self.replace(feedback="full", delay=0, oblivious=False)
+
+    def without_draws(self) -> Self:
+        return self.replace(mode="pure", oblivious=False)
 
     def baselines(self, role: str) -> Mapping[str, Any]:
         return usual_players(self, role)
@@ -135,7 +172,8 @@ class ClassificationGame(Game[Array]):
         return predictions
 
     def settings(self) -> dict[str, Any]:
-        return {"hypotheses": self.hypotheses.spec, "horizon": self.horizon, "mode": self.mode, "noise": self.noise}
+        own = {"hypotheses": self.hypotheses.spec, "horizon": self.horizon, "mode": self.mode, "noise": self.noise}
+        return own | feedback_settings(self, self.feedback)
 
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
         """A user's subclass keeps its methods and its attributes, whatever its own constructor takes."""
@@ -150,7 +188,7 @@ class ClassificationGame(Game[Array]):
 
     def __str__(self) -> str:
         noise = f", noise {self.noise}" if self.noise else ""
-        return f"{self.hypotheses.name}, horizon {self.horizon}, {self.mode}{noise}"
+        return f"{self.hypotheses.name}, horizon {self.horizon}, {self.mode}{noise}{self.feedback_text(self.feedback)}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _blank, (self._declared_type, self.is_real), vars(self)
@@ -191,7 +229,7 @@ class FiniteGame(ClassificationGame):
     @property
     def is_littlestone_game(self) -> bool:
         """Whether this is the pure realizable game, whose value is min(Ldim, T)."""
-        return self.mode == "pure" and self.noise == 0
+        return self.mode == "pure" and self.noise == 0 and not self.hides_feedback
 
     @property
     def width(self) -> int:
@@ -207,6 +245,11 @@ class FiniteGame(ClassificationGame):
         if not self.is_agnostic:
             return least, min(self.coin_loss * horizon, theorems.binomial_weights_bound(rows, self.allowed_errors))
         return least, horizon if self.mode == "pure" else min(horizon / 2, math.sqrt(horizon * math.log(rows) / 2))
+
+    def _bound_under_feedback(self) -> float:
+        """A copy of the best learner plays every (delay + 1)-th round; or, with one-sided feedback, a coin."""
+        copies = math.inf if self.has_partial_feedback else self.delay + 1
+        return min(self.coin_loss * self.horizon, copies * (self._theorem_bounds()[1] or 1))
 
     def idle_outcomes(self, state: State, instances: Array, last: Array) -> Array:
         if not self.is_agnostic:
@@ -240,8 +283,9 @@ class RealGame(ClassificationGame):
     def _set_up(self, horizon: int | None) -> None:
         if horizon is None:
             raise InputError(f"{self.hypotheses.name} needs a horizon: mistakes can be forced for ever")
-        if self.noise:
-            raise InputError(f"noise needs a finite class; the nearest is {self.hypotheses.nearest_finite}")
+        if self.noise or self.hides_feedback:
+            setting = "noise" if self.noise else "partial or late feedback"
+            raise InputError(f"{setting} needs a finite class; the nearest is {self.hypotheses.nearest_finite}")
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.REAL_HORIZON)
         self.positions = Regions(self.hypotheses)
 

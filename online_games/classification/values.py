@@ -13,7 +13,16 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.rounds import State
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.exact.graph import PositionGraph
+from online_games.search.exact.hidden_values import value_under_feedback
 from online_games.search.exact.values import Solutions
+
+
+def solved(game: FiniteGame, budget: int | None) -> tuple[float, float]:
+    return value_under_feedback(game, budget) if game.hides_feedback else (finite_value(game, budget),) * 2
+
+
+def values_to_come(game: FiniteGame, state: State, loss_levels: int, budget: int | None) -> Array | None:
+    return finite_position_values(game, state, budget) if game.has_own_score and not game.hides_feedback else None
 
 
 def finite_value(game: FiniteGame, budget: int | None) -> float:

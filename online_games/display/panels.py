@@ -48,6 +48,8 @@ def paint_score(axes: Axes, game: Game, transcript: Transcript | None, name: str
     axes.plot(scores, color=RED)
     if not game.has_known_score:
         name, bound = "the most possible", game.score_bounds[1]
+    elif game.hides_feedback:
+        name, bound = "bound on the value", game.value_bounds()[1]
     axes.axhline(bound, color=GREY, linestyle="--", label=f"{name}: {bound:.4g}")
     by_round(axes, game, transcript)
     axes.set(title=f"{game.score.name}: {score_text(scores[-1], 3)}", xlim=(0, rounds_drawn(game, transcript) + 0.5))

@@ -5,8 +5,10 @@ from online_games.core.baselines.replay import replay_in
 from online_games.core.records.notation import notation_of
 from online_games.core.spaces.actions import adversary_actions
 from online_games.core.spaces.observations import observers_of
+from online_games.core.spaces.signals import told_observers
 from online_games.core.spaces.turns import OneTurn, adversary_turns
 from online_games.experts.actions import LossActions
+from online_games.experts.arm_observations import arm_observers
 from online_games.experts.notation import ExpertsNotation
 from online_games.experts.observations import experts_observers
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
@@ -23,7 +25,10 @@ baselines_of.register(
 )
 replay_in.register(ExpertsGame, lambda game, played: LossReplay(played.losses))
 
-observers_of.register(ExpertsGame, experts_observers)
+observers_of.register(
+    ExpertsGame, lambda game, role: (arm_observers if game.feedback == "bandit" else experts_observers)(game, role)
+)
+told_observers.register(ExpertsGame, lambda game: observers_of(game, "learner"))
 adversary_actions.register(ExpertsGame, LossActions)
 adversary_turns.register(ExpertsGame, OneTurn)
 

@@ -52,6 +52,12 @@ def _paint_experts(
         line = np.arange(len(rows) + 1) + 0.5, np.append(rows, rows[-1])
         for colour, width in [(GREEN, 1)] if is_crowded else [("white", 3.5), (GREEN, 2)]:
             axes.plot(*line, color=colour, linewidth=width, drawstyle="steps-post", solid_capstyle="butt")
+        if game.feedback == "bandit" and name == "losses" and len(transcript) <= _MOST_COLUMNS:
+            is_drawn = np.isin(draws := np.asarray(transcript.draws), experts)
+            axes.plot(
+                np.flatnonzero(is_drawn) + 1, np.searchsorted(experts, draws[is_drawn]) + 0.25, "k.", markersize=2
+            )
+            title += ", draws as dots"
         title += f" (pale 0, dark {dark:.2g}), and the best {'path' if game.switches else 'expert'} (green)"
     by_round(axes, game, transcript)
     label = "expert" if len(experts) == game.n_experts else f"{len(experts)} of the experts"

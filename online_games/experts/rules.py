@@ -12,9 +12,9 @@ from typing_extensions import Self
 from online_games.core import limits
 from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget import Budget
-from online_games.core.checks import numbers_in, one_of
+from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
-from online_games.core.game import MODES, Game, Moves
+from online_games.core.game import MODES, Game, Moves, check_feedback, feedback_settings
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
@@ -30,21 +30,41 @@ class ExpertsGame(Game[None]):
         n_experts: The number of experts.
         horizon: The number of rounds.
         mode: "pure" for one expert, "mixed" for weights that are charged their expected loss, or "sampled" for weights
-            from which an expert is drawn.
+            from which an expert is drawn. The default is "mixed", and a bandit game is always "sampled".
         losses: "interval" for losses in [0, 1], or "binary" for losses of 0 and 1.
         switches: How often the comparator may change from one expert to another. Above 0, the score is the shifting
             regret: the learner's loss, less that of the best path of experts with at most so many switches.
+        feedback: "full" for every expert's loss, or "bandit" for the loss of the one drawn, which is then called an
+            arm. A bandit adversary sets its losses without seeing the round's weights.
+        delay: The learner is told of round t only after round t + delay.
+        oblivious: Whether the adversary fixes its sequence first. Otherwise it sees the learner's earlier draws.
     """
 
     # A position is each expert's gap: its total loss less the best expert's.
     kind, title, asks_questions = "experts", "the experts game", False
 
     def __init__(
-        self, n_experts: int = 4, horizon: int = 20, mode: str = "mixed", losses: str = "interval", switches: int = 0
+        self,
+        n_experts: int = 4,
+        horizon: int = 20,
+        mode: str | None = None,
+        losses: str = "interval",
+        switches: int = 0,
+        feedback: str = "full",
+        delay: int = 0,
+        oblivious: bool = False,
     ) -> None:
         self.n_experts = self.n_actions = limits.whole_number("n_experts", n_experts, 1, limits.EXPERTS)
         self.horizon = limits.whole_number("horizon", horizon, 1, limits.HORIZON)
-        self.mode = one_of("mode", mode, MODES)
+        self.feedback, self.delay, self.oblivious = one_of("feedback", feedback, ("full", "bandit")), delay, oblivious
+        self.is_simultaneous = self.shows_told_position = feedback == "bandit"
+        self.mode = one_of("mode", ("sampled" if feedback == "bandit" else "mixed") if mode is None else mode, MODES)
+        if feedback == "bandit" and self.mode == "pure":
+            raise InputError(
+                'pure mode shows the adversary the arm, which a bandit game hides. Use mode="sampled", in which a '
+                "learner may also name one arm"
+            )
+        check_feedback(self)
         self.losses = one_of("losses", losses, ("interval", "binary"))
         self.has_fractional_outcomes = losses == "interval"
         self.switches = limits.whole_number("switches", switches, 0, limits.SWITCHES)
@@ -62,6 +82,26 @@ class ExpertsGame(Game[None]):
     def advance(self, positions: Array, instances: Any, outcomes: Array) -> Array:
         totals = positions + self.checked_outcomes(outcomes, len(positions))
         return np.asarray(totals - totals.min(axis=1, keepdims=True))
+
+    def signal(self, instances: Any, actions: Array, outcomes: Array) -> Array:
+        return outcomes[np.arange(len(actions)), actions] if self.has_partial_feedback else outcomes
+
+    @property
+    def has_partial_feedback(self) -> bool:
+        return self.feedback == "bandit"
+
+    def told_loss(self, signals: Array) -> Array:
+        return signals
+
+    def told_position(self, positions: Array, told: Round) -> Array:
+        """The gaps between the arms' totals of the losses that were told."""
+        return self.advance(positions, None, self.one_hot(self.actions_taken(told)) * told.outcomes[:, None])
+
+    def with_full_feedback(self) -> Self:
+        return self.replace(feedback="full", delay=0, oblivious=False)
+
+    def without_draws(self) -> Self:
+        return self.with_full_feedback().in_mode("pure")
 
     def observe(self, positions: Array) -> Array:
         return positions / self.horizon
@@ -85,12 +125,19 @@ class ExpertsGame(Game[None]):
     def checked_instances(self, values: Any, size: int) -> None:
         return None
 
+    def checked_predictions(self, values: Any, size: int) -> Array:
+        if self.has_partial_feedback and np.ndim(values) == 1:
+            return self.one_hot(indices_below("arms", values, size, self.n_actions))
+        return super().checked_predictions(values, size)
+
     def checked_outcomes(self, values: Any, size: int) -> Array:
         return numbers_in("losses", values, (size, self.n_experts), whole=self.losses == "binary")
 
     def settings(self) -> dict[str, Any]:
         settings = {"n_experts": self.n_experts, "horizon": self.horizon, "mode": self.mode, "losses": self.losses}
-        return settings | {"switches": self.switches} if self.switches else settings
+        return (
+            settings | ({"switches": self.switches} if self.switches else {}) | feedback_settings(self, self.feedback)
+        )
 
     def with_score(self, score: Score) -> Self:
         """`Regret(k)` gives the game with `switches=k`."""
@@ -110,7 +157,8 @@ class ExpertsGame(Game[None]):
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
         """A user's subclass keeps its methods and its attributes, whatever its own constructor takes."""
         other = copy.copy(self)
-        ExpertsGame.__init__(other, **self.settings() | changes)
+        usual_mode: dict[str, Any] = {"mode": None} if changes.get("feedback") == "bandit" else {}
+        ExpertsGame.__init__(other, **self.settings() | usual_mode | changes)
         return other
 
     @property
@@ -140,6 +188,16 @@ class ExpertsGame(Game[None]):
         least = max(math.sqrt(horizon / 8), theorems.fair_coins_regret(self.n_experts, horizon))
         return least, min(horizon, math.sqrt(horizon * math.log(self.n_experts) / 2))
 
+    def _bound_under_feedback(self) -> float:
+        """That of Exp3 or Exp3-IX, or else of MWU, with a copy for every (delay + 1)-th round."""
+        d, horizon = self.n_experts, self.horizon
+        if self.switches:
+            return horizon
+        if self.mode == "pure" or d == 1:  # taking the experts in turn needs no feedback
+            return self._theorem_bounds()[1]
+        factor = (2 if self.oblivious else 8) * d if self.has_partial_feedback else 1 / 2
+        return math.sqrt(factor * math.log(d) * horizon * (self.delay + 1))
+
     def least_search_cost(self, loss_levels: int) -> float:
         """A search reaches every vector of gaps on the grid that has a zero in it."""
         experts, widest = min(self.n_experts, 64), (self.horizon - 1) * (loss_levels - 1)
@@ -164,7 +222,8 @@ class ExpertsGame(Game[None]):
     def __str__(self) -> str:
         losses = ", binary losses" if self.losses == "binary" else ""
         switches = f", {self.switches} switch{'es' * (self.switches > 1)}" if self.switches else ""
-        return f"{self.n_experts} experts, horizon {self.horizon}, {self.mode}{losses}{switches}"
+        who, told = "arms" if self.feedback == "bandit" else "experts", self.feedback_text(self.feedback)
+        return f"{self.n_experts} {who}, horizon {self.horizon}, {self.mode}{losses}{switches}{told}"
 
 
 def paths_after(game: ExpertsGame, paths: Array, losses: Array) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from online_games.core import limits
 from online_games.core.baselines.catalogue import usual_players
 from online_games.core.checks import indices_below, one_of
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game
+from online_games.core.game import MODES, Game, check_feedback, feedback_settings
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.rounds import Round, State
 from online_games.orders.scaling import scaled_features
@@ -33,16 +33,18 @@ class OrderGame(Game[Array]):
             chooses among all.
         mode: "pure" for one class, "mixed" for probabilities that are charged their expected loss, or "sampled" for
             probabilities from which a class is drawn.
+        delay: The learner is told of round t only after round t + delay.
     """
 
     kind, title = "order", "the game of ordering labelled data"
     is_played_whole = True
 
-    def __init__(self, data: Any = "blobs:40", window: int | None = None, mode: str = "pure") -> None:
+    def __init__(self, data: Any = "blobs:40", window: int | None = None, mode: str = "pure", delay: int = 0) -> None:
         is_stored = isinstance(data, Mapping) and "columns" in data
         self.data = LabelledData.from_dict(dict(data)) if is_stored else labelled_data(data)
         self.window = None if window is None else limits.whole_number("window", window)
-        self.mode = one_of("mode", mode, MODES)
+        self.mode, self.delay = one_of("mode", mode, MODES), delay
+        check_feedback(self)
         self.horizon = self.n_instances = len(self.data)
         self.n_actions = self.n_outcomes = len(self.data.classes)
         self.n_slots = min(self.window or self.horizon, self.horizon)
@@ -134,6 +136,9 @@ class OrderGame(Game[Array]):
         """A learner that knew the file would never err."""
         return 0, 0
 
+    def _bound_under_feedback(self) -> float:
+        return 0
+
     def degenerate_sequences(self) -> tuple[Array, Array]:
         rows = np.arange(self.horizon, dtype=np.int64)[None]
         return rows, self.data.labels[rows]
@@ -162,15 +167,16 @@ class OrderGame(Game[Array]):
         return scaled_features(self.data)
 
     def settings(self) -> dict[str, Any]:
-        return {"data": self.data.to_dict(), "window": self.window, "mode": self.mode}
+        return {"data": self.data.to_dict(), "window": self.window, "mode": self.mode} | feedback_settings(self)
 
     def _rebuilt(self, changes: dict[str, Any]) -> Self:
-        if unknown := changes.keys() - {"data", "window", "mode"}:
+        if unknown := changes.keys() - {"data", "window", "mode", "delay"}:
             raise InputError(f"`{min(unknown)}` does not apply to {self.title}, whose horizon is its number of rows")
         other = copy.copy(self)
         if "data" in changes:
             vars(other).pop("matrix", None), vars(other).pop("scaled", None)
-        OrderGame.__init__(other, **{"data": self.data, "window": self.window, "mode": self.mode, **changes})
+        own: dict[str, Any] = {"data": self.data, "window": self.window, "mode": self.mode, "delay": self.delay}
+        OrderGame.__init__(other, **own | changes)
         return other
 
     @property
@@ -179,4 +185,4 @@ class OrderGame(Game[Array]):
 
     def __str__(self) -> str:
         window = f", window {self.window}" if self.window else ""
-        return f"orders of {self.data.name} ({self.horizon:,} rows){window}, {self.mode}"
+        return f"orders of {self.data.name} ({self.horizon:,} rows){window}, {self.mode}{self.feedback_text()}"

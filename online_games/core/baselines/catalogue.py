@@ -11,6 +11,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.specs import call_with_options, split_spec
 from online_games.core.players import ROLES, Player, why_unfit
+from online_games.core.registry import GAMES
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Baselines:
     solved_when_made: tuple[str, ...] = ()  # these always fit, and are not made just to find that out
     only_on_request: tuple[str, ...] = ("minimax", "mixture")  # too slow or too alike to be tried unasked
     random: str = "random"  # the adversary whose mean score is an attack's baseline
+
+    def __post_init__(self) -> None:
+        if self.game.hides_feedback and self.game.kind in GAMES.built_in:  # their solvers assume full feedback
+            makers = {name: make for name, make in self.makers.items() if name != "minimax"}
+            vars(self).update(makers=makers, adviser=self.adviser if self.adviser in makers else self.default)
 
     def make(self, spec: str) -> Player:
         name, options = split_spec(spec)

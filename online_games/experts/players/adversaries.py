@@ -35,6 +35,18 @@ class Bernoulli(ExpertsAdversary, built_in=True):
         return (rng.random(predictions.shape) < self._probability).astype(float)
 
 
+class Stochastic(ExpertsAdversary, built_in=True):
+    """Draws each expert's chance of a loss evenly from [0, 1] for the game, and then its losses independently."""
+
+    def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
+        return (rng.random((size, game.n_experts)),)
+
+    def answer(
+        self, game: ExpertsGame, state: State, instances: None, predictions: Array, memory: Memory, rng: Rng
+    ) -> Array:
+        return (rng.random(predictions.shape) < memory[0]).astype(float)
+
+
 class Comb(ExpertsAdversary, built_in=True):
     """Ranks the experts by total loss, ties by index, and tosses a coin to give loss 1 to the odd or the even ranks.
 

@@ -4,13 +4,25 @@ from collections.abc import Callable
 
 from online_games.core.baselines.catalogue import Baselines
 from online_games.core.players import Player
-from online_games.experts.players import adversaries, learners, minimax
+from online_games.experts.players import adversaries, bandits, learners, minimax
 from online_games.experts.rules import ExpertsGame
 
 Makers = dict[str, Callable[..., Player]]
 
 
+_BANDIT_LEARNERS: Makers = {
+    "exp3": bandits.Exp3,
+    "exp3-ix": bandits.Exp3IX,
+    "tsallis-inf": bandits.TsallisINF,
+    "ucb1": bandits.UCB1,
+    "epsilon-greedy": bandits.EpsilonGreedy,
+    "thompson": bandits.Thompson,
+}
+
+
 def experts_learners(game: ExpertsGame) -> Baselines:
+    if game.feedback == "bandit":
+        return Baselines(game, _BANDIT_LEARNERS, "exp3", adviser="exp3")
     makers: Makers = {
         "mwu": learners.MWU,
         "ftl": learners.FollowTheLeader,
@@ -26,6 +38,9 @@ def experts_learners(game: ExpertsGame) -> Baselines:
 
 
 def experts_adversaries(game: ExpertsGame) -> Baselines:
+    if game.feedback == "bandit":
+        blind: Makers = {"stochastic": adversaries.Stochastic, "bernoulli": adversaries.Bernoulli}
+        return Baselines(game, blind | {"comb": adversaries.Comb}, "stochastic", "stochastic", random="bernoulli")
     makers: Makers = {
         "cover": adversaries.Cover,
         "bernoulli": adversaries.Bernoulli,
