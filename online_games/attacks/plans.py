@@ -21,6 +21,7 @@ from online_games.search.attempt import LEAST_FOR_ONE_GAME
 from online_games.search.blackbox.first_mistakes import first_mistakes
 from online_games.search.cross_entropy import cross_entropy
 from online_games.search.degenerate import degenerate
+from online_games.search.exact.chance import over_draws
 from online_games.search.exact.exhaustive import exhaustive
 from online_games.search.jobs import improve_in_jobs, in_jobs
 from online_games.search.plain_beams import plain_beams, plain_greedy
@@ -113,6 +114,9 @@ def for_pair(game: Game) -> Plan:
 SHUFFLES = Stage(Plan(Attack.is_exact, *AT_RANDOM), 1, when.is_order)
 GAMES = Plan(never, SCRIPTS, SOLVED_SCRIPTS, ANY_GAME)
 WORST_CASE = Plan(Attack.is_solved, SHUFFLES, Stage(SOLVE), Stage(GAMES), Stage(GREEDY), Stage(BEAMS_ON_GRID, 1 / 16))
+
+# Where the draws matter, a single game proves nothing.
+OVER_DRAWS = Plan(Attack.is_exact, Stage(over_draws))
 
 # Reports stop at the exact worst case on a grid, unless one of the attackers leaves the grid to do more harm.
 ATTACKERS = Stage(attackers, least=DEFAULT_BUDGET)

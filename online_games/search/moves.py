@@ -18,18 +18,21 @@ _BLOCK_COST, _MOVE_COST, _BYTES_MOVED_PER_UNIT = 100, 0.3, 400
 _COPIES_IN_PLAY = 12  # of a position, that the rules and a learner may hold while a move is played
 
 
-def expand(match: Match, moves: Moves) -> tuple[Array, Match, Round]:
+def expand(
+    match: Match, moves: Moves, answer: Callable[..., tuple[Match, Round, Array]] | None = None
+) -> tuple[Array, Match, Round]:
     """Plays every move in each game of a match that has only a learner, and stands at the start of a round.
 
     Returns the gains [batch, moves], with -inf for a forbidden move; a game for each legal move, in that order; and
-    the round played in each. Their trails lack that round, since a search keeps few of them.
+    the round played in each. Their trails lack that round, since a search keeps few of them. `answer` stands in for
+    `every_outcome`.
     """
     check_memory(match)
     asked = match.repeat(1 if moves.instances is None else len(moves.instances))
     _ask_learner(asked, None if moves.instances is None else np.tile(moves.instances, len(match)))
-    after, played, gains = every_outcome(asked, moves.outcomes)
+    after, played, gains = (answer or every_outcome)(asked, moves.outcomes)
     if moves.instances is not None:  # another instance stood in for one that may not be asked
-        gains[np.repeat(asked.instances != np.tile(moves.instances, len(match)), len(moves.outcomes))] = -np.inf
+        gains[np.repeat(asked.instances != np.tile(moves.instances, len(match)), len(gains) // len(asked))] = -np.inf
     check_memory(after)
     if not (legal := gains > -np.inf).all():
         after, played = after.take(legal), played.take(legal)

@@ -10,7 +10,7 @@ from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import Learner, take
-from online_games.core.rounds import State
+from online_games.core.rounds import Round, State
 from online_games.search.exact.paths import Path, best_path
 from online_games.search.guards import Keys, check_memory, no_randomness
 from online_games.search.moves import expand, expect_room, row_bytes
@@ -28,7 +28,7 @@ class PositionGraph:
 
     def __init__(self, moves: Moves, learner: Learner, work: Budget, keeps_rounds: bool = True) -> None:
         """Without `keeps_rounds`, the graph takes memory for one round at a time, and offers only `expansions`."""
-        self._keeps_rounds = keeps_rounds
+        self._keeps_rounds, self._n_edges = keeps_rounds, len(moves)
         self.moves, self._learner, self._work = moves, learner, work
         self._ignores_round, self._keys = learner.ignores_round and moves.game.score.ignores_round, Keys(learner, work)
         self._indexes: dict[int, tuple[int, RowIndex]] = {}  # by round: its first node's number, and its nodes
@@ -84,7 +84,7 @@ class PositionGraph:
     def expansions(self) -> Iterator[tuple[Array, Array]]:
         """The children and the gains [nodes, moves] of one block of nodes after another."""
         moves, work, learner = self.moves, self._work, self._learner
-        game, n_moves = moves.game, len(moves)
+        game, n_moves = moves.game, self._n_edges
         start = Match.start(game, 1, learner, None, no_randomness(learner))
         check_memory(start)
         check_memory(Match.start(game, 2, learner, None, no_randomness(learner)))  # one game hides a misplaced axis
@@ -103,7 +103,7 @@ class PositionGraph:
             work.charge(50 + len(position) * n_moves * (edge_cost + size / 400))
             frontier = []
             for rows in _blocks(0, len(position), n_moves * (size + _EDGE_BYTES)):
-                gain, reached, played = expand(start.with_rows(round, take(level, rows)), moves)
+                gain, reached, played = self._expand(start.with_rows(round, take(level, rows)))
                 child = np.zeros(gain.shape, np.int32)
                 if round + 1 < game.horizon:
                     child[gain > -np.inf], fresh = self._merge(reached, work)
@@ -112,6 +112,9 @@ class PositionGraph:
                     frontier.append(reached.rows())
                 yield child, gain
                 work.charge(100)
+
+    def _expand(self, match: Match) -> tuple[Array, Match, Round]:
+        return expand(match, self.moves)
 
     def _merge(self, match: Match, work: Budget) -> tuple[Array, Array]:
         """Each game's node, and the games whose nodes are new."""
