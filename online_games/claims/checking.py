@@ -1,5 +1,6 @@
 """The search for a sequence that breaks a claimed bound, and for the proof that there is none."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,8 +16,10 @@ from online_games.claims.verdicts import Verdict
 from online_games.core import limits
 from online_games.core.budget import Budget, work_of
 from online_games.core.game import Game, require_game
+from online_games.core.inspection.reachable import is_users
 from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.players import Learner, Purpose
+from online_games.core.wrappers.decided import Decided, DrawsMatter, replayed_with_draws
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels
 from online_games.search.retries import with_retry
@@ -36,6 +39,7 @@ _CHECK = Plan(
     _stage(Check.every_move, 1 / 2),
     _stage(partial(Check.attack, plan=ATTACK), 1 / 4),
 )
+_OVER_DRAWS = Plan(Check.is_decided, _stage(Check.over_draws, 1 / 4))
 _WITH_FEW_CALLS = Plan(
     Check.is_decided,
     _stage(partial(Check.attack, plan=FIRST_CALLS), 1),
@@ -87,17 +91,30 @@ def check(
         player, seed = make_player(learner, game, "learner"), limits.whole_number("seed", seed, 0)
         game = game.in_expectation()
         player = limit_if_slow(game, player)
-
-        def run(each: Learner) -> Verdict:
-            checked = Check(game, each.view(Purpose.SEARCH), claim, seed, loss_levels)
-            (_WITH_FEW_CALLS if is_limited(each) else _CHECK)(checked, work := 2 * work_of(budget))
-            (_SIMPLIFY if checked.is_refuted() else _OFF_THE_GRID)(checked, work)
-            return checked.verdict()
-
-        if is_limited(player):
-            with stand_in_for(game, player) as stand_in:
-                stand_in.confirmed((verdict := with_retry(run, game, stand_in.learner)).transcript)
-        else:
-            verdict = with_retry(run, game, player)
+        verdict = _verdict(game, player, claim, 2 * work_of(budget), seed, loss_levels)
         calls = whole.calls if player.users_code else None
         return replace(verdict, calls=calls, spec=player.spec, interrupted=whole.is_interrupted)
+
+
+def _verdict(game: Game, learner: Learner, claim: Bound, work: int, seed: int, loss_levels: int) -> Verdict:
+    if game.has_chance and not is_users(type(game.score)):
+        with contextlib.suppress(DrawsMatter):
+            found = _verdict(game.without_draws(), Decided(learner, game), claim, work, seed, loss_levels)
+            return replace(
+                found, game=game, transcript=found.transcript and replayed_with_draws(game, found.transcript)
+            )
+
+    def run(each: Learner) -> Verdict:
+        checked = Check(game, each.view(Purpose.SEARCH), claim, seed, loss_levels)
+        if game.has_chance:
+            _OVER_DRAWS(checked, work)
+            return replace(checked.verdict(), is_of_mean=True)
+        (_WITH_FEW_CALLS if is_limited(each) else _CHECK)(checked, work)
+        (_SIMPLIFY if checked.is_refuted() else _OFF_THE_GRID)(checked, work)
+        return checked.verdict()
+
+    if game.has_chance or not is_limited(learner):
+        return with_retry(run, game, learner)
+    with stand_in_for(game, learner) as stand_in:
+        stand_in.confirmed((verdict := with_retry(run, game, stand_in.learner)).transcript)
+    return verdict

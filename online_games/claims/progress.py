@@ -12,13 +12,15 @@ from online_games.claims.bounds import Bound
 from online_games.claims.excess import Excess, ReadsBest
 from online_games.claims.verdicts import Verdict
 from online_games.core.budget import apart
-from online_games.core.errors import OutOfWork, Refusal
+from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.search.attempt import Search
+from online_games.search.attempt import Search, attempting
+from online_games.search.exact.chance import ChanceGraph, best_moves, witness
 from online_games.search.exact.exhaustive import round_by_round
+from online_games.search.guards import GuardedCalls
 from online_games.search.plain_beams import plain_beams
 from online_games.search.scheduler import Plan
 from online_games.search.shrinking.shrinker import moves_of, replayed, shrunk
@@ -77,6 +79,25 @@ class Check:
             with contextlib.suppress(ReadsBest):
                 self.play(work, round_by_round, steps, loss_levels=count, rounds=self._open_rounds, note_safe=note_safe)
                 return
+
+    def over_draws(self, work: float) -> None:
+        """Proves or refutes the bound on the expected score, round by round, in a game of chance."""
+        game, excess, levels, tightest = self.game, Excess(self.game, self.bound), [], None
+        with contextlib.suppress(BudgetExceeded), attempting(game, self.learner, round(work)) as attempt:
+            if (moves := game.moves(self.loss_levels, attempt.budget)) is None:
+                return
+            moves, learner = replace(moves, game=moves.game.with_score(excess)), attempt.learner
+            for level in ChanceGraph(moves, GuardedCalls(learner, game, attempt.budget), attempt.budget).levels(False):
+                attempt.require_no_draws()
+                levels.append(level)
+                total, chosen = best_moves(levels, game.oblivious)
+                if excess.offset - total < self.slack:
+                    self.slack, tightest = excess.offset - total, (levels[:], chosen)
+                if self.is_refuted():
+                    break
+                self.proved_rounds, self.grid = len(levels), moves.grid or ""
+        if tightest is not None and moves is not None:
+            self.tightest, self.method = witness(game, self.learner, moves, *tightest), self.proof
 
     def attack(self, work: float, plan: Plan) -> None:
         """An attack reaches far larger games, and its upper bound holds after each round if the game can idle."""

@@ -31,6 +31,8 @@ class Verdict:
         method: How the claim was proved, or how the transcript was found.
         moves: The moves that a proof covers, such as "0/1 losses".
         proved_rounds: No sequence of those moves breaks the bound within this many rounds.
+        is_of_mean: Whether the slack is a mean over the learner's draws. The transcript is then one game against the
+            witness, and plays as that witness.
         calls: How many predictions were asked of your model.
     """
 
@@ -47,10 +49,13 @@ class Verdict:
     spec: str | None = None
     calls: int | None = None
     interrupted: bool = False
+    is_of_mean: bool = False
 
     def require(self, proof: bool = False) -> "Verdict":
         """Raises AssertionError, with the witness, if the claim is refuted. With `proof`, an open claim fails too."""
         __tracebackhide__ = True  # pytest then points at the user's own line
+        if self.status == "refuted" and self.is_of_mean:
+            raise AssertionError(str(self))
         if self.status == "refuted":
             raise AssertionError(f"{self}\n\nTo play it again:\n\n{textwrap.indent(self.python(), '    ')}")
         if proof and self.status == "open":
@@ -59,7 +64,7 @@ class Verdict:
 
     def python(self) -> str:
         """A program that plays the transcript again. It names `learner` or `game` where it cannot write yours out."""
-        if (played := self.transcript) is None:
+        if (played := self.transcript) is None or self.is_of_mean:
             return ""
         notation = notation_of(self.game)
         stored = notation.stored(played.rounds)
@@ -85,6 +90,9 @@ class Verdict:
         if self.transcript is None:
             advice = "It was interrupted." if self.interrupted else "Raise `budget` or `seconds`."
             return f"open: no game of {learner} in {game} could be played. {advice}"
+        if self.status == "refuted" and self.is_of_mean:
+            text = f"refuted: in {game}, the expected {game.score.name} of {learner} passes the bound"
+            return f"{text} by {-self.slack:.6g} in round {rounds}. This is one game against the witness."
         if self.status == "refuted":
             score, bound = _told_apart(self.transcript.score, self.bounds[-1])
             text = f"refuted: in {game}, {learner} scores {score} ({game.score.name}) by round {rounds}"

@@ -109,12 +109,12 @@ class EverLoses(og.Score):
         return 0, 1
 
 
-@pytest.mark.parametrize("grade", [og.worst_case, og.attack, lambda game, learner: og.check(game, learner, 0.6)])
-def test_a_users_score_is_not_given_an_expected_loss_in_sampled_mode(grade):
-    game = assigned(Bits(), mode="sampled", score=EverLoses())
-    assert og.play(game, always([0.5, 0.5, 0]), "random").score in (0, 1)
-    with pytest.raises(og.InputError, match="sampled mode"):
-        grade(game, always([0.5, 0.5, 0]))
+def test_a_users_score_is_a_mean_over_the_draws_in_sampled_mode():
+    game, learner = assigned(Bits(), mode="sampled", score=EverLoses()), always([0.5, 0.5, 0])
+    ever = 1 - 0.5**game.horizon
+    for found in (og.worst_case(game, learner), og.attack(game, learner)):
+        assert found.exact and found.score == pytest.approx(ever)
+    assert og.check(game, learner, 0.6).status == "refuted" and og.check(game, learner, ever).status == "proved"
 
 
 class HalfRegret(og.Regret):
