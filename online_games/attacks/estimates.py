@@ -4,6 +4,8 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -11,11 +13,12 @@ from online_games.attacks import plans
 from online_games.attacks.conditions import is_no_order
 from online_games.attacks.few_calls import is_limited
 from online_games.attacks.grades import run_plan
+from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.replay import replay_of
 from online_games.core.budget import apart, current_budget, work_of
 from online_games.core.errors import OutOfWork
 from online_games.core.game import Game
-from online_games.core.match import memory_problem, record
+from online_games.core.match import memory_problem, record, rounds
 from online_games.core.numeric.intervals import interval
 from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import Grade
@@ -27,7 +30,7 @@ from online_games.search.blackbox.remembered import Remembered
 from online_games.search.blackbox.stretches import hardest_on_average
 from online_games.search.scheduler import JUST_TO_BEGIN, Condition, Plan, Stage, never
 
-_FEWEST_RUNS, _MOST_RUNS = 30, 400
+_FEWEST_RUNS, _MOST_RUNS, _MOST_AT_ONCE = 30, 400, 10_000
 _SEARCH, _FRESH_RUNS, _RACE = 1, 2, 3  # streams of random numbers
 _MOST_IDLE_ROUNDS = 50
 
@@ -41,7 +44,8 @@ class _Estimate:
     sequence: Transcript | None = None
     random_scores: tuple[float, ...] = ()
     is_costly: bool = False  # whether the last search was so costly that one of more copies would do worse
-    runs: list[Transcript] = field(default_factory=list)
+    first_run: Transcript | None = None
+    scores: list[float] = field(default_factory=list)  # of the fresh games
 
 
 def on_average(
@@ -50,18 +54,18 @@ def on_average(
     """The grade of a random learner, with a sequence and an estimate added if any could be played."""
     found, whole = _Estimate(game.in_expectation(), learner, seed, attackers), current_budget().whole
     whole.reserved.clear()
-    _ON_AVERAGE(found, work_of(budget) / 4)
+    plan, share = (_WITH_CHANCE, 1) if game.has_chance else (_ON_AVERAGE, 1 / 4)
+    plan(found, share * work_of(budget))
     if whole.is_interrupted:  # the plan has stopped, and the sequence so far still needs two runs for an estimate
         _fresh_runs(found, 0)
-    if len(runs := found.runs) < 2:
+    if len(scores := np.array(found.scores)) < 2 or found.first_run is None:
         return known
-    scores = np.array([run.score for run in runs])
     return replace(
         known,
-        transcript=runs[0],
+        transcript=found.first_run,
         estimate=float(scores.mean()),
-        interval=interval(scores, *game.score.bounds(game, len(runs[0]))),
-        runs=len(runs),
+        interval=interval(scores, *game.score.bounds(game, len(found.first_run))),
+        runs=len(scores),
         random_scores=found.random_scores,
         interrupted=whole.is_interrupted,
     )
@@ -79,12 +83,20 @@ def _against_copies(copies: int, found: _Estimate, work: float) -> None:
 
     with contextlib.suppress(OutOfWork):
         plan = plans.FEW_CALLS if is_limited(found.learner) else plans.ATTACK
-        mixed, mean = found.game.in_mode("mixed"), for_each_learner(found.learner, averaged)
+        mixed, mean = found.game.in_mixed_mode(), for_each_learner(found.learner, averaged)
         attack, best = run_plan(plan, mixed, mean, round(work), seed=found.seed, attackers=found.attackers)
         if best.transcript is not None and len(best.transcript) >= len(found.sequence or ()):
             found.sequence, found.random_scores = best.transcript, best.random_scores
         was_cheap = attack.is_solved() and sum(each.rows_asked for each in stand_ins) < work / 500
         found.is_costly = copies > 2 and not (was_cheap or is_limited(found.learner))
+
+
+def _first_sequence(found: _Estimate, work: float) -> None:
+    """The game of the first attacker, or else of random play."""
+    scripts, rng = baselines_of(found.game, "adversary"), np.random.default_rng([found.seed, _SEARCH])
+    adversary = found.attackers[0] if found.attackers else cast(Adversary, scripts.make(scripts.random))
+    with contextlib.suppress(OutOfWork), apart():
+        found.sequence = record(found.game, found.learner.view(Purpose.SAMPLES), adversary, rng)
 
 
 def _race(found: _Estimate, work: float) -> None:
@@ -97,17 +109,22 @@ def _fresh_runs(found: _Estimate, work: float) -> None:
     """Plays the sequence in single games, since a batch might share a draw. Their scores never affect their number."""
     if (sequence := found.sequence) is None:
         return
-    game, runs, budget = found.game, found.runs, current_budget()
+    game, scores, budget = found.game, found.scores, current_budget()
     rng, learner = np.random.default_rng([found.seed, _FRESH_RUNS]), found.learner.view(Purpose.SAMPLES)
     replay, count = replay_of(sequence, "the highest mean found"), _MOST_RUNS
     if game.can_idle and game.horizon <= _MOST_IDLE_ROUNDS + len(sequence):
         replay.length = None  # the learner may err in an idle round, though none of the copies did
     with contextlib.suppress(OutOfWork), apart() as spending:
-        while len(runs) < count and not (len(runs) >= 2 and budget.is_up):
-            runs.append(record(game, learner, replay, rng))
-            if len(runs) == 1:
+        while len(scores) < count and not (len(scores) >= 2 and budget.is_up):
+            scores.append((played := record(game, learner, replay, rng)).score)
+            if len(scores) == 1:
                 cost = spending.spent + len(sequence) * (round_cost(game) + learner.search_cost(game).of(1))
-                count = int(np.clip(work / cost, _FEWEST_RUNS, _MOST_RUNS))
+                found.first_run, count = played, int(np.clip(work / cost, _FEWEST_RUNS, _MOST_RUNS))
+                if game.has_chance and not learner.users_code:  # our own learners draw apart in each game of a batch
+                    size = int(np.clip(work / (len(played) * game.width / 20), _FEWEST_RUNS, _MOST_AT_ONCE))
+                    batch = islice(rounds(game, learner, replay, size - 1, rng), len(played))
+                    scores += sum((each.gains for each in batch), np.zeros(size - 1)).tolist()
+                    return
 
 
 def _has_calls_for(games: int) -> Condition:
@@ -125,4 +142,10 @@ _ON_AVERAGE = Plan(
     Stage(_COPIES, 1 / 2, overtime=JUST_TO_BEGIN),
     Stage(_race, 1 / 4, is_no_order, least=plans.FOR_PLAY),
     Stage(_fresh_runs, overtime=1 / 2),
+)
+_WITH_CHANCE = Plan(
+    never,
+    Stage(_first_sequence, overtime=JUST_TO_BEGIN),
+    Stage(_race, 2 / 3, least=plans.FOR_PLAY),
+    Stage(_fresh_runs, 1 / 8, overtime=1 / 2),
 )
