@@ -1,7 +1,7 @@
 """`play_at_terminal`, and the learner and the adversary that ask a person for each move."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 import typer
@@ -18,6 +18,7 @@ from online_games.core.records.notation import notation_of
 from online_games.core.records.summaries import score_text
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Rng, Round, State
+from online_games.core.wrappers.told import told
 from online_games.terminal.prompts import Prompt, prompts
 
 Adviser = TypeVar("Adviser", Learner, Adversary)
@@ -38,13 +39,20 @@ class _Person(Player, Generic[Adviser]):
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         scored = played  # `played` holds the gains of the built-in score, and the game may have another
-        if not game.has_own_score:
+        if not (game.has_own_score or self._hears_signals(game)):
             scored, self._score_memory = game.rescored(state, played, self._score_memory)
         self._score += scored.gains[0]
         drawn = "" if played.draws is None else printable(f", drawn {notation_of(game).action_names(played.draws)[0]}")
-        outcome = prompts(game).outcome_text(played)
-        typer.echo(f"  {outcome}{drawn}; {game.score.name} so far: {score_text(self._score, 4)}")
+        when = f"round {state.round + 1}: " * (game.delay > 0)
+        outcome, total = (
+            prompts(game).outcome_text(played),
+            "loss told" if self._hears_signals(game) else game.score.name,
+        )
+        typer.echo(f"  {when}{outcome}{drawn}; {total} so far: {score_text(self._score, 4)}")
         return self._adviser.remember(game, state, played, memory)
+
+    def _hears_signals(self, game: Game) -> bool:
+        return game.has_partial_feedback and isinstance(self, Learner)
 
     def _announce(self, game: Game, state: State) -> None:
         typer.echo(f"\nRound {state.round + 1} of {game.horizon}; {notation_of(game).position_text(state)}")
@@ -64,6 +72,8 @@ class _Person(Player, Generic[Adviser]):
 
 
 class _PersonLearner(_Person[Learner], Learner):
+    takes_signals = True
+
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         self._announce(game, state)
         prompt = prompts(game).prediction(instances)
@@ -90,7 +100,9 @@ def play_at_terminal(game: Game, role: str, opponent: Any, always_hint: bool, se
     opponent = opponent or baselines_of(game, other_role(role)).default
     adviser = baselines_of(game, role).adviser
     if role == "learner":
-        learner: Learner = _PersonLearner(make_player(adviser, game, "learner"), always_hint)
+        learner: Learner = told(
+            _PersonLearner(cast(Learner, baselines_of(game, role).make(adviser)), always_hint), game
+        )
         adversary = make_player(opponent, game, "adversary")
     else:
         learner = make_player(opponent, game, "learner")

@@ -71,7 +71,7 @@ class _ExamplePrompts(Prompts[C, Array]):
                 raise InputError("the class forbids that label, given the labels so far")
             return labels
 
-        context = f"the learner predicts {predictions[0]:.4g}"
+        context = "" if self.game.oblivious else f"the learner predicts {predictions[0]:.4g}"
         return Prompt("label (0 or 1)", read, lambda labels: precise_text(allowed(labels)), context)
 
     def outcome_text(self, played: Round) -> str:
@@ -114,8 +114,8 @@ class RealPrompts(_ExamplePrompts[RealGame]):
 class ExpertsPrompts(Prompts[ExpertsGame, None]):
     def prediction(self, instances: None) -> Prompt:
         game = self.game
-        if game.mode == "pure":
-            question = f"expert (0 to {game.n_experts - 1})"
+        if game.mode == "pure" or game.is_simultaneous:
+            question = f"{'arm' if game.is_simultaneous else 'expert'} (0 to {game.n_experts - 1})"
             return Prompt(question, lambda text: game.checked_predictions([text], 1), lambda move: str(move.argmax()))
         question = f"{game.n_experts} weights that sum to 1"
         return Prompt(question, lambda text: game.checked_predictions([typed_numbers(text)], 1), precise_text)
@@ -125,11 +125,11 @@ class ExpertsPrompts(Prompts[ExpertsGame, None]):
             f"{self.game.n_experts} losses from 0 to 1",
             lambda text: self.game.checked_outcomes([typed_numbers(text)], 1),
             precise_text,
-            context=f"the learner's weights: {numbers_text(predictions[0])}",
+            context="" if self.game.is_simultaneous else f"the learner's weights: {numbers_text(predictions[0])}",
         )
 
     def outcome_text(self, played: Round) -> str:
-        return f"losses {numbers_text(played.outcomes[0])}"
+        return f"loss{'es' * (played.outcomes.ndim > 1)} {numbers_text(played.outcomes[0].ravel())}"
 
 
 class OrderPrompts(Prompts[OrderGame, Array]):

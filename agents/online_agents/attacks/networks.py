@@ -20,8 +20,8 @@ def attack_network(
     is_open = not grade.exact and not grade.of_random_learner and game.mode != "pure"
     if not (is_open and isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules):
         return grade, grade.transcript
-    # The attacks maximise the regret to one expert, so they do not serve shifting regret.
-    if not isinstance(game, ExpertsGame) or game.switches:
+    # The attacks maximise the regret to one expert, and take the learner to see the true gaps.
+    if not isinstance(game, ExpertsGame) or game.switches or game.hides_feedback or game.has_chance:
         return grade, grade.transcript
     from online_agents.attacks.torch_learners import hard_sequences
 

@@ -17,9 +17,9 @@ from online_games.interface.players import is_transcript_file, split_replay_opti
 
 # The settings of each kind of game. A game is of the kind whose first setting is given.
 _SETTINGS = {
-    "classification": ("hypotheses", "noise", "horizon", "mode"),
-    "experts": ("n_experts", "losses", "switches", "horizon", "mode"),
-    "order": ("data", "window", "mode"),
+    "classification": ("hypotheses", "noise", "horizon", "mode", "feedback", "delay", "oblivious"),
+    "experts": ("n_experts", "losses", "switches", "horizon", "mode", "feedback", "delay", "oblivious"),
+    "order": ("data", "window", "mode", "delay"),
 }
 
 
@@ -46,6 +46,11 @@ class GameFlags:
     window: Annotated[int | None, _of_game("Choose each row among the next K of the file.", "K")] = None
     horizon: Annotated[int | None, _of_game("The number of rounds.", "T")] = None
     mode: Annotated[str | None, _of_game("pure, mixed or sampled.", "NAME")] = None
+    feedback: Annotated[str | None, _of_game("full, bandit for experts, or one-sided for labels.", "KIND")] = None
+    delay: Annotated[int | None, _of_game("Tell the learner of each round K rounds later.", "K")] = None
+    oblivious: Annotated[
+        bool, typer.Option("--oblivious", help="The adversary fixes its sequence first.", rich_help_panel="Game")
+    ] = False
     ignore: Annotated[str, _of_file("Columns to leave out, with commas between.", metavar="COLUMNS")] = ""
     header: Annotated[bool | None, _of_file("Whether the first row holds names.", "--header/--no-header")] = None
     index: Annotated[bool | None, _of_file("Whether the first column holds names.", "--index/--no-index")] = None
@@ -136,6 +141,7 @@ def _settings(flags: GameFlags, reading: ReadOptions) -> dict[str, Any]:
     noise = flags.noise
     given |= {"mode": flags.mode, "noise": int(noise) if noise and noise.isdecimal() and len(noise) < 20 else noise}
     given |= {"window": flags.window, "switches": flags.switches}
+    given |= {"feedback": flags.feedback, "delay": flags.delay, "oblivious": flags.oblivious or None}
     if flags.data is not None:
         given["data"] = labelled_data(flags.data, -1 if flags.label is None else flags.label, **reading.given())
     if flags.hypotheses is not None:

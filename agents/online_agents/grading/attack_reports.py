@@ -22,10 +22,16 @@ class AttackReport:
     grade: Grade
     file_order: float | None  # for a random learner, the score of one draw
 
+    @property
+    def _score(self) -> float | None:
+        """That of the sequence found. A grade that is a mean over the draws gives the mean, and not one game's."""
+        is_mean = self.game.has_chance and not self.grade.of_random_learner
+        return None if self.grade.transcript is None else self.grade.lower if is_mean else self.grade.transcript.score
+
     def to_dict(self) -> dict[str, Any]:
         grade = self.grade
         fields: dict[str, Any] = {"game_kind": self.game.kind, "learner": self.learner, **grade.fields("worst_case")}
-        fields |= {"score": grade.transcript and grade.transcript.score, "file_order": self.file_order}
+        fields |= {"score": self._score, "file_order": self.file_order}
         fields |= {"baseline": grade.baseline, "random_scores": list(grade.random_scores)}
         fields |= {"random_learner": grade.of_random_learner, "interrupted": grade.interrupted, "calls": grade.calls}
         fields |= {"estimate": grade.estimate, "interval": grade.interval and list(grade.interval), "runs": grade.runs}
@@ -52,7 +58,9 @@ class AttackReport:
         notes = ["Stopped early: this is the best so far."] * grade.interrupted
         notes.append(printable(f"worst case: {grade}"))
         notes += [f"calls of the model: {grade.calls:,}"] if grade.calls else []
-        if grade.of_random_learner:
+        if game.has_chance and grade.transcript is not None:
+            notes.append("The score is a mean over the learner's draws. One game follows.")
+        elif grade.of_random_learner:
             notes.append(
                 "The learner is random, so one game proves nothing. For a grade of one seed, give it that seed."
             )
@@ -76,10 +84,10 @@ class AttackReport:
             sample = f"the mean of {len(scores)}, {spread}" if len(scores) > 1 else "from only 1"
             name = "shuffles" if is_order else "random play"
             rows.append((name, score_text(grade.baseline, 2), f"an estimate: {sample}"))
-        if grade.transcript is not None:
-            name = "the order found" if is_order else "the sequence found"
+        if grade.transcript is not None and self._score is not None:
+            name = f"the {'order' if is_order else 'strategy' if grade.transcript.strategy else 'sequence'} found"
             if grade.estimate is None:
-                rows.append((name, score_text(grade.transcript.score, 4), f"by {grade.method}"))
+                rows.append((name, score_text(self._score, 4), f"by {grade.method}"))
             else:
                 rows.append((name, score_text(grade.estimate, 2), f"an estimate: the mean of {grade.runs} fresh games"))
         return rows

@@ -49,7 +49,9 @@ def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
         role = f"conservative {run['role']}" if run.get("conservative") else run["role"]
         game = f"{run['optimum']:g} unseen classes" if is_generalist else stored_game(run)
         game = "held-out data, as a multiple of greedy" if run["regimen"] == "order-generalist" else game
-        score, optimum = Grade.from_fields(run, "score"), Grade.from_fields(run, "optimum")
+        score, optimum = str(Grade.from_fields(run, "score")), Grade.from_fields(run, "optimum")
+        if "estimate" in run:
+            score = "about {:.4g} (95% interval {:.4g} to {:.4g})".format(run["estimate"], *run["interval"])
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
         hardest = "" if run.get("hardest_score") is None else f"{run['hardest_score']:.7g}"
         rows.append((role, game, run["opponent"], score, hardest, optimum, share, f"{run['steps']:,}"))
