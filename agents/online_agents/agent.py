@@ -14,7 +14,7 @@ from online_agents.networks.sides import SidePolicy
 from online_games import Game, InputError
 from online_games.interface.games import Array
 from online_games.interface.players import Conservative, GuardedLearner, does_not_fit, policy_player
-from online_games.interface.spaces import Encoding, observers_of
+from online_games.interface.spaces import Encoding, observations_for
 
 _TIE = 1e-5  # logits this close count as equal, and the first action is taken
 _NEAR_TIE = 1e-3  # logits this close are redone in float64, since float32's rounding depends on the batch size
@@ -83,7 +83,7 @@ class Agent:
             if network.policy is SidePolicy
             else policy_player(seated, game, role, self.observation)
         )
-        player.ignores_round, player.label = not network.reads_clock, self.name
+        player.ignores_round, player.label = not (network.reads_clock or game.delay), self.name
         if network.conservative:
             player = Conservative(player)
         player.spec = self.name if self.name.startswith("trained:") else None
@@ -91,7 +91,7 @@ class Agent:
 
     def _why_unfit(self, game: Game) -> str | None:
         trained_on = f"it was trained on {self.game}"
-        if self.observation not in observers_of(game, self.role):
+        if self.observation not in observations_for(game, self.role):
             return f"it reads the {self.observation!r} observation, which needs another kind of game"
         seat = Encoding(game, self.role, self.observation)
         if seat.layout.content != self._layout.content:

@@ -7,6 +7,7 @@ from online_games.attacks.grades import attack_learner, grade_learner, worst_cas
 from online_games.classification.search.rollouts.race import TargetRace, can_race
 from online_games.search.attempt import harder
 from online_games.search.exact.exhaustive import BestResponse, check_loss_levels
+from online_games.search.exact.observed import observed_levels
 from online_games.search.exact.values import game_value, position_values, solved_value
 from online_games.search.guards import SecretRandomness, check_memory, no_randomness
 from online_games.search.improvers import improve

@@ -8,6 +8,7 @@ from typing import Any
 
 from stable_baselines3.common.policies import ActorCriticPolicy
 
+from online_agents.networks.arms import ArmPolicy, SoftmaxPolicy
 from online_agents.networks.experts import ExpertPolicy
 from online_agents.networks.history import HistoryPolicy, MistakeHistoryPolicy
 from online_agents.networks.opponent import OpponentPolicy
@@ -55,6 +56,8 @@ NETWORKS = {
     "traits": Network(TraitPolicy, 'observation="rivals"', observations=("rivals",), plays_any_size=True),
     "rivals": Network(RivalPolicy, 'observation="rivals"', observations=("rivals",), plays_any_size=True),
     "experts": Network(ExpertPolicy, "the experts game", "gaps", plays_any_size=True),
+    "arms": Network(ArmPolicy, "the adversary's seat of a bandit game", "arms", ("adversary",), plays_any_size=True),
+    "softmax": Network(SoftmaxPolicy, "a learner's seat", roles=("learner",)),
     "sides": Network(
         SidePolicy, 'observation="sides"', "sides", ("learner",), ("sides",), **_CONSERVATIVE, plays_any_size=True
     ),

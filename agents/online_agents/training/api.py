@@ -9,8 +9,10 @@ from online_agents.networks.policies import NETWORKS
 from online_agents.training.adversaries.against_learner import AdversaryTraining
 from online_agents.training.adversaries.expert_iteration import ExpertIteration
 from online_agents.training.adversaries.generalist import Generalist
+from online_agents.training.adversaries.on_average import MeanTraining
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.learners.best_response import BestResponseTraining
+from online_agents.training.learners.descent import WorstCaseDescent
 from online_agents.training.learners.generalist import GeneralistLearner
 from online_agents.training.learners.hardest_sequences import HardestSequenceTraining
 from online_agents.training.learners.imitation import ImitationTraining
@@ -30,6 +32,8 @@ METHODS: tuple[type[Method], ...] = (
     Generalist,
     GeneralistLearner,
     OrderGeneralist,
+    MeanTraining,
+    WorstCaseDescent,
     OrderFitting,
     ExpertIteration,
     AdversaryTraining,
@@ -38,7 +42,7 @@ METHODS: tuple[type[Method], ...] = (
     ImitationTraining,
     HardestSequenceTraining,
 )
-_FOR_ANY_GAME = (AdversaryTraining, HardestSequenceTraining)
+_FOR_ANY_GAME = (MeanTraining, WorstCaseDescent, AdversaryTraining, HardestSequenceTraining)
 
 
 def train(

@@ -21,6 +21,8 @@ class Recipe:
     noise: Schedule | None = None  # the spread of a Box action; None lets PPO learn it
     gae_lambda: float = 0.95
     observation: str = "basic"
+    n_envs: int = N_ENVS
+    longest_rollout: int = 64  # in rounds
 
     def chosen_by(self, settings: Settings) -> "Recipe":
         """The recipe with the user's network and observation. If only one is given, the other is chosen to fit."""
@@ -51,6 +53,10 @@ def _finite_recipe(game: FiniteGame, role: str) -> Recipe:
 
 
 def _experts_recipe(game: ExpertsGame, role: str) -> Recipe:
+    if game.feedback == "bandit" and role == "adversary":
+        return Recipe("arms", 3_000_000, (5e-3, 1e-3), (0.05, 0.002), (3, 1.5), 0.97, n_envs=128, longest_rollout=256)
+    if game.feedback == "bandit":
+        return Recipe("mlp", 200_000, (3e-3, 1e-3), noise=(0.3, 0.03))
     if game.switches:
         noise = None if role == "adversary" else (0.3, 0.03)
         return Recipe("mlp", 200_000, (3e-3, 1e-3), noise=noise, observation="paths")

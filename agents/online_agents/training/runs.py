@@ -54,6 +54,16 @@ class Run:
         return self._grade.number
 
     @property
+    def estimate(self) -> float | None:
+        """An adversary's mean score in fresh games, where the learner's draws matter. Otherwise None."""
+        return self._grade.estimate
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% confidence interval of that mean."""
+        return self._grade.interval
+
+    @property
     def optimum(self) -> float | None:
         """The opponent's worst case for an adversary, or the game's value for a learner. None if only bounded."""
         return self._optimum.number
@@ -66,11 +76,14 @@ class Run:
     @property
     def _hardest_score(self) -> float | None:
         """The hardest sequence's score. None against a random learner, where that score is one sample."""
-        return None if self.hardest is None or self._grade.of_random_learner else self.hardest.score
+        is_sample = self._grade.of_random_learner or self.agent.game.has_chance
+        return None if self.hardest is None or is_sample else self.hardest.score
 
     def to_dict(self) -> dict[str, Any]:
         """The settings, the agent's `score` and the optimum with their bounds, `hardest_score`, and the curve."""
         grades = self._grade.fields("score") | {"hardest_score": self._hardest_score} | self._optimum.fields("optimum")
+        if self.interval is not None:
+            grades |= {"estimate": self.estimate, "interval": list(self.interval), "runs": self._grade.runs}
         return {**self._settings, **grades, "beside": dict(self._grade.beside), "curve": self.curve}
 
     def to_frame(self) -> "pandas.DataFrame":
@@ -175,7 +188,7 @@ class Session:
             earlier = Transcript.load(out / store.HARDEST)
         if earlier is not None and earlier.game == self._game.in_expectation():
             self._method.recall(earlier)
-            self._earlier = earlier if agent.role == "learner" else None
+            self._earlier = earlier if agent.role == "learner" and not self._game.has_chance else None
         self._best = self._method.measure(agent), agent
 
     def _begin(self, out: Path) -> None:

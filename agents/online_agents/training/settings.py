@@ -13,8 +13,8 @@ _LEAST_BUDGET = 1  # an attack then only plays a few games
 
 
 def is_standard(game: Game) -> bool:
-    """Whether the game is a built-in one with its usual score, which the specialised methods assume."""
-    return game.kind in GAMES.built_in and game.has_own_score
+    """Whether the game is a built-in one with its usual score and feedback, which the specialised methods assume."""
+    return game.kind in GAMES.built_in and game.has_own_score and not game.hides_feedback
 
 
 @dataclass
@@ -64,5 +64,5 @@ class Settings:
         words = ["online-games", "train", self.role]
         for name, value in flags.items():
             if value is not None:
-                words += ["--" + name.removeprefix("n_"), str(value)]
+                words += ["--" + name.removeprefix("n_"), *[str(value)] * (value is not True)]
         return shlex.join(words if self.search else [*words, "--no-search"])
