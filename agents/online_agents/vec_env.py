@@ -42,6 +42,10 @@ class SeatVecEnv(Seated, VecEnv):
         self.metadata = copy.deepcopy(SeatEnv.metadata)
         self._rng, _ = seeding.np_random()
 
+    @property
+    def episode_steps(self) -> int:
+        return self._last_round
+
     def reset(self) -> Array:
         if self._seeds[0] is not None:
             self._rng, _ = seeding.np_random(self._seeds[0])

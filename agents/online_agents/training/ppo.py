@@ -15,10 +15,12 @@ from online_agents.training.recipes import N_ENVS, Recipe, Schedule
 from online_agents.vec_env import SeatVecEnv
 from online_games import Game
 
+_LONGEST_ROLLOUT = 64
 
-def rollout_length(horizon: int, most: int = Recipe.longest_rollout) -> int:
+
+def rollout_length(horizon: int) -> int:
     """Rounds in a rollout: whole episodes where they fit, since games in step would all miss the same rounds."""
-    return min(horizon * math.ceil(12 / horizon), most)
+    return min(horizon * math.ceil(12 / horizon), _LONGEST_ROLLOUT)
 
 
 def _at(schedule: Schedule, progress: float) -> float:
@@ -28,12 +30,12 @@ def _at(schedule: Schedule, progress: float) -> float:
 class PPOTrainee(Trainee):
     def __init__(self, env: SeatVecEnv, recipe: Recipe, seed: int, gamma: float = 1) -> None:
         self.env, self.recipe = env, recipe
-        n_steps = rollout_length(env.seat.game.horizon, recipe.longest_rollout)
+        n_steps = rollout_length(env.episode_steps)
         self.model = PPO(
             policy_class(recipe.network, env.seat.encoding.layout),
             env,
             n_steps=n_steps,
-            batch_size=env.num_envs * n_steps // (4 if n_steps <= 24 else 8 if n_steps <= 64 else 16),
+            batch_size=env.num_envs * n_steps // (4 if n_steps <= 24 else 8),
             n_epochs=4,
             gamma=gamma,
             gae_lambda=recipe.gae_lambda,

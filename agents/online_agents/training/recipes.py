@@ -22,7 +22,6 @@ class Recipe:
     gae_lambda: float = 0.95
     observation: str = "basic"
     n_envs: int = N_ENVS
-    longest_rollout: int = 64  # in rounds
 
     def chosen_by(self, settings: Settings) -> "Recipe":
         """The recipe with the user's network and observation. If only one is given, the other is chosen to fit."""
@@ -54,7 +53,7 @@ def _finite_recipe(game: FiniteGame, role: str) -> Recipe:
 
 def _experts_recipe(game: ExpertsGame, role: str) -> Recipe:
     if game.feedback == "bandit" and role == "adversary":
-        return Recipe("arms", 3_000_000, (5e-3, 1e-3), (0.05, 0.002), (3, 1.5), 0.97, n_envs=128, longest_rollout=256)
+        return Recipe("arms", 1_200_000, (5e-3, 1e-3), (0.03, 0.001), (3, 1.5), n_envs=128)
     if game.feedback == "bandit":
         return Recipe("mlp", 200_000, (3e-3, 1e-3), noise=(0.3, 0.03))
     if game.switches:

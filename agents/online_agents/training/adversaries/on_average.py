@@ -1,7 +1,10 @@
 """Training an adversary where the learner's draws matter, so that its score is a mean over games."""
 
+import math
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from online_agents.agent import Agent
 from online_agents.grading.episodes import one_episode, play_episodes
@@ -14,6 +17,8 @@ from online_games.interface.games import Array, Grade
 from online_games.interface.search import grade_learner, on_average
 
 _GAMES_TO_MEASURE, _GAMES_TO_GRADE = 512, 8192
+_DECISIONS = 50  # in a training episode of a long bandit game
+_EXPLORING_SHARE = 0.6  # of a run, after which no action is held
 _FEWER_FOR_USERS = 8  # a user's model plays one game at a time
 _MEASURING, _GRADING = 0, 1  # seeds, so that the games that picked an agent do not also grade it
 
@@ -22,7 +27,7 @@ class MeanTraining(PPOMethod):
     """PPO on the adversary's env. The agent's grade is its mean over fresh games, which is an estimate."""
 
     name = "attack-on-average"
-    rollouts_per_measure, stops_at_optimum = 2, False
+    rollouts_per_measure, stops_at_optimum = 10, False
 
     @classmethod
     def for_settings(cls, settings: Settings) -> "MeanTraining | None":
@@ -31,13 +36,17 @@ class MeanTraining(PPOMethod):
 
     def __init__(self, game: Game, settings: Settings) -> None:
         recipe = recipe_for(game, "adversary").chosen_by(settings)
-        env = _ExpectedLossEnv(game, "adversary", settings.opponent, recipe.n_envs, recipe.observation)
+        env = self._env = _TrainingEnv(game, "adversary", settings.opponent, recipe.n_envs, recipe.observation)
         super().__init__(PPOTrainee(env, recipe, settings.seed))
         self._game, self._settings, self._learner = game, settings, make_player(env.seat.opponent, game, "learner")
         self._share = _FEWER_FOR_USERS if self._learner.users_code else 1
-        self.default_steps = min(recipe.steps, recipe.steps * game.horizon // 100) // min(self._share, 3)
+        self.default_steps = recipe.steps * min(game.horizon, _DECISIONS) // _DECISIONS // min(self._share, 3)
         self.optimum = self._fixed = grade_learner(game, self._learner, budget=settings.budget)
         self._untrained = self.trainee.frozen("the untrained network")
+
+    def advance(self, most_steps: int) -> None:
+        self._env.exploration = max(0.0, 1 - self.trainee.steps / (_EXPLORING_SHARE * most_steps))
+        super().advance(most_steps)
 
     def measure(self, agent: Agent) -> float:
         return self._mean(agent, _GAMES_TO_MEASURE, _MEASURING).estimate or 0.0
@@ -67,15 +76,34 @@ class MeanTraining(PPOMethod):
         return replace(bounds, estimate=mean, interval=(low, high), runs=games)
 
 
-class _ExpectedLossEnv(SeatVecEnv):
-    """Rewards each round by the learner's expected loss, which has the same mean as the draw's and less noise."""
+class _TrainingEnv(SeatVecEnv):
+    """In a long bandit game it holds each action for some rounds, since one round's noise explores too little.
+
+    A round is rewarded by the learner's expected loss, which has the same mean as the draw's and less noise.
+    """
+
+    exploration = 1.0  # falls to 0, where every round has an action of its own
+
+    @property
+    def episode_steps(self) -> int:
+        return math.ceil(self._last_round / self._rounds_per_step)
+
+    @property
+    def _rounds_per_step(self) -> int:
+        longest = max(1, self._last_round // _DECISIONS) if self.seat.game.is_simultaneous else 1
+        return round(longest**self.exploration)
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        observations, rewards, ended, infos = super().step_wait()
+        seat, rewards = self.seat, np.zeros(self.num_envs, np.float32)
+        for _ in range(min(self._rounds_per_step, self._last_round - seat.state.round) - 1):
+            rewards += seat.step(self._actions, self._rng)[1] - self._luck()
+        observations, last, ended, infos = super().step_wait()
+        return observations, rewards + last - (0 if ended[0] else self._luck()), ended, infos
+
+    def _luck(self) -> Array:
         game, played = self.seat.game, self.seat.last_round
-        if type(game.score) in (Mistakes, Regret) and not ended[0]:  # after the last round, new games have begun
-            rewards -= game.learner_loss(played) - game.learner_loss(played._replace(draws=None))
-        return observations, rewards, ended, infos
+        luck = game.learner_loss(played) - game.learner_loss(played._replace(draws=None))
+        return luck.astype(np.float32) * (type(game.score) in (Mistakes, Regret))
 
     def _batch_info(self) -> dict[str, Array]:
         """Training reads none of the usual entries, which take longer to hand out than a step takes."""
