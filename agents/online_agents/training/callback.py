@@ -19,7 +19,7 @@ from online_games.interface.envs import PooledSeat, make_opponent
 from online_games.interface.files import storage
 from online_games.interface.games import TOLERANCE, AdversaryMixture, limits, replay_of, require_game
 from online_games.interface.players import frozen
-from online_games.interface.search import BestResponse, grade_learner
+from online_games.interface.search import BestResponse, grade_learner, on_average
 from online_games.interface.spaces import has_memory
 
 _BUDGET = 3_000_000  # a few seconds a grading, at most
@@ -30,8 +30,8 @@ class Grading(NamedTuple):
 
     Attributes:
         steps: The model's timesteps.
-        score: A learner's worst case, or a lower bound on it. For an adversary, the score of its one deterministic
-            episode, or a mean if its opponent is random.
+        score: A learner's worst case, or a lower bound on it; or an estimate, where its draws matter and the game is
+            large. For an adversary, the score of its one deterministic episode, or a mean if its opponent is random.
         upper: A proved upper bound on the number that `score` stands for.
         exact: Whether `score` is that number itself.
         method: Where the score came from.
@@ -171,10 +171,24 @@ def _digest(path: Path) -> bytes | None:
 
 
 def _of_learner(game: Game, learner: Learner, steps: int, budget: int) -> Grading:
+    if game.has_chance:
+        return _over_draws(game, learner, steps, budget)
     grade, hardest = attack_network(game, learner, grade_learner(game, learner, budget=budget), budget, 0)
     score = grade.lower if hardest is None else max(grade.lower, hardest.score)
     source = grade.method if hardest is None or score == grade.lower else hardest.adversary
     return Grading(steps, score, grade.upper, grade.exact, source if grade.exact else f"lower bound: {source}", hardest)
+
+
+def _over_draws(game: Game, learner: Learner, steps: int, budget: int) -> Grading:
+    """The transcript is one sample here, so its own score proves nothing."""
+    grade = grade_learner(game, learner, budget=budget)
+    if grade.of_random_learner:  # its lower bound is the game's value, which is the same for every model
+        grade = on_average(game, learner, grade, budget)
+    if grade.estimate is None:
+        score, source = grade.lower, grade.method if grade.exact else f"lower bound: {grade.method}"
+    else:
+        score, source = grade.estimate, f"estimate: mean of {grade.runs} games on one sequence"
+    return Grading(steps, score, grade.upper, grade.exact, f"{source}, {grade.scope}", grade.transcript)
 
 
 def _of_adversary(game: Game, learner: Learner, adversary: Adversary, steps: int) -> Grading:

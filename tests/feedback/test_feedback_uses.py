@@ -1,0 +1,29 @@
+"""Partial and late feedback together with the other features: limits, callbacks, reports and own games."""
+
+import gymnasium
+import numpy as np
+import pytest
+from stable_baselines3 import PPO
+
+import naive_feedback as naive
+import online_agents
+import online_games as og
+
+BANDIT = og.ExpertsGame(2, 4, losses="binary", feedback="bandit")
+SMALL = "--experts 2 --horizon 4 --losses binary --feedback bandit"
+BUDGET = 200_000
+
+
+def gradings(game):
+    callback = online_agents.GradeCallback(game, budget=BUDGET)
+    env = online_agents.make_vec_env("OnlineGames/Learner-v0", 2, 0, game=game)
+    model = PPO("MlpPolicy", env, n_steps=8, batch_size=16, n_epochs=1, seed=0).learn(16, callback=callback)
+    return model, callback.history
+
+
+def test_the_callback_logs_a_mean_and_never_one_game():
+    model, history = gradings(BANDIT)
+    assert history[-1].score == history[-1].upper == pytest.approx(og.worst_case(BANDIT, model).score)
+    assert "adaptive" in history[-1].method
+    large = gradings(BANDIT.replace(horizon=30, oblivious=True))[1][-1]
+    assert large.score > 10 and not large.exact and "estimate" in large.method and "oblivious" in large.method
