@@ -79,6 +79,11 @@ def _with_horizon(game: Game, horizon: int) -> Game:
 def _claimed(bound: Bound, size: int, game: Game, found: Transcript | None) -> float | None:
     if not bound.takes_best:
         return bound.at(size, 0)
+    if found is not None and found.strategy is not None:
+        raise InputError(
+            "against an adaptive adversary the best comparator's loss depends on the draws, so one game does not give "
+            "the bound; use `check`, which takes the mean, or a bound that depends on the size alone"
+        )
     return None if found is None else bound.at(game.horizon, float(best_losses(found)[-1]))
 
 

@@ -27,3 +27,9 @@ def test_the_callback_logs_a_mean_and_never_one_game():
     assert "adaptive" in history[-1].method
     large = gradings(BANDIT.replace(horizon=30, oblivious=True))[1][-1]
     assert large.score > 10 and not large.exact and "estimate" in large.method and "oblivious" in large.method
+
+
+def test_growth_does_not_take_the_best_loss_from_one_game():
+    with pytest.raises(og.InputError, match="depends on the draws"):
+        og.growth(BANDIT, "exp3", [4], lambda rounds, best: 1 + best, budget=BUDGET)
+    assert og.growth(BANDIT.replace(oblivious=True), "exp3", [4], lambda rounds, best: 1 + best, budget=BUDGET).grades
