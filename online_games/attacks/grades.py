@@ -64,8 +64,7 @@ def attack_learner(
     """What `attack` returns, apart from a random learner's estimate. A limit on the calls has a plan of its own."""
     try:
         if game.has_chance:
-            with current_budget().part(1 / 2):  # the rest is for an estimate
-                return _in_expectation(partial(attack_learner, budget=budget, **options), game, learner, budget)
+            return _in_expectation(partial(attack_learner, budget=budget, **options), game, learner, budget)
         if not is_limited(learner):
             return run_plan(plan, game, learner, budget, **options)[1]
         with stand_in_for(game, learner) as stand_in:
@@ -116,7 +115,8 @@ def _in_expectation(
             played = replayed_with_draws(game, best.transcript)
             best = replace(best, lower=played.score, transcript=played, beside={})
     except DrawsMatter:
-        attack, best = run_plan(plans.OVER_DRAWS, game, learner, budget, loss_levels=loss_levels)
+        with current_budget().part(1 / 2):  # the other seconds and calls are for an estimate
+            attack, best = run_plan(plans.OVER_DRAWS, game, learner, budget, loss_levels=loss_levels)
         best = replace(best, caveat=str(attack.obstacle)) if attack.obstacle else best
     if best.transcript is None:
         return replace(of_random_learner(game, budget), upper=best.upper, caveat=best.caveat)

@@ -33,3 +33,14 @@ def test_growth_does_not_take_the_best_loss_from_one_game():
     with pytest.raises(og.InputError, match="depends on the draws"):
         og.growth(BANDIT, "exp3", [4], lambda rounds, best: 1 + best, budget=BUDGET)
     assert og.growth(BANDIT.replace(oblivious=True), "exp3", [4], lambda rounds, best: 1 + best, budget=BUDGET).grades
+
+
+def test_a_limit_on_the_calls():
+    game = BANDIT.replace(horizon=10)
+    told = og.stateful_learner([0], lambda seen: int(sum(seen)) % 2, lambda seen, arm, loss: seen.append(loss))
+    found = og.attack(game, told, BUDGET, max_calls=500)
+    assert found.score >= 5 and found.calls <= 500
+    even = og.stateful_learner([0], lambda model: [0.5, 0.5], lambda model, arm, loss: None)
+    assert og.attack(game.replace(horizon=30), even, BUDGET, max_calls=500).score == 15
+    for calls in (3, 20, 60):
+        assert og.check(game, even, 4, budget=BUDGET, max_calls=calls).calls <= calls

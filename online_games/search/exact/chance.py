@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.baselines.replay import StrategyReplay
-from online_games.core.budget import BYTES_PER_UNIT, Budget, apart, charge
+from online_games.core.budget import BYTES_PER_UNIT, Budget, apart, charge, current_budget
 from online_games.core.game import Game, Moves
 from online_games.core.match import Match, record
 from online_games.core.numeric.arrays import Array
@@ -118,7 +118,7 @@ def witness(game: Game, learner: Learner, moves: Moves, levels: list[Level], cho
     strategy = Strategy(*moves.sequence(picked), children)
     adversary = StrategyReplay(strategy, len(levels))
     adversary.spec = "best response"
-    for seed in reversed(range(_GAMES_TO_CONFIRM)):
+    for seed in reversed(range(1 if current_budget().whole.max_calls else _GAMES_TO_CONFIRM)):
         with apart():
             played = record(game, learner.view(Purpose.ONE_GAME), adversary, np.random.default_rng(seed))
         node = 0
