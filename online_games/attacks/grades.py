@@ -14,7 +14,7 @@ from online_games.core.game import Game
 from online_games.core.inspection.reachable import is_users
 from online_games.core.players import Adversary, Learner, Purpose
 from online_games.core.records.grades import TOLERANCE, Grade
-from online_games.core.wrappers.decided import Decided, DrawsMatter, replayed_with_draws
+from online_games.core.wrappers.decided import Decided, DrawsMatter, errors_with_draws, replayed_with_draws
 from online_games.search.attack import Attack
 from online_games.search.attempt import LEAST_FOR_ONE_GAME
 from online_games.search.exact.exhaustive import infinitely_many_points
@@ -108,7 +108,8 @@ def _in_expectation(
     try:
         if is_users(type(game.score)):  # it may read the draws, which the pure game lacks
             raise DrawsMatter
-        best = grade_of(game.without_draws(), Decided(learner, game))
+        with errors_with_draws(game):
+            best = grade_of(game.without_draws(), Decided(learner, game))
         if best.of_random_learner:
             raise SecretRandomness(learner)
         if best.transcript is not None:  # only a sequence counts, since the pure game's theorems need not hold here

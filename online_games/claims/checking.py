@@ -19,7 +19,7 @@ from online_games.core.game import Game, require_game
 from online_games.core.inspection.reachable import is_users
 from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.players import Learner, Purpose
-from online_games.core.wrappers.decided import Decided, DrawsMatter, replayed_with_draws
+from online_games.core.wrappers.decided import Decided, DrawsMatter, errors_with_draws, replayed_with_draws
 from online_games.search.degenerate import alternations, degenerate
 from online_games.search.exact.exhaustive import check_loss_levels
 from online_games.search.retries import with_retry
@@ -98,7 +98,7 @@ def check(
 
 def _verdict(game: Game, learner: Learner, claim: Bound, work: int, seed: int, loss_levels: int) -> Verdict:
     if game.has_chance and not is_users(type(game.score)):
-        with contextlib.suppress(DrawsMatter):
+        with contextlib.suppress(DrawsMatter), errors_with_draws(game):
             found = _verdict(game.without_draws(), Decided(learner, game), claim, work, seed, loss_levels)
             return replace(
                 found, game=game, transcript=found.transcript and replayed_with_draws(game, found.transcript)

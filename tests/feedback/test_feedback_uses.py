@@ -44,3 +44,17 @@ def test_a_limit_on_the_calls():
     assert og.attack(game.replace(horizon=30), even, BUDGET, max_calls=500).score == 15
     for calls in (3, 20, 60):
         assert og.check(game, even, 4, budget=BUDGET, max_calls=calls).calls <= calls
+
+
+def test_an_error_holds_a_game_with_the_same_feedback():
+    def update(losses, arm, loss):
+        losses[0] += loss + 0 // (2 - int(losses[0]))
+
+    breaking = og.stateful_learner([0], lambda losses: 0, update)
+    for search in (og.attack, lambda game, learner, budget: og.check(game, learner, 9, budget)):
+        with pytest.raises(og.LearnerFailed) as failure:
+            search(BANDIT, breaking, BUDGET)
+        assert failure.value.transcript.game == BANDIT
+    with pytest.raises(og.BudgetExceeded) as exceeded:
+        og.worst_case(game := BANDIT.replace(horizon=40), "ucb1", budget=1000)
+    assert exceeded.value.transcript.game == game

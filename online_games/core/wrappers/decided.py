@@ -1,8 +1,10 @@
 """A learner of a sampled game that always puts all its weight on one action, so that its draws decide nothing."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
-from online_games.core.errors import Refusal
+from online_games.core.errors import BudgetExceeded, LearnerFailed, Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Learner
@@ -40,6 +42,18 @@ class Decided(Wrapper, built_in=True):
 
     def search_cost(self, game: Game) -> Cost:
         return self.learner.search_cost(self._game)
+
+
+@contextlib.contextmanager
+def errors_with_draws(game: Game) -> Iterator[None]:
+    """Restates the transcript of an error from the pure game as one of this game."""
+    try:
+        yield
+    except (LearnerFailed, BudgetExceeded) as error:
+        if error.transcript is not None:
+            error.transcript = replayed_with_draws(game, error.transcript)
+            error.args = (*error.args[:-1], error.transcript)
+        raise
 
 
 def replayed_with_draws(game: Game, pure: Transcript) -> Transcript:
