@@ -84,7 +84,7 @@ class Scoreboard:
         info = {"round": rounds, "score": self.scores.copy()}
         for key, place, read, _ in self._reported:
             info[key] = read(last[place])
-        for key, numbers in self.drawn.items():
+        for key, numbers in self._drawn_as_told().items():
             info[key] = numbers.copy()
         if self._disclosure is not None:
             info |= {"score": self._disclosure.scores.copy(), "signal": self._disclosure.signals.copy()}
@@ -96,11 +96,17 @@ class Scoreboard:
         info = {"round": self.match.state.round, "score": self.scores.item(0)}
         for key, place, _, read in self._reported:
             info[key] = read(last[place])
-        for key, numbers in self.drawn.items():
+        for key, numbers in self._drawn_as_told().items():
             info[key] = numbers.item(0)
         if self._disclosure is not None:
             info |= {"score": self._disclosure.scores.item(0), "signal": self._disclosure.signals[0].copy()}
         return info
+
+    def _drawn_as_told(self) -> dict[str, Array]:
+        """Which of several sequences is being played would give its outcomes away, so it is -1 until the end."""
+        if self._hides and self.running and "opponent_index" in self.drawn:
+            return self.drawn | {"opponent_index": np.full(self.size, -1)}
+        return self.drawn
 
     def transcript(self, row: int = 0) -> Transcript | None:
         """One game so far, if history is kept and a round has been played."""

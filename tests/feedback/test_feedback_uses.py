@@ -58,3 +58,10 @@ def test_an_error_holds_a_game_with_the_same_feedback():
     with pytest.raises(og.BudgetExceeded) as exceeded:
         og.worst_case(game := BANDIT.replace(horizon=40), "ucb1", budget=1000)
     assert exceeded.value.transcript.game == game
+
+
+def test_the_index_of_the_opponent_is_told_only_at_the_end():
+    tables = [og.fixed_sequence([losses] * 4) for losses in ([0, 1], [1, 0])]
+    envs = gymnasium.make_vec("OnlineGames/Learner-v0", 8, game=BANDIT, opponent=tables)
+    infos = [envs.reset(seed=0)[1], *(envs.step(envs.action_space.sample())[4] for _ in range(4))]
+    assert [set(info["opponent_index"]) for info in infos] == [{-1}] * 4 + [{0, 1}]
