@@ -236,7 +236,7 @@ class Game(Rules, Generic[Asked]):
         return indices_below("points", values, size, self.n_instances)
 
     def checked_predictions(self, values: Any, size: int) -> Array:
-        if self.mode == "pure" and np.ndim(values) == 1:
+        if (self.mode == "pure" or self.has_partial_feedback) and np.ndim(values) == 1:
             return self.one_hot(indices_below("actions", values, size, self.n_actions))
         weights = numbers_in(f"weights in {self.mode} mode", values, (size, self.n_actions), whole=self.mode == "pure")
         totals = weights.sum(axis=1, keepdims=True)

@@ -12,7 +12,7 @@ from typing_extensions import Self
 from online_games.core import limits
 from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget import Budget
-from online_games.core.checks import indices_below, numbers_in, one_of
+from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
 from online_games.core.game import MODES, Game, Moves, check_feedback, feedback_settings
 from online_games.core.numeric import theorems
@@ -124,11 +124,6 @@ class ExpertsGame(Game[None]):
 
     def checked_instances(self, values: Any, size: int) -> None:
         return None
-
-    def checked_predictions(self, values: Any, size: int) -> Array:
-        if self.has_partial_feedback and np.ndim(values) == 1:
-            return self.one_hot(indices_below("arms", values, size, self.n_actions))
-        return super().checked_predictions(values, size)
 
     def checked_outcomes(self, values: Any, size: int) -> Array:
         return numbers_in("losses", values, (size, self.n_experts), whole=self.losses == "binary")

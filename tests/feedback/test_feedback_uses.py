@@ -65,3 +65,9 @@ def test_the_index_of_the_opponent_is_told_only_at_the_end():
     envs = gymnasium.make_vec("OnlineGames/Learner-v0", 8, game=BANDIT, opponent=tables)
     infos = [envs.reset(seed=0)[1], *(envs.step(envs.action_space.sample())[4] for _ in range(4))]
     assert [set(info["opponent_index"]) for info in infos] == [{-1}] * 4 + [{0, 1}]
+
+
+def test_a_learner_of_an_own_game_may_name_its_action():
+    game = naive.Signalled(0, 4, "sampled", delay=1)
+    found = og.worst_case(game, og.simple_learner(lambda position: position.instance))
+    assert found.score == pytest.approx(naive.worst_case(game, lambda heard, instance: instance))
