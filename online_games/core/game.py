@@ -304,7 +304,9 @@ class Game(Rules, Generic[Asked]):
 
     def without_draws(self) -> "Game":
         """The pure game in which a search can attack a learner of this one that never spreads its weight."""
-        return self.in_mode("pure")
+        pure = self.in_mode("pure")
+        pure.oblivious = False  # it knows what such a learner will do
+        return pure
 
     def _theorem_bounds(self) -> tuple[float, float]:
         return self.score_bounds
@@ -481,6 +483,8 @@ def check_feedback(game: Game) -> None:
         raise InputError(f"oblivious must be True or False; got {game.oblivious!r}")
     if game.has_partial_feedback and game.mode == "mixed":
         raise InputError('what a learner is told depends on its action, and mixed mode has none; use mode="sampled"')
+    if game.oblivious and game.mode == "pure":
+        raise InputError('pure mode shows the adversary each action, so oblivious=True needs mode="sampled"')
     if game.oblivious and _built_in_classes(type(game)) and not (game.has_partial_feedback and game.mode == "sampled"):
         raise InputError(
             "oblivious=True needs partial feedback in sampled mode. Elsewhere the learner's probabilities do not "

@@ -71,3 +71,8 @@ def test_a_learner_of_an_own_game_may_name_its_action():
     game = naive.Signalled(0, 4, "sampled", delay=1)
     found = og.worst_case(game, og.simple_learner(lambda position: position.instance))
     assert found.score == pytest.approx(naive.worst_case(game, lambda heard, instance: instance))
+
+
+def test_an_oblivious_adversary_has_no_pure_game():
+    with pytest.raises(og.InputError, match="shows the adversary each action"):
+        og.attack(naive.Signalled(0, 4, "pure", oblivious=True), "constant")
