@@ -361,9 +361,14 @@ class Game(Rules, Generic[Asked]):
 
     def replace(self, **changes: Any) -> Self:
         """The same game, with the arguments given in place of its own."""
-        other = self._rebuilt(changes)
+        is_own = not _built_in_classes(type(self))
+        # A user's constructor need not take the settings of feedback, which every game has.
+        apart = changes.keys() & {"delay", "oblivious"} - self._named_arguments().keys() if is_own else set()
+        other = self._rebuilt({name: value for name, value in changes.items() if name not in apart})
         for name in self.assigned.keys() - changes.keys():
             setattr(other, name, self.assigned[name])
+        for name in apart:
+            setattr(other, name, changes[name])
         return other if self.given_score is None else other.with_score(self.given_score)
 
     def in_mode(self, mode: str) -> Self:
@@ -410,7 +415,10 @@ class Game(Rules, Generic[Asked]):
     def __eq__(self, other: object) -> bool:
         if self is other or not isinstance(other, Game):
             return self is other
-        own, others = ((game.kind, game.horizon, game.mode, game.score, game.settings()) for game in (self, other))
+        own, others = (
+            (game.kind, game.horizon, game.mode, game.delay, game.oblivious, game.score, game.settings())
+            for game in (self, other)
+        )
         return own == others and (type(self) is type(other) or not (self.changed_rules or other.changed_rules))
 
     def __hash__(self) -> int:

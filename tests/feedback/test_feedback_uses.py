@@ -76,3 +76,15 @@ def test_a_learner_of_an_own_game_may_name_its_action():
 def test_an_oblivious_adversary_has_no_pure_game():
     with pytest.raises(og.InputError, match="shows the adversary each action"):
         og.attack(naive.Signalled(0, 4, "pure", oblivious=True), "constant")
+
+
+class Undelayed(naive.Tabled):
+    def __init__(self):
+        super().__init__(3, 4, "pure")
+
+
+def test_a_delay_that_the_constructor_does_not_take(tmp_path):
+    delayed = Undelayed().replace(delay=2)
+    assert delayed != Undelayed() and og.minimax_value(delayed) == naive.pure_value(naive.Tabled(3, 4, "pure", 2))
+    og.play(delayed, "constant", "random").save(tmp_path / "game.json")
+    assert og.Transcript.load(tmp_path / "game.json").game == delayed
