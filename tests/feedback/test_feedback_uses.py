@@ -88,3 +88,8 @@ def test_a_delay_that_the_constructor_does_not_take(tmp_path):
     assert delayed != Undelayed() and og.minimax_value(delayed) == naive.pure_value(naive.Tabled(3, 4, "pure", 2))
     og.play(delayed, "constant", "random").save(tmp_path / "game.json")
     assert og.Transcript.load(tmp_path / "game.json").game == delayed
+
+
+def test_an_adaptive_witness_needs_the_draws():
+    with pytest.raises(og.InputError, match="adapts to the learner's draws"):
+        og.play(BANDIT.replace(oblivious=True), "exp3", og.worst_case(BANDIT, "exp3").adversary)

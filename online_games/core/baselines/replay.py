@@ -88,6 +88,8 @@ class StrategyReplay(Replay[Game], built_in=True):
     def why_unfit(self, game: Game) -> str | None:
         if self.kind not in (None, game.kind) or self._children.shape[1] != game.n_actions:
             return "it is a strategy for another game"
+        if game.oblivious or game.mode == "mixed":
+            return "it adapts to the learner's draws, and here it would see none"
         game.checked_instances(self.instances, len(self.outcomes))
         game.checked_outcomes(self.outcomes, len(self.outcomes))
         return None
