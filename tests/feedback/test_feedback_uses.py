@@ -93,3 +93,15 @@ def test_a_delay_that_the_constructor_does_not_take(tmp_path):
 def test_an_adaptive_witness_needs_the_draws():
     with pytest.raises(og.InputError, match="adapts to the learner's draws"):
         og.play(BANDIT.replace(oblivious=True), "exp3", og.worst_case(BANDIT, "exp3").adversary)
+
+
+def test_a_prompt_states_the_feedback():
+    def prompts_of(game, reply):
+        asked = []
+        og.play(game, og.text_learner(lambda prompts: asked.extend(prompts) or [reply]), list(game.baselines("adversary"))[1])
+        return asked
+
+    delayed = prompts_of(og.ExpertsGame(2, 3, delay=2), "0.5, 0.5")[-1]
+    assert "after 2 more rounds" in delayed and "in round 3?" in delayed and "told nothing yet" in delayed
+    one_sided = prompts_of(og.ClassificationGame("thresholds:3", 3, feedback="one-sided"), "0")[-1]
+    assert "only when your prediction is 1" in one_sided and "had label" not in one_sided

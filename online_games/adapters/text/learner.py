@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -124,13 +125,13 @@ class TextLearner(Learner[Game, Memory, Instances], built_in=True):
         return (objects(pickle.dumps([*past, last]) for past, last in zip(pasts, rounds, strict=True)),)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
-        prompts = list(map(self._prompt, memory[0], listed(instances, len(memory[0]))))
+        prompts = list(map(partial(self._prompt, state.round), memory[0], listed(instances, len(memory[0]))))
         replies = self._model.answers.replies(prompts)
         return np.concatenate(list(map(self._prediction, prompts, replies))), memory
 
-    def _prompt(self, past: bytes, instance: Any) -> str:
+    def _prompt(self, finished: int, past: bytes, instance: Any) -> str:
         rounds = tuple(map(PastRound._make, pickle.loads(past)))
-        prompt = self._model.prompt(Question(self._game, rounds, instance, self._wording))
+        prompt = self._model.prompt(Question(self._game, rounds, instance, self._wording, finished))
         if not isinstance(prompt, str):
             raise Refusal(f"`prompt` must return a string; got {prompt!r:.200}")
         return prompt

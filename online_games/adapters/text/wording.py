@@ -13,6 +13,7 @@ from online_games.adapters.text.replies import choice_in, final_answer, probabil
 from online_games.classification.rules import ClassificationGame
 from online_games.core.errors import Refusal
 from online_games.core.game import G, Game
+from online_games.core.records.summaries import counted
 from online_games.experts.rules import ExpertsGame
 from online_games.hypotheses import FiniteClass
 from online_games.orders.rules import OrderGame
@@ -38,7 +39,7 @@ class Question:
 
     Attributes:
         game: The game.
-        rounds: The finished rounds in their order, each with its `instance`, `prediction` and `outcome`.
+        rounds: The rounds told so far in their order, each with its `instance`, `prediction` and `outcome`.
         instance: The point or the row that is asked now, or None in the experts game.
     """
 
@@ -46,6 +47,7 @@ class Question:
     rounds: tuple[PastRound, ...]
     instance: Any
     _wording: "Wording" = field(repr=False, compare=False)
+    _finished: int = field(repr=False, compare=False)  # the rounds played, which under a delay exceed those told
 
     @property
     def rules(self) -> str:
@@ -60,7 +62,7 @@ class Question:
     @property
     def request(self) -> str:
         """The third paragraph, which asks for this round's move and says how to reply."""
-        return self._wording.request(self.instance, len(self.rounds))
+        return self._wording.request(self.instance, self._finished)
 
     @property
     def text(self) -> str:
@@ -80,10 +82,17 @@ class Wording(Generic[G]):
     def rules(self) -> str:
         if self.game.changed_rules or type(self) is Wording:
             raise Refusal(f"there is no default prompt for {type(self.game).__name__}; state its rules in a `prompt`")
-        return self._rules()
+        sentences = [self._rules()]
+        if self.game.silence is not None:
+            sentences.append("There is one exception: you are told the label only when your prediction is 1.")
+        if self.game.delay:
+            sentences.append(f"You are told of each round only after {counted(self.game.delay, 'more round')}.")
+        return " ".join(sentences)
 
     def history(self, rounds: Sequence[PastRound]) -> str:
         lines = [self._line(number, played) for number, played in enumerate(rounds, 1)]
+        if self.game.hides_feedback:
+            return "\n".join(["What you were told:", *lines]) if lines else "You have been told nothing yet."
         return "\n".join(["The rounds so far:", *lines]) if lines else "No round has been played yet."
 
     def request(self, instance: Any, finished: int) -> str:
