@@ -17,7 +17,7 @@ from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.search.attempt import Search, attempting
+from online_games.search.attempt import Search, attempting, nothing_known
 from online_games.search.exact.chance import ChanceGraph, best_moves, witness
 from online_games.search.exact.exhaustive import round_by_round
 from online_games.search.guards import GuardedCalls
@@ -101,8 +101,15 @@ class Check:
 
     def attack(self, work: float, plan: Plan) -> None:
         """An attack reaches far larger games, and its upper bound holds after each round if the game can idle."""
+        self._consider(found := run_plan(plan, self.game, self.learner, round(work), seed=self.seed)[1])
+        self._prove_by_upper_bound(found)
+
+    def guarantee(self, work: float) -> None:
+        if self.tightest is not None:  # a verdict always shows a game
+            self._prove_by_upper_bound(nothing_known(self.game, self.learner, round(work)))
+
+    def _prove_by_upper_bound(self, found: Grade) -> None:
         game, bound = self.game, self.bound
-        self._consider(found := run_plan(plan, game, self.learner, round(work), seed=self.seed)[1])
         applies = game.can_idle and (game.is_realizable or not bound.takes_best)
         if applies and not self.is_decided() and bound.is_above(found.upper, game):
             self.proved_rounds, self.grid = game.horizon, ""

@@ -81,6 +81,7 @@ class Verdict:
         fields: dict[str, Any] = {**game_fields(self.game), "learner": self.learner, "status": self.status}
         fields |= {"slack": _finite(self.slack), "method": self.method, "moves": self.moves}
         fields |= {"proved_rounds": self.proved_rounds, "bounds": list(map(_finite, self.bounds.tolist()))}
+        fields |= {"is_of_mean": True} if self.is_of_mean else {}
         fields["calls"], fields["transcript"] = self.calls, self.transcript and self.transcript.to_dict()
         return storage.stamped("verdict", FORMAT_VERSION, fields)
 
@@ -98,8 +99,9 @@ class Verdict:
             text = f"refuted: in {game}, {learner} scores {score} ({game.score.name}) by round {rounds}"
             return f"{text}, and the bound is {bound}." + f" {safe} sooner." * (self.proved_rounds + 1 == rounds > 1)
         slack = f"The least slack found is {self.slack:.6g}, after round {rounds}."
+        kept = "keeps the bound" + " in expectation" * self.is_of_mean
         if self.status == "proved":
-            return f"proved: {learner} keeps the bound in {game}, over {self.moves}, by {self.method}. {slack}"
+            return f"proved: {learner} {kept} in {game}, over {self.moves}, by {self.method}. {slack}"
         text = f"open: no sequence was found on which {learner} breaks the bound in {game}. {slack}"
         if self.caveat:
             return f"{text} Nothing is proved, since {self.caveat}."

@@ -105,3 +105,11 @@ def test_a_prompt_states_the_feedback():
     assert "after 2 more rounds" in delayed and "in round 3?" in delayed and "told nothing yet" in delayed
     one_sided = prompts_of(og.ClassificationGame("thresholds:3", 3, feedback="one-sided"), "0")[-1]
     assert "only when your prediction is 1" in one_sided and "had label" not in one_sided
+
+
+def test_check_uses_a_guarantee_only_against_its_own_adversary(cli):
+    game = BANDIT.replace(horizon=50)
+    proved = og.check(game.replace(oblivious=True), "exp3", 12, budget=BUDGET)
+    assert proved.status == "proved" and "in expectation" in str(proved) and proved.to_dict()["is_of_mean"]
+    assert og.check(game, "exp3", 12, budget=BUDGET).status == "open"
+    assert "To play it again" not in cli(f"check {SMALL} --learner exp3 --bound 1.2", 1)

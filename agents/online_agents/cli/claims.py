@@ -42,7 +42,8 @@ def check(
     if json:
         print_json(verdict.to_dict())
     else:
-        typer.echo(str(verdict) if verdict else f"{verdict}\n\nTo play it again:\n\n{verdict.python()}")
+        program = "" if verdict else verdict.python()
+        typer.echo(f"{verdict}\n\nTo play it again:\n\n{program}" if program else str(verdict))
     if out is not None and verdict.transcript is not None:
         verdict.transcript.save(out)
     if verdict.interrupted and verdict.status == "open":
