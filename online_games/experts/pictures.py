@@ -40,6 +40,7 @@ def _paint_experts(
     axes: Axes, game: ExpertsGame, transcript: Transcript | None, experts: Array, name: str, colours: str
 ) -> None:
     title, is_crowded = name, len(experts) > _MOST_EXPERTS // 3
+    noun = "arm" if game.feedback == "bandit" else "expert"
     if transcript:
         # Rounds are averaged, since every other round alone would hide half of an alternating sequence.
         starts = np.unique(np.arange(_MOST_COLUMNS) * len(transcript) // _MOST_COLUMNS)
@@ -54,13 +55,13 @@ def _paint_experts(
             axes.plot(*line, color=colour, linewidth=width, drawstyle="steps-post", solid_capstyle="butt")
         if game.feedback == "bandit" and name == "losses" and len(transcript) <= _MOST_COLUMNS:
             is_drawn = np.isin(draws := np.asarray(transcript.draws), experts)
-            axes.plot(
-                np.flatnonzero(is_drawn) + 1, np.searchsorted(experts, draws[is_drawn]) + 0.25, "k.", markersize=2
-            )
+            dots = np.flatnonzero(is_drawn) + 1, np.searchsorted(experts, draws[is_drawn]) + 0.25
+            for colour, size in [("white", 6), ("black", 3)]:  # so that they show on dark cells too
+                axes.plot(*dots, ".", color=colour, markersize=size * min(1, 100 / len(transcript)) ** 0.5)
             title += ", draws as dots"
-        title += f" (pale 0, dark {dark:.2g}), and the best {'path' if game.switches else 'expert'} (green)"
+        title += f" (pale 0, dark {dark:.2g}), and the best {'path' if game.switches else noun} (green)"
     by_round(axes, game, transcript)
-    label = "expert" if len(experts) == game.n_experts else f"{len(experts)} of the experts"
+    label = noun if len(experts) == game.n_experts else f"{len(experts)} of the {noun}s"
     axes.set(title=title, ylabel=label, ylim=(len(experts) - 0.5, -0.5))
     axes.yaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda row, _: str(experts[int(np.clip(row, 0, len(experts) - 1))])))
