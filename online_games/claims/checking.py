@@ -39,7 +39,7 @@ _CHECK = Plan(
     _stage(Check.every_move, 1 / 2),
     _stage(partial(Check.attack, plan=ATTACK), 1 / 4),
 )
-_OVER_DRAWS = Plan(Check.is_decided, _stage(Check.over_draws, 1 / 4), _stage(Check.guarantee, 1 / 4))
+_OVER_DRAWS = Plan(Check.is_decided, _stage(Check.over_draws, 1 / 4))
 _WITH_FEW_CALLS = Plan(
     Check.is_decided,
     _stage(partial(Check.attack, plan=FIRST_CALLS), 1),

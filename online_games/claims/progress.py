@@ -11,13 +11,13 @@ from online_games.attacks.grades import run_plan
 from online_games.claims.bounds import Bound
 from online_games.claims.excess import Excess, ReadsBest
 from online_games.claims.verdicts import Verdict
-from online_games.core.budget import apart
+from online_games.core.budget import apart, current_budget
 from online_games.core.errors import BudgetExceeded, OutOfWork, Refusal
 from online_games.core.game import Game
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
-from online_games.search.attempt import Search, attempting, nothing_known
+from online_games.search.attempt import Search, attempting
 from online_games.search.exact.chance import ChanceGraph, best_moves, witness
 from online_games.search.exact.exhaustive import round_by_round
 from online_games.search.guards import GuardedCalls
@@ -83,7 +83,11 @@ class Check:
     def over_draws(self, work: float) -> None:
         """Proves or refutes the bound on the expected score, round by round, in a game of chance."""
         game, excess, levels, tightest = self.game, Excess(self.game, self.bound), [], None
-        with contextlib.suppress(BudgetExceeded), attempting(game, self.learner, round(work)) as attempt:
+        with (
+            contextlib.suppress(BudgetExceeded),
+            current_budget().part(3 / 4),  # the other calls confirm the witness
+            attempting(game, self.learner, round(work)) as attempt,
+        ):
             if (moves := game.moves(self.loss_levels, attempt.budget)) is None:
                 return
             moves, learner = replace(moves, game=moves.game.with_score(excess)), attempt.learner
@@ -96,17 +100,19 @@ class Check:
                 if self.is_refuted():
                     break
                 self.proved_rounds, self.grid = len(levels), moves.grid or ""
-        if tightest is not None and moves is not None:
+        if tightest is None or moves is None:
+            return
+        try:
             self.tightest, self.method = witness(game, self.learner, moves, *tightest), self.proof
+        except OutOfWork:  # what was not confirmed does not count
+            self.slack, self.proved_rounds = math.inf, 0
+        else:
+            self._prove_by_upper_bound(attempt.best)
 
     def attack(self, work: float, plan: Plan) -> None:
         """An attack reaches far larger games, and its upper bound holds after each round if the game can idle."""
         self._consider(found := run_plan(plan, self.game, self.learner, round(work), seed=self.seed)[1])
         self._prove_by_upper_bound(found)
-
-    def guarantee(self, work: float) -> None:
-        if self.tightest is not None:  # a verdict always shows a game
-            self._prove_by_upper_bound(nothing_known(self.game, self.learner, round(work)))
 
     def _prove_by_upper_bound(self, found: Grade) -> None:
         game, bound = self.game, self.bound
