@@ -42,7 +42,8 @@ def worst_case(
 
     In the experts game the search covers losses on an even grid of `loss_levels` values. With `losses="interval"` the
     score is then a lower bound, unless it meets the learner's guarantee. In sampled mode the score is an expectation,
-    and the transcript is that of the mixed game.
+    and the transcript is that of the mixed game. Where the draws matter, as in a bandit game, the transcript is only
+    one game against the witness, and its own score is a sample.
 
     It uses a shortcut where one is sound for the learner. If the search needs more than the work `budget`, it raises
     BudgetExceeded, which holds the bounds and the hardest `transcript` found. `versus` is as for `attack`.
@@ -74,7 +75,7 @@ def attack(
         seconds: A limit by the clock, under which results vary from run to run. With both, the first to end counts.
         jobs: The number of joblib's processes that search at once, each with the whole budget.
         start: A sequence to go on from: a grade, a transcript, the path of a saved one, or row numbers for an order.
-            Any other adversary plays one game. The result is never below it.
+            Any other adversary plays one game. The result is never below it, unless it is an estimate.
         versus: A second learner, which sees the same sequence. The score is then the first's loss less the second's.
         max_calls: The most predictions to ask of your model, with every row of a batch and every check counted. The
             attack then runs in one process.

@@ -25,7 +25,8 @@ class ExpertsNotation(Notation[ExpertsGame]):
         stages = [f"{path[start]} from round {start + 1}" if start else str(path[0]) for start in starts[:MOST_ROWS]]
         who = ", then ".join(stages) + ", …" * (len(starts) > MOST_ROWS)
         lost = score_text(rounds.outcomes[np.arange(len(path)), path].sum(), 4)
-        best = "The best path follows expert" if self.game.switches else "The best expert is"
+        noun = "arm" if self.game.feedback == "bandit" else "expert"
+        best = f"The best path follows {noun}" if self.game.switches else f"The best {noun} is"
         return [
             f"{best} {who}. It loses {lost}, and the learner {score_text(self.game.learner_loss(rounds).sum(), 4)}."
         ]

@@ -98,7 +98,11 @@ def test_an_adaptive_witness_needs_the_draws():
 def test_a_prompt_states_the_feedback():
     def prompts_of(game, reply):
         asked = []
-        og.play(game, og.text_learner(lambda prompts: asked.extend(prompts) or [reply]), list(game.baselines("adversary"))[1])
+        og.play(
+            game,
+            og.text_learner(lambda prompts: asked.extend(prompts) or [reply]),
+            list(game.baselines("adversary"))[1],
+        )
         return asked
 
     delayed = prompts_of(og.ExpertsGame(2, 3, delay=2), "0.5, 0.5")[-1]
@@ -113,3 +117,10 @@ def test_check_uses_a_guarantee_only_against_its_own_adversary(cli):
     assert proved.status == "proved" and "in expectation" in str(proved) and proved.to_dict()["is_of_mean"]
     assert og.check(game, "exp3", 12, budget=BUDGET).status == "open"
     assert "To play it again" not in cli(f"check {SMALL} --learner exp3 --bound 1.2", 1)
+
+
+def test_reports_say_that_a_game_is_only_a_sample(cli):
+    compared = online_agents.compare(BANDIT, ["exp3"], [], budget=BUDGET)
+    assert "This is one game" in str(compared) and "The best arm" in str(compared)
+    assert "one game" in compared.plot().axes[0].get_title()
+    assert "This is one game" in cli(f"train learner {SMALL} --steps 100 --budget {BUDGET} --out run")

@@ -13,7 +13,7 @@ from online_agents.cli.options import game_and_players, print_json
 from online_agents.grading import reports
 from online_agents.training.settings import GENERALISTS, Settings
 from online_games import Game, InputError, LearnerFailed
-from online_games.interface.files import printable, storage, table_text, transcript_text
+from online_games.interface.files import printable, storage, table_text
 from online_games.interface.games import ROLES, one_of, require_extra, stored_game
 from online_games.interface.players import imports_code
 
@@ -116,6 +116,6 @@ def _report(run: "Run", out: Path) -> str:
         parts.append(table_text(["beside the agent", "score"], rows))
     if run.hardest is not None:
         parts.append(
-            f"The hardest sequence found, by {printable(run.hardest.adversary)}\n{transcript_text(run.hardest)}"
+            f"The hardest sequence found, by {printable(run.hardest.adversary)}\n{reports.witness_text(run.hardest)}"
         )
     return "\n\n".join([*parts, f"Saved. Use the agent as trained:{printable(out)}"])

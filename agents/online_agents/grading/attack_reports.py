@@ -58,9 +58,7 @@ class AttackReport:
         notes = ["Stopped early: this is the best so far."] * grade.interrupted
         notes.append(printable(f"worst case: {grade}"))
         notes += [f"calls of the model: {grade.calls:,}"] if grade.calls else []
-        if game.has_chance and grade.transcript is not None:
-            notes.append("The score is a mean over the learner's draws. One game follows.")
-        elif grade.of_random_learner:
+        if grade.of_random_learner and not game.has_chance:
             notes.append(
                 "The learner is random, so one game proves nothing. For a grade of one seed, give it that seed."
             )

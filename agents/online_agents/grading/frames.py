@@ -16,7 +16,7 @@ from online_games.interface.games import limits
 
 CSV_FORMAT_VERSION = 1
 _LONGEST_CELL = 32_767  # characters, in Excel
-_MOVES = ("instances", "labels", "losses", "outcomes")
+_MOVES = ("instances", "labels", "losses", "outcomes", "strategy")
 _OF_A_GRADE = ("", "_exact", "_lower", "_upper")
 _OF_AN_ESTIMATE = ("estimate", "estimate_low", "estimate_high")
 _MAIN_COLUMNS = (

@@ -183,7 +183,8 @@ def rounds_figure(found: Findings, ax: Any) -> Figure:
         return [first, *(figure.add_subplot(rows, columns, n + 2, sharey=first) for n in range(len(adversaries)))]
 
     with panels(ax, ["hardest sequences", *(f"against {name}" for name in adversaries)], new) as (hardest, *others):
-        hardest.set(title="on its own hardest sequence found", xlabel="round", ylabel=game.score.name)
+        title = "one game against its witness" if game.has_chance else "on its own hardest sequence found"
+        hardest.set(title=title, xlabel="round", ylabel=game.score.name)
         handles = []
         for number, group in enumerate(groups):
             style: dict[str, Any] = {"color": f"C{number}", "linestyle": _LINES[number % len(_LINES)]}

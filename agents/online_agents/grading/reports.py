@@ -31,7 +31,15 @@ class Report(NamedTuple):
         return html_table(self.title, self.header, self.rows)
 
 
+def witness_text(transcript: Transcript) -> str:
+    """The game behind a grade, with a warning if it is only one of those that the grade is the mean of."""
+    note = "This is one game, and the grade is a mean over the learner's draws.\n"
+    return note * transcript.game.has_chance + transcript_text(transcript)
+
+
 def up_to_the_last_gain(transcript: Transcript) -> str:
+    if transcript.game.has_chance:  # other draws may gain where these do not
+        return witness_text(transcript)
     shown = 1 + max(np.flatnonzero(transcript.rounds.gains), default=0)
     if shown == len(transcript) or shown > MOST_ROUNDS_SHOWN:
         return transcript_text(transcript)
