@@ -38,21 +38,20 @@ class _Person(Player, Generic[Adviser]):
         return self._adviser.start(game, size, rng)
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
-        scored = played  # `played` holds the gains of the built-in score, and the game may have another
-        if not (game.has_own_score or self._hears_signals(game)):
-            scored, self._score_memory = game.rescored(state, played, self._score_memory)
-        self._score += scored.gains[0]
         drawn = "" if played.draws is None else printable(f", drawn {notation_of(game).action_names(played.draws)[0]}")
         when = f"round {state.round + 1}: " * (game.delay > 0)
-        outcome, total = (
-            prompts(game).outcome_text(played),
-            "loss told" if self._hears_signals(game) else game.score.name,
-        )
-        typer.echo(f"  {when}{outcome}{drawn}; {total} so far: {score_text(self._score, 4)}")
+        typer.echo(f"  {when}{prompts(game).outcome_text(played)}{drawn}{self._running_total(game, state, played)}")
         return self._adviser.remember(game, state, played, memory)
 
-    def _hears_signals(self, game: Game) -> bool:
-        return game.has_partial_feedback and isinstance(self, Learner)
+    def _running_total(self, game: Game, state: State, played: Round) -> str:
+        """Adds the round to as much of the score as this seat may know, and says how much that is."""
+        if game.oblivious and isinstance(self, Adversary):
+            return ""
+        hears_signals = game.has_partial_feedback and isinstance(self, Learner)
+        if not (game.has_own_score or hears_signals):  # `played` holds the gains of the built-in score
+            played, self._score_memory = game.rescored(state, played, self._score_memory)
+        self._score += played.gains[0]
+        return f"; {'loss told' if hears_signals else game.score.name} so far: {score_text(self._score, 4)}"
 
     def _announce(self, game: Game, state: State) -> None:
         typer.echo(f"\nRound {state.round + 1} of {game.horizon}; {notation_of(game).position_text(state)}")

@@ -1,5 +1,7 @@
 """Partial and late feedback together with the other features: limits, callbacks, reports and own games."""
 
+import io
+
 import gymnasium
 import numpy as np
 import pytest
@@ -124,3 +126,8 @@ def test_reports_say_that_a_game_is_only_a_sample(cli):
     assert "This is one game" in str(compared) and "The best arm" in str(compared)
     assert "one game" in compared.plot().axes[0].get_title()
     assert "This is one game" in cli(f"train learner {SMALL} --steps 100 --budget {BUDGET} --out run")
+
+
+def test_an_oblivious_person_is_shown_no_running_score(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("1 0\n" * 4))
+    assert "so far" not in cli(f"play --as adversary {SMALL} --oblivious")
