@@ -3,7 +3,6 @@
 import io
 
 import gymnasium
-import numpy as np
 import pytest
 from stable_baselines3 import PPO
 
