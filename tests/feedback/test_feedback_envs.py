@@ -142,11 +142,11 @@ def test_the_bandit_adversary_moves_first_in_pettingzoo():
 def test_a_model_learns_each_label_when_a_plain_loop_would():
     data = og.labelled_data("blobs:30")
     model, mistakes = linear_model.Perceptron(), 0
-    rows = data.rows
+    rows = list(zip(data.rows, (data.labels == 1).tolist(), strict=True))
     for round, (x, y) in enumerate(rows):
-        mistakes += model.predict_one(x) != (y == data.classes[1])
+        mistakes += model.predict_one(x) != y
         if round >= 4:
-            model.learn_one(rows[round - 4][0], rows[round - 4][1] == data.classes[1])
+            model.learn_one(*rows[round - 4])
     assert og.play(og.OrderGame(data, delay=4), linear_model.Perceptron(), "file-order").score == mistakes
 
 
