@@ -17,7 +17,7 @@ class _ArmChooser(SharedNetwork):
     """A bandit adversary. Each arm gets the logit of a loss, or a loss in a Box."""
 
     def __init__(self, binary: bool) -> None:
-        super().__init__(14, 1)
+        super().__init__(16, 1)
         self._is_binary = binary
 
     def features(self, observations: Tensor) -> Tensor:
@@ -27,7 +27,19 @@ class _ArmChooser(SharedNetwork):
         behind = (estimates / (1 - estimates).clamp(min=1e-3)).clamp(max=8)
         trust = (-math.sqrt(2 * math.log(gaps.shape[1])) * behind).softmax(dim=1)
         reach = gaps / tick.sqrt()
-        of_arm = pulls, told, 2 * estimates, 2 * weights, drawn, losses, 2 * trust, behind == 0
+        errors = behind - reach / math.sqrt(gaps.shape[1])  # by how much the learner overrates each arm's loss
+        of_arm = (
+            pulls,
+            told,
+            behind / 2,
+            errors - errors.mean(dim=1, keepdim=True),
+            2 * estimates,
+            2 * weights,
+            drawn,
+            losses,
+            2 * trust,
+            behind == 0,
+        )
         of_gap = 4 * gaps, torch.exp(-reach), torch.exp(-gaps / tick), (gaps / left.clamp(min=1e-6)).clamp(max=1)
         return stacked(*of_arm, *of_gap, 2 * left - 1, torch.arange(gaps.shape[1]) == 0)
 

@@ -53,7 +53,7 @@ def _finite_recipe(game: FiniteGame, role: str) -> Recipe:
 
 def _experts_recipe(game: ExpertsGame, role: str) -> Recipe:
     if game.feedback == "bandit" and role == "adversary":
-        return Recipe("arms", 1_200_000, (5e-3, 1e-3), (0.03, 0.001), (3, 1.5), n_envs=128)
+        return Recipe("arms", 1_000_000, (1e-2, 1e-3), (0.1, 0.02), (3, 1.5), gae_lambda=0.7, n_envs=128)
     if game.feedback == "bandit":
         return Recipe("mlp", 200_000, (3e-3, 1e-3), noise=(0.3, 0.03))
     if game.switches:

@@ -18,7 +18,6 @@ from online_games.interface.search import grade_learner, on_average
 
 _GAMES_TO_MEASURE, _GAMES_TO_GRADE = 512, 8192
 _DECISIONS = 50  # in a training episode of a long bandit game
-_EXPLORING_SHARE = 0.6  # of a run, after which no action is held
 _FEWER_FOR_USERS = 8  # a user's model plays one game at a time
 _MEASURING, _GRADING = 0, 1  # seeds, so that the games that picked an agent do not also grade it
 
@@ -36,17 +35,13 @@ class MeanTraining(PPOMethod):
 
     def __init__(self, game: Game, settings: Settings) -> None:
         recipe = recipe_for(game, "adversary").chosen_by(settings)
-        env = self._env = _TrainingEnv(game, "adversary", settings.opponent, recipe.n_envs, recipe.observation)
+        env = _TrainingEnv(game, "adversary", settings.opponent, recipe.n_envs, recipe.observation)
         super().__init__(PPOTrainee(env, recipe, settings.seed))
         self._game, self._settings, self._learner = game, settings, make_player(env.seat.opponent, game, "learner")
         self._share = _FEWER_FOR_USERS if self._learner.users_code else 1
         self.default_steps = recipe.steps * min(game.horizon, _DECISIONS) // _DECISIONS // min(self._share, 3)
         self.optimum = self._fixed = grade_learner(game, self._learner, budget=settings.budget)
         self._untrained = self.trainee.frozen("the untrained network")
-
-    def advance(self, most_steps: int) -> None:
-        self._env.exploration = max(0.0, 1 - self.trainee.steps / (_EXPLORING_SHARE * most_steps))
-        super().advance(most_steps)
 
     def measure(self, agent: Agent) -> float:
         return self._mean(agent, _GAMES_TO_MEASURE, _MEASURING).estimate or 0.0
@@ -82,16 +77,13 @@ class _TrainingEnv(SeatVecEnv):
     A round is rewarded by the learner's expected loss, which has the same mean as the draw's and less noise.
     """
 
-    exploration = 1.0  # falls to 0, where every round has an action of its own
-
     @property
     def episode_steps(self) -> int:
         return math.ceil(self._last_round / self._rounds_per_step)
 
     @property
     def _rounds_per_step(self) -> int:
-        longest = max(1, self._last_round // _DECISIONS) if self.seat.game.is_simultaneous else 1
-        return round(longest**self.exploration)
+        return max(1, self._last_round // _DECISIONS) if self.seat.game.is_simultaneous else 1
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         seat, rewards = self.seat, np.zeros(self.num_envs, np.float32)
