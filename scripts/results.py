@@ -26,6 +26,8 @@ def kept_run(target: Target, seed: int) -> dict:
 
 def figure(run: dict, key: str) -> str:
     lower, upper = run[f"{key}_bounds"]
+    if key == "score" and "estimate" in run:
+        return f"{run['estimate']:.1f} ± {run['interval'][1] - run['estimate']:.1f}"
     if run[key] is not None:
         return f"{lower:.4g}"
     return f"≥ {lower:.4g}" if key == "score" else f"{lower:.4g} to {upper:.4g}"
@@ -33,7 +35,7 @@ def figure(run: dict, key: str) -> str:
 
 def row(target: Target, runs: list[dict]) -> list[str]:
     untrained = [run["beside"].get("untrained network", run["curve"][0][1]) for run in runs]
-    attacks = [run["beside"]["attack"] for run in runs if "attack" in run["beside"]]
+    attacks = [run["beside"][key] for run in runs for key in ("attack", "best fixed sequence") if key in run["beside"]]
     return [
         f"`{target.arguments}`",
         target.goal,

@@ -12,6 +12,7 @@ from pathlib import Path
 
 SEEDS = (0, 1, 2)
 _AGAINST_PERCEPTRON = "--horizon 400 --opponent perceptron"
+_BANDIT = "--losses binary --feedback bandit"
 _AGAINST_MARGIN = "--horizon 400 --opponent python:margin_perceptron:Model"
 
 
@@ -31,7 +32,7 @@ class Target:
 
     def is_met_by(self, run: dict) -> bool:
         """A target of one number needs an exact grade. The others are held to the best that any attack found."""
-        lower, upper = run["score_bounds"]
+        lower, upper = [run["estimate"]] * 2 if "estimate" in run else run["score_bounds"]
         return self.at_least <= lower <= self.at_most and (self.at_least < self.at_most or lower == upper)
 
     def train(self, seed: int, out: Path | None = None) -> dict:
@@ -103,6 +104,15 @@ TABLES = {
         Target("learner --experts 3 --horizon 20", at_most=2.46, quick=True),
         Target("learner --experts 8 --horizon 30", at_most=4.75),
         Target("learner --experts 16 --horizon 64", at_most=8.2),
+    ],
+    "Bandit adversaries": [
+        Target(f"adversary --experts 2 --horizon 200 {_BANDIT} --opponent exp3", at_least=25),
+        Target(f"adversary --experts 2 --horizon 200 {_BANDIT} --opponent tsallis-inf", at_least=27),
+        Target(f"adversary --experts 5 --horizon 200 {_BANDIT} --opponent exp3", at_least=46),
+    ],
+    "Bandit learners": [
+        Target(f"learner --experts 2 --horizon 6 {_BANDIT} --oblivious", at_most=1.07),
+        Target(f"learner --experts 2 --horizon 6 {_BANDIT}", at_most=1.48),
     ],
     "Generalists": [
         Target("generalist", at_least=90),
