@@ -59,6 +59,7 @@ def test_the_installed_package_runs_the_first_guide_and_the_wheel_runs_the_demo(
         run(pip, "install", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
         demo = json.loads(run(command, "demo", "--json"))
         assert [each["score"] for each in demo["runs"]] == [5, 6, pytest.approx(4.378317, rel=0.03), 5]
+        assert demo["bandit"]["interval"][0] > demo["bandit"]["beside"]["best fixed sequence"]
         assert [player["worst_case"] for player in demo["attack"]["players"]] == [37, 4]
         assert demo["order"]["score"] > 1.5 * max(demo["order"]["file_order"], demo["order"]["baseline"])
         assert (tmp_path / "runs" / "demo" / "order" / "rows.csv").exists()
