@@ -23,12 +23,13 @@ from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget import Budget
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
-from online_games.core.game import MODES, Game, check_feedback, feedback_settings
+from online_games.core.game import MODES, Game, check_feedback
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import with_rows
 from online_games.core.rounds import Rng, Round, State
 from online_games.core.scores import Mistakes, Regret
+from online_games.core.telling import feedback_settings
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import coordinates
 

@@ -15,13 +15,14 @@ from online_games.core import limits
 from online_games.core.budget import Budget, charge
 from online_games.core.checks import indices_below, numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
-from online_games.core.inspection.reachable import is_users, package_of
+from online_games.core.inspection.reachable import package_of
 from online_games.core.numeric.arrays import Array, in_blocks
 from online_games.core.numeric.compiling import compiled
 from online_games.core.registry import GAMES
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
 from online_games.core.rules import Rules
 from online_games.core.scores import Mistakes, Score
+from online_games.core.telling import Telling
 
 MODES = ("pure", "mixed", "sampled")
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # an array, or None in a game that asks no questions
@@ -49,7 +50,7 @@ class Moves:
         return None if self.instances is None else self.instances[instances], self.outcomes[outcomes]
 
 
-class Game(Rules, Generic[Asked]):
+class Game(Telling, Generic[Asked]):
     """The base of every game. A new one sets its sizes and its horizon, and defines its rules. Play never changes it.
 
     A subclass is registered under its `kind`, which is its own name unless it sets one. Stored files hold that name
@@ -64,9 +65,6 @@ class Game(Rules, Generic[Asked]):
     has_fractional_outcomes = False
     is_realizable = False  # True if some comparator is never wrong
     is_played_whole = False  # True if a shorter sequence is no answer, so that one game is played whatever it costs
-    is_simultaneous = False  # True if the adversary gives its outcome without seeing the prediction
-    silence: int | None = None  # the signal that tells nothing, if every other signal is the outcome
-    shows_told_position = False  # True if `told_position` gives a learner a position under partial feedback
     step_score: Score = Rules.score  # the score that `step` computes, and that theorems and solvers are about
     given_score: Score | None = None
     assigned: Mapping[str, Any] = {}  # the settings of a user's game that were set after its constructor had run
@@ -194,41 +192,6 @@ class Game(Rules, Generic[Asked]):
     def actions_taken(self, played: Round) -> Array:
         """[batch]: the draws, or else the actions of pure predictions."""
         return self.action_weights(played.predictions).argmax(axis=1) if played.draws is None else played.draws
-
-    # What the players are told
-
-    @property
-    def has_partial_feedback(self) -> bool:
-        """Whether the learner is told a signal in place of the outcome."""
-        return type(self).signal is not Rules.signal
-
-    @property
-    def hides_feedback(self) -> bool:
-        """Whether feedback is partial or late. No theorem or solver of the plain game then applies."""
-        return self.delay > 0 or self.has_partial_feedback
-
-    @property
-    def has_chance(self) -> bool:
-        """Whether an expected score needs a mean over the draws, since they decide signals or a user's score."""
-        return self.mode == "sampled" and (self.has_partial_feedback or is_users(type(self.score)))
-
-    def told_loss(self, signals: Array) -> Array:
-        """[batch]: the part of the learner's loss that its signals show."""
-        return np.zeros(len(signals))
-
-    def told_position(self, positions: Array, told: Round) -> Array:
-        """What the positions of the rounds told so far become, after a round that holds signals as its outcomes."""
-        raise NotImplementedError
-
-    def shown_to_adversary(self, predictions: Array) -> Array:
-        """The predictions, or even weights in their place if the adversary may not see them."""
-        is_hidden = self.is_simultaneous or self.oblivious
-        return np.full(predictions.shape, 1 / self.n_actions) if is_hidden else predictions
-
-    def feedback_text(self, kind: str = "full") -> str:
-        """What `str` adds about the feedback and the adversary."""
-        text = f", {kind} feedback" * (kind != "full") + f", delay {self.delay}" * (self.delay > 0)
-        return text + f", {'oblivious' if self.oblivious else 'adaptive'} adversary" * self.has_chance
 
     # A player's output as the array that `step` takes, or an InputError
 
@@ -498,12 +461,6 @@ def check_feedback(game: Game) -> None:
             "oblivious=True needs partial feedback in sampled mode. Elsewhere the learner's probabilities do not "
             "depend on its draws, so an adversary gains nothing by adapting"
         )
-
-
-def feedback_settings(game: Game, kind: str = "full") -> dict[str, Any]:
-    """A built-in game's settings of feedback, where they differ from the defaults."""
-    settings = {"feedback": kind != "full" and kind, "delay": int(game.delay), "oblivious": bool(game.oblivious)}
-    return {name: value for name, value in settings.items() if value}
 
 
 def require_known_rules(game: Game, purpose: str) -> None:

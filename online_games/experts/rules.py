@@ -14,12 +14,13 @@ from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget import Budget
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
-from online_games.core.game import MODES, Game, Moves, check_feedback, feedback_settings
+from online_games.core.game import MODES, Game, Moves, check_feedback
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Round, State
 from online_games.core.scores import Gap, Mistakes, Regret, Score
+from online_games.core.telling import feedback_settings
 from online_games.experts.shifting import mixed_value_bounds, pure_value
 
 
