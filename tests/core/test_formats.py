@@ -53,6 +53,16 @@ def test_a_stored_order_keeps_the_users_keys_and_types(name, source):
     assert loaded.to_dict() == json.loads(path.read_text())
 
 
+def test_a_stored_strategy_and_a_stored_bandit_adversary_play_as_they_did():
+    game, path = og.ExpertsGame(2, 4, losses="binary", feedback="bandit"), FORMAT_4 / "transcript-strategy.json"
+    witness = og.Transcript.load(path)
+    assert witness.game == game and witness.to_dict() == json.loads(path.read_text())
+    assert og.play(game, "exp3", witness, seed=0).losses.tolist() == witness.losses.tolist()
+    played = og.Transcript.load(FORMAT_4 / "transcript-bandit.json")
+    again = og.play(played.game, "exp3", f"trained:{FORMAT_4 / 'bandit-run'}", seed=0)
+    assert again.losses.tolist() == played.losses.tolist() and len(np.unique(played.losses, axis=0)) > 1
+
+
 def test_a_stored_order_keeps_classes_that_a_file_would_now_merge():
     data = og.Transcript.load(FORMAT_3 / "transcript-order-cases.json").game.data
     assert (data.classes, data.labels.tolist()) == (("No", "Yes", "yes"), [1, 0, 2, 0])
