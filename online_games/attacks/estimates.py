@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from online_games.attacks import plans
-from online_games.attacks.conditions import is_no_order
+from online_games.attacks.conditions import has_points, is_no_order
 from online_games.attacks.few_calls import is_limited
 from online_games.attacks.grades import run_plan
 from online_games.core.baselines.catalogue import baselines_of
@@ -92,7 +92,9 @@ def _against_copies(copies: int, found: _Estimate, work: float) -> None:
 
 
 def _first_sequence(found: _Estimate, work: float) -> None:
-    """The game of the first attacker, or else of random play."""
+    """Unless a search has given one, it is the game of the first attacker, or else of random play."""
+    if found.sequence is not None:
+        return
     scripts, rng = baselines_of(found.game, "adversary"), np.random.default_rng([found.seed, _SEARCH])
     adversary = found.attackers[0] if found.attackers else cast(Adversary, scripts.make(scripts.random))
     with contextlib.suppress(OutOfWork), apart():
@@ -145,6 +147,7 @@ _ON_AVERAGE = Plan(
 )
 _WITH_CHANCE = Plan(
     never,
+    Stage(_COPIES, 1 / 8, has_points),  # copies that take their likeliest actions still show which points are hard
     Stage(_first_sequence, overtime=JUST_TO_BEGIN),
     Stage(_race, 2 / 3, least=plans.FOR_PLAY),
     Stage(_fresh_runs, 1 / 8, overtime=1 / 2),

@@ -18,6 +18,7 @@ def test_the_commands_give_means_and_say_against_whom(cli):
     assert "1.7972" in cli(f"attack {SMALL} --learner exp3 --out found").split("strategy found")[1].split("\n")[0]
     assert cli(f"check {SMALL} --oblivious --learner exp3 --bound 1.5 --json")["status"] == "proved"
     assert cli("attack --hypotheses thresholds:7 --horizon 12 --delay 1 --learner halving --json")["worst_case"] == 6
+    assert "oblivious adversary" in cli(f"compare {SMALL} --oblivious exp3 ucb1")
     assert "does not apply" in cli("attack --data blobs:9 --feedback bandit --learner majority", 1)
 
 

@@ -236,3 +236,10 @@ def test_a_failure_comes_with_its_draws(tmp_path):
     played = caught.value.transcript
     played.save(tmp_path / "failure.json")
     assert (played.draws * played.losses[:, 1])[:-1].sum() == 2
+
+
+def test_a_large_one_sided_game_gets_a_sequence_that_contradicts_the_learner():
+    game = og.ClassificationGame("thresholds:15", 30, "sampled", feedback="one-sided", oblivious=True)
+    cautious = og.simple_learner(lambda position: 0.1 + 0.8 * position.version_space[:, position.instance].all())
+    found = og.attack(game, cautious, 400_000)
+    assert found.estimate > mean_score(game, cautious, "contrarian", 100) + 1
