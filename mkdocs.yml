@@ -36,8 +36,10 @@ nav:
       - guides/test-your-algorithm.md
       - guides/pipeline.md
       - guides/sequence-models.md
+      - guides/bandits.md
   - Games:
       - games.md
+      - feedback.md
       - data.md
       - environments.md
       - own-game.md
