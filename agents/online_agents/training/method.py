@@ -1,6 +1,6 @@
 """What the training loop needs: a network under training, and a method that improves and grades it."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import ClassVar
 
 import torch
@@ -8,6 +8,7 @@ from stable_baselines3.common.logger import Logger
 
 from online_agents.agent import Agent
 from online_agents.networks.rivals import without_exceptions
+from online_agents.training.loop import Trainer
 from online_agents.training.settings import Settings
 from online_games import InputError, Transcript
 from online_games.interface.games import ROUNDING, TOLERANCE, Grade
@@ -63,7 +64,7 @@ class Trainee:
         self.steps = steps
 
 
-class Method(ABC):
+class Method(Trainer[Agent]):
     """Whom an agent trains against, how it is updated, and how it is graded along the way."""
 
     name: ClassVar[str]  # stored with a run, so that it resumes by the same method; never change one
@@ -82,13 +83,18 @@ class Method(ABC):
     def for_settings(cls, settings: Settings) -> "Method | None":
         """The method, ready to train, or None if it does not serve these settings."""
 
-    @abstractmethod
-    def advance(self, most_steps: int) -> None:
-        """Train until the next measurement."""
+    @property
+    def spent(self) -> int:
+        return self.trainee.steps
 
-    @abstractmethod
-    def measure(self, agent: Agent) -> float:
-        """The learning curve's next point: the adversary's score, or the learner's worst case."""
+    def snapshot(self) -> Agent:
+        return self.trainee.frozen()
+
+    def is_done(self, best: float) -> bool:
+        return self.stops_at_optimum and self.is_optimal(best)
+
+    def describe(self, best: float) -> str:
+        return f"agent {best:.4g}, optimum {self.optimum}"
 
     @abstractmethod
     def grade(self, agent: Agent) -> Grade:
@@ -102,7 +108,7 @@ class Method(ABC):
         """The hardest sequence that any method has found, given the grade just made."""
         return hardest_of(grade.transcript, self.off_grid)
 
-    def recall(self, hardest: Transcript) -> None:  # noqa: B027 (only adversaries' methods need it)
+    def recall(self, hardest: Transcript) -> None:
         """Take up the hardest sequence that a resumed run had saved."""
 
     def replaces(self, measure: float, best: float) -> bool:

@@ -13,10 +13,11 @@ from online_agents import store
 from online_agents.agent import Agent
 from online_agents.grading import reports
 from online_agents.networks.rivals import without_exceptions
+from online_agents.training.loop import Loop
 from online_agents.training.method import Method, hardest_of
 from online_agents.training.settings import Settings
 from online_games import Adversary, InputError, Learner, Transcript, play
-from online_games.interface.files import data_frame, progress_bar, storage
+from online_games.interface.files import data_frame, storage
 from online_games.interface.games import ROUNDING, Grade, game_fields, require_extra
 
 if TYPE_CHECKING:
@@ -129,8 +130,7 @@ class Session:
         self._fields |= {"opponent": method.opponent, "fixed_opponent": opponent is not None}
         spec = opponent.spec if isinstance(opponent, Learner | Adversary) else opponent
         self._fields["opponent_is_spec"] = isinstance(spec, str)
-        self._curve: list[tuple[int, float]] = []
-        self._best: tuple[float, Agent] | None = None
+        self._loop = Loop(method)
         self._earlier: Transcript | None = None  # the hardest sequence of a learner's run, when it was resumed
 
     def run(self) -> Run:
@@ -140,31 +140,27 @@ class Session:
             require_extra("tensorboard", "tensorboard")
         if settings.out is not None and settings.resume:
             self._resume(settings.out)
-        best, log = self._measure(), None
+        loop, log = self._loop, None
+        loop.measure()
         if settings.out is not None:
             self._begin(settings.out)
             if settings.tensorboard:
                 trainee.log_to(log := configure(str(settings.out / "tensorboard"), ["tensorboard"]))
         saved_at = time.monotonic()
+
+        def after_measure() -> None:
+            nonlocal saved_at
+            if log and loop.best:
+                log.record("grade/score", loop.curve[-1][1])
+                log.record("grade/kept", loop.best[0])
+                log.dump(trainee.steps)
+            if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                self._save()
+                saved_at = time.monotonic()
+
         try:
-            with progress_bar(total=most, initial=trainee.steps, unit=" steps", wanted=settings.progress) as bar:
-                while True:
-                    bar.set_description(f"agent {best:.4g}, optimum {method.optimum}", refresh=False)
-                    bar.update(min(trainee.steps, most) - bar.n)
-                    if log:
-                        log.record("grade/score", self._curve[-1][1])
-                        log.record("grade/kept", best)
-                        log.dump(trainee.steps)
-                    if trainee.steps >= most or (method.stops_at_optimum and method.is_optimal(best)):
-                        break
-                    if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
-                        self._save()
-                        saved_at = time.monotonic()
-                    method.advance(most)
-                    best = self._measure()
-                bar.set_description("grading")
-                run = self._graded(method.grade)
-            self._save(run)
+            loop.run(most, settings.progress, after_measure)
+            self._save(run := self._graded(method.grade))
             return run
         except BaseException:
             self._save()
@@ -182,14 +178,14 @@ class Session:
                 if key not in _MAY_DIFFER and then.get(key) != value:
                     raise InputError(f"cannot resume: its {key} is {then.get(key)!r:.200}, not {value!r:.200}")
             self._trainee.restore(store.read_tensors(out, saved["checkpoint"]), saved["steps"])
-            self._curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
+            self._loop.curve = [(steps, score) for steps, score in saved["curve"] if steps < saved["steps"]]
         agent, earlier = Agent(self._trainee.encoding, agent.network, without_exceptions(agent.weights)), None
         with contextlib.suppress(InputError):  # after a kill the file may be missing, or an overwritten run's
             earlier = Transcript.load(out / store.HARDEST)
         if earlier is not None and earlier.game == self._game.in_expectation():
             self._method.recall(earlier)
             self._earlier = earlier if agent.role == "learner" and not self._game.has_chance else None
-        self._best = self._method.measure(agent), agent
+        self._loop.best = self._method.measure(agent), agent
 
     def _begin(self, out: Path) -> None:
         """Saves before any training, so that an unwritable directory is reported at once."""
@@ -200,18 +196,9 @@ class Session:
                 stale.unlink()
         self._save(run)
 
-    def _measure(self) -> float:
-        """Grade the network as it stands, and return the measure of the agent that is kept."""
-        agent = self._trainee.frozen()
-        measure = self._method.measure(agent)
-        if self._best is None or self._method.replaces(measure, self._best[0]):
-            self._best = measure, agent
-        self._curve.append((self._trainee.steps, measure))
-        return self._best[0]
-
     def _graded(self, grade: Callable[[Agent], Grade]) -> Run:
-        assert self._best is not None
-        agent = self._best[1]
+        assert self._loop.best is not None
+        agent = self._loop.best[1]
         fields = {**self._fields, "steps": self._trainee.steps}
         fields |= {"conservative": True} if agent.conservative else {}
         graded = grade(agent)
@@ -221,7 +208,7 @@ class Session:
             hardest = hardest_of(hardest, again)
             if again.score > graded.lower + ROUNDING and graded.number is None:
                 graded = replace(graded, lower=again.score, method="the sequence saved earlier", transcript=again)
-        return Run(agent.for_game(self._game), list(self._curve), hardest, fields, graded, self._method.optimum)
+        return Run(agent.for_game(self._game), list(self._loop.curve), hardest, fields, graded, self._method.optimum)
 
     def _save(self, run: Run | None = None) -> None:
         """Saves the run or, without one, the best agent so far with a quick grade."""

@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import online_games as og
 from online_agents import GradeCallback, load_agent, make_vec_env, train
-from online_agents.training.runs import Session
+from online_agents.training.loop import Loop
 
 GAME = og.ClassificationGame("thresholds:3", 4)
 QUICK = {"steps": 1, "search": False}
@@ -79,13 +79,13 @@ def test_overwriting_allows_an_opponent_from_elsewhere_and_keeps_other_files(run
 
 
 def test_of_two_runs_that_start_in_one_directory_the_slower_stops(run, original, monkeypatch):
-    measure = Session._measure
+    measure = Loop.measure
 
     def overtaken(session):
         shutil.copytree(run, "new")
         return measure(session)
 
-    monkeypatch.setattr(Session, "_measure", overtaken)
+    monkeypatch.setattr(Loop, "measure", overtaken)
     with pytest.raises(og.InputError, match="not empty"):
         train(GAME, "adversary", out="new", **QUICK)
     assert files(run.with_name("new")) == files(original[0])

@@ -142,15 +142,15 @@ def test_a_benchmark_keeps_only_its_finished_runs(run, tmp_path):
 def test_training_saves_the_steps_that_it_took(run, tmp_path):
     script = """
 import signal, online_agents
-from online_agents.training.runs import Session
+from online_agents.training.loop import Loop
 
-measure = Session._measure
+measure = Loop.measure
 def measure_and_signal(session):
     if session._trainee.steps:
         signal.raise_signal(signal.SIGTERM)
     return measure(session)
 
-Session._measure = measure_and_signal
+Loop.measure = measure_and_signal
 online_agents.train(og.ExpertsGame(4, 20), "adversary", out="out")
 """
     assert run("-c", PRELUDE + script).returncode == 143
