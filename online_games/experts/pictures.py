@@ -8,7 +8,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.transcript import Transcript
 from online_games.display.panels import Panels, by_round, mwu_bound, paint_score, titled_grid
-from online_games.display.style import GREEN
+from online_games.display.style import GREEN, ORANGE
 from online_games.experts.rules import ExpertsGame
 
 _MOST_EXPERTS, _MOST_COLUMNS = 32, 512  # so that each cell has a pixel
@@ -24,6 +24,13 @@ def paint_experts_game(game: ExpertsGame, figure: Figure, transcript: Transcript
     _paint_experts(above, game, transcript, experts, "weights", "Blues")
     _paint_experts(below, game, transcript, experts, "losses", "Reds")
     above.set_xlabel("")
+    if transcript and transcript.rounds.rival is not None and len(transcript) <= _MOST_COLUMNS:
+        rounds, rows = np.indices((len(transcript), len(experts))).reshape(2, -1)
+        size = min(60, (160 / len(experts)) ** 2 / 8, (350 / len(transcript)) ** 2 / 2)
+        above.scatter(
+            rounds + 1, rows - 0.25, size * transcript.rounds.rival[rounds, experts[rows]], ORANGE, linewidths=0
+        )
+        above.set_title(f"{above.get_title()}\nthe rival's weights are the areas of the dots")
     bound = ("bound on the value", game.value_bounds()[1]) if game.switches else mwu_bound(game.n_experts, game.horizon)
     paint_score(right, game, transcript, *bound)
 

@@ -7,7 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.markers import CARETLEFT, CARETRIGHT
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import offset_copy
 
 from online_games.classification.display.notation import distinct_points, survivors
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
@@ -28,7 +30,7 @@ from online_games.display.panels import (
     thinned,
     titled_grid,
 )
-from online_games.display.style import BLUE, ORANGE, short
+from online_games.display.style import BLUE, ORANGE, figure_of, short
 from online_games.hypotheses.line import LineClass
 
 _MOST_TICKS, _MOST_POINTS_NAMED, _MOST_MARKS = 20, 18, 4096
@@ -131,7 +133,7 @@ def _paint_plane(axes: Axes, game: RealGame, transcript: Transcript | None) -> N
         bias, across, up = (float(value / largest) for value in (witness.bias, *witness.weights, 0)[:3])
         x, y = np.meshgrid(*[np.linspace(-reach, reach, 200)] * 2)
         extent = (-reach, reach, -reach, reach)
-        sides = across * x + up * y + bias >= 0
+        sides: Any = across * x + up * y + bias >= 0
         axes.imshow(2 + sides, cmap=_CELLS, vmin=0, vmax=3, extent=extent, origin="lower", aspect="auto", alpha=0.2)
         axes.set_title("the points, and a consistent halfspace")
 
@@ -154,6 +156,8 @@ def _paint_questions(axes: Axes, game: ClassificationGame, transcript: Transcrip
         shown = shown[thinned(len(shown), _MOST_MARKS)]
         sizes, colours = large * (0.2 + 0.8 * losses[shown]), np.where(transcript.labels[shown], BLUE, ORANGE)
         axes.scatter(shown + 1, rows[shown], sizes, colours, edgecolors="black", linewidths=0.5 * is_wrong, zorder=3)
+    if transcript.rounds.rival is not None:
+        _paint_predictions(axes, transcript, rows, large)
     named = _spaced(np.argsort(-np.bincount(rows, losses), kind="stable"), len(points) / _MOST_POINTS_NAMED)
     names = [short(_brief_name(game, points[row]), 14) for row in named]
     if game.is_real and len(set(names)) < len(names):  # too close for a few digits to tell apart
@@ -163,6 +167,30 @@ def _paint_questions(axes: Axes, game: ClassificationGame, transcript: Transcrip
     margin = max(0.5, len(points) / 40)
     axes.set_ylim(-margin, len(points) - 1 + margin)
     axes.grid(axis="y", color="#e8eaed", linewidth=0.6)
+
+
+def _paint_predictions(axes: Axes, transcript: Transcript, rows: Array, size: float) -> None:
+    """A triangle on each side of a round's mark."""
+    shown, (_, _, rival) = thinned(len(rows), _MOST_MARKS), transcript.learner.rpartition(" versus ")
+    sides: Any = (
+        (CARETRIGHT, transcript.predictions, "left: the learner"),
+        (CARETLEFT, transcript.rounds.rival, f"right: {short(rival)}"),
+    )
+    for shift, (marker, predictions, _) in zip((-1, 1), sides, strict=True):
+        beside = offset_copy(axes.transData, figure_of(axes), x=shift * 0.7 * size**0.5, units="points")
+        colours = np.where(np.asarray(predictions)[shown] > 0.5, BLUE, ORANGE)
+        axes.scatter(
+            shown + 1,
+            rows[shown],
+            size / 2,
+            colours,
+            marker=marker,
+            clip_on=False,
+            transform=beside,
+            linewidths=0,
+            zorder=3,
+        )
+    axes.set_title(f"{axes.get_title()}\ntriangles are predictions ({sides[0][2]}; {sides[1][2]})")
 
 
 def _brief_name(game: ClassificationGame, point: Any) -> str:
