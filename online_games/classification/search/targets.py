@@ -33,16 +33,16 @@ def targets_suffice(game: Game, learner: Learner) -> bool:
 def by_targets(game: FiniteGame, attempt: Attempt) -> None:
     if not targets_suffice(game, attempt.learner):
         return
-    states = _States(game, attempt)
+    states = TargetGraphs(game, attempt)
     hardest: tuple[Array, Array, float] | None = None
     for target in game.hypotheses.table:
         labels = target.astype(np.int64)
         try:
-            graph = states.graph(labels)
+            graph = states.of(labels, game.horizon)
         except LearnerFailed:  # the way to the state that failed may have been labelled by an earlier target
             attempt.budget.work *= 2
-            graph = _States(game, attempt).graph(labels)
-        score, _, points, is_best = best_path(*graph, game.horizon, attempt.budget)
+            graph = TargetGraphs(game, attempt).of(labels, game.horizon)
+        score, _, points, is_best = best_path(*graph[:2], game.horizon, attempt.budget)
         if hardest is None or score > hardest[2]:
             hardest = points, labels[points], score
             attempt.offer_sequence(*hardest, _METHOD)
@@ -54,11 +54,11 @@ def by_targets(game: FiniteGame, attempt: Attempt) -> None:
     attempt.prove(*hardest, _METHOD)
 
 
-class _States:
+class TargetGraphs:
     """The learner's states, and where move 2·point + label leads from each, as far as any target has needed them."""
 
     def __init__(self, game: FiniteGame, attempt: Attempt) -> None:
-        self._attempt, self._horizon = attempt, game.horizon
+        self._attempt = attempt
         self._n_points = game.hypotheses.n_points
         self._nodes = Nodes(
             attempt,
@@ -68,12 +68,15 @@ class _States:
             numbers=np.full(1, -1, np.int32),  # in the graph of the present target
         )
 
-    def graph(self, labels: Array) -> tuple[Array, Array]:
-        """The children and the gains [nodes, points] of the states that these labels reach within the horizon."""
+    def of(self, labels: Array, depth: int) -> tuple[Array, Array, bool]:
+        """The children and the gains [nodes, points] of the states that these labels reach within `depth` rounds.
+
+        The last value says whether more rounds would reach no other.
+        """
         moves, work = 2 * np.arange(self._n_points) + labels, self._attempt.budget
         levels, size = [np.zeros(1, np.int32)], 1
         self._nodes.columns["numbers"][0] = 0
-        while len(levels[-1]) and len(levels) <= self._horizon:
+        while len(levels[-1]) and len(levels) <= depth:
             work.charge(_LEVEL_COST + len(levels[-1]) * len(moves) / _EDGES_PER_UNIT)
             reached = self._children(levels[-1], moves, labels)
             numbers = self._nodes.columns["numbers"]
@@ -87,7 +90,7 @@ class _States:
         columns["numbers"][states] = -1
         children[size - len(levels[-1]) :] = -1  # these are reached only as the game ends
         children[(children == np.arange(size)[:, None]) & (gains == 0)] = -1  # these moves change nothing
-        return np.ascontiguousarray(children), np.ascontiguousarray(gains)
+        return np.ascontiguousarray(children), np.ascontiguousarray(gains), not len(levels[-1])
 
     def _children(self, states: Array, moves: Array, labels: Array) -> Array:
         def answers(asked: Match) -> Array:

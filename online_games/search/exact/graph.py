@@ -33,6 +33,7 @@ class PositionGraph:
         self._ignores_round, self._keys = learner.ignores_round and moves.game.score.ignores_round, Keys(learner, work)
         self._indexes: dict[int, tuple[int, RowIndex]] = {}  # by round: its first node's number, and its nodes
         self._ends: list[int] = []  # for each round: how many nodes exist by then
+        self.follows_only_gains = False  # enough for a conservative learner
         self.is_closed = False  # whether later rounds can reach no position that is new
 
     def solved(self, value_of_moves: Callable[[Array], Array] = _best_move) -> "PositionGraph":
@@ -42,11 +43,15 @@ class PositionGraph:
 
     def best_path(self, work: Budget) -> Path:
         """The hardest sequence of any length through the nodes that have been expanded."""
-        size = len(self.gains)
-        is_move = (self.gains > -np.inf) & ((self.children != np.arange(size)[:, None]) | (self.gains > 0))
-        children = np.where(is_move, np.minimum(self.children, size), -1)  # one last node stands for all the others
-        children, gains = np.pad(children, [(0, 1), (0, 0)], constant_values=-1), np.pad(self.gains, [(0, 1), (0, 0)])
-        return best_path(children, gains, self.moves.game.horizon, work)
+        return best_path(*self.as_paths(self.children, self.gains), self.moves.game.horizon, work)
+
+    @staticmethod
+    def as_paths(children: Array, gains: Array) -> tuple[Array, Array]:
+        """Expanded nodes in the form that `best_path` takes. One last node stands for all the others."""
+        size = len(gains)
+        is_move = (gains > -np.inf) & ((children != np.arange(size)[:, None]) | (gains > 0))
+        children = np.where(is_move, np.minimum(children, size), -1)
+        return np.pad(children, [(0, 1), (0, 0)], constant_values=-1), np.pad(gains, [(0, 1), (0, 0)])
 
     @property
     def value(self) -> float:
@@ -93,8 +98,7 @@ class PositionGraph:
             first, index = self._index_of(round)
             self._ends.append(first + index.size)
             level = tuple(np.concatenate(parts) for parts in zip(*frontier, strict=True))
-            position = level[1]
-            if not len(position):
+            if not (level and len(position := level[1])):
                 self.is_closed = True
                 return
             size = row_bytes(start.with_rows(round, level))
@@ -105,7 +109,7 @@ class PositionGraph:
             for rows in _blocks(0, len(position), n_moves * (size + _EDGE_BYTES)):
                 gain, reached, played = self._expand(start.with_rows(round, take(level, rows)))
                 child = np.zeros(gain.shape, np.int32)
-                if round + 1 < game.horizon:
+                if round + 1 < game.horizon and len(reached):
                     child[gain > -np.inf], fresh = self._merge(reached, work)
                     reached = reached.take(fresh)
                     reached.trace(played.take(fresh))
@@ -114,7 +118,10 @@ class PositionGraph:
                 work.charge(100)
 
     def _expand(self, match: Match) -> tuple[Array, Match, Round]:
-        return expand(match, self.moves)
+        gains, after, played = expand(match, self.moves)
+        if not self.follows_only_gains:
+            return gains, after, played
+        return np.where(gains > 0, gains, -np.inf), after.take(played.gains > 0), played.take(played.gains > 0)
 
     def _merge(self, match: Match, work: Budget) -> tuple[Array, Array]:
         """Each game's node, and the games whose nodes are new."""

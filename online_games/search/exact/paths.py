@@ -32,6 +32,28 @@ def best_path(children: Array, gains: Array, horizon: int, work: Budget) -> Path
     return _best_by_rounds_left(children, gains, horizon, work)
 
 
+def gaining_loop(children: Array, gains: Array) -> tuple[Array, Array] | None:
+    """The moves of a shortest way to a cycle that gains, and those of that cycle; or None if there is none."""
+    from scipy.sparse import csgraph, csr_array
+
+    nodes, moves = np.nonzero(children >= 0)
+    ends = children[nodes, moves]
+    edges = csr_array((np.ones(len(nodes)), (nodes.astype(np.int32), ends.astype(np.int32))), (len(children),) * 2)
+    parts = csgraph.connected_components(edges, connection="strong")[1]
+    if not len(inside := np.flatnonzero((gains[nodes, moves] > 0) & (parts[nodes] == parts[ends]))):
+        return None
+
+    def way(start: int, end: int) -> list[int]:
+        before, steps = csgraph.breadth_first_order(edges, start)[1], []
+        while end != start:
+            steps.append(int((children[before[end]] == end).argmax()))
+            end = before[end]
+        return steps[::-1]
+
+    node, move, end = nodes[inside[0]], moves[inside[0]], ends[inside[0]]  # nodes are numbered as they were reached
+    return np.array(way(0, node), np.int64), np.array([move, *way(end, node)], np.int64)
+
+
 @compiled
 def unlimited_values(children: Array, gains: Array) -> Array:
     """Each node's greatest total gain with no limit on the moves; infinite if it can reach a cycle."""
