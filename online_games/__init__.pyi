@@ -8,6 +8,8 @@ from .adapters.replay import fixed_sequence as fixed_sequence
 from .adapters.replay import replay as replay
 from .adapters.seeds import over_seeds as over_seeds
 from .adapters.text.learner import text_learner as text_learner
+from .audits.every_horizon import mistake_bound as mistake_bound
+from .audits.report import audit as audit
 from .claims.checking import check as check
 from .claims.growth import growth as growth
 from .classification.dimensions.certificates import littlestone_dimension as littlestone_dimension

@@ -228,6 +228,10 @@ class FiniteGame(ClassificationGame):
         return np.asarray(self.hypotheses.table.T[instances] != outcomes[:, None])
 
     @property
+    def has_mistake_bound(self) -> bool:  # type: ignore[override]
+        return self.mode == "pure" and self.score == self.step_score == Mistakes() and not self.hides_feedback
+
+    @property
     def is_littlestone_game(self) -> bool:
         """Whether this is the pure realizable game, whose value is min(Ldim, T)."""
         return self.mode == "pure" and self.noise == 0 and not self.hides_feedback

@@ -64,6 +64,7 @@ class Game(Telling, Generic[Asked]):
     asks_questions: ClassVar[bool] = True
     has_fractional_outcomes = False
     is_realizable = False  # True if some comparator is never wrong
+    has_mistake_bound = False  # True if `mistake_bound` takes it
     is_played_whole = False  # True if a shorter sequence is no answer, so that one game is played whatever it costs
     step_score: Score = Rules.score  # the score that `step` computes, and that theorems and solvers are about
     given_score: Score | None = None

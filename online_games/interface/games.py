@@ -4,7 +4,7 @@ from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.baselines.replay import Replay, replay_of
-from online_games.core.budget import UNLIMITED, working
+from online_games.core.budget import UNLIMITED, Budget, charge, working
 from online_games.core.checks import one_of
 from online_games.core.errors import MissingExtra, OutOfCalls, require_extra, unknown
 from online_games.core.game import require_game
@@ -14,7 +14,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.numeric.intervals import intervals
-from online_games.core.players import ROLES, Purpose, other_role, take
+from online_games.core.players import ROLES, Cost, Purpose, other_role, take
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade
 from online_games.core.records.notation import notation_of
 from online_games.core.records.stored_games import game_fields, stored_game
