@@ -60,7 +60,7 @@ class Spread:
 
     def text(self, says_exact: bool = False) -> str:
         """The grade as a table's cell. A caveat is left to the table's notes, and an estimate to `estimate_text`."""
-        mean = replace(self.mean, estimate=None, interval=None)
+        mean = replace(self.mean, estimate=None, interval=None, transcript=None)
         notes = ["exact"] * (says_exact and mean.exact) + ["capped by the horizon"] * mean.capped
         if len(self.grades) == 1 and mean.caveat and not mean.of_random_learner:
             return f"≥ {mean.lower:.7g}, ≤ {mean.upper:.7g} (bounds)"

@@ -36,6 +36,8 @@ def table(found: Findings, name: str, with_slips: bool = True) -> Report:
     caveats = {(each.key.learner, each.grade.caveat): None for each in found.entries}
     caveats |= {(found.versus or "", gap.caveat): None for e in found.entries for gap in e.gaps if not e.grade.caveat}
     lines += [printable(f"Only bounds are given for {name}: {caveat}.") for name, caveat in caveats if caveat]
+    if any(each.grade.may_go_on for each in found.entries):
+        lines.append("Where the horizon caps a worst case, `mistake_bound` gives the one over every horizon.")
     lines += [_OF_SEEDS] * found.has_seeds
     return _grades(found, "\n".join([*lines, ""]), by_learner(found.entries), with_slips)
 

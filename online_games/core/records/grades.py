@@ -9,6 +9,7 @@ from online_games.core.records.transcript import Transcript
 
 TOLERANCE = 1e-9
 ROUNDING = 1e-6  # scores this close may differ only by the rounding of float32 actions
+BEYOND = "; `mistake_bound` covers every horizon"
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +71,12 @@ class Grade:
     @property
     def exact(self) -> bool:
         """Whether the bounds meet, up to floating-point rounding."""
-        return bool(self.upper - self.lower <= TOLERANCE) and not (self.caveat or self.of_random_learner)
+        return bool(self.upper <= self.lower + TOLERANCE) and not (self.caveat or self.of_random_learner)
+
+    @property
+    def may_go_on(self) -> bool:
+        """Whether the horizon caps a learner's grade that `mistake_bound` could follow further."""
+        return self.capped and self.transcript is not None and self.transcript.game.has_mistake_bound
 
     @property
     def baseline(self) -> float | None:
@@ -121,7 +127,11 @@ class Grade:
 
     def _text(self) -> str:
         if self.exact:
-            return f"{self.lower:.7g} (capped by the horizon)" if self.capped else f"{self.lower:.7g}"
+            return (
+                f"{self.lower:.7g} (capped by the horizon{BEYOND * self.may_go_on})"
+                if self.capped
+                else f"{self.lower:.7g}"
+            )
         if self.on_grid:
             return f"{self.lower:.7g} ({self.method})"
         reason = "the learner is random" if self.of_random_learner else self.caveat
