@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from online_agents.cli import attack, benchmark, claims, demo, grade, solve, train
+from online_agents.cli import attack, audit, benchmark, claims, demo, grade, solve, train
 from online_agents.cli.failures import reporting_failures
 from online_agents.cli.flag_groups import with_flag_groups
 from online_games import BudgetExceeded, InputError
@@ -18,6 +18,7 @@ _COMMANDS = (
     attack.attack,
     claims.check,
     claims.growth,
+    audit.audit,
     train.train,
     grade.compare,
     grade.play,
