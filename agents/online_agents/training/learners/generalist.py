@@ -66,7 +66,9 @@ class GeneralistLearner(GeneralistMethod):
         return cls(settings)
 
     def __init__(self, settings: Settings) -> None:
-        self.trainee = ImitationTrainee(Encoding(ClassificationGame(), "learner", "sides"), "sides", settings.seed)
+        self.trainee = ImitationTrainee.of_network(
+            Encoding(ClassificationGame(), "learner", "sides"), "sides", settings.seed
+        )
         self._untrained, self._seed, self._is_tested = self.trainee.frozen(), settings.seed, settings.search
 
     def advance(self, most_steps: int) -> None:

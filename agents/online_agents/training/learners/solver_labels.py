@@ -1,11 +1,13 @@
 """A learner's network that imitates SOA: it is fitted to the labels that the Littlestone solver prefers."""
 
 import contextlib
+from collections.abc import Callable
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from torch.optim import Optimizer
 
 from online_agents.networks.policies import new_policy
 from online_agents.training.method import Trainee
@@ -36,12 +38,24 @@ def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array) -> Ar
 class ImitationTrainee(Trainee):
     """Keeps the observations on which one label is better than the other, and is fitted to them."""
 
-    def __init__(self, encoding: Encoding, network: str, seed: int) -> None:
+    def __init__(
+        self,
+        encoding: Encoding,
+        network: str,
+        module: nn.Module,
+        optimizer: Optimizer,
+        actor: Callable[[Tensor], Tensor],
+    ) -> None:
+        """`actor` gives the logits of both labels."""
+        super().__init__(encoding, network, module, optimizer)
+        self._actor = actor
+        self._observations, self._labels = [torch.empty(0, encoding.observer.size)], [torch.empty(0, dtype=torch.int64)]
+
+    @classmethod
+    def of_network(cls, encoding: Encoding, network: str, seed: int) -> "ImitationTrainee":
         torch.manual_seed(seed)
         policy = new_policy(network, encoding, optimizer_class=torch.optim.AdamW)
-        super().__init__(encoding, network, policy, policy.optimizer)
-        self._actor = policy.mlp_extractor.forward_actor
-        self._observations, self._labels = [torch.empty(0, encoding.observer.size)], [torch.empty(0, dtype=torch.int64)]
+        return cls(encoding, network, policy, policy.optimizer, policy.mlp_extractor.forward_actor)
 
     def predict(self, observations: Array) -> Array:
         return self._logits(torch.from_numpy(observations)).argmax(dim=1).numpy()
