@@ -1,6 +1,5 @@
-"""Train a recurrent learner in a plain PyTorch loop, and grade it beside SOA and the network it started as."""
+"""A GRU that reads the rounds so far: trained on true labels in a plain PyTorch loop, and hardened."""
 
-import copy
 import sys
 
 import gymnasium
@@ -10,56 +9,61 @@ from torch import nn
 import online_agents
 import online_games as og
 
-ENV_ID = "online_games:OnlineGames/ClassificationLearner-v0"
-GAME = og.ClassificationGame("intervals:5", horizon=8)
-POINTS, HIDDEN = 5, 32
-
 
 class Network(nn.Module):
-    """A GRU reads the rounds so far. Its last state gives each point a logit for each label."""
+    """It reads `observation="sequence"`: a slot for each round, whose last entry is 1 once the round is played."""
 
-    def __init__(self):
+    def __init__(self, game, hidden=48):
         super().__init__()
-        self.gru, self.head = nn.GRUCell(2 * POINTS, HIDDEN), nn.Linear(HIDDEN, 2 * POINTS)
+        is_experts = isinstance(game, og.ExpertsGame)
+        features = 0 if is_experts else game.hypotheses.features.shape[1]
+        self.rounds, self.slot = game.horizon, game.n_experts + 1 if is_experts else features + 3
+        self.gru = nn.GRU(self.slot, hidden, batch_first=True)
+        outputs = game.n_experts if is_experts else 1
+        self.head = nn.Sequential(
+            nn.Linear(hidden + features + 2, 96), nn.ReLU(), nn.Linear(96, 96), nn.ReLU(), nn.Linear(96, outputs)
+        )
 
     def forward(self, observations):
-        slots, asked = observations[:, :-3].unflatten(1, (-1, 4)), observations[:, -3]  # the last two are the clock
-        hidden = torch.zeros(len(slots), HIDDEN)
-        for position, label, _, is_played in slots.permute(1, 2, 0):
-            if is_played.any():
-                example = nn.functional.one_hot(2 * point_at(position) + label.long(), 2 * POINTS).float()
-                hidden = torch.where(is_played[:, None] > 0, self.gru(example, hidden), hidden)
-        return self.head(hidden).unflatten(1, (POINTS, 2))[torch.arange(len(hidden)), point_at(asked)]
+        slots, rest = observations.tensor_split([self.rounds * self.slot], dim=1)  # the rest is the point and the clock
+        slots = slots.unflatten(1, (self.rounds, self.slot))
+        played = slots[:, :, -1].sum(dim=1).long()
+        states = self.gru(4 * slots[:, : max(1, played.max())] - 2)[0]
+        last = states[torch.arange(len(slots)), played - 1] * (played > 0)[:, None]
+        return self.head(torch.cat([last, 8 * rest - 4], dim=1))
 
 
-def point_at(position):
-    """The class's one feature runs from 0 to 1 over the points."""
-    return (position * (POINTS - 1)).round().long()
-
-
-def train(network, envs, seed, updates=600):
-    """Each update plays a batch of games, and fits the labels that the adversary gave."""
-    optimizer = torch.optim.Adam(network.parameters(), 1e-2)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, updates)
-    envs.reset(seed=seed)
+def fit_true_labels(network, game, seed, updates=400):
+    """Each update plays a batch of games against the default adversary, and fits the labels or the losses given."""
+    envs = gymnasium.make_vec("online_games:OnlineGames/Learner-v0", 128, game=game, observation="sequence")
+    optimizer, _ = torch.optim.Adam(network.parameters(), 3e-3), envs.reset(seed=seed)
     for _ in range(updates):
         observations, loss = envs.reset()[0], 0
-        for _ in range(GAME.horizon):
+        for _ in range(game.horizon):
             logits = network(torch.as_tensor(observations))
-            observations, _, _, _, info = envs.step(logits.argmax(dim=1).numpy())
-            loss += nn.functional.cross_entropy(logits, torch.as_tensor(info["label"]))
+            observations, _, _, _, info = envs.step(moves(logits.detach()).numpy())
+            if "losses" in info:
+                loss += (logits.softmax(dim=1) * torch.as_tensor(info["losses"])).sum(dim=1).mean()
+            else:
+                loss += nn.functional.binary_cross_entropy_with_logits(
+                    logits[:, 0], torch.as_tensor(info["label"]).float()
+                )
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-        schedule.step()
 
 
-def as_learner(network, observation_space):
+def moves(logits):
+    return (logits[:, 0] > 0).long() if logits.shape[1] == 1 else logits.softmax(dim=1)
+
+
+def as_learner(network, game):
     @torch.no_grad()
     def act(observations):
-        return network(torch.as_tensor(observations)).argmax(dim=1)
+        return moves(network(torch.as_tensor(observations)))
 
-    act.observation_space = observation_space  # without it, the function would be shown the basic observation
+    env = gymnasium.make("online_games:OnlineGames/Learner-v0", game=game, observation="sequence")
+    act.observation_space = env.observation_space  # without it, the function would be shown the basic observation
     return act
 
 
@@ -67,10 +71,9 @@ if __name__ == "__main__":
     seed = int(sys.argv[1]) if len(sys.argv) > 1 else 0
     torch.manual_seed(seed)
     torch.set_num_threads(1)
-    envs = gymnasium.make_vec(ENV_ID, 256, observation="sequence", **GAME.settings())
-    network = Network()
-    untrained = as_learner(copy.deepcopy(network), envs.single_observation_space)
-    train(network, envs, seed)
-    trained = as_learner(network, envs.single_observation_space)
-    learners = {"soa": "soa", "untrained": untrained, "trained": trained, "conservative": og.conservative(trained)}
-    print(online_agents.compare(GAME, learners, ["random"]))
+    game = og.ClassificationGame("thresholds:7", horizon=6)
+    network = Network(game)
+    fit_true_labels(network, game, seed, updates=100)
+    learners = {"soa": "soa", "true labels": as_learner(network, game)}
+    learners["hardened"] = online_agents.harden(game, network, seed=seed).learner
+    print(online_agents.compare(game, learners, ["random"]))

@@ -1,6 +1,7 @@
 from .baselines import baseline_policy as baseline_policy
 from .benchmark.runner import run_benchmark as run_benchmark
 from .grading.comparison import compare as compare
+from .hardening.api import harden as harden
 from .networks.experts import ExpertPolicy as ExpertPolicy
 from .networks.history import HistoryPolicy as HistoryPolicy
 from .networks.points import PointPolicy as PointPolicy

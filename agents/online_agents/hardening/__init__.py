@@ -1,0 +1,1 @@
+"""`harden`: a user's torch module, trained against its own counterexamples."""
