@@ -68,8 +68,9 @@ def test_links_lead_somewhere(page):
     [
         pytest.param("find_hard_sequence", r"forced 6 mistakes; the most possible is 6", marks=pytest.mark.slow),
         pytest.param("compare_with_soa", r"soa +3 +0\ncautious +5 +2 .*\ntrained +3 +0", marks=pytest.mark.slow),
-        pytest.param("recurrent_learner", r"soa +3 +0\nuntrained +8 .*\ntrained +[345] ", marks=pytest.mark.slow),
+        pytest.param("recurrent_learner", r"soa +3 +0\ntrue labels +[456] .*\nhardened +3 +0", marks=pytest.mark.slow),
         pytest.param("bandit_ppo", r"PPO: about (9|1\d)\.\d\s+a fixed table: about 7", marks=pytest.mark.slow),
+        pytest.param("counterexamples", r"before: 8.0\s+after: [34].0", marks=pytest.mark.slow),
         ("sweep", r"soa +7 +1\.\d+ +0\.\d+ +150"),
         pytest.param("plain_sb3", r"forced [23] mistakes; the most possible is 3", marks=pytest.mark.slow),
     ],
