@@ -62,6 +62,7 @@ def compare(
     keep_rounds = len(compared) * len(opponents) * episodes * game.horizon <= limits.COMPARISON_ROUNDS
     grader = Grader(game, value, opponents, attackers, episodes, keep_rounds, seed, loss_levels, budget, search)
     entries = [grader.entry(each, 1 / 2 if others else 1) for each in progress_bar(compared, "Comparing", delay=2)]
+    entries = [grader.facing(each, entry, entries) for each, entry in zip(compared, entries, strict=True)]
     if rival is not None:
         entries = _with_gaps(grader, compared, entries, rival)
     entries = [replace(entry, calls=_used(each)) for each, entry in zip(compared, entries, strict=True)]

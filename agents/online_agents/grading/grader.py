@@ -8,7 +8,7 @@ from online_agents.attacks.networks import attack_network
 from online_agents.grading.entries import Entry, Slip
 from online_agents.grading.episodes import Episodes, hardest_episode, one_episode, play_episodes
 from online_agents.grading.lineup import Contender
-from online_games import Adversary, BudgetExceeded, ExpertsGame, Game, InputError, Learner, Mistakes, Transcript
+from online_games import Adversary, BudgetExceeded, ExpertsGame, Game, InputError, Learner, Mistakes, Transcript, shrink
 from online_games.interface.games import (
     ROUNDING,
     Grade,
@@ -35,6 +35,7 @@ from online_games.interface.search import (
 
 _ESTIMATE_DIVISOR = 8  # a random learner's estimate gets the budget divided by this
 _FEWEST_GAMES_FOR_A_START = 6  # with calls for fewer games, a gap's search does better from scratch
+_TO_SHRINK = 300_000  # the work for a gap's sequence
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,19 @@ class Grader:
             grade, played = self._with_few_calls(contender, share)
         else:
             grade, played = self._without_limit(contender.learner)
+        return self._entry(contender, grade, played)
+
+    def facing(self, contender: Contender, entry: Entry, others: Sequence[Entry]) -> Entry:
+        """The entry, once its learner has also played the sequences that were hardest for the others."""
+        learner = contender.learner.view(Purpose.SAMPLES) if contender.is_limited else contender.learner
+        grade = entry.grade
+        for other in () if grade.exact or grade.of_random_learner else others:
+            if other is not entry and (sequence := other.grade.transcript) is not None:
+                with contextlib.suppress(OutOfCalls), contender.calls.spending(contender.calls.left):
+                    grade = _with_sequence(learner, grade, sequence, f"the hardest sequence for {other.name}")
+        return entry if grade is entry.grade else self._entry(contender, grade, entry.episodes)
+
+    def _entry(self, contender: Contender, grade: Grade, played: dict[str, Episodes]) -> Entry:
         distance, slip = _distance(grade, self.value), None
         gives_up = self.search and self.value.exact and distance.lower > ROUNDING and not grade.of_random_learner
         if gives_up and grade.transcript:
@@ -83,6 +97,10 @@ class Grader:
             else:
                 gap = attack_learner(game, pair, self.budget, seed=self.seed, attackers=starts)
             gap = self._with_estimate(game, pair, gap)
+        if gap.transcript and self.search and not (limited or gap.of_random_learner or game.is_played_whole):
+            budget = min(self.budget or _TO_SHRINK, _TO_SHRINK)
+            plain = shrink(self.game, first.learner, gap.transcript, budget=budget, versus=second.learner)
+            gap = replace(gap, transcript=plain) if abs(plain.score - gap.lower) <= ROUNDING else gap
         if self.game.score == Mistakes() and gap.lower <= alone.upper < gap.upper:  # no loss is negative
             return replace(gap, upper=alone.upper)
         return gap
@@ -94,7 +112,7 @@ class Grader:
         played = self._means(learner, grade.upper, is_random=grade.of_random_learner)
         if name := _strongest_adversary(played, grade):
             episode = hardest_episode(game, learner, self.opponents[name], played[name], self.seed)
-            grade = _with_episode(learner, grade, episode)
+            grade = _with_sequence(learner, grade, episode, f"one of the games against {episode.adversary}")
         return grade, played
 
     def _with_few_calls(self, contender: Contender, share: float) -> tuple[Grade, dict[str, Episodes]]:
@@ -118,7 +136,9 @@ class Grader:
             ) from None
         if (name := _strongest_adversary(played, grade)) and (episode := played[name].hardest):
             with contextlib.suppress(OutOfCalls), calls.spending(calls.left):
-                grade = _with_episode(learner.view(Purpose.SAMPLES), grade, episode)
+                grade = _with_sequence(
+                    learner.view(Purpose.SAMPLES), grade, episode, f"one of the games against {episode.adversary}"
+                )
         return grade, played
 
     def _graded(self, game: Game, learner: Learner, starts: Sequence[Adversary] = ()) -> Grade:
@@ -147,12 +167,12 @@ def _strongest_adversary(played: Mapping[str, Episodes], grade: Grade) -> str | 
     return name if played[name].scores.max() > grade.lower + ROUNDING else None
 
 
-def _with_episode(learner: Learner, grade: Grade, episode: Transcript) -> Grade:
-    """The grade, raised to the episode's score if a replay confirms that score."""
+def _with_sequence(learner: Learner, grade: Grade, episode: Transcript, method: str) -> Grade:
+    """The grade, raised to the learner's score on this sequence if that is higher."""
     confirmed, drew = one_episode(episode.game.in_expectation(), learner, replay_of(episode, episode.adversary))
     if drew or confirmed.score <= grade.lower + ROUNDING:
         return grade
-    return harder(grade, Grade.of(confirmed, f"one of the games against {episode.adversary}", grade.upper))
+    return harder(grade, Grade.of(confirmed, method, grade.upper))
 
 
 def _distance(worst: Grade, value: Grade) -> Grade:

@@ -52,7 +52,8 @@ def test_every_form_has_both_gaps_with_their_sequences(tmp_path):
             moves = form[f"{key}_sequence"]
             moves = moves if isinstance(moves, dict) else json.loads(moves)
             replay = og.replay(np.c_[moves["instances"], moves["labels"]], GAME.hypotheses)
-            replayed = sign * (og.play(GAME, "halving", replay).score - og.play(GAME, "soa", replay).score)
+            short = GAME.replace(horizon=len(moves["labels"]))
+            replayed = sign * (og.play(short, "halving", replay).score - og.play(short, "soa", replay).score)
             assert float(form[key]) == replayed == gap and str(form[f"{key}_exact"]) == "True"
     with pytest.raises(og.InputError, match="no gaps"):
         result.gaps("best")
@@ -79,3 +80,17 @@ def test_a_gap_that_was_not_searched_out_is_a_bracket(options):
 def test_the_command_takes_versus(cli):
     (player,) = cli("compare --hypotheses intervals:5 halving --versus soa --episodes 2 --json")["players"]
     assert (player["gap"], player["reverse_gap"]) == (1, 2)
+
+
+def test_each_learner_faces_the_hardest_sequences_of_the_others():
+    game, specs = og.ExpertsGame(6, 40), [f"mwu:learning_rate={rate}" for rate in (0.3, 0.31, 0.32, 0.33)]
+    result = compare(game, specs, ["bernoulli"], budget=20_000)
+    for spec in specs:
+        scores = [og.play(game, spec, result.grade(other).transcript).score for other in specs]
+        assert result.grade(spec).lower == approx(max(scores))
+
+
+def test_a_gaps_sequence_is_shrunk_and_its_picture_shows_both_learners():
+    gap, _ = compare(GAME, ["halving"], [], versus="soa").gaps("halving")
+    assert gap.transcript.score == gap.score == 1 and len(gap.transcript) == 1
+    assert any("predictions" in axes.get_title() for axes in og.draw(gap.transcript).axes)
