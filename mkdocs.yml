@@ -35,8 +35,9 @@ nav:
       - guides/hard-sequence.md
       - guides/test-your-algorithm.md
       - guides/pipeline.md
-      - guides/sequence-models.md
+      - guides/harden.md
       - guides/bandits.md
+      - guides/language-model.md
   - Games:
       - games.md
       - feedback.md
@@ -48,6 +49,7 @@ nav:
       - attacks.md
       - claims.md
       - comparisons.md
+      - audits.md
       - transcripts.md
       - orders.md
       - theorems.md
