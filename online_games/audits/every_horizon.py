@@ -8,6 +8,7 @@ from typing import Any, NoReturn, cast
 
 import numpy as np
 
+from online_games.adapters.conservative import Conservative
 from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import PolicyLearner
 from online_games.attacks.grades import attack_learner
@@ -104,7 +105,8 @@ def mistake_bound(game: Game, learner: Any, budget: int | None = None) -> Mistak
     """The most mistakes that a deterministic learner can be made to make at any horizon: Littlestone's M(H).
 
     The game needs a finite class, pure mode and a limit on the noise. The result is a proved number; or `math.inf`,
-    with a `loop` that forces mistakes for ever; or, past the work `budget`, a pair of bounds.
+    with a `loop` that forces mistakes for ever; or, past the work `budget`, a pair of bounds. A conservative
+    policy is followed for as many mistakes as the game has rounds, which is all that its observation can show.
     """
     require_game(game)
     if not (isinstance(game, FiniteGame) and game.has_mistake_bound):
@@ -113,11 +115,29 @@ def mistake_bound(game: Game, learner: Any, budget: int | None = None) -> Mistak
             f"mistakes as the score; got {game}"
         )
     player, work = make_player(learner, game, "learner"), work_of(budget)
-    if isinstance(player, PolicyLearner):
+    if _observes_the_clock(player):
         raise Refusal(_READS_THE_CLOCK)
+    if isinstance(player, Conservative) and _observes_the_clock(player.learner):
+        return _within_its_game(game, player, work)
     upper = _guarantee(game, player)
     found = with_retry(lambda each: _bound(game, each, upper, work), game, _Timeless(player, game))
     return replace(found, upper=upper, caveat=caveat) if (caveat := player.caveat(game)) else found
+
+
+def _observes_the_clock(learner: Learner) -> bool:
+    return isinstance(learner, PolicyLearner) and not learner.ignores_round
+
+
+def _within_its_game(game: FiniteGame, learner: Conservative, work: int) -> MistakeBound:
+    """A conservative policy's observation has room for one mistake a round, and says nothing of any more.
+
+    If it cannot be made to err in every round, no longer game forces more, since only its mistakes move it.
+    """
+    found = attack_learner(game, learner, work)
+    if found.of_random_learner:
+        raise SecretRandomness(learner)
+    upper = found.upper if found.upper < game.horizon else math.inf
+    return MistakeBound(found.lower, upper, found.method, found.transcript, caveat=found.caveat, scope=found.scope)
 
 
 def _guarantee(game: FiniteGame, learner: Learner) -> float:

@@ -170,6 +170,43 @@ def test_learners_that_read_the_version_space():
     )
 
 
+def policy(game, observation, function):
+    env = gymnasium.make("OnlineGames/Learner-v0", game=game, observation=observation)
+    function.observation_space = env.observation_space
+    return function
+
+
+@pytest.mark.parametrize("observation", ["basic", "history", "sequence"])
+def test_a_conservative_policy_is_not_asked_past_its_last_round(observation):
+    game = og.ClassificationGame("thresholds:3", 4)
+    found = og.mistake_bound(game, og.conservative(policy(game, observation, lambda seen: np.zeros(len(seen), int))))
+    assert (found.lower, found.upper, found.exact) == (4, math.inf, False)
+
+
+def test_a_conservative_policy_that_errs_less_often_has_a_proved_bound():
+    def repeats_its_mistakes_labels(seen):
+        slots = seen[:, :-3].reshape(len(seen), -1, 4)
+        return ((slots[:, :, 0] == seen[:, -3:-2]) * slots[:, :, 1]).any(axis=1).astype(int)
+
+    game = og.ClassificationGame("thresholds:3", 4)
+    found = og.mistake_bound(game, og.conservative(policy(game, "sequence", repeats_its_mistakes_labels)))
+    assert found.exact and found.score == 3
+
+
+def test_a_policy_that_is_known_to_ignore_the_clock_is_taken():
+    game = og.ClassificationGame("thresholds:3", 4)
+    player = og.make_player(lambda seen: np.zeros(len(seen), int), game, "learner")
+    player.ignores_round = True  # as a trained agent's is, if its network reads no clock
+    assert og.mistake_bound(game, player).score == math.inf
+
+
+def test_with_noise_the_bound_is_the_worst_case_of_a_long_game():
+    game = og.ClassificationGame("thresholds:2", 3, noise=1)
+    for learner in ("binomial-weights", "perceptron"):
+        found = og.mistake_bound(game, learner)
+        assert found.exact and found.score == og.worst_case(game.replace(horizon=60), learner).score
+
+
 def test_endless_states_give_a_bracket():
     def update(model, x, y):
         model[0] += 1
