@@ -72,3 +72,19 @@ def test_with_experts_it_comes_near_the_value():
 def test_refusals(game, module, options, reason):
     with pytest.raises(og.InputError, match=reason):
         online_agents.harden(game, module, **options)
+
+
+class Applying(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, values):
+        return self.function(values)
+
+
+@pytest.mark.parametrize("game", [GAME, og.ExpertsGame(2, 4, losses="binary")])
+def test_a_module_that_mixes_the_rows_of_a_batch_is_refused(game):
+    module = nn.Sequential(network(game), Applying(lambda logits: logits.cumsum(dim=0)))
+    with pytest.raises(og.InputError, match="batch_first"):
+        online_agents.harden(game, module, seconds=5)

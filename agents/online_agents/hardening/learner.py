@@ -56,11 +56,22 @@ class ModuleLearner(Learner[Game, Memory], built_in=True):
         logits = torch.cat([self.logits(rows) for rows in seen.split(_ROWS_PER_CALL)])
         if not logits.isfinite().all():
             raise InputError("the module gave a logit that is NaN or infinite")
+        if len(seen) > 1:
+            self._require_same_alone(seen, logits)
         if not game.asks_questions:
             return logits.double().softmax(dim=1).numpy(), memory
         for row in np.flatnonzero(logits[:, 1].abs() < _NEAR_TIE).tolist() if len(seen) > 1 else ():
             logits[row] = self.logits(seen[row : row + 1])[0]
         return (logits[:, 1] > 0).double().numpy(), memory
+
+    def _require_same_alone(self, seen: Tensor, logits: Tensor) -> None:
+        """A search asks in batches and a game asks one row, so a proof needs both to agree."""
+        if (self.logits(seen[-1:])[0] - logits[-1]).abs().max() > _NEAR_TIE * max(1, float(logits.abs().max())):
+            raise InputError(
+                "the module's logit for an observation must depend on nothing else, but it changed when that "
+                "observation was asked again alone. Look for a recurrent or attention layer without "
+                "`batch_first=True`, statistics of the batch, state kept between calls, or noise in evaluation mode"
+            )
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         return memory if state.round >= self._last_round else self.encoding.observer.remember(state, played, memory)
