@@ -63,6 +63,8 @@ def test_with_experts_it_comes_near_the_value():
     ("game", "module", "options", "reason"),
     [
         (GAME, nn.Linear(23, 2), {}, "logit of label 1"),
+        (GAME, nn.Linear(3, 1), {}, r"shape \(batch, 23\)"),
+        (GAME, nn.Linear(23, 1), {"seconds": None}, "limit in seconds"),
         (GAME, nn.ReLU(), {}, "parameters"),
         (GAME.replace(horizon=2), nn.Linear(11, 1), {"conservative": True}, "horizon above"),
         (GAME.replace(noise=1), nn.Linear(23, 1), {}, "without noise"),
@@ -88,3 +90,10 @@ def test_a_module_that_mixes_the_rows_of_a_batch_is_refused(game):
     module = nn.Sequential(network(game), Applying(lambda logits: logits.cumsum(dim=0)))
     with pytest.raises(og.InputError, match="batch_first"):
         online_agents.harden(game, module, seconds=5)
+
+
+@pytest.mark.parametrize("observation", ["basic", "history"])
+def test_lazy_layers_batch_norm_dropout_and_squeeze(observation):
+    layers = nn.LazyLinear(32), nn.BatchNorm1d(32), nn.ReLU(), nn.Dropout(0.1), nn.Linear(32, 1)
+    run = online_agents.harden(GAME, nn.Sequential(*layers, Applying(torch.squeeze)), observation, conservative=True)
+    assert run.proved and og.worst_case(GAME.replace(horizon=20), run.learner).score == 2

@@ -71,12 +71,13 @@ def harden(
         seconds: A limit by the clock.
         progress: Show a progress bar, on a terminal or in a notebook.
     """
-    _check(game, module, conservative)
+    _check(game, module, conservative, seconds)
     seed, is_interrupted = limits.whole_number("seed", seed, 0), False
     encoding, rng = Encoding(game, "learner", observation), np.random.default_rng(seed)
     with sigterm_as_ctrl_c(), ONE_RUN_AT_A_TIME, isolated(), Budget(seconds) as whole:
         torch.manual_seed(seed)
-        trained = ModuleLearner(copy.deepcopy(module).cpu().float().train(), encoding)
+        trained = ModuleLearner(copy.deepcopy(module).cpu().float(), encoding)
+        trained.try_out()
         method = SafePredictions(trained, rng, conservative) if game.asks_questions else LeastRegret(trained, rng)
         loop = Loop(method)
         try:
@@ -93,8 +94,10 @@ def harden(
     return Hardened(network, player, replace(grade, interrupted=is_interrupted), loop.curve, proved)
 
 
-def _check(game: Game, module: nn.Module, conservative: bool) -> None:
+def _check(game: Game, module: nn.Module, conservative: bool, seconds: float | None) -> None:
     require_game(game)
+    if seconds is None:
+        raise InputError("`harden` needs a limit in seconds, since a network may never become optimal")
     if not isinstance(module, nn.Module) or not any(each.requires_grad for each in module.parameters()):
         raise InputError(f"`harden` needs a torch module with parameters to train; got {module!r:.200}")
     if not isinstance(game, ExpertsGame):

@@ -38,12 +38,27 @@ class ModuleLearner(Learner[Game, Memory], built_in=True):
         """[batch, actions]. In classification, the logit of label 0 is 0."""
         game, size, outputs = self.encoding.game, len(observations), self.module(observations)
         shapes = [(size,), (size, 1)] if game.asks_questions else [(size, game.n_actions)]
+        if size == 1:
+            shapes.append(shapes[0][1:])  # `squeeze()` drops a batch of one
         if not isinstance(outputs, Tensor) or outputs.shape not in shapes:
             wanted = "the logit of label 1" if game.asks_questions else "a logit for each expert"
             got = f"shape {tuple(outputs.shape)}" if isinstance(outputs, Tensor) else type(outputs).__name__
             raise InputError(f"the module must give {wanted}, of shape {shapes[0]} for {size} observations; got {got}")
         outputs = outputs.reshape(size, -1)
         return torch.cat([torch.zeros_like(outputs), outputs], dim=1) if game.asks_questions else outputs
+
+    @torch.no_grad()
+    def try_out(self) -> None:
+        """One call in evaluation mode, which shows a wrong size at once and gives lazy layers their weights."""
+        size, name = self.encoding.observer.size, self.encoding.observation
+        game, observer = self.encoding.game, self.encoding.observer
+        first = observer.observe(game.start(), np.zeros(1, int) if game.asks_questions else None, observer.start(1))
+        self.module.eval()
+        try:
+            self.logits(torch.from_numpy(first))
+        except RuntimeError as error:
+            raise InputError(f"the module failed on observation={name!r}, of shape (batch, {size}): {error}") from error
+        self.module.train()
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
         return self.encoding.observer.start(size)
