@@ -97,3 +97,11 @@ def test_lazy_layers_batch_norm_dropout_and_squeeze(observation):
     layers = nn.LazyLinear(32), nn.BatchNorm1d(32), nn.ReLU(), nn.Dropout(0.1), nn.Linear(32, 1)
     run = online_agents.harden(GAME, nn.Sequential(*layers, Applying(torch.squeeze)), observation, conservative=True)
     assert run.proved and og.worst_case(GAME.replace(horizon=20), run.learner).score == 2
+
+
+def test_batch_norm_with_a_single_example():
+    game = og.ClassificationGame(og.hypothesis_class([[1]]), 1)
+    module = nn.Sequential(nn.LazyLinear(4), nn.BatchNorm1d(4), nn.Linear(4, 1))
+    nn.init.constant_(module[2].bias, -2)
+    run = online_agents.harden(game, module, seconds=20)
+    assert run.proved and run.grade.score == 0 < run.curve[0][1]

@@ -97,5 +97,9 @@ class ImitationTrainee(Trainee):
         self.optimizer.step()
 
     def _logits(self, observations: Tensor) -> Tensor:
+        was_training = self.module.training
+        self.module.eval()  # dropout would blur the losses, and batch normalisation cannot train on one row
         with torch.no_grad():
-            return torch.cat([self._actor(rows) for rows in observations.split(_ROWS_PER_CALL)])
+            logits = torch.cat([self._actor(rows) for rows in observations.split(_ROWS_PER_CALL)])
+        self.module.train(was_training)
+        return logits
