@@ -37,7 +37,7 @@ class ModuleLearner(Learner[Game, Memory], built_in=True):
     def logits(self, observations: Tensor) -> Tensor:
         """[batch, actions]. In classification, the logit of label 0 is 0."""
         game, size, outputs = self.encoding.game, len(observations), self.module(observations)
-        shapes = [(size,), (size, 1)] if game.asks_questions else [(size, game.n_actions)]
+        shapes: list[tuple[int, ...]] = [(size,), (size, 1)] if game.asks_questions else [(size, game.n_actions)]
         if size == 1:
             shapes.append(shapes[0][1:])  # `squeeze()` drops a batch of one
         if not isinstance(outputs, Tensor) or outputs.shape not in shapes:
