@@ -1,6 +1,5 @@
 """What the agents use of the classification game, its observations and its hypothesis classes."""
 
-from online_games.audits.walk import Onlooker, require_littlestone_game, walk
 from online_games.classification.dimensions.report import DimensionReport
 from online_games.classification.observations.history import MARKS
 from online_games.classification.observations.opponent import OPPONENT_BLOCKS

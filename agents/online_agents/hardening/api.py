@@ -13,11 +13,10 @@ from online_agents.hardening.methods import LeastRegret, SafePredictions
 from online_agents.training.isolation import ONE_RUN_AT_A_TIME, isolated
 from online_agents.training.loop import Loop
 from online_games import BudgetExceeded, ExpertsGame, Game, InputError, Learner, attack, mistake_bound, play
-from online_games.interface.classification import require_littlestone_game
 from online_games.interface.files import sigterm_as_ctrl_c
 from online_games.interface.games import Budget, Grade, limits, require_game
 from online_games.interface.players import Conservative
-from online_games.interface.search import game_value
+from online_games.interface.search import game_value, require_littlestone_game
 from online_games.interface.spaces import Encoding
 
 _TRAINING_SHARE = 0.85  # of the seconds; the rest is for the grade

@@ -4,9 +4,8 @@ import numpy as np
 
 from online_agents.training.learners.solver_labels import UNKNOWN, ImitationTrainee, side_dimensions
 from online_games import Learner
-from online_games.interface.classification import Onlooker, walk
 from online_games.interface.games import UNLIMITED, Array, Rng
-from online_games.interface.search import attempting
+from online_games.interface.search import Onlooker, attempting, walk
 
 _MOST_WRONG, _MOST_RIGHT = 1000, 200  # examples that are kept from one round of a search
 
