@@ -1,4 +1,4 @@
-"""Transcripts and trees as PNG or SVG files."""
+"""Transcripts and trees as PNG, SVG or PDF files."""
 
 from functools import singledispatch
 from typing import Any

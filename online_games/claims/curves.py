@@ -77,7 +77,7 @@ class Growth:
     def plot(self, path: storage.PathLike | None = None, *, ax: Any = None) -> "Figure":
         """What was forced, beside the bound and the game's value. Filled marks are exact, and open ones lower bounds.
 
-        The figure is returned, and is also saved if you give the path of a PNG or SVG file. `ax` is your own axes.
+        The figure is returned, and is also saved if you give the path of a PNG, SVG or PDF file. `ax` is your own axes.
         """
         from online_games.display import style
 

@@ -28,6 +28,7 @@ _SETTINGS: Any = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "svg.hashsalt": "online-games",
+    "pdf.fonttype": 42,  # TrueType, since many publishers refuse Type 3 fonts
 }
 
 
@@ -94,8 +95,8 @@ def short(name: object, most: int = 22) -> str:
 
 def picture_format(path: PathLike) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in ("png", "svg"):
-        raise InputError(f"{path}: a picture's name must end in .png or .svg")
+    if kind not in ("png", "svg", "pdf"):
+        raise InputError(f"{path}: a picture's name must end in .png, .svg or .pdf")
     return kind
 
 

@@ -71,7 +71,7 @@ def test_record_video(tmp_path):
 def test_trees_are_drawn(spec, tmp_path):
     og.draw(og.shattered_tree(spec, 900 if "real" in spec else None), tmp_path / "tree.png")
     assert imread(tmp_path / "tree.png").std() > 0
-    with pytest.raises(og.InputError, match=r"\.png or \.svg"):
+    with pytest.raises(og.InputError, match=r"\.png, \.svg or \.pdf"):
         og.draw(og.StrategyTree([]), tmp_path / "tree.gif")
 
 

@@ -17,7 +17,7 @@ def audit(
     budget: options.Budget = None,
     seed: int = 0,
     draw: Annotated[
-        Path | None, typer.Option(help="Draw its predictions beside SOA's to this PNG or SVG file.")
+        Path | None, typer.Option(help="Draw its predictions beside SOA's to this PNG, SVG or PDF file.")
     ] = None,
     overwrite: options.Overwrite = False,
     json: options.Json = False,

@@ -66,7 +66,7 @@ def growth(
     seconds: Seconds = None,
     jobs: Annotated[int, typer.Option(help="Processes that search at once.")] = 1,
     seed: int = 0,
-    plot: Annotated[Path | None, typer.Option(help="Draw it to this PNG or SVG file.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw it to this PNG, SVG or PDF file.")] = None,
     out: Annotated[Path | None, typer.Option(help="Save the grades and the sequences to this JSON file.")] = None,
     overwrite: options.Overwrite = False,
     json: options.Json = False,

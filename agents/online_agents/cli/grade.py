@@ -36,9 +36,9 @@ def compare(
     loss_levels: Annotated[int, typer.Option(help="Search losses on an even grid of this many values.")] = 2,
     seed: int = 0,
     out: Annotated[
-        list[Path] | None, typer.Option(help="A .json, .csv, .tex, .md, .png or .svg file; may be repeated.")
+        list[Path] | None, typer.Option(help="A .json, .csv, .tex, .md, .png, .svg or .pdf file; may be repeated.")
     ] = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw the scores by round to this PNG or SVG file.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the scores by round to this PNG, SVG or PDF file.")] = None,
     overwrite: options.Overwrite = False,
     budget: options.Budget = None,
     max_calls: Annotated[

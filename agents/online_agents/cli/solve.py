@@ -20,7 +20,7 @@ _FORMAT_VERSION = 1
 def solve(
     *,
     game_flags: options.GameFlags,
-    draw: Annotated[Path | None, typer.Option(help="Draw the shattered tree to this PNG or SVG file.")] = None,
+    draw: Annotated[Path | None, typer.Option(help="Draw the shattered tree to this PNG, SVG or PDF file.")] = None,
     overwrite: options.Overwrite = False,
     budget: options.Budget = None,
     json: options.Json = False,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT_VERSION = 4
-SUFFIXES = (".json", ".csv", ".tex", ".md", ".png", ".svg")
+SUFFIXES = (".json", ".csv", ".tex", ".md", ".png", ".svg", ".pdf")
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +71,7 @@ class Comparison:
         return data_frame(frames.episode_columns(self._found, rows == "rounds"))
 
     def plot(self, path: storage.PathLike | None = None, *, kind: str = "rounds", ax: Any = None) -> "Figure":
-        """A Matplotlib figure that you can restyle. It is also saved if you give the path of a PNG or SVG file.
+        """A Matplotlib figure that you can restyle. It is also saved if you give the path of a PNG, SVG or PDF file.
 
         Args:
             kind: "rounds" draws the score by round: one panel has each learner on its own hardest sequence, and one for
@@ -89,7 +89,7 @@ class Comparison:
         return figure
 
     def save(self, path: storage.PathLike, *, table: str = "grades") -> None:
-        """Write the results as .json or .csv, a table as .tex or .md, or the plot of the grades as .png or .svg.
+        """Write the results as .json or .csv, a table as .tex or .md, or the plot of the grades as .png, .svg or .pdf.
 
         Args:
             table: The table for LaTeX or Markdown: "grades", "seeds" for the grades of each seed, or "means".
