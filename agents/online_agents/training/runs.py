@@ -98,7 +98,7 @@ class Run:
         return data_frame([run | {"steps": steps, "score": score} | hardest for steps, score in self.curve])
 
     def plot(self, path: storage.PathLike | None = None, *, ax: Any = None) -> "Figure":
-        """The learning curve as a Matplotlib figure, which is also saved if you give the path of a PNG, SVG or PDF file.
+        """The learning curve as a Matplotlib figure, which is also saved if you name a PNG, SVG or PDF file.
 
         With `ax`, the curve is drawn in that axes of your own.
         """

@@ -193,14 +193,14 @@ class Transcript:
 
     def _repr_html_(self) -> str:
         lines, columns = explained(self)
-        return html_table("\n".join([self._title, *lines]), columns, zip(*columns.values(), strict=True))
+        return html_table("\n".join([self.title, *lines]), columns, zip(*columns.values(), strict=True))
 
     @property
-    def _title(self) -> str:
+    def title(self) -> str:
         return printable(f"{self.learner} against {self.adversary}: {self.game}" if self.learner else self.game)
 
     def __str__(self) -> str:
-        return f"{self._title}\n{transcript_text(self)}"
+        return f"{self.title}\n{transcript_text(self)}"
 
     def __len__(self) -> int:
         return len(self.rounds.gains)
@@ -249,16 +249,16 @@ def transcript_text(transcript: Transcript) -> str:
     return "\n".join([*map(printable, lines), *table])
 
 
-def text_columns(transcript: Transcript) -> dict[str, list[str]]:
+def text_columns(transcript: Transcript, most: int = MOST_ROUNDS_SHOWN) -> dict[str, list[str]]:
     """A table to read, by heading. A long game shows its first and last rounds, with a row of "…" between."""
-    game, scores, length, half = transcript.game, transcript.scores, len(transcript), MOST_ROUNDS_SHOWN // 2
-    shown = range(length) if length <= MOST_ROUNDS_SHOWN else [*range(half), *range(length - half, length)]
+    game, scores, length, half = transcript.game, transcript.scores, len(transcript), most // 2
+    shown = range(length) if length <= most else [*range(half), *range(length - half, length)]
     columns = {"round": [str(t + 1) for t in shown], **notation_of(game).text_columns(transcript.rounds, shown)}
     columns |= _rival_columns(transcript.rounds, lambda rounds: notation_of(game).text_columns(rounds, shown))
     if transcript.draws is not None:
         columns["draw"] = list(map(str, notation_of(game).action_names(transcript.draws[list(shown)])))
     columns[game.score.name] = [score_text(scores[t], 4) for t in shown]
-    if length > MOST_ROUNDS_SHOWN:
+    if length > most:
         for name, cells in columns.items():
             cells.insert(half, "…" if name == "round" else "")
     return columns
