@@ -13,6 +13,7 @@ import numpy as np
 
 from online_games.core import limits
 from online_games.core.errors import InputError
+from online_games.core.io.frames import html_table
 from online_games.core.io.specs import call_with_options, split_spec
 from online_games.core.numeric.arrays import Array, pack
 from online_games.hypotheses.families import FAMILIES
@@ -20,6 +21,7 @@ from online_games.hypotheses.features import Features, has_natural_features, nat
 from online_games.hypotheses.names import Names, names_of
 
 INLINE_PREFIX = "table:"
+_MOST_SHOWN = 32  # rows and columns, in a notebook
 
 
 class SolverCache(dict[Any, Any]):
@@ -163,6 +165,13 @@ class FiniteClass:
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self.n_hypotheses} hypotheses, {self.n_points} points>"
+
+    def _repr_html_(self) -> str:
+        rows, points = range(min(len(self), _MOST_SHOWN)), range(min(self.n_points, _MOST_SHOWN))
+        is_part = max(self.table.shape) > _MOST_SHOWN
+        caption = repr(self)[1:-1] + f"; the first {len(rows)} and {len(points)} are shown" * is_part
+        cells = ([self.hypothesis_name(row), *self.table[row, points].astype(int)] for row in rows)
+        return html_table(caption, ["hypothesis", *map(self.point_name, points)], cells)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "FiniteClass":
         return self

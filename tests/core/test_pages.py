@@ -16,12 +16,12 @@ from multiclass import Staircase
 
 NAME = "</script><img src=x onerror=alert(1)><!--"
 GAMES = {
-    "finite": (og.ClassificationGame("intervals:20", 50), "halving"),
-    "real": (og.ClassificationGame("real-thresholds", 5), "perceptron"),
-    "experts": (og.ExpertsGame(40, 5), "mwu"),
-    "bandit": (og.ExpertsGame(2, 5, feedback="bandit"), "exp3"),
-    "order": (og.OrderGame("blobs:8"), "perceptron"),
-    "own": (Staircase(), "plurality"),
+    "finite": (og.ClassificationGame("intervals:20", 50), "halving", "random"),
+    "real": (og.ClassificationGame("real-thresholds", 5), "perceptron", "bisection"),
+    "experts": (og.ExpertsGame(40, 5), "mwu", "bernoulli"),
+    "bandit": (og.ExpertsGame(2, 5, feedback="bandit"), "exp3", "bernoulli"),
+    "order": (og.OrderGame("blobs:8"), "perceptron", "file-order"),
+    "own": (Staircase(), "plurality", "random"),
 }
 # It acts as a reader would, and writes what the page shows after each act into the document.
 READER = """<script>
@@ -43,7 +43,7 @@ def data_of(page):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_page_has_every_round_of_any_game_and_no_address(name, tmp_path):
-    played = og.play(*GAMES[name], "random")
+    played = og.play(*GAMES[name])
     og.draw(played, tmp_path / "game.HTML")
     data = data_of(tmp_path / "game.HTML")
     assert data["scores"][1:] == pytest.approx(played.scores, abs=1e-6) and len(data["positions"]) == len(played) + 1
@@ -71,7 +71,7 @@ def test_keys_buttons_and_the_slider_step_through_a_page_whose_names_stay_text(t
 
 @pytest.mark.parametrize("rounds", [1, 3])
 def test_a_gif_has_a_frame_for_each_round_and_ends_as_the_picture(rounds, tmp_path):
-    played = og.play(og.ExpertsGame(2, rounds), "mwu", "random")
+    played = og.play(og.ExpertsGame(2, rounds), "mwu", "bernoulli")
     frames = []
     for name in ("game.gif", "game.png"):
         og.draw(played, tmp_path / name)
@@ -84,3 +84,11 @@ def test_a_gif_has_a_frame_for_each_round_and_ends_as_the_picture(rounds, tmp_pa
 def test_a_picture_can_be_a_pdf(tmp_path):
     og.draw(og.shattered_tree("intervals:4"), tmp_path / "tree.pdf")
     assert (content := (tmp_path / "tree.pdf").read_bytes()).startswith(b"%PDF") and b"/Type3" not in content
+
+
+def test_classes_and_trees_show_themselves_in_a_notebook(tmp_path):
+    (tmp_path / "class.csv").write_text("name,p,q\n<b>,0,1\nplain,1,1\n")
+    shown = og.hypothesis_class(tmp_path / "class.csv")._repr_html_()
+    assert "<tr><td>&lt;b&gt;</td><td>0</td><td>1</td></tr>" in shown
+    assert "the first 32 and 20 are shown" in og.hypothesis_class("intervals:20")._repr_html_()
+    assert ">1\n├─0→ 0\n└─1→ 2</pre>" in og.StrategyTree([1, 0, 2])._repr_html_()

@@ -10,8 +10,7 @@ from online_games.classification.dimensions.certificates import (
     shattered_tree,
     vc_dimension,
 )
-from online_games.classification.dimensions.tree_pictures import tree_text
-from online_games.classification.players.trees import BisectionTree, StrategyTree
+from online_games.classification.players.trees import BisectionTree, StrategyTree, tree_text
 from online_games.core.errors import BudgetExceeded
 from online_games.core.io.text import printable
 from online_games.hypotheses import FiniteClass, HypothesisClass
@@ -46,7 +45,7 @@ class DimensionReport:
             self.tree = shattered_tree(self.hypotheses, depth, budget=self._budget)
             self.fields["shattered_tree"] = list(map(_plain, self.tree.points))
             self.lines.append("shattered tree (0→ and 1→ give the label of the point above):")
-            self.lines.append(tree_text(self.tree, self.hypotheses))
+            self.lines.append(tree_text(self.tree, self.hypotheses.point_name))
 
     def _add_dimension(self, key: str, title: str, solver: Callable[..., float]) -> bool:
         """Adds the dimension or its bounds, and returns whether the budget sufficed."""

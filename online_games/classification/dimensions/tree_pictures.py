@@ -1,31 +1,14 @@
-"""Strategy trees as text and as pictures."""
+"""Strategy trees as pictures."""
 
 import itertools
-from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from online_games.classification.players.trees import BisectionTree, StrategyTree
-from online_games.core.io.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_LEVELS_WRITTEN, _MOST_LEVELS_DRAWN = 5, 6
-
-
-def tree_text(tree: StrategyTree | BisectionTree, hypotheses: Any) -> str:
-    """Each point, above what is asked after label 0 and after label 1."""
-    levels = min(tree.depth, _MOST_LEVELS_WRITTEN)
-
-    def lines(path: Sequence[int], indent: str) -> Iterator[str]:
-        for label, branch, stem in ((0, "├─", "│    "), (1, "└─", "     ")) if len(path) + 1 < levels else ():
-            yield f"{indent}{branch}{label}→ {printable(hypotheses.point_name(tree.point((*path, label))))}"
-            yield from lines((*path, label), indent + stem)
-
-    if not levels:
-        return "(the empty tree)"
-    cut = [f"(the first {levels} of {tree.depth} levels)"] if levels < tree.depth else []
-    return "\n".join([printable(hypotheses.point_name(tree.point())), *lines((), ""), *cut])
+_MOST_LEVELS_DRAWN = 6
 
 
 def tree_size(tree: StrategyTree | BisectionTree) -> tuple[float, float]:

@@ -1,23 +1,31 @@
 """Strategy trees, and the check that a class allows all their paths."""
 
+import html
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from online_games.classification.rules import ClassificationGame
 from online_games.core import limits
 from online_games.core.errors import InputError
+from online_games.core.io.text import printable
 from online_games.core.rounds import State
 from online_games.hypotheses.real import Point
 
-_MOST_LISTED_DEPTH = 20
+_MOST_LISTED_DEPTH, _MOST_LEVELS_WRITTEN = 20, 5
+
+
+class _Tree:
+    def _repr_html_(self: Any) -> str:
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(tree_text(self, str))}</pre>'
 
 
 @dataclass(frozen=True, init=False)
-class StrategyTree:
+class StrategyTree(_Tree):
     """A complete binary tree of points, level by level: after label y, node i leads to node 2i + 1 + y.
 
     As an adversary it asks its node's point, contradicts the prediction, and moves to the child of that label.
@@ -45,7 +53,7 @@ class StrategyTree:
 
 
 @dataclass(frozen=True)
-class BisectionTree:
+class BisectionTree(_Tree):
     """The shattered tree of a real-valued class. Its points are computed on demand, so any depth will do."""
 
     dimensions: int | None  # None on the line, where a point is a bare number
@@ -63,6 +71,21 @@ class BisectionTree:
         _check_path(labels, self.depth)
         middle = Fraction(int("".join(str(int(label)) for label in labels) + "1", 2), 2 ** (len(labels) + 1))
         return middle if self.dimensions is None else (middle, *[Fraction(0)] * (self.dimensions - 1))
+
+
+def tree_text(tree: StrategyTree | BisectionTree, point_name: Callable[[Any], str]) -> str:
+    """Each point, above what is asked after label 0 and after label 1."""
+    levels = min(tree.depth, _MOST_LEVELS_WRITTEN)
+
+    def lines(path: Sequence[int], indent: str) -> Iterator[str]:
+        for label, branch, stem in ((0, "├─", "│    "), (1, "└─", "     ")) if len(path) + 1 < levels else ():
+            yield f"{indent}{branch}{label}→ {printable(point_name(tree.point((*path, label))))}"
+            yield from lines((*path, label), indent + stem)
+
+    if not levels:
+        return "(the empty tree)"
+    cut = [f"(the first {levels} of {tree.depth} levels)"] if levels < tree.depth else []
+    return "\n".join([printable(point_name(tree.point())), *lines((), ""), *cut])
 
 
 def _check_path(labels: Sequence[int], depth: int) -> None:
