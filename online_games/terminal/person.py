@@ -19,6 +19,7 @@ from online_games.core.records.summaries import score_text
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Rng, Round, State
 from online_games.core.wrappers.told import told
+from online_games.orders.rules import OrderGame
 from online_games.terminal.prompts import Prompt, prompts
 
 Adviser = TypeVar("Adviser", Learner, Adversary)
@@ -96,7 +97,10 @@ class _PersonAdversary(_Person[Adversary], Adversary):
 
 
 def play_at_terminal(game: Game, role: str, opponent: Any, always_hint: bool, seed: int) -> Transcript:
-    opponent = opponent or baselines_of(game, other_role(role)).default
+    opponents = baselines_of(game, other_role(role))
+    # A person learns nothing from points that are already settled, which the envs' default mixture mostly asks.
+    disputing = [name for name in ("greedy", "bisection") if name in opponents.makers and name in opponents.fitting()]
+    opponent = opponent or (disputing[0] if disputing and not isinstance(game, OrderGame) else opponents.default)
     adviser = baselines_of(game, role).adviser
     if role == "learner":
         learner: Learner = told(

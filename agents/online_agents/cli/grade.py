@@ -86,7 +86,9 @@ def play(
     role: Annotated[str, typer.Option("--as", help="learner or adversary.")],
     *,
     game_flags: options.GameFlags,
-    opponent: Annotated[str | None, typer.Option(help="Default: that of the seat's environment.")] = None,
+    opponent: Annotated[
+        str | None, typer.Option(help="Default: one that asks disputed points, or else the env's.")
+    ] = None,
     hints: Annotated[bool, typer.Option("--hints", help="Show the hint before every move.")] = False,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: Annotated[Path | None, typer.Option(help="Save the transcript to this JSON file.")] = None,

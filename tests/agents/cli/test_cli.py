@@ -76,6 +76,8 @@ def test_compare_takes_the_games_size_from_a_replay(cli):
     ("game", "typed", "expected"),
     [
         ("--as learner --hypotheses thresholds:3 --horizon 2 --opponent tree", "2\n?\n0\n1\n", "mistakes: 2"),
+        ("--as learner --hypotheses thresholds:7 --horizon 3", "0\n1\n0\n", "mistakes: 3"),
+        ("--as learner --hypotheses real-thresholds --horizon 3", "0\n1\n0\n", "mistakes: 3"),
         ("--as adversary --hypotheses thresholds:3 --horizon 2", "1\n1\n0\n0\n1\n", "forbids that label"),
         ("--as adversary --hypotheses thresholds:3 --horizon 1 --hints", "1\n1\n", "hint from minimax: 1"),
         ("--as adversary --hypotheses real-thresholds --horizon 1", "?\n1/3\n1\n", "hint from bisection: 1/2"),
