@@ -145,10 +145,10 @@ import signal, online_agents
 from online_agents.training.loop import Loop
 
 measure = Loop.measure
-def measure_and_signal(session):
-    if session._trainee.steps:
+def measure_and_signal(loop):
+    if loop._trainer.spent:
         signal.raise_signal(signal.SIGTERM)
-    return measure(session)
+    return measure(loop)
 
 Loop.measure = measure_and_signal
 online_agents.train(og.ExpertsGame(4, 20), "adversary", out="out")
