@@ -9,7 +9,7 @@ game = og.ClassificationGame("conjunctions:3", horizon=60)
 model = linear_model.Perceptron()
 
 # Without the searches, RL alone finds the sequence.
-run = online_agents.train(game, "adversary", model, steps=5_000, search=False)
+run = online_agents.train(game, "adversary", model, steps=12_000, search=False)
 
 print(f"random examples force {og.play(game, model, 'random').score:g} mistakes")
 print(f"the untrained network forces {run.to_dict()['beside']['untrained network']:g}")
