@@ -104,6 +104,10 @@ class Budget:
                 self._bar.set_postfix_str(f"best {self.best_score:.6g}" * (self.best_score > -math.inf), refresh=False)
                 self._bar.update(min(99, 100 * done) - self._bar.n)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A solved player keeps its budget, and may be sent to an env in another process."""
+        return vars(self) | {"_token": None, "_bar": None}
+
     def __enter__(self) -> "Budget":
         self._token = _current.set(self)
         return self
