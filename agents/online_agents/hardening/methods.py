@@ -19,6 +19,7 @@ from online_games.interface.search import Beam, attempting, game_value, loss_gui
 _UPDATES = 50  # between two searches
 _RATES = 1e-2, 3e-4  # the first and the last, joined geometrically
 _FITS_TO_HALVE_THE_RATE = 4
+_FEW_UNSAFE, _LEAST_RATE_SHARE = 0.003, 0.2  # near the end, a full step would spoil more answers than it mends
 _BEAM_WIDTH, _SEQUENCES_FOUND, _MOST_ROUNDS_KEPT, _ROUNDS_PER_UPDATE = 1024, 256, 32_768, 1024
 _TEMPERATURES = 0.1, 0.01  # of the soft maximum over sequences, in units of the value
 _NEAR_ENOUGH = 1.01  # times the value, which descent never reaches
@@ -72,7 +73,8 @@ class SafePredictions(Hardening):
 
     def advance(self, most: int) -> None:
         if self._unsafe_share:
-            self._trainee.fit_hardest(3 * _UPDATES, _RATES[0] / (1 + self._fits / _FITS_TO_HALVE_THE_RATE))
+            damping = np.clip((self._unsafe_share / _FEW_UNSAFE) ** 0.5, _LEAST_RATE_SHARE, 1).item()
+            self._trainee.fit_hardest(3 * _UPDATES, damping * _RATES[0] / (1 + self._fits / _FITS_TO_HALVE_THE_RATE))
             self._fits += 1
 
     def describe(self, best: float) -> str:
