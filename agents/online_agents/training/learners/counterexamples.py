@@ -8,8 +8,7 @@ from online_games.interface.games import UNLIMITED, Array, Rng
 from online_games.interface.search import Onlooker, attempting, walk
 
 _MOST_WRONG, _MOST_RIGHT = 1000, 200  # examples that are kept from one round of a search
-
-
+_MOST_CELLS = 2**20  # in the observations of one round's right answers, of which the nearest misses are kept
 _FIRST_QUESTIONS = 4000  # in one round of the first searches
 
 
@@ -23,6 +22,7 @@ class CounterexampleSearch:
     def __init__(self, trainee: ImitationTrainee, value: int, conservative: bool, rng: Rng) -> None:
         self._trainee, self._value, self._conservative, self._rng = trainee, value, conservative, rng
         self.width = max(8, _FIRST_QUESTIONS // trainee.encoding.game.n_instances)
+        self._most_scored = _MOST_CELLS // trainee.encoding.observer.size
         self.has_proved = False  # whether the last search left nothing out, and found no prediction unsafe
 
     def unsafe_share(self, learner: Learner) -> float:
@@ -39,8 +39,11 @@ class CounterexampleSearch:
                 wrong, right = (
                     self._rng.permutation(np.flatnonzero(each)) for each in (is_wrong, is_forced ^ is_wrong)
                 )
-                if len(rows := np.concatenate([wrong[:_MOST_WRONG], right[:_MOST_RIGHT]])):
-                    trainee.show(onlooker.observe(*np.divmod(rows, game.n_instances)), safe[rows].astype(int))
+                for rows, most in ((wrong[:_MOST_WRONG], _MOST_WRONG), (right[: self._most_scored], _MOST_RIGHT)):
+                    if len(rows):
+                        seen = onlooker.observe(*np.divmod(rows, game.n_instances))
+                        kept = trainee.hardest(seen, safe[rows, 1])[:most]
+                        trainee.show(seen[kept], safe[rows[kept]].astype(int))
                 unsafe, count = unsafe + len(wrong), count + len(safe)
                 is_whole &= asked.is_whole and bool(is_known.all())
         trainee.steps, self.has_proved = steps + count, is_whole and not unsafe

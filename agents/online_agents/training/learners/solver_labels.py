@@ -60,6 +60,11 @@ class ImitationTrainee(Trainee):
     def predict(self, observations: Array) -> Array:
         return self._logits(torch.from_numpy(observations)).argmax(dim=1).numpy()
 
+    def hardest(self, observations: Array, labels: Array) -> Array:
+        """The rows, from the highest loss to the lowest."""
+        logits = self._logits(torch.from_numpy(observations)).numpy()
+        return np.argsort((logits[:, 1] - logits[:, 0]) * (2 * labels - 1), kind="stable")
+
     def show(self, observations: Array, dimensions: Array) -> None:
         """Stores the examples, labelled by `dimensions` from `side_dimensions`. Each row counts as a step."""
         matters = (dimensions[:, 0] != dimensions[:, 1]) & (dimensions != UNKNOWN).all(axis=1)
