@@ -8,7 +8,7 @@ import online_games as og
 
 torch.manual_seed(0)
 game = og.ClassificationGame("intervals:5", horizon=8)
-env = gymnasium.make("online_games:OnlineGames/Learner-v0", game=game, observation="history")
+env = gymnasium.make("online_games:OnlineGames/Learner-v0", game=game, observation="basic")
 network = nn.Sequential(nn.Linear(env.observation_space.shape[0], 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU())
 network.append(nn.Linear(128, 2))
 optimizer = torch.optim.Adam(network.parameters(), 3e-3)
@@ -22,9 +22,9 @@ def learner(observations):
 learner.observation_space = env.observation_space
 print("before:", og.worst_case(game, learner).score)
 observations, safe = torch.empty(0, *env.observation_space.shape), torch.empty(0, 2, dtype=torch.bool)
-for _ in range(12):
+for _ in range(5):
     report = og.audit(game, learner, budget=1_000_000)
-    observations = torch.cat([observations, torch.as_tensor(report.observations("history"))])
+    observations = torch.cat([observations, torch.as_tensor(report.observations("basic"))])
     safe = torch.cat([safe, torch.as_tensor(report.safe)])
     for rows in torch.randint(len(safe), (300, 256)):
         chance_of_safe = (network(observations[rows]).softmax(dim=1) * safe[rows]).sum(dim=1)

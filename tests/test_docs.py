@@ -70,7 +70,7 @@ def test_links_lead_somewhere(page):
         pytest.param("compare_with_soa", r"soa +3 +0\ncautious +5 +2 .*\ntrained +3 +0", marks=pytest.mark.slow),
         pytest.param("recurrent_learner", r"soa +3 +0\ntrue labels +[456] .*\nhardened +3 +0", marks=pytest.mark.slow),
         pytest.param("bandit_ppo", r"PPO: about (9|1\d)\.\d\s+a fixed table: about 7", marks=pytest.mark.slow),
-        pytest.param("counterexamples", r"before: 8.0\s+after: [34].0", marks=pytest.mark.slow),
+        pytest.param("counterexamples", r"before: 8.0\s+after: 3.0", marks=pytest.mark.slow),
         ("log_loss", r"regret: 2.530876, exact: True"),  # ln(4⁵⁰ / C(100, 50)), on the sequence of zeros
         ("transductive", r"6\] forces 1.0\s+.*6\] forces 3.0"),
         ("sweep", r"soa +7 +1\.\d+ +0\.\d+ +150"),
