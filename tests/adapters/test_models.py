@@ -132,10 +132,11 @@ def test_a_tie_goes_as_it_does_for_one_row(argmax):
     assert (found.score, found.exact) == (4, True)  # with ties to 1 it would be 3
 
 
-@pytest.mark.parametrize("name", [name for name, network in NETWORKS.items() if name not in ("experts", "potential")])
+@pytest.mark.parametrize("name", [name for name in NETWORKS if name not in ("experts", "potential", "softmax")])
 def test_our_networks_answer_a_batch_as_they_answer_its_rows(name):
-    game = og.OrderGame("blobs:12") if name == "rows" else og.ClassificationGame("unions:6")
-    network = NETWORKS[name]
+    """The networks that are left out give weights, and choose no action."""
+    games = {"rows": og.OrderGame("blobs:12"), "arms": og.ExpertsGame(3, 8, losses="binary", feedback="bandit")}
+    game, network = games.get(name, og.ClassificationGame("unions:6")), NETWORKS[name]
     seats = [
         Encoding(game, role, observer) for role in ("learner", "adversary") for observer in observers_of(game, role)
     ]
@@ -143,12 +144,12 @@ def test_our_networks_answer_a_batch_as_they_answer_its_rows(name):
     env = make_vec_env(f"OnlineGames/{seat.role.title()}-v0", 50, 0, observation=seat.observation, game=game)
     torch.manual_seed(0)
     agent = Agent(seat, name, PPO(network.policy, env, **SMALL).policy.state_dict())
-    seen = env.reset()
+    seen, _ = env.reset(), env.action_space.seed(0)
     for _ in range(3):
-        assert agent.predict(seen)[0].tolist() == [agent.predict(row)[0] for row in seen]
-        seen = env.step(np.arange(50) % env.action_space.n)[0]
+        assert agent.predict(seen)[0].tolist() == [agent.predict(row)[0].tolist() for row in seen]
+        seen = env.step(np.array([env.action_space.sample() for _ in seen]))[0]
     exact_ties = Agent(seat, name, {key: 0 * weights for key, weights in agent.weights.items()})
-    assert exact_ties.predict(seen)[0].tolist() == [exact_ties.predict(row)[0] for row in seen]
+    assert exact_ties.predict(seen)[0].tolist() == [exact_ties.predict(row)[0].tolist() for row in seen]
 
 
 @pytest.mark.parametrize(

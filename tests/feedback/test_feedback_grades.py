@@ -203,15 +203,15 @@ def test_a_seeded_river_policy_is_deterministic_and_an_unseeded_one_is_not():
     seeded = og.attack(game, river_bandit.EpsilonGreedy(0.1, seed=1), 300_000)
     assert seeded.estimate is None and seeded.score >= 15
     assert seeded.score == plain_regret(river_bandit.EpsilonGreedy(0.1, seed=1), seeded.transcript.losses)
-    for policy in (
-        lambda: river_bandit.EpsilonGreedy(0.1),
-        og.over_seeds(lambda seed: river_bandit.EpsilonGreedy(0.1, seed=seed)),
-    ):
+    unseeded = lambda: river_bandit.EpsilonGreedy(0.1)  # noqa: E731
+    for policy in (unseeded, og.over_seeds(lambda seed: river_bandit.EpsilonGreedy(0.1, seed=seed))):
         found = og.attack(game, policy, 300_000)
         plain = [
             plain_regret(river_bandit.EpsilonGreedy(0.1, seed=seed), found.transcript.losses) for seed in range(300)
         ]
-        assert not found.exact and found.estimate == pytest.approx(np.mean(plain), abs=3)
+        # No seed fixes an unseeded policy's games, so its estimate is held to five standard errors.
+        tolerance = 5 * np.std(plain) * np.sqrt(1 / found.runs + 1 / len(plain)) if policy is unseeded else 3
+        assert not found.exact and found.estimate == pytest.approx(np.mean(plain), abs=tolerance)
 
 
 def test_a_stateful_exp3_has_the_built_in_worst_case():
