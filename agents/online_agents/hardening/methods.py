@@ -20,7 +20,7 @@ _UPDATES = 50  # between two searches
 _RATES = 1e-2, 3e-4  # the first and the last, joined geometrically
 _FITS_TO_HALVE_THE_RATE = 4
 _FEW_UNSAFE, _LEAST_RATE_SHARE = 0.003, 0.2  # near the end, a full step would spoil more answers than it mends
-_BEAM_WIDTH, _SEQUENCES_FOUND, _MOST_ROUNDS_KEPT, _ROUNDS_PER_UPDATE = 1024, 256, 32_768, 1024
+_BEAM_WIDTH, _SEQUENCES_FOUND, _MOST_ROUNDS_KEPT, _ROUNDS_PER_UPDATE = 16_384, 256, 32_768, 1024
 _TEMPERATURES = 0.1, 0.01  # of the soft maximum over sequences, in units of the value
 _NEAR_ENOUGH = 1.01  # times the value, which descent never reaches
 
