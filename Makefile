@@ -12,10 +12,10 @@ test: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 test-slow: .venv/dev
-	$(BIN)/pytest -n 2 -m slow
+	$(BIN)/pytest -n 2 --dist worksteal -m slow
 
 # RLlib pins Gymnasium 1.2.2, the oldest that we support, so the tests of the envs run again in its environment.
 test-pipelines: .venv-pipelines/ready .venv-rllib/ready

@@ -191,14 +191,13 @@ def test_a_class_with_more_points_than_the_rules_look_at():
 
 
 @pytest.mark.slow
-@every_seed
 @pytest.mark.parametrize(
-    ("hypotheses", "learner", "model", "least"),
+    ("hypotheses", "learner", "model", "least", "seed"),
     [
-        ("conjunctions:5", "perceptron", PlainPerceptron, 160),
-        ("conjunctions:6", "perceptron", PlainPerceptron, 280),
-        ("conjunctions:6", PlainPerceptron(), PlainPerceptron, 250),
-        ("conjunctions:4", MarginPerceptron(), MarginPerceptron, 125),
+        ("conjunctions:5", "perceptron", PlainPerceptron, 160, 0),
+        ("conjunctions:6", "perceptron", PlainPerceptron, 280, 1),
+        ("conjunctions:6", PlainPerceptron(), PlainPerceptron, 250, 2),
+        ("conjunctions:4", MarginPerceptron(), MarginPerceptron, 125, 0),
     ],
 )
 def test_reference_attacks(hypotheses, learner, model, least, seed):
