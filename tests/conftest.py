@@ -10,6 +10,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The installs take minutes. If they came last, one worker would finish them alone."""
+    items.sort(key=lambda item: item.path.name != "test_install.py")
+
+
 @pytest.fixture
 def cli(monkeypatch, capsys, tmp_path):
     """Runs `online-games` in this process, in an empty directory. Returns its output, parsed if it is JSON."""
