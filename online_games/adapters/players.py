@@ -17,7 +17,8 @@ from online_games.classification.rules import ClassificationGame
 from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.checks import one_of
 from online_games.core.errors import InputError
-from online_games.core.game import Game, require_game
+from online_games.core.game import Game
+from online_games.core.game_checks import require_game
 from online_games.core.players import ROLES, Adversary, Learner, Player, why_unfit
 from online_games.core.records.transcript import Transcript
 from online_games.core.wrappers.told import Told, told

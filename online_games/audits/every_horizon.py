@@ -18,7 +18,8 @@ from online_games.core import limits
 from online_games.core.baselines.replay import replay_of_moves
 from online_games.core.budget import apart, work_of
 from online_games.core.errors import BudgetExceeded, InputError, OutOfWork, Refusal
-from online_games.core.game import Game, Moves, require_game
+from online_games.core.game import Game, Moves
+from online_games.core.game_checks import require_game
 from online_games.core.match import record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner

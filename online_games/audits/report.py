@@ -14,7 +14,8 @@ from online_games.core import limits
 from online_games.core.baselines.replay import replay_of_moves
 from online_games.core.budget import work_of
 from online_games.core.errors import BudgetExceeded
-from online_games.core.game import Game, require_game
+from online_games.core.game import Game
+from online_games.core.game_checks import require_game
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table
 from online_games.core.io.text import printable, table_text

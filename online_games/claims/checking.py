@@ -15,7 +15,8 @@ from online_games.claims.progress import Check
 from online_games.claims.verdicts import Verdict
 from online_games.core import limits
 from online_games.core.budget import Budget, work_of
-from online_games.core.game import Game, require_game
+from online_games.core.game import Game
+from online_games.core.game_checks import require_game
 from online_games.core.inspection.reachable import is_users
 from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.players import Learner, Purpose

@@ -14,7 +14,8 @@ from online_games.core.baselines.plain import FirstAction
 from online_games.core.baselines.replay import Replay
 from online_games.core.budget import work_of
 from online_games.core.errors import InputError
-from online_games.core.game import Game, require_game
+from online_games.core.game import Game
+from online_games.core.game_checks import require_game
 from online_games.core.io.termination import sigterm_as_ctrl_c
 from online_games.core.match import record
 from online_games.core.records.transcript import Transcript

@@ -23,7 +23,8 @@ from online_games.core.baselines.catalogue import usual_players
 from online_games.core.budget import Budget
 from online_games.core.checks import numbers_in, one_of
 from online_games.core.errors import InputError, Refusal
-from online_games.core.game import MODES, Game, check_feedback
+from online_games.core.game import MODES, Game
+from online_games.core.game_checks import check_feedback
 from online_games.core.numeric import theorems
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.players import with_rows

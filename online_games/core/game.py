@@ -11,9 +11,8 @@ from typing import Any, ClassVar, Generic
 import numpy as np
 from typing_extensions import Self, TypeVar
 
-from online_games.core import limits
 from online_games.core.budget import Budget, charge
-from online_games.core.checks import indices_below, numbers_in, one_of
+from online_games.core.checks import indices_below, numbers_in
 from online_games.core.errors import InputError, Refusal
 from online_games.core.inspection.reachable import package_of
 from online_games.core.numeric.arrays import Array, in_blocks
@@ -28,7 +27,6 @@ MODES = ("pure", "mixed", "sampled")
 Asked = TypeVar("Asked", bound=Instances, default=Any)  # an array, or None in a game that asks no questions
 G = TypeVar("G", bound="Game", default=Any)  # the type of game that a player or an encoding is for
 _MOST_PLAIN_MOVES, _MASK_CELLS_PER_UNIT = 8, 2000
-_RULES_IN_STEP = {"first_position", "legal_instances", "legal_outcomes", "action_losses", "advance", "signal"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Game(Telling, Generic[Asked]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if not _built_in_classes(cls):
+        if not built_in_classes(cls):
             cls.kind = cls.title = vars(cls).get("kind", cls.__name__)
             GAMES.add(cls.kind, cls)
 
@@ -92,7 +90,7 @@ class Game(Telling, Generic[Asked]):
             super().__setattr__(name, value)
         elif name == "score":
             vars(self).update(vars(self.with_score(value)))
-        elif (ours := _built_in_classes(type(self))) and name in ("horizon", *inspect.signature(ours[-1]).parameters):
+        elif (ours := built_in_classes(type(self))) and name in ("horizon", *inspect.signature(ours[-1]).parameters):
             other = self.replace(**{name: value})  # much else follows from each setting of a built-in game
             self.__class__, self.__dict__ = type(other), vars(other)
         else:
@@ -325,7 +323,7 @@ class Game(Telling, Generic[Asked]):
 
     def replace(self, **changes: Any) -> Self:
         """The same game, with the arguments given in place of its own."""
-        is_own = not _built_in_classes(type(self))
+        is_own = not built_in_classes(type(self))
         # A user's constructor need not take the settings of feedback, which every game has.
         apart = changes.keys() & {"delay", "oblivious"} - self._named_arguments().keys() if is_own else set()
         other = self._rebuilt({name: value for name, value in changes.items() if name not in apart})
@@ -363,7 +361,7 @@ class Game(Telling, Generic[Asked]):
     @property
     def changed_rules(self) -> list[str]:
         """The members of a built-in game that a user's subclass has replaced. No solver or theorem knows of them."""
-        if not (ours := _built_in_classes(type(self))):
+        if not (ours := built_in_classes(type(self))):
             return []
         theirs = {name for cls in type(self).__mro__ if cls not in [*ours, *Game.__mro__] for name in vars(cls)}
         theirs |= {name for name, member in vars(self).items() if callable(member)}
@@ -396,7 +394,7 @@ class Game(Telling, Generic[Asked]):
         return f"<{self}>"
 
 
-def _built_in_classes(cls: type) -> list[type]:
+def built_in_classes(cls: type) -> list[type]:
     return [base for base in cls.__mro__ if package_of(base) == "online_games" and Game in base.__mro__[1:]]
 
 
@@ -412,7 +410,7 @@ def _marking_as_built(cls: Any) -> Callable[..., None]:
     def init(game: Game, *arguments: Any, **options: Any) -> None:
         game._is_built = False
         construct(game, *arguments, **options)
-        game._is_built = type(game).__init__ is init or bool(_built_in_classes(cls))
+        game._is_built = type(game).__init__ is init or bool(built_in_classes(cls))
 
     vars(init)["marks_as_built"] = True
     return init
@@ -430,43 +428,3 @@ def _one_hot(actions: Array, n_actions: int) -> Array:
     for row in range(len(actions)):
         weights[row, actions[row]] = 1
     return weights
-
-
-def require_game(game: object) -> None:
-    if not isinstance(game, Game):
-        raise InputError(f"expected a game, such as a ClassificationGame or an ExpertsGame; got {game!r}")
-    if unused := _RULES_IN_STEP.intersection(game.changed_rules):
-        raise InputError(
-            f"{type(game).__name__} replaces `{min(unused)}` of a built-in game, whose compiled rounds would not call "
-            "it. For rules of your own, subclass `Game`"
-        )
-    if not _built_in_classes(type(game)):
-        for name in ("horizon", "n_instances", "n_actions", "n_outcomes"):
-            limits.whole_number(f"{game.kind}.{name}", getattr(game, name, None), 1, limits.HORIZON)
-        one_of("mode", game.mode, MODES)
-        check_feedback(game)
-        if not isinstance(game.score, Score):
-            raise InputError(f"{game.kind}.score must be a Score, such as Regret(); got {game.score!r}")
-
-
-def check_feedback(game: Game) -> None:
-    limits.whole_number("delay", game.delay, 0, limits.HORIZON)
-    if not isinstance(game.oblivious, bool | np.bool_):
-        raise InputError(f"oblivious must be True or False; got {game.oblivious!r}")
-    if game.has_partial_feedback and game.mode == "mixed":
-        raise InputError('what a learner is told depends on its action, and mixed mode has none; use mode="sampled"')
-    if game.oblivious and game.mode == "pure":
-        raise InputError('pure mode shows the adversary each action, so oblivious=True needs mode="sampled"')
-    if game.oblivious and _built_in_classes(type(game)) and not (game.has_partial_feedback and game.mode == "sampled"):
-        raise InputError(
-            "oblivious=True needs partial feedback in sampled mode. Elsewhere the learner's probabilities do not "
-            "depend on its draws, so an adversary gains nothing by adapting"
-        )
-
-
-def require_known_rules(game: Game, purpose: str) -> None:
-    if changed := game.changed_rules:
-        raise InputError(
-            f"{type(game).__name__} replaces `{changed[0]}` of a built-in game, so it can be played but not {purpose}: "
-            "our solvers, bounds and files know only the built-in rules. For rules of your own, subclass `Game`"
-        )

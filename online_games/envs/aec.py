@@ -7,7 +7,8 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 from pettingzoo import AECEnv
 
-from online_games.core.game import Game, require_game
+from online_games.core.game import Game
+from online_games.core.game_checks import require_game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
 from online_games.core.referee import ASK, PREDICT

@@ -7,7 +7,8 @@ import gymnasium
 
 from online_games.classification.pools import ClassPool
 from online_games.core.errors import InputError
-from online_games.core.game import Game, require_game
+from online_games.core.game import Game
+from online_games.core.game_checks import require_game
 from online_games.core.numeric.arrays import Array
 from online_games.core.registry import GAMES
 from online_games.envs.pooled_seat import PooledSeat

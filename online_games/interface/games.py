@@ -7,7 +7,7 @@ from online_games.core.baselines.replay import Replay, replay_of
 from online_games.core.budget import UNLIMITED, Budget, charge, working
 from online_games.core.checks import one_of
 from online_games.core.errors import MissingExtra, OutOfCalls, require_extra, unknown
-from online_games.core.game import require_game
+from online_games.core.game_checks import require_game
 from online_games.core.inspection.randomness import generator_states, watching_draws
 from online_games.core.match import Match, OpponentAware, has_rows, record, rounds
 from online_games.core.numeric.arrays import Array

@@ -12,7 +12,8 @@ from online_games.core import limits
 from online_games.core.baselines.catalogue import usual_players
 from online_games.core.checks import indices_below, one_of
 from online_games.core.errors import InputError
-from online_games.core.game import MODES, Game, check_feedback
+from online_games.core.game import MODES, Game
+from online_games.core.game_checks import check_feedback
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.rounds import Round, State
 from online_games.core.telling import feedback_settings

@@ -13,7 +13,8 @@ import numpy as np
 from online_games.core.baselines.replay import Replay
 from online_games.core.budget import BYTES_PER_UNIT, UNLIMITED, Budget, apart, current_budget, working
 from online_games.core.errors import BudgetExceeded, OutOfWork
-from online_games.core.game import Game, require_known_rules
+from online_games.core.game import Game
+from online_games.core.game_checks import require_known_rules
 from online_games.core.inspection.randomness import DrawWatch, watching_draws
 from online_games.core.match import Match, rounds
 from online_games.core.numeric.arrays import Array

@@ -12,7 +12,8 @@ import numpy as np
 
 from online_games.core.checks import indices_below
 from online_games.core.errors import InputError
-from online_games.core.game import Game, require_known_rules
+from online_games.core.game import Game
+from online_games.core.game_checks import require_known_rules
 from online_games.core.inspection.reachable import is_users
 from online_games.core.io import storage
 from online_games.core.io.frames import data_frame, html_table

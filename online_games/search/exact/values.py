@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 
 from online_games.core.budget import Budget, working
 from online_games.core.errors import BudgetExceeded, InputError
-from online_games.core.game import Game, require_game, require_known_rules
+from online_games.core.game import Game
+from online_games.core.game_checks import require_game, require_known_rules
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.grades import TOLERANCE, Grade
 from online_games.core.rounds import State
