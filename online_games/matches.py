@@ -23,7 +23,7 @@ from online_games.core.records.transcript import Transcript
 from online_games.core.referee import require_no_chance
 from online_games.core.wrappers.pair import Pair, scored_by_gap
 from online_games.search.retries import with_retry
-from online_games.search.shrinking.keeping import shrunk_as_asked
+from online_games.search.shrinking.shrinker import shrunk_as_asked
 
 
 def play(game: Game, learner: Any, adversary: Any, seed: int | None = 0, *, versus: Any = None) -> Transcript:

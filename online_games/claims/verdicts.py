@@ -7,12 +7,12 @@ from typing import Any
 from online_games.core.game import Game
 from online_games.core.io import storage
 from online_games.core.io.frames import html_table
+from online_games.core.io.text import printable, table_text
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.notation import notation_of
 from online_games.core.records.stored_games import game_fields
 from online_games.core.records.transcript import Transcript, score_text, text_columns
 from online_games.core.registry import GAMES
-from online_games.display.text import printable, table_text
 
 FORMAT_VERSION = 1
 _LONGEST_GAME_CODE = 400

@@ -11,7 +11,7 @@ from typing import Any
 
 from online_games.core import limits
 from online_games.core.errors import BudgetExceeded, InputError, OutOfCalls, OutOfWork
-from online_games.core.io.progress import progress_bar
+from online_games.core.io.text import progress_bar
 
 BYTES_PER_UNIT = 32
 UNLIMITED = 10**15

@@ -8,8 +8,7 @@ from gymnasium.error import ResetNeeded
 from online_games.adapters.policies.players import frozen
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame
-from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.sampling import random_indices
+from online_games.core.numeric.arrays import Array, random_indices
 from online_games.core.players import Player
 from online_games.core.rounds import Rng, Round, State
 from online_games.core.spaces.encoding import Encoding

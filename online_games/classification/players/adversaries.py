@@ -10,9 +10,8 @@ from online_games.classification.players.trees import StrategyTree, all_paths_le
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.baselines.mixture import AdversaryMixture
 from online_games.core.errors import InputError
-from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.arrays import Array, random_indices
 from online_games.core.numeric.compiling import lean
-from online_games.core.numeric.sampling import random_indices
 from online_games.core.rounds import Memory, Rng, Round, State
 from online_games.hypotheses.littlestone import littlestone_solver
 

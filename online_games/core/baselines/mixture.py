@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from online_games.core.game import Game
-from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.sampling import random_indices
+from online_games.core.numeric.arrays import Array, random_indices
 from online_games.core.players import Adversary, Learner, Player, why_unfit
 from online_games.core.rounds import Instances, Rng, Round, State
 

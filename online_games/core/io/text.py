@@ -1,9 +1,12 @@
-"""Users' names, and tables, as plain text."""
+"""What a terminal shows: users' names, tables, and progress bars, which never reach a log."""
 
 import io
 import sys
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
+
+from tqdm import tqdm
 
 
 def printable(text: object) -> str:
@@ -25,3 +28,9 @@ def table_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> st
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console(file=text, width=sys.maxsize, color_system=None, force_jupyter=False).print(table)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def progress_bar(*arguments: Any, wanted: bool = True, **options: Any) -> tqdm:
+    """A tqdm bar with these arguments, which is disabled unless it is `wanted` and someone can see it."""
+    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return tqdm(*arguments, disable=not (wanted and is_watched), leave=False, **options)

@@ -34,3 +34,8 @@ def in_blocks(function: Callable[..., Array], row_cells: int, *arrays: Array) ->
         return function(*arrays)
     starts = range(0, len(arrays[0]), step)
     return np.concatenate([function(*(array[start : start + step] for array in arrays)) for start in starts])
+
+
+def random_indices(n: int, size: int, rng: np.random.Generator) -> Array:
+    """As `rng.integers`, which takes several times as long on one game."""
+    return (rng.random(size) * n).astype(np.int64)

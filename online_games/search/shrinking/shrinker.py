@@ -1,21 +1,23 @@
 """Tries edits to a sequence, and keeps those after which it still shows the same thing."""
 
 import contextlib
+import numbers
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate, islice
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from online_games.core.baselines.replay import Replay
 from online_games.core.budget import Budget, current_budget, work_of
-from online_games.core.errors import LearnerFailed, OutOfCalls, OutOfWork
+from online_games.core.errors import InputError, LearnerFailed, OutOfCalls, OutOfWork
 from online_games.core.game import Game
 from online_games.core.inspection.randomness import watching_draws
 from online_games.core.match import Match, has_rows, record
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner, Purpose
+from online_games.core.records.grades import TOLERANCE
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Round
 from online_games.search.attempt import round_cost
@@ -86,6 +88,33 @@ def shrunk_failure(game: Game, learner: Learner, failure: LearnerFailed, budget:
         return failure
     shrinker = _Shrinker(first, lambda sequences, work: [fails(moves, work) for moves in sequences], at_once=1)
     return failures[id(shrinker.run(budget or _FAILURE_BUDGET)[-1])]
+
+
+def shrunk_as_asked(game: Game, learner: Learner, sequence: Transcript, keep: Any, budget: int | None) -> Transcript:
+    """What `shrink` returns. It keeps the sequence's score, its failure, or a test of the user's own."""
+    try:
+        first = replayed(game, learner, moves_of(sequence), sequence.adversary)
+    except LearnerFailed as failure:
+        if keep is not None:
+            raise
+        return cast(Transcript, shrunk_failure(game, learner, failure, budget).transcript)
+    rule = _keeping(first.score if keep is None else keep)
+    if (kept := rule(first)) is None:
+        raise InputError(f"the transcript itself, on which the score is {first.score:g}, does not meet `keep`")
+    return shrunk(learner, kept, rule, budget)
+
+
+def _keeping(keep: Callable[[Transcript], Any] | float) -> Keep:
+    if callable(keep):
+        return lambda played: played if keep(played) else None
+    if not isinstance(keep, numbers.Real):
+        raise InputError(f"`keep` is a function of a transcript, or a score; got {keep!r}")
+
+    def up_to_that_score(played: Transcript) -> Transcript | None:
+        reached = np.flatnonzero(played.scores >= keep - TOLERANCE)
+        return played[: reached[0] + 1] if len(reached) else None
+
+    return up_to_that_score
 
 
 class _Shrinker:
