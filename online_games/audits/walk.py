@@ -1,5 +1,6 @@
 """Asks a learner about every point in the positions that it can reach, a round at a time."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from online_games.classification.observations.sides import split
 from online_games.classification.rules import FiniteGame
-from online_games.core.errors import InputError
+from online_games.core.budget import working
+from online_games.core.errors import BudgetExceeded, InputError
 from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.bitsets import sizes
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import take
 from online_games.core.rounds import Memory, Round, State
@@ -22,6 +25,8 @@ from online_games.search.attempt import Attempt
 from online_games.search.guards import check_memory
 from online_games.search.moves import branches, every_instance, joined
 
+UNKNOWN = -2  # the empty version space has dimension -1
+_SPACES_AT_ONCE = 256
 _SAMPLED_SHARE = 1 / 4  # of the positions that are kept where there are too many; the rest are the hardest
 # Which positions go on, given their mistakes so far, their worths, the rounds left, and whether they have just erred.
 Follow = Callable[[Array, Array, int, Array], Array]
@@ -64,9 +69,17 @@ def require_littlestone_game(game: Game, call: str) -> FiniteGame:
     return game
 
 
-def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array) -> Array:
-    """[batch, 2]: Ldim of the hypotheses that label each point 0 and 1."""
-    return littlestone_solver(hypotheses).dimensions(split(spaces, hypotheses.columns[points])).reshape(-1, 2)
+def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array, budget: int | None = None) -> Array:
+    """[batch, 2]: Ldim of the hypotheses that label each point 0 and 1. Past a `budget`, the largest are UNKNOWN."""
+    sides, solver = split(spaces, hypotheses.columns[points]), littlestone_solver(hypotheses)
+    if budget is None:
+        return solver.dimensions(sides).reshape(-1, 2)
+    dimensions, smallest_first = np.full(len(sides), UNKNOWN), np.argsort(sizes(sides), kind="stable")
+    with contextlib.suppress(BudgetExceeded), working("the solver's labels", budget, lambda: (0, 0)):
+        for first in range(0, len(sides), _SPACES_AT_ONCE):
+            rows = smallest_first[first : first + _SPACES_AT_ONCE]
+            dimensions[rows] = solver.dimensions(sides[rows])
+    return dimensions.reshape(-1, 2)
 
 
 def walk(

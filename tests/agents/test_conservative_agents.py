@@ -123,12 +123,10 @@ def test_a_class_past_the_full_search_gets_a_conservative_learner_with_an_exact_
     assert run.to_dict()["beside"]["halving"] == 6
 
 
-def test_the_teacher_leaves_out_what_it_cannot_solve_in_time(monkeypatch):
+def test_the_teacher_leaves_out_what_it_cannot_solve_in_time():
     hypotheses = og.hypothesis_class("random:300,20,seed=7")
     spaces, points = og.ClassificationGame(hypotheses).start(20).position, np.arange(20)
-    with monkeypatch.context() as patch:
-        patch.setattr(solver_labels, "_SOLVER_BUDGET", 1)
-        assert (solver_labels.side_dimensions(hypotheses, spaces, points) == solver_labels.UNKNOWN).all()
+    assert (solver_labels.side_dimensions(hypotheses, spaces, points, budget=1) == solver_labels.UNKNOWN).all()
     table = hypotheses.table
     expected = [[og.littlestone_dimension(table[table[:, x] == y]) for y in (0, 1)] for x in points]
     assert solver_labels.side_dimensions(hypotheses, spaces, points).tolist() == expected
