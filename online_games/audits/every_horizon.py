@@ -26,7 +26,7 @@ from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Rng, Round, State
-from online_games.core.wrappers.base import Wrapper
+from online_games.core.wrappers.base import InOwnGame
 from online_games.search.attempt import Attempt, attempting
 from online_games.search.exact.graph import PositionGraph
 from online_games.search.exact.paths import best_path, gaining_loop
@@ -75,28 +75,18 @@ class _NoClock:
     __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __pow__ = __rpow__ = __and__ = __array__ = _refuse
 
 
-class _Timeless(Wrapper, built_in=True):
-    """Its learner always plays the game given here, and is refused if it reads the round."""
-
-    def __init__(self, learner: Learner, game: Game) -> None:
-        super().__init__(learner)
-        self._game = game
+class _Timeless(InOwnGame, built_in=True):
+    """Its learner is refused if it reads the round."""
 
     def _hold(self, members: tuple[Learner, ...]) -> None:
         super()._hold(members)
         self.ignores_round, self.is_conservative = True, self.learner.is_conservative
-
-    def start(self, game: Game, size: int, rng: Rng) -> Any:
-        return self.learner.start(self._game, size, rng)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         return self.learner.act(self._game, self._shown(state), instances, memory, rng)
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         return self.learner.remember(self._game, self._shown(state), played, memory)
-
-    def caveat(self, game: Game) -> str | None:
-        return self.learner.caveat(self._game)
 
     def _shown(self, state: State) -> State:
         return State(0 if self.learner.ignores_round else cast(int, _NoClock()), state.position)

@@ -84,3 +84,20 @@ class Wrapper(Learner, built_in=True):
 
     def remember(self, game: Any, state: State, played: Round, memory: Any) -> Any:
         return self.learner.remember(game, state, played, memory)
+
+
+class InOwnGame(Wrapper, built_in=True):
+    """A wrapper whose learner plays `own_game`, whichever variant of it is searched. A subclass plays the rounds."""
+
+    def __init__(self, learner: Learner, own_game: Game) -> None:
+        super().__init__(learner)
+        self._game = own_game
+
+    def start(self, game: Game, size: int, rng: Rng) -> Any:
+        return self.learner.start(self._game, size, rng)
+
+    def caveat(self, game: Game) -> str | None:
+        return self.learner.caveat(self._game)
+
+    def search_cost(self, game: Game) -> Cost:
+        return self.learner.search_cost(self._game)

@@ -7,26 +7,18 @@ from typing import Any
 from online_games.core.errors import BudgetExceeded, LearnerFailed, Refusal
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
-from online_games.core.players import Cost, Learner
 from online_games.core.records.transcript import Transcript
 from online_games.core.referee import replayed_rounds
 from online_games.core.rounds import Instances, Rng, Round, State
-from online_games.core.wrappers.base import Wrapper
+from online_games.core.wrappers.base import InOwnGame
 
 
 class DrawsMatter(Refusal):
     """The learner has turned out to spread its weight."""
 
 
-class Decided(Wrapper, built_in=True):
+class Decided(InOwnGame, built_in=True):
     """Lets the searches of the pure game attack it. The inner learner always plays the sampled game given here."""
-
-    def __init__(self, learner: Learner, game: Game) -> None:
-        super().__init__(learner)
-        self._game = game
-
-    def start(self, game: Game, size: int, rng: Rng) -> Any:
-        return self.learner.start(self._game, size, rng)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
         predictions, memory = self.learner.act(self._game, state, instances, memory, rng)
@@ -36,12 +28,6 @@ class Decided(Wrapper, built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         return self.learner.remember(self._game, state, played._replace(draws=game.actions_taken(played)), memory)
-
-    def caveat(self, game: Game) -> str | None:
-        return self.learner.caveat(self._game)
-
-    def search_cost(self, game: Game) -> Cost:
-        return self.learner.search_cost(self._game)
 
 
 @contextlib.contextmanager

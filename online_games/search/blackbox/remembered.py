@@ -14,12 +14,12 @@ from online_games.core.match import has_rows
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Cost, Learner, take
 from online_games.core.rounds import Instances, Memory, Rng, Round, State
-from online_games.core.wrappers.base import Wrapper
+from online_games.core.wrappers.base import InOwnGame
 
 _ENTRY_BYTES = 400
 
 
-class Remembered(Wrapper, built_in=True):
+class Remembered(InOwnGame, built_in=True):
     """A cache of a learner's answers. Its memory numbers a node, which holds the learner's memory in `copies` games.
 
     It predicts the mean of those copies, so a search sees a random learner as one that gives probabilities. The learner
@@ -27,8 +27,8 @@ class Remembered(Wrapper, built_in=True):
     """
 
     def __init__(self, learner: Learner, game: Game, rng: Rng, copies: int = 1) -> None:
-        super().__init__(learner)
-        self._game, self._rng, self._copies = game, rng, copies
+        super().__init__(learner, game)
+        self._rng, self._copies = rng, copies
         self.is_conservative = learner.is_conservative and copies == 1
         self.rows_asked = 0
         self._nodes: list[Memory] = []  # between `act` and `remember`, the predictions come first
@@ -70,7 +70,7 @@ class Remembered(Wrapper, built_in=True):
 
     def caveat(self, game: Game) -> str | None:
         """A mean of several copies needs no caveat, since its bounds are never reported."""
-        return self.learner.caveat(self._game) if self._copies == 1 else None
+        return super().caveat(game) if self._copies == 1 else None
 
     def around(self, change: Callable[[Learner], Learner]) -> Self:
         """Every view and copy is this same object, so that no cached answer is lost."""
