@@ -64,15 +64,13 @@ class MistakeBound(Grade):
         return f"infinite: rounds {self.loop + 1} to {len(self.transcript)} can be repeated for ever"
 
 
-class _NoClock:
-    """Stands in for the round's number."""
+class _NoClock(np.lib.mixins.NDArrayOperatorsMixin):
+    """Stands in for the round's number. The mixin sends every operator to `__array_ufunc__`."""
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
         raise Refusal(_READS_THE_CLOCK)
 
-    __index__ = __float__ = __bool__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = __repr__ = _refuse
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __neg__ = _refuse
-    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __pow__ = __rpow__ = __and__ = __array__ = _refuse
+    __index__ = __float__ = __bool__ = __hash__ = __repr__ = __array__ = __array_ufunc__ = _refuse
 
 
 class _Timeless(InOwnGame, built_in=True):
@@ -116,6 +114,7 @@ def mistake_bound(game: Game, learner: Any, budget: int | None = None) -> Mistak
 
 
 def _observes_the_clock(learner: Learner) -> bool:
+    """`_NoClock` cannot catch a policy, whose observation gets its clock from a compiled loop."""
     return isinstance(learner, PolicyLearner) and not learner.ignores_round
 
 

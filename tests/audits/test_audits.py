@@ -221,6 +221,9 @@ def test_endless_states_give_a_bracket():
     [
         (og.mistake_bound, {}, og.simple_learner(lambda position: position.round % 2), "reads the clock"),
         (og.mistake_bound, {}, og.simple_learner(lambda position: position.rounds_left > 1), "reads the clock"),
+        (og.mistake_bound, {}, og.simple_learner(lambda position: 1 & position.round), "reads the clock"),
+        (og.mistake_bound, {}, og.simple_learner(lambda position: position.round >> 3 > 0), "reads the clock"),
+        (og.mistake_bound, {}, og.simple_learner(lambda position: divmod(position.round, 2)[1]), "reads the clock"),
         (og.mistake_bound, {}, lambda seen: seen[:, -2] > 0.5, "reads the clock"),
         (og.mistake_bound, {}, og.simple_learner(lambda position: position.rng.integers(2)), "random"),
         (og.mistake_bound, {"noise": "any"}, "perceptron", "limit on the noise"),
