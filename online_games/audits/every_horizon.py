@@ -30,7 +30,7 @@ from online_games.core.wrappers.base import InOwnGame
 from online_games.search.attempt import Attempt, attempting
 from online_games.search.exact.graph import PositionGraph
 from online_games.search.exact.paths import best_path, gaining_loop
-from online_games.search.guards import GuardedCalls, SecretRandomness
+from online_games.search.guards import SecretRandomness
 from online_games.search.retries import with_retry
 
 _FIRST_DEPTH, _FIRST_WORK = 8, 100_000  # a search goes twice as deep, or has four times the work, each time
@@ -190,9 +190,9 @@ def _of_targets(attempt: Attempt) -> Iterator[Graph]:
 
 def _of_positions(attempt: Attempt) -> Iterator[Graph]:
     """The graph of all positions, each time that it has grown much."""
-    game, work, due = attempt.game, attempt.budget, _FIRST_WORK
-    moves = cast(Moves, game.moves(2, work))
-    graph, blocks = PositionGraph(moves, GuardedCalls(attempt.learner, game, work), work), []
+    work, due = attempt.budget, _FIRST_WORK
+    moves = cast(Moves, attempt.game.moves(2, work))
+    graph, blocks = PositionGraph(moves, attempt.guarded, work), []
     graph.follows_only_gains = attempt.learner.is_conservative
     for children, gains in graph.expansions():
         blocks.append((children, gains))

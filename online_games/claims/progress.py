@@ -20,7 +20,6 @@ from online_games.core.records.transcript import Transcript
 from online_games.search.attempt import Search, attempting
 from online_games.search.exact.chance import ChanceGraph, best_moves, witness
 from online_games.search.exact.exhaustive import round_by_round
-from online_games.search.guards import GuardedCalls
 from online_games.search.plain_beams import plain_beams
 from online_games.search.scheduler import Plan
 from online_games.search.shrinking.shrinker import moves_of, replayed, shrunk
@@ -90,8 +89,8 @@ class Check:
         ):
             if (moves := game.moves(self.loss_levels, attempt.budget)) is None:
                 return
-            moves, learner = replace(moves, game=moves.game.with_score(excess)), attempt.learner
-            for level in ChanceGraph(moves, GuardedCalls(learner, game, attempt.budget), attempt.budget).levels(False):
+            moves = replace(moves, game=moves.game.with_score(excess))
+            for level in ChanceGraph(moves, attempt.guarded, attempt.budget).levels(False):
                 attempt.require_no_draws()
                 levels.append(level)
                 total, chosen = best_moves(levels, game.oblivious)

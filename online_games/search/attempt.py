@@ -39,7 +39,7 @@ class Attempt:
         self.seed, self.loss_levels = 0, 2
         self.goal = np.inf  # a score above which nothing more is sought
         self.keys, self._draws = Keys(learner, budget), draws
-        self._guarded = GuardedCalls(learner, game, budget)
+        self.guarded = GuardedCalls(learner, game, budget)
 
     @property
     def is_done(self) -> bool:
@@ -47,7 +47,7 @@ class Attempt:
 
     def prepay(self, row_cost: float) -> None:
         """Leaves this much of each of the learner's answers uncharged, in games that start from now on."""
-        self._guarded = GuardedCalls(self.learner, self.game, self.budget, row_cost)
+        self.guarded = GuardedCalls(self.learner, self.game, self.budget, row_cost)
 
     def afresh(self) -> "Attempt":
         """An attempt on the same budget with no cached answers, so that its work depends on no earlier search."""
@@ -55,7 +55,7 @@ class Attempt:
 
     def start(self, size: int = 1) -> Match:
         """New games in which the search is the adversary."""
-        return Match.start(self.game, size, self._guarded, None, no_randomness(self.learner))
+        return Match.start(self.game, size, self.guarded, None, no_randomness(self.learner))
 
     def play(
         self, adversary: Adversary, method: str, seed: int = 0, length: int | None = None, work: Budget | None = None

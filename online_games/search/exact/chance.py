@@ -18,7 +18,7 @@ from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round
 from online_games.search.attempt import Attempt, Search
 from online_games.search.exact.graph import PositionGraph
-from online_games.search.guards import GuardedCalls, SecretRandomness
+from online_games.search.guards import SecretRandomness
 from online_games.search.moves import expand
 
 _GAMES_TO_CONFIRM, _CHANCE_TOLERANCE = 8, 1e-5
@@ -136,7 +136,7 @@ def over_draws(game: Game, attempt: Attempt) -> None:
     learner, work = attempt.learner, attempt.budget
     if (moves := game.moves(attempt.loss_levels, work)) is None:
         return
-    levels = list(ChanceGraph(moves, GuardedCalls(learner, game, work), work).levels())
+    levels = list(ChanceGraph(moves, attempt.guarded, work).levels())
     attempt.require_no_draws()
     value, chosen = best_moves(levels, is_oblivious=False)
     if game.oblivious:

@@ -74,7 +74,7 @@ def round_by_round(game: Game, attempt: Attempt, rounds: int, note_safe: Callabl
     """
     if (moves := game.moves(attempt.loss_levels, attempt.budget)) is None:
         return
-    graph = PositionGraph(moves, GuardedCalls(attempt.learner, game, attempt.budget), attempt.budget, False)
+    graph = PositionGraph(moves, attempt.guarded, attempt.budget, False)
     blocks, totals = graph.expansions(), np.zeros(1)
     ways_in: list[Array] = []  # for each round and node: the edge by which its highest total came
     best = -np.inf, 0, 0  # a total, its round and its edge
