@@ -17,7 +17,7 @@ from online_games.core.records.strategy import Strategy
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Round
 from online_games.search.attempt import Attempt, Search
-from online_games.search.exact.graph import PositionGraph
+from online_games.search.exact.graph import PositionGraph, next_level
 from online_games.search.guards import SecretRandomness
 from online_games.search.moves import expand
 
@@ -46,11 +46,8 @@ class ChanceGraph(PositionGraph):
         blocks, size, first, horizon = self.expansions(), 1, 0, self.moves.game.horizon
         for round in range(horizon):
             self._work.expect(needs_all * size * self._n_edges * (horizon - round))
-            parts = [next(blocks)]
-            while sum(len(gains) for _, gains in parts) < size:
-                parts.append(next(blocks))
-            columns = *zip(*parts, strict=True), self._chances
-            children, gains, chances = (np.concatenate(each).reshape(size, len(self.moves), -1) for each in columns)
+            columns = *next_level(blocks, size), np.concatenate(self._chances)
+            children, gains, chances = (each.reshape(size, len(self.moves), -1) for each in columns)
             first, self._chances = first + size, []
             can_happen = gains > -np.inf
             level = Level((children - first).clip(0), np.where(can_happen, gains, 0), chances * can_happen)

@@ -13,7 +13,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.players import Learner
 from online_games.core.records.grades import Grade
 from online_games.search.attempt import Attempt, Search, attempting
-from online_games.search.exact.graph import PositionGraph
+from online_games.search.exact.graph import PositionGraph, next_level
 from online_games.search.guards import GuardedCalls
 
 _PREPAID = 4.7  # the graph is charged for its memory, which leaves this much time for each of the learner's answers
@@ -80,10 +80,7 @@ def round_by_round(game: Game, attempt: Attempt, rounds: int, note_safe: Callabl
     best = -np.inf, 0, 0  # a total, its round and its edge
     with contextlib.suppress(OutOfWork):
         for round in range(rounds):
-            parts = [next(blocks)]
-            while sum(len(gains) for _, gains in parts) < len(totals):
-                parts.append(next(blocks))
-            children, gains = map(np.concatenate, zip(*parts, strict=True))
+            children, gains = next_level(blocks, len(totals))
             reached = (totals[:, None] + gains).ravel()
             best = max(best, (float(reached.max()), round, int(reached.argmax())), key=lambda each: each[0])
             if best[0] > attempt.goal:

@@ -155,6 +155,14 @@ class PositionGraph:
                 self.values[round][rows] = value_of_moves(self.move_values(round, rows))
 
 
+def next_level(blocks: Iterator[tuple[Array, Array]], size: int) -> tuple[Array, ...]:
+    """The children and the gains of the next `size` nodes of a graph's `expansions`."""
+    parts = [next(blocks)]
+    while sum(len(gains) for _, gains in parts) < size:
+        parts.append(next(blocks))
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
+
+
 def _blocks(first: int, end: int, bytes_each: int) -> Iterator[slice]:
     step = max(1, _BLOCK_BYTES // bytes_each)
     return (slice(start, min(start + step, end)) for start in range(first, end, step))
