@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,15 +22,16 @@ class _Split(NamedTuple):
     slices: list[slice]
     memories: Sequence[Any]
 
-    def parts(self, array: Any) -> list[Any]:
-        """Each member's rows of the array."""
+    def each(self, state: State, *arrays: Any) -> Iterator[tuple[Any, ...]]:
+        """Each member with its state, its memory, and its rows of each array."""
+        states = [State(state.round, position) for position in self._parts(state.position)]
+        return zip(self.members, states, self.memories, *map(self._parts, arrays), strict=True)
+
+    def _parts(self, array: Any) -> list[Any]:
         if array is None:
             return [None] * len(self.members)
         array = array.take(self.order, axis=0)
         return [array[rows] for rows in self.slices]
-
-    def states(self, state: State) -> list[State]:
-        return [State(state.round, position) for position in self.parts(state.position)]
 
     def gathered(self, parts: Sequence[Array]) -> Array:
         return np.concatenate(parts).take(self.inverse, axis=0)
@@ -64,23 +65,21 @@ class Mixture(Player[Game, _Split], built_in=True):
         return [(choices == number).nonzero()[0] for number in range(len(self.members))]
 
     def start(self, game: Game, size: int, rng: Rng) -> _Split:
-        drawn = [
-            (member, rows) for member, rows in zip(self.members, self.draw_rows(size, rng), strict=True) if len(rows)
-        ]
-        order, inverse = np.concatenate([rows for _, rows in drawn]), np.empty(size, np.int64)
+        games = self.draw_rows(size, rng)
+        members, drawn = list(itertools.compress(self.members, map(len, games))), list(filter(len, games))
+        order, inverse = np.concatenate(drawn), np.empty(size, np.int64)
         inverse[order] = np.arange(size)
-        ends = itertools.accumulate((len(rows) for _, rows in drawn), initial=0)
-        memories = [member.start(game, len(rows), rng) for member, rows in drawn]
+        ends = itertools.accumulate(map(len, drawn), initial=0)
+        memories = [member.start(game, len(rows), rng) for member, rows in zip(members, drawn, strict=True)]
         slices = [slice(*pair) for pair in itertools.pairwise(ends)]
-        return _Split(order, inverse, [member for member, _ in drawn], slices, memories)
+        return _Split(order, inverse, members, slices, memories)
 
     def remember(self, game: Game, state: State, played: Round, memory: _Split) -> _Split:
         if not self._remembers:
             return memory
-        each = zip(memory.members, memory.states(state), memory.memories, *map(memory.parts, played), strict=True)
-        return _Split(
-            *memory[:4], [member.remember(game, at, Round(*fields), own) for member, at, own, *fields in each]
-        )
+        each = memory.each(state, *played)
+        memories = [member.remember(game, at, Round(*fields), own) for member, at, own, *fields in each]
+        return _Split(*memory[:4], memories)
 
 
 class LearnerMixture(Mixture, Learner[Game, _Split], built_in=True):
@@ -89,13 +88,12 @@ class LearnerMixture(Mixture, Learner[Game, _Split], built_in=True):
         self.users_code = tuple(code for member in members for code in member.users_code)
 
     def act(self, game: Game, state: State, instances: Instances, memory: _Split, rng: Rng) -> tuple[Array, _Split]:
-        each = zip(memory.members, memory.states(state), memory.parts(instances), memory.memories, strict=True)
-        parts, memories = zip(*[member.act(game, at, asked, own, rng) for member, at, asked, own in each], strict=True)
+        each = memory.each(state, instances)
+        parts, memories = zip(*[member.act(game, at, asked, own, rng) for member, at, own, asked in each], strict=True)
         return memory.gathered(parts), _Split(*memory[:4], memories)
 
     def act_everywhere(self, game: Game, state: State, memory: _Split) -> Array | None:
-        each = zip(memory.members, memory.states(state), memory.memories, strict=True)
-        parts = [member.act_everywhere(game, at, own) for member, at, own in each]
+        parts = [member.act_everywhere(game, at, own) for member, at, own in memory.each(state)]
         return None if any(part is None for part in parts) else memory.gathered(parts)
 
 
@@ -103,15 +101,11 @@ class AdversaryMixture(Mixture, Adversary[Game, _Split], built_in=True):
     def ask(self, game: Game, state: State, memory: _Split, rng: Rng) -> tuple[Instances, _Split]:
         if not game.asks_questions:
             return None, memory
-        each = zip(memory.members, memory.states(state), memory.memories, strict=True)
-        parts, memories = zip(*[member.ask(game, at, own, rng) for member, at, own in each], strict=True)
+        parts, memories = zip(*[member.ask(game, at, own, rng) for member, at, own in memory.each(state)], strict=True)
         return memory.gathered(parts), _Split(*memory[:4], memories)
 
     def answer(
         self, game: Game, state: State, instances: Instances, predictions: Array, memory: _Split, rng: Rng
     ) -> Array:
-        moves = memory.parts(instances), memory.parts(predictions)
-        each = zip(memory.members, memory.states(state), *moves, memory.memories, strict=True)
-        return memory.gathered(
-            [member.answer(game, at, asked, said, own, rng) for member, at, asked, said, own in each]
-        )
+        each = memory.each(state, instances, predictions)
+        return memory.gathered([member.answer(game, at, *moves, own, rng) for member, at, own, *moves in each])
