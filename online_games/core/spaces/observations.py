@@ -60,6 +60,13 @@ class Observer(ABC, Generic[G]):
         set_clock(clock, state.round, self.game.horizon)
         return np.concatenate([*columns, clock], axis=1, dtype=np.float32)
 
+    def _with_question(self, state: State, pending: Pending, seen: Array) -> Array:
+        """What is seen, then the instance asked as one-hot, and then the clock."""
+        asked = np.zeros((len(seen), self.game.n_instances))
+        if pending is not None:
+            asked[np.arange(len(asked)), pending] = 1
+        return self._with_clock(state, seen.reshape(len(asked), -1), asked)
+
 
 class RulesObserver(Observer[Game]):
     """What the game's `observe` gives. The learner then sees the instance asked, as one-hot."""
@@ -74,10 +81,8 @@ class RulesObserver(Observer[Game]):
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         game, size = self.game, len(state.position)
         seen = np.reshape(game.observe(state.position.copy()), (size, -1))
-        asked = np.zeros((size, self.shows_pending * game.n_instances))
-        if pending is not None and self.shows_pending:
-            asked[np.arange(size), pending] = 1
-        return self._with_clock(state, numbers_in(f"the observations of {game.kind}", seen, (size, self._width)), asked)
+        seen = numbers_in(f"the observations of {game.kind}", seen, (size, self._width))
+        return self._with_question(state, pending, seen) if self.shows_pending else self._with_clock(state, seen)
 
 
 @lean

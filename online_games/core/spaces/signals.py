@@ -70,12 +70,6 @@ class SignalCounts(Observer[Game]):
         signals = (told.outcomes.reshape(len(told.outcomes), 1, -1) == self._signals).all(axis=2).argmax(axis=1)
         return np.asarray(told.instances), self.game.actions_taken(told), signals
 
-    def _with_question(self, state: State, pending: Pending, remembered: Array) -> Array:
-        asked = np.zeros((len(remembered), self.game.n_instances))
-        if pending is not None:
-            asked[np.arange(len(asked)), pending] = 1
-        return self._with_clock(state, remembered.reshape(len(asked), -1), asked)
-
 
 class SignalSequence(SignalCounts):
     """A slot for each round told, with its instance, action and signal, each as one-hot. Then the instance asked."""
