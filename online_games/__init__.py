@@ -4,6 +4,8 @@ The public names are those of `__init__.pyi` and of `online_games.envs`. Each lo
 package costs no more than registering its ids.
 """
 
+import itertools
+
 import gymnasium
 import lazy_loader
 
@@ -15,20 +17,11 @@ GAMES.built_in["classification"] = "online_games.classification.rules:Classifica
 GAMES.built_in["experts"] = "online_games.experts.rules:ExpertsGame"
 GAMES.built_in["order"] = "online_games.orders.rules:OrderGame"
 
-for _name in (
-    "Learner",
-    "Adversary",
-    "ClassificationLearner",
-    "ClassificationAdversary",
-    "ExpertsLearner",
-    "ExpertsAdversary",
-    "OrderLearner",
-    "OrderAdversary",
-):
+for _game, _role in itertools.product(("", "Classification", "Experts", "Order"), ("Learner", "Adversary")):
     gymnasium.register(
-        f"OnlineGames/{_name}-v0",
-        entry_point=f"online_games.envs.single:{_name}Env",
-        vector_entry_point=f"online_games.envs.vector:{_name}VectorEnv",
+        f"OnlineGames/{_game}{_role}-v0",
+        entry_point=f"online_games.envs.single:{_game}{_role}Env",
+        vector_entry_point=f"online_games.envs.vector:{_game}{_role}VectorEnv",
         order_enforce=False,  # the envs check the order of calls, and their actions, themselves
         disable_env_checker=True,
     )
