@@ -51,8 +51,7 @@ class Metered(Wrapper, built_in=True):
         return self._metered(self.learner.start, game, size, rng)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Any, rng: Rng) -> tuple[Array, Any]:
-        predictions, memory = self._metered(self.learner.act, game, state, instances, memory, rng)
-        return predictions, memory
+        return self._metered(self.learner.act, game, state, instances, memory, rng)
 
     def remember(self, game: Game, state: State, played: Round, memory: Any) -> Any:
         return self._metered(self.learner.remember, game, state, played, memory)
@@ -61,7 +60,7 @@ class Metered(Wrapper, built_in=True):
         return self._metered(self.learner.caveat, game)
 
     def search_cost(self, game: Game) -> Cost:
-        return Cost(*self._metered(self.learner.search_cost, game))
+        return self._metered(self.learner.search_cost, game)
 
     def _metered(self, method: Callable[..., Any], *arguments: Any) -> Any:
         whole = current_budget().whole

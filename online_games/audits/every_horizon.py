@@ -173,11 +173,8 @@ def _bound(game: FiniteGame, learner: Learner, upper: float, work: int) -> Mista
 def _of_targets(attempt: Attempt) -> Iterator[Graph]:
     """Each hypothesis's graph, ever deeper, so that one with endless states hides no other's loop."""
     game = cast(FiniteGame, attempt.game)
-    graphs, depth, open_targets = (
-        TargetGraphs(game, attempt),
-        _FIRST_DEPTH,
-        list(game.hypotheses.table.astype(np.int64)),
-    )
+    graphs, depth = TargetGraphs(game, attempt), _FIRST_DEPTH
+    open_targets = list(game.hypotheses.table.astype(np.int64))
     while True:
         targets, open_targets = open_targets, []
         for labels in targets:

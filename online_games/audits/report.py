@@ -92,12 +92,8 @@ class Audit:
         earlier, parts = [], []
         for each in self._rounds:
             if each.arrival is not None:
-                steps = zip(
-                    each.parents,
-                    np.asarray(each.arrival.instances).tolist(),
-                    each.arrival.outcomes.tolist(),
-                    strict=True,
-                )
+                asked, given = np.asarray(each.arrival.instances).tolist(), each.arrival.outcomes.tolist()
+                steps = zip(each.parents, asked, given, strict=True)
                 histories = [((*histories[row][0], x), (*histories[row][1], y)) for row, x, y in steps]
             earlier += [history for history in histories for _ in range(self.game.n_instances)]
             points, settled = np.indices(each.predictions.shape)[1], each.dimensions.min(axis=2) < 0

@@ -54,11 +54,9 @@ class Verdict:
     def require(self, proof: bool = False) -> "Verdict":
         """Raises AssertionError, with the witness, if the claim is refuted. With `proof`, an open claim fails too."""
         __tracebackhide__ = True  # pytest then points at the user's own line
-        if self.status == "refuted" and self.is_of_mean:
-            raise AssertionError(str(self))
-        if self.status == "refuted":
+        if self.status == "refuted" and not self.is_of_mean:
             raise AssertionError(f"{self}\n\nTo play it again:\n\n{textwrap.indent(self.python(), '    ')}")
-        if proof and self.status == "open":
+        if self.status == "refuted" or (proof and self.status == "open"):
             raise AssertionError(str(self))
         return self
 

@@ -12,7 +12,6 @@ from online_games.core.inspection.randomness import generator_states, watching_d
 from online_games.core.match import Match, OpponentAware, has_rows, record, rounds
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
-from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.numeric.intervals import intervals
 from online_games.core.players import ROLES, Cost, Purpose, other_role, take
 from online_games.core.records.grades import ROUNDING, TOLERANCE, Grade

@@ -105,8 +105,7 @@ class GuardedCalls(Wrapper, built_in=True):
         self._rows_at_once = 1
 
     def start(self, game: Game, size: int, rng: Rng) -> Memory:
-        memory: Memory = self.learner.start(game, size, self._rng)
-        return memory
+        return self.learner.start(game, size, self._rng)
 
     def act(self, game: Game, state: State, instances: Instances, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
         size = len(state.position)
@@ -130,8 +129,7 @@ class GuardedCalls(Wrapper, built_in=True):
 
     def remember(self, game: Game, state: State, played: Round, memory: Memory) -> Memory:
         def remember(rows: slice, part: State, own: Memory) -> Memory:
-            after: Memory = self.learner.remember(game, part, played.take(rows), own)
-            return after
+            return self.learner.remember(game, part, played.take(rows), own)
 
         if self._is_split(state, memory) and memory:
             return self._in_parts(remember, state, memory)

@@ -52,5 +52,4 @@ def improver_of(attack: Any, make: Callable[[Any], Improver]) -> Improver:
     if attack.improver is None:
         attack.improver = make(attack.game)
         attack.improver.seed = (attack.seed,)
-    improver: Improver = attack.improver
-    return improver
+    return attack.improver

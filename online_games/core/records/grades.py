@@ -9,7 +9,6 @@ from online_games.core.records.transcript import Transcript
 
 TOLERANCE = 1e-9
 ROUNDING = 1e-6  # scores this close may differ only by the rounding of float32 actions
-BEYOND = "; `mistake_bound` covers every horizon"
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,11 +126,8 @@ class Grade:
 
     def _text(self) -> str:
         if self.exact:
-            return (
-                f"{self.lower:.7g} (capped by the horizon{BEYOND * self.may_go_on})"
-                if self.capped
-                else f"{self.lower:.7g}"
-            )
+            advice = "; `mistake_bound` covers every horizon" * self.may_go_on
+            return f"{self.lower:.7g}" + f" (capped by the horizon{advice})" * self.capped
         if self.on_grid:
             return f"{self.lower:.7g} ({self.method})"
         reason = "the learner is random" if self.of_random_learner else self.caveat

@@ -180,11 +180,9 @@ class Transcript:
             transcript = cls.of(game, replayed, str(fields["learner"]), str(fields["adversary"]))
             if (transcript.rounds.outcomes != outcomes).any() or not np.isclose(transcript.score, fields["score"]):
                 raise InputError("its moves do not match its game and its score")
-            if "strategy" in fields:
-                return replace(transcript, strategy=Strategy.from_stored(fields["strategy"], game))
-            if "shuffles" not in fields:
-                return transcript
-            return replace(transcript, shuffles=np.array(fields["shuffles"], float).reshape(3, length))
+            strategy = Strategy.from_stored(fields["strategy"], game) if "strategy" in fields else None
+            shuffles = np.array(fields["shuffles"], float).reshape(3, length) if "shuffles" in fields else None
+            return replace(transcript, shuffles=shuffles, strategy=strategy)
 
     def _moves(self, name: str) -> Array:
         arrays = notation_of(self.game).arrays(self.rounds)

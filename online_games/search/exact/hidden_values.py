@@ -138,13 +138,8 @@ def _mixed_value(game: Game, tables: _Tables, work: Budget) -> float:
         if round + 1 == game.horizon:
             break
         edges, actions = np.divmod(np.arange(len(paths) * (n_actions if recalls else 1)), n_actions if recalls else 1)
-        paths, asked, given, rows, taken = (
-            paths[edges],
-            asked[edges],
-            given[edges],
-            rows[edges],
-            choices[edges, actions],
-        )
+        paths, asked, given, rows = (each[edges] for each in (paths, asked, given, rows))
+        taken = choices[edges, actions]
         queue, told = np.column_stack([untold[paths], tables.signals[asked, given, actions]]), int(round >= game.delay)
         histories, untold = _numbered(taken, queue[:, :told])[0], queue[:, told:]
         positions = tables.children[positions[paths], asked, given]

@@ -74,13 +74,8 @@ class Solutions(Generic[Solution]):
         return solution
 
 
-@singledispatch
-def solve(game: Game, budget: int | None) -> tuple[float, float]:
-    """A lower and an upper bound on the value, which are equal where a solver applies. May raise BudgetExceeded.
-
-    A built-in game registers a solver for its own score.
-    """
-    return backward_induction(game, budget)
+# A lower and an upper bound on the value, which are equal where a solver applies. It may raise BudgetExceeded.
+solve = singledispatch(backward_induction)  # a built-in game registers a solver for its own score
 
 
 @singledispatch

@@ -27,6 +27,7 @@ from online_games.search.shrinking.edits import Draft, Edit, complexity
 
 Moves = tuple[Instances, Array]
 Keep = Callable[[Transcript], Transcript | None]  # the game, or its first rounds, if it still shows the same thing
+Judge = Callable[[list[Moves], Budget], list[Transcript | None]]  # plays each sequence, and applies a `Keep`
 _MOST_AT_ONCE, _MOST_CELLS_AT_ONCE = 256, 2**21
 _FAILURE_BUDGET = 1_000_000
 
@@ -118,12 +119,7 @@ def _keeping(keep: Callable[[Transcript], Any] | float) -> Keep:
 
 
 class _Shrinker:
-    def __init__(
-        self,
-        first: Transcript,
-        judge: Callable[[list[Moves], Budget], list[Transcript | None]],
-        at_once: int = _MOST_AT_ONCE,
-    ) -> None:
+    def __init__(self, first: Transcript, judge: Judge, at_once: int = _MOST_AT_ONCE) -> None:
         self._steps, self._judge = [first], judge
         self._at_once = int(np.clip(_MOST_CELLS_AT_ONCE // (len(first) * first.game.width), 1, at_once))
         self._tried: set[int] = set()
@@ -134,7 +130,6 @@ class _Shrinker:
             count = 0
             while count < (count := len(self._steps)):
                 sizes = [2**power for power in reversed(range(2, len(self._steps[-1]).bit_length()))]
-                deletions: list[Callable[[Transcript], Iterator[Edit]]]
                 deletions = [partial(edits.deletions, size=size) for size in (*sizes, 3, 2, 1)]
                 for kind in (*deletions, edits.point_edits, edits.round_edits, edits.loss_edits):
                     while self._has_gained(kind(self._steps[-1]), work):
