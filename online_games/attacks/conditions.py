@@ -53,6 +53,7 @@ def has_claims(game: Game, learner: Learner) -> bool:
 
 
 def has_calls_for_games(game: Game, learner: Learner) -> bool:
+    """Whether the calls allow the random games that give a grade its `baseline`."""
     return (current_budget().whole.max_calls or 0) >= _GAMES_FOR_A_BASELINE * game.horizon
 
 

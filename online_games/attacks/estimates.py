@@ -1,4 +1,8 @@
-"""The sequence on which a random learner's mean score is highest, and an honest estimate of that mean."""
+"""The sequence on which a random learner's mean score is highest, and an honest estimate of that mean.
+
+An attack on the mean prediction of ever more copies gives a sequence, which then races against plain ones. The winner
+is played in fresh games that no search has used. Under `max_calls`, over a third of the calls are left for those.
+"""
 
 import contextlib
 from collections.abc import Sequence
@@ -30,7 +34,7 @@ from online_games.search.blackbox.remembered import Remembered
 from online_games.search.blackbox.stretches import hardest_on_average
 from online_games.search.scheduler import JUST_TO_BEGIN, Condition, Plan, Stage, never
 
-_FEWEST_RUNS, _MOST_RUNS, _MOST_AT_ONCE = 30, 400, 10_000
+_FEWEST_RUNS, _MOST_RUNS, _MOST_AT_ONCE = 30, 400, 10_000  # the last is for a built-in learner in a game of chance
 _SEARCH, _FRESH_RUNS, _RACE = 1, 2, 3  # streams of random numbers
 _MOST_IDLE_ROUNDS = 50
 

@@ -25,7 +25,7 @@ from online_games.search.blackbox.remembered import Remembered
 from online_games.search.guards import SecretRandomness, no_randomness
 from online_games.search.shrinking.shrinker import moves_of, replayed
 
-_FOR_A_TRIAL = 1000  # with fewer calls than this, none goes to the test of a model's copies
+_FOR_A_TRIAL = 1000  # with fewer calls than this, a model's copies go untested, so its grade is never exact
 _FEW_ROUNDS = 2000  # below this, the cheap stages of a usual attack would take all the time
 
 

@@ -104,7 +104,10 @@ def grade_learner(
 def _in_expectation(
     grade_of: Callable[[Game, Learner], Grade], game: Game, learner: Learner, budget: int | None, loss_levels: int = 2
 ) -> Grade:
-    """The grade in a game of chance. `grade_of` grades a learner that never spreads its weight, in the pure game."""
+    """The grade in a game of chance. `grade_of` grades a learner that never spreads its weight, in the pure game.
+
+    Any other is searched over every move and every draw. Past that search's reach, it has a random learner's bounds.
+    """
     try:
         if is_users(type(game.score)):  # it may read the draws, which the pure game lacks
             raise DrawsMatter

@@ -89,6 +89,7 @@ RACE = Stage(partial(improve_in_jobs, TargetRace), 1, can_race)
 TUNING = Stage(partial(improve_in_jobs, TunedRule), 1, when.is_order)
 IMPROVE = Stage(BEAMS, 1 / 4, can_race), Stage(partial(in_jobs, BEAMS), 1 / 4, when.has_no_improver), RACE, TUNING
 
+# The cheap stages come first, so that a second already gives a good sequence. Then come proofs, and then improvements.
 ATTACK = Plan(
     Attack.is_exact,
     START,

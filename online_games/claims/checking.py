@@ -27,7 +27,8 @@ from online_games.search.retries import with_retry
 from online_games.search.scheduler import Plan, Stage, never
 
 _stage = partial(Stage, least=QUICK)
-# Cheap searches come first, since most false claims fall to them.
+# Cheap searches come first, since most false claims fall to them. A claim is proved by `every_move`, which merges
+# equal states round by round, or by an attack's upper bound, which for a built-in learner may be its theorem.
 _CHECK = Plan(
     Check.is_decided,
     _stage(partial(Check.play, search=degenerate), 1 / 64, when.is_no_order),
@@ -78,7 +79,8 @@ def check(
 ) -> Verdict:
     """Whether the learner's score is at most the bound after every round, whatever the adversary does.
 
-    In sampled mode the score is an expectation. `budget`, `seed`, `seconds` and `max_calls` are as for `attack`.
+    In sampled mode the score is an expectation. `budget`, `seed`, `seconds` and `max_calls` are as for `attack`,
+    except that a check may spend four times the `budget`.
 
     Args:
         bound: A number, or a function of the rounds played, from 1, and of the best comparator's total loss so far.

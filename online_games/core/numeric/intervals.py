@@ -22,7 +22,7 @@ def intervals(
 
     Student's interval is too narrow where a score is rare. So, as in Agresti and Coull's, z² more deviations count
     in the sum: each as large as the largest seen, and at least one mistake. If all scores are alike, Clopper and
-    Pearson's bound limits the chance of any other.
+    Pearson's bound limits the chance of any other. A rare score far beyond those drawn is otherwise missed.
     """
     from scipy.special import stdtrit
 

@@ -75,7 +75,7 @@ class _Track:
 def hardest_on_average(game: Game, learner: Learner, found: Transcript, budget: float, rng: Rng) -> Transcript:
     """The sequence that was `found`, or a plain one whose mean score was higher in a race between them.
 
-    In a game of chance no other search looks for a sequence, so the leaders of the race then evolve.
+    In a game of chance no other search looks for a sequence, so the leaders then evolve, into five stretches at most.
     """
     leader = found
     with contextlib.suppress(OutOfWork), kept_at_interrupt(), current_budget().part(work=budget) as work:
