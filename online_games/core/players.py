@@ -107,7 +107,7 @@ class Learner(Player[G, M], ABC, Generic[G, M, Asked]):
 
     # What a search may assume. An exact grade relies on these only if the learner is built in.
     ignores_round = False  # True lets a search merge equal positions across rounds
-    reads_position = True  # False if it sees only the moves, and so neither the version space nor the gaps
+    reads_position = True  # False if it sees only the moves, and so neither the version space nor the lags
     is_conservative = False  # True if only the rounds on which it erred affect its play
     takes_signals = False  # True if `remember` understands a signal in place of an outcome
     obeys_feedback = False  # True if it hides from itself whatever the game's feedback does not tell

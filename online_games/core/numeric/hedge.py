@@ -14,21 +14,21 @@ _NAMED_RATES = ("default", "tuned", "anytime")
 
 
 @compiled
-def exponential_weights(gaps: Array, learning_rate: float) -> Array:
-    """p ∝ exp(-η·gap). The leader's gap is 0, so the total never underflows."""
-    weights = np.ones(gaps.shape)
-    exponents, places, count = np.empty(gaps.size + 1), np.empty(gaps.size + 1, np.uint64), 0
-    for place, gap in enumerate(gaps.flat):  # listed first, since a branch on each gap would be mispredicted
-        exponents[count], places[count] = -learning_rate * gap, place
-        count += gap != 0
+def exponential_weights(lags: Array, learning_rate: float) -> Array:
+    """p ∝ exp(-η·lag). The leader's lag is 0, so the total never underflows."""
+    weights = np.ones(lags.shape)
+    exponents, places, count = np.empty(lags.size + 1), np.empty(lags.size + 1, np.uint64), 0
+    for place, lag in enumerate(lags.flat):  # listed first, since a branch on each lag would be mispredicted
+        exponents[count], places[count] = -learning_rate * lag, place
+        count += lag != 0
     flat = weights.reshape(-1)
     for number in range(count):
         flat[places[number]] = math.exp(exponents[number])
-    for row in range(len(gaps)):
+    for row in range(len(lags)):
         total = 0.0
-        for expert in range(gaps.shape[1]):
+        for expert in range(lags.shape[1]):
             total += weights[row, expert]
-        for expert in range(gaps.shape[1]):
+        for expert in range(lags.shape[1]):
             weights[row, expert] /= total
     return weights
 

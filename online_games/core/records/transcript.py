@@ -118,7 +118,7 @@ class Transcript:
 
     @cached_property
     def witness(self) -> Any:
-        """A hypothesis with the fewest errors: its row in a finite class, or a function, checked on every label.
+        """The target, which has the fewest errors: its row in a finite class, or a function, checked on every label.
 
         In the experts game it is the best path: the expert in each round.
         """
