@@ -130,6 +130,7 @@ class _Shrinker:
             count = 0
             while count < (count := len(self._steps)):
                 sizes = [2**power for power in reversed(range(2, len(self._steps[-1]).bit_length()))]
+                deletions: list[Callable[[Transcript], Iterator[Edit]]]
                 deletions = [partial(edits.deletions, size=size) for size in (*sizes, 3, 2, 1)]
                 for kind in (*deletions, edits.point_edits, edits.round_edits, edits.loss_edits):
                     while self._has_gained(kind(self._steps[-1]), work):
