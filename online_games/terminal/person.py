@@ -19,7 +19,6 @@ from online_games.core.records.summaries import score_text
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Instances, Rng, Round, State
 from online_games.core.wrappers.told import told
-from online_games.orders.rules import OrderGame
 from online_games.terminal.prompts import Prompt, prompts
 
 Adviser = TypeVar("Adviser", Learner, Adversary)
@@ -97,19 +96,11 @@ class _PersonAdversary(_Person[Adversary], Adversary):
 
 
 def play_at_terminal(game: Game, role: str, opponent: Any, always_hint: bool, seed: int) -> Transcript:
-    opponents = baselines_of(game, other_role(role))
-    # A person learns nothing from points that are already settled, which the envs' default mixture mostly asks.
-    disputing = [name for name in ("greedy", "bisection") if name in opponents.makers and name in opponents.fitting()]
-    opponent = opponent or (disputing[0] if disputing and not isinstance(game, OrderGame) else opponents.default)
-    adviser = baselines_of(game, role).adviser
+    own, others = baselines_of(game, role), baselines_of(game, other_role(role))
+    other: Any = make_player(opponent or others.against_person or others.default, game, other_role(role))
     if role == "learner":
-        learner: Learner = told(
-            _PersonLearner(cast(Learner, baselines_of(game, role).make(adviser)), always_hint), game
-        )
-        adversary = make_player(opponent, game, "adversary")
+        learner, adversary = told(_PersonLearner(cast(Learner, own.make(own.adviser)), always_hint), game), other
     else:
-        learner = make_player(opponent, game, "learner")
-        adversary = _PersonAdversary(make_player(adviser, game, "adversary"), always_hint)
-    other = adversary if role == "learner" else learner
+        learner, adversary = other, _PersonAdversary(make_player(own.adviser, game, "adversary"), always_hint)
     typer.echo(f"{printable(game)}\nYou are the {role}, against {printable(other.name)}. Type ? for a hint.")
     return record(game, learner, adversary, np.random.default_rng(seed))

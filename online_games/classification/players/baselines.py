@@ -43,8 +43,15 @@ def finite_adversaries(game: FiniteGame) -> Baselines:
         "minimax": minimax.DeepestRoot if game.is_littlestone_game else minimax.MinimaxLabeller,
     }
     slow = ("tree",) if game.hypotheses.table.size > _QUICK_TREE_CELLS else ()
+    # A person learns nothing from points that are already settled, which the mixture mostly asks.
     return Baselines(
-        game, makers, "mixture", "minimax", solved_when_made=("tree",), only_on_request=("minimax", "mixture", *slow)
+        game,
+        makers,
+        "mixture",
+        "minimax",
+        solved_when_made=("tree",),
+        only_on_request=("minimax", "mixture", *slow),
+        against_person="greedy",
     )
 
 
@@ -62,4 +69,4 @@ def real_adversaries(game: RealGame) -> Baselines:
         "bisection": real_players.Bisection,
         "mixture": lambda: AdversaryMixture(mixed),
     }
-    return Baselines(game, makers, "mixture", adviser="bisection")
+    return Baselines(game, makers, "mixture", adviser="bisection", against_person="bisection")

@@ -23,6 +23,7 @@ class Baselines:
     solved_when_made: tuple[str, ...] = ()  # these always fit, and are not made just to find that out
     only_on_request: tuple[str, ...] = ("minimax", "mixture")  # too slow or too alike to be tried unasked
     random: str = "random"  # the adversary whose mean score is an attack's baseline
+    against_person: str | None = None  # the opponent at the terminal, where a person would learn little from `default`
 
     def __post_init__(self) -> None:
         if self.game.hides_feedback and self.game.kind in GAMES.built_in:  # their solvers assume full feedback

@@ -92,6 +92,19 @@ def test_a_person_plays_and_may_retype_a_bad_move(cli, monkeypatch, game, typed,
     assert "person" in (lambda t: (t.learner, t.adversary))(og.Transcript.load("game.json"))
 
 
+@pytest.mark.parametrize(
+    ("game", "opponent"),
+    [
+        ("--class thresholds:3 --horizon 2", "greedy"),
+        ("--class real-thresholds --horizon 2", "bisection"),
+        ("--data blobs:4", "random"),
+    ],
+)
+def test_a_person_meets_the_opponent_that_the_game_names(cli, monkeypatch, game, opponent):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("0\n" * 4))
+    assert f"You are the learner, against {opponent}." in cli(f"play --as learner {game}")
+
+
 def test_benchmark_with_a_users_function(cli):
     Path("my_method.py").write_text("def soa(task, seed):\n    return 'soa'\n")
     output = cli("benchmark --algorithm my_method:soa --task learn-intervals --seeds 2 --jobs 1")
