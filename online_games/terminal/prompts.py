@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Generic, NamedTuple, cast
 
 import numpy as np
 
-from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
+from online_games.classification.rules import ClassificationGame, FiniteGame
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Asked, G, Game
 from online_games.core.io.text import printable
@@ -14,6 +14,7 @@ from online_games.core.numeric.arrays import Array
 from online_games.core.records.notation import notation_of, numbers_text
 from online_games.core.rounds import Round, State
 from online_games.experts.rules import ExpertsGame
+from online_games.hypotheses import FiniteClass
 from online_games.hypotheses.real import coordinates, exact_text
 from online_games.orders.rules import OrderGame
 
@@ -35,9 +36,9 @@ class Prompts(ABC, Generic[G, Asked]):
     @abstractmethod
     def prediction(self, instances: Asked) -> Prompt: ...
 
-    @abstractmethod
     def outcome(self, state: State, instances: Asked, predictions: Array) -> Prompt | None:
         """The prompt for the outcome, or None if the rules leave no choice."""
+        return None
 
     @abstractmethod
     def outcome_text(self, played: Round) -> str: ...
@@ -52,10 +53,16 @@ def precise_text(values: Array) -> str:
     return " ".join(f"{value:.7g}" for value in np.ravel(values))
 
 
-C = TypeVar("C", bound=ClassificationGame)
+class ClassificationPrompts(Prompts[ClassificationGame, Array]):
+    def point(self, state: State) -> Prompt:
+        if isinstance(self.game, FiniteGame):
+            return self._finite_point(self.game.hypotheses)
+        return Prompt(
+            "point (numbers or fractions)",
+            lambda text: self.game.checked_instances([typed_numbers(text)], 1),
+            lambda points: " ".join(map(exact_text, coordinates(points[0]))),
+        )
 
-
-class _ExamplePrompts(Prompts[C, Array]):
     def prediction(self, instances: Array) -> Prompt:
         point = printable(self.game.hypotheses.point_name(instances[0]))
         question = f"label of {point} (0 or 1)" if self.game.mode == "pure" else f"probability that {point} has label 1"
@@ -77,10 +84,7 @@ class _ExamplePrompts(Prompts[C, Array]):
     def outcome_text(self, played: Round) -> str:
         return f"label {played.outcomes[0]}"
 
-
-class FinitePrompts(_ExamplePrompts[FiniteGame]):
-    def point(self, state: State) -> Prompt:
-        hypotheses = self.game.hypotheses
+    def _finite_point(self, hypotheses: FiniteClass) -> Prompt:
         names = hypotheses.point_names or ()
 
         # A family's names cannot be mistaken for other points' numbers, so either may be typed.
@@ -100,15 +104,6 @@ class FinitePrompts(_ExamplePrompts[FiniteGame]):
 
 def _bare(name: str) -> str:
     return " ".join(typed_numbers(name.strip("()")))
-
-
-class RealPrompts(_ExamplePrompts[RealGame]):
-    def point(self, state: State) -> Prompt:
-        return Prompt(
-            "point (numbers or fractions)",
-            lambda text: self.game.checked_instances([typed_numbers(text)], 1),
-            lambda points: " ".join(map(exact_text, coordinates(points[0]))),
-        )
 
 
 class ExpertsPrompts(Prompts[ExpertsGame, None]):
@@ -161,9 +156,6 @@ class OrderPrompts(Prompts[OrderGame, Array]):
 
         return Prompt(f"label ({', '.join(names)})", read, lambda move: names[move.argmax()], context)
 
-    def outcome(self, state: State, instances: Array, predictions: Array) -> None:
-        return None
-
     def outcome_text(self, played: Round) -> str:
         columns = notation_of(self.game).text_columns(played, [0])
         return printable(f"prediction {columns['prediction'][0]}, label {columns['label'][0]}")
@@ -172,6 +164,6 @@ class OrderPrompts(Prompts[OrderGame, Array]):
 def prompts(game: Game) -> Prompts:
     if isinstance(game, OrderGame):
         return OrderPrompts(game)
-    if isinstance(game, ExpertsGame):
-        return ExpertsPrompts(game)
-    return FinitePrompts(game) if isinstance(game, FiniteGame) else RealPrompts(cast(RealGame, game))
+    return (
+        ExpertsPrompts(game) if isinstance(game, ExpertsGame) else ClassificationPrompts(cast(ClassificationGame, game))
+    )
