@@ -1,10 +1,13 @@
 """Makes the player that a spec names, such as "soa", "replay:PATH" or "python:module:name"."""
 
+import importlib
+import operator
+import os
+import sys
 from importlib import metadata
 from typing import Any
 
 from online_games.adapters.conservative import conservative
-from online_games.adapters.imports import imported_player
 from online_games.adapters.replay import is_transcript_file, replay, split_replay_options
 from online_games.classification.rules import ClassificationGame
 from online_games.core.baselines.catalogue import baselines_of
@@ -66,3 +69,29 @@ def _why_not_offered(name: str, game: Game, role: str) -> str | None:
 def does_not_fit(name: str, game: Game, role: str, reason: str) -> InputError:
     others = ", ".join(baselines_of(game, role).fitting())
     return InputError(f"{name} cannot be the {role} in this game ({game}): {reason}. These can: {others}")
+
+
+def imported_player(options: str) -> Any:
+    """What `python:module:name` names. The working directory is put on the import path."""
+    module_name, _, name = (part.strip() for part in options.partition(":"))
+    if not all(part.isidentifier() for part in f"{module_name}.{name}".split(".")):
+        raise InputError(f"write it as python:module:name, as in python:my_models:learner; got python:{options}")
+    if os.getcwd() not in sys.path and "" not in sys.path:
+        sys.path.insert(0, os.getcwd())
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise InputError(f"python:{options}: {error}, in {os.getcwd()} or among the installed packages") from None
+    try:
+        return operator.attrgetter(name)(module)
+    except AttributeError as error:
+        raise InputError(f"python:{options}: {error}") from None
+
+
+def imports_code(spec: str) -> bool:
+    """Whether making this player would import a module. A spec that comes from a stored file never may."""
+    name, options = split_spec(spec)
+    while name == "conservative":
+        name, options = split_spec(options)
+    return name == "python"
