@@ -1,12 +1,15 @@
 """`make_player`, which turns whatever a user offers as a player into one that fits the game."""
 
 import copy
+from collections.abc import Callable
 from typing import Any, Literal, overload
 
 from online_games.adapters.checked import checked
 from online_games.adapters.conservative import Conservative, ConservativeOf
-from online_games.adapters.models.estimators import estimator_calls
+from online_games.adapters.models.calls import ModelCalls
 from online_games.adapters.models.learner import ModelLearner
+from online_games.adapters.models.river import PolicyCalls, RiverCalls, RiverRowCalls
+from online_games.adapters.models.scikit import ScikitCalls, ScikitRowCalls
 from online_games.adapters.models.source import ModelSource, is_maker
 from online_games.adapters.policies.players import policy_player
 from online_games.adapters.specs import does_not_fit, from_spec
@@ -75,7 +78,7 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
         return TreeAdversary(game, player) if isinstance(player, StrategyTree) else Bisection()
     if isinstance(player, Transcript):
         return replay_of(player)
-    if (calls := estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
+    if (calls := _estimator_calls(player, game)) is not None:  # first, since scikit-learn's models have `predict` too
         return ModelLearner(source := ModelSource(player, make, ()), calls(source.fresh, game))
     is_sequence = isinstance(player, list | tuple | range) or getattr(player, "ndim", None) == 1
     if isinstance(game, OrderGame) and is_sequence and len(player):
@@ -84,6 +87,22 @@ def _as_player(player: Any, game: Game, role: str) -> Player:
     if hasattr(player, "predict") or callable(player):
         return policy_player(player, game, role)
     raise InputError(_why_not_a_player(player))
+
+
+def _estimator_calls(model: Any, game: Game) -> Callable[[Callable[[], Any], Any], ModelCalls] | None:
+    """For a model with River's or scikit-learn's methods, what builds its calls from a maker and the game."""
+    if hasattr(model, "predict_one") and hasattr(model, "learn_one"):
+        return RiverRowCalls if isinstance(game, OrderGame) else RiverCalls
+    if hasattr(model, "pull") and hasattr(model, "update"):
+        return lambda fresh, game: PolicyCalls()
+    if hasattr(model, "predict") and hasattr(model, "partial_fit"):
+        return ScikitRowCalls if isinstance(game, OrderGame) else ScikitCalls
+    if hasattr(model, "predict") and hasattr(model, "fit") and hasattr(model, "get_params"):
+        raise InputError(
+            f"{type(model).__name__} has no `partial_fit`, so it cannot learn one example at a time. Use an estimator "
+            "that has, or give `stateful_learner` an `update` that fits it again"
+        )
+    return None
 
 
 def _why_not_a_player(offered: object) -> str:

@@ -24,6 +24,7 @@ from online_games.core.game import Game
 from online_games.core.io.frames import data_frame
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
+from online_games.experts.rules import ExpertsGame
 from online_games.orders.rules import OrderGame
 
 _FEWEST_AT_ONCE = 300  # a call for many rows costs about as much as this many calls for one
@@ -198,6 +199,25 @@ class RiverRowCalls(RiverCalls):
         if self._imputes:
             return super()._each(game, instances)
         return map(dict.copy, map(game.data.rows.__getitem__, instances))
+
+
+class PolicyCalls(ModelCalls):
+    """A bandit policy chooses an arm, numbered from 0, by `pull`. `update` tells it the reward, which is 1 − loss."""
+
+    game_type, takes_signals = ExpertsGame, True
+
+    def why_unfit(self, game: Any, fresh: Callable[[], Any]) -> str | None:
+        if any(base.__name__ == "ContextualPolicy" for base in type(fresh()).__mro__):
+            return "it needs a context in each round, and this game has none"
+        return None if game.feedback == "bandit" else 'it needs feedback="bandit"'
+
+    def predict(self, game: Game, model: Any, instance: None) -> Any:
+        charge(calls=1)
+        return model.pull(list(range(game.n_actions)))
+
+    def update(self, game: Game, model: Any, instance: None, outcome: tuple[int, float]) -> Any:
+        arm, loss = outcome
+        return model.update(arm, 1 - loss)
 
 
 def _is_bool(label: Any) -> bool:
