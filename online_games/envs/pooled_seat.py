@@ -13,9 +13,8 @@ from online_games.core.players import Player
 from online_games.core.rounds import Rng, Round, State
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.wrappers.pair import scored_by_gap
-from online_games.envs.opponents import frozen_opponent
 from online_games.envs.reports import Scoreboard
-from online_games.envs.seat import Seat, batch_size
+from online_games.envs.seat import Seat, batch_size, is_several
 
 
 class PooledSeat(Scoreboard):
@@ -43,7 +42,7 @@ class PooledSeat(Scoreboard):
 
     def set_opponent(self, player: Any) -> None:
         """The opponent plays from the next reset, but is checked against every class of a list now."""
-        player = frozen_opponent(player)
+        player = list(map(frozen, player)) if is_several(player) else frozen(player)
         self._seats, self._offered = [self._seat(game, player) for game in self.pool.games], player
         self.next_opponent: Player = self._seats[0].next_opponent
 

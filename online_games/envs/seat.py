@@ -1,5 +1,6 @@
 """A seat: a game, a role, an opponent and an encoding. Every environment is a thin layer over one."""
 
+import numbers
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -10,17 +11,16 @@ from online_games.adapters.players import make_player
 from online_games.adapters.policies.players import frozen
 from online_games.core import limits
 from online_games.core.baselines.catalogue import baselines_of
-from online_games.core.baselines.mixture import AdversaryMixture, Mixture
+from online_games.core.baselines.mixture import AdversaryMixture, LearnerMixture, Mixture
 from online_games.core.errors import InputError
 from online_games.core.game import Game
-from online_games.core.match import Match
+from online_games.core.match import Match, OpponentAware, no_learner_to_ask
 from online_games.core.numeric.arrays import Array
 from online_games.core.players import Player, other_role
 from online_games.core.rounds import Memory, Rng, State
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.observations import Pending
 from online_games.core.wrappers.pair import Pair, scored_by_gap
-from online_games.envs.opponents import is_several, make_opponent
 from online_games.envs.reports import Scoreboard
 
 
@@ -141,3 +141,25 @@ def make_seat(
     versus: Any = None,
 ) -> Seat:
     return Seat(Encoding(game, role, observation), opponent, size, render_mode, versus)
+
+
+def is_several(offered: Any) -> bool:
+    """Whether this lists opponents. A River ensemble is a list but one model, and row numbers are one order."""
+    return type(offered) in (list, tuple) and not any(isinstance(each, numbers.Number) for each in offered)
+
+
+def make_opponent(offered: Any, game: Game, role: str) -> Any:
+    """An env's `opponent`: one player, or a list of them to draw from in each episode."""
+    if not is_several(offered):
+        return _one_opponent(offered, game, role)
+    if not offered:
+        raise InputError("a list of opponents needs at least one")
+    members = [_one_opponent(each, game, role) for each in offered]
+    return LearnerMixture(members) if role == "learner" else AdversaryMixture(members)
+
+
+def _one_opponent(offered: Any, game: Game, role: str) -> Player:
+    player = make_player(frozen(offered), game, role)
+    if isinstance(player, OpponentAware):
+        raise no_learner_to_ask(player)
+    return player
