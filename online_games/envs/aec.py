@@ -15,7 +15,7 @@ from online_games.core.referee import ASK, PREDICT
 from online_games.core.spaces.actions import learner_actions
 from online_games.core.spaces.encoding import Encoding
 from online_games.core.spaces.turns import adversary_turns
-from online_games.envs.reports import RENDER_FPS, RENDER_MODES, Scoreboard, warn_of_unknown
+from online_games.envs.reports import Scoreboard, env_metadata, warn_of_unknown
 
 LEARNER, ADVERSARY = "learner_0", "adversary_0"
 
@@ -23,12 +23,7 @@ LEARNER, ADVERSARY = "learner_0", "adversary_0"
 class TwoPlayerEnv(AECEnv):
     """The learner has the spaces of its Gymnasium env, and the adversary has those of `adversary_turns`."""
 
-    metadata = {  # noqa: RUF012 (PettingZoo's convention)
-        "name": "online_games_v0",
-        "render_modes": list(RENDER_MODES),
-        "render_fps": RENDER_FPS,
-        "is_parallelizable": False,
-    }
+    metadata = env_metadata(name="online_games_v0", is_parallelizable=False)
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         super().__init__()

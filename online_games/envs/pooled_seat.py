@@ -21,19 +21,11 @@ class PooledSeat(Scoreboard):
     """A stand-in for a Seat, in which the games on each class are played by an ordinary seat with padded spaces."""
 
     def __init__(
-        self,
-        pool: ClassPool,
-        role: str,
-        opponent: Any,
-        size: int,
-        observation: str,
-        render_mode: str | None,
-        versus: Any,
+        self, pool: ClassPool, encoding: Encoding, opponent: Any, size: int, render_mode: str | None, versus: Any
     ) -> None:
         self._versus = frozen(versus)
-        self.pool, self.role = pool, role
-        self.encoding = Encoding(pool.widest, role, observation, pool.padding)
-        super().__init__(pool.widest, batch_size(size, self.encoding), render_mode, role)
+        self.pool, self.encoding, self.role = pool, encoding, encoding.role
+        super().__init__(pool.widest, batch_size(size, encoding), render_mode, self.role)
         self.set_opponent(opponent)
         self.opponent, self.sign = self.next_opponent, self._seats[0].sign
         self._games, self._numbers = pool.games, np.zeros(self.size, np.int64)  # row r plays _games[_numbers[r]]

@@ -24,6 +24,10 @@ _OWN_FIELDS = ("instances", "predictions", "draws")  # of a round, which its lea
 _ROUNDS_SHOWN = 20
 
 
+def env_metadata(**more: Any) -> dict[str, Any]:
+    return {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS, **more}
+
+
 def warn_of_unknown(options: Mapping[str, Any] | None, known: tuple[str, ...] = ()) -> None:
     if unknown := [key for key in options or () if key not in known]:
         warnings.warn(

@@ -131,16 +131,8 @@ def batch_size(size: int, encoding: Encoding) -> int:
     return size
 
 
-def make_seat(
-    game: Game,
-    role: str,
-    opponent: Any,
-    size: int,
-    observation: str | None = None,
-    render_mode: str | None = None,
-    versus: Any = None,
-) -> Seat:
-    return Seat(Encoding(game, role, observation), opponent, size, render_mode, versus)
+def make_seat(game: Game, role: str, opponent: Any, size: int) -> Seat:
+    return Seat(Encoding(game, role), opponent, size, None)
 
 
 def is_several(offered: Any) -> bool:

@@ -11,9 +11,10 @@ from online_games.core.game import Game
 from online_games.core.game_checks import require_game
 from online_games.core.numeric.arrays import Array
 from online_games.core.registry import GAMES
+from online_games.core.spaces.encoding import Encoding
 from online_games.envs.pooled_seat import PooledSeat
-from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
-from online_games.envs.seat import Seat, make_seat
+from online_games.envs.reports import env_metadata, warn_of_unknown
+from online_games.envs.seat import Seat
 
 _POOL_ARGUMENTS = ("classes", "max_points", "max_hypotheses", "max_features")
 
@@ -53,11 +54,11 @@ class Seated:
         render_mode: str | None,
         versus: Any,
     ) -> None:
-        self.seat: Seat | PooledSeat = (
-            PooledSeat(game, role, opponent, size, observation or "basic", render_mode, versus)
-            if isinstance(game, ClassPool)
-            else make_seat(game, role, opponent, size, observation, render_mode, versus)
-        )
+        if isinstance(game, ClassPool):
+            encoding = Encoding(game.widest, role, observation or "basic", game.padding)
+            self.seat: Seat | PooledSeat = PooledSeat(game, encoding, opponent, size, render_mode, versus)
+        else:
+            self.seat = Seat(Encoding(game, role, observation), opponent, size, render_mode, versus)
         self.role, self._reports_mask = role, self.seat.encoding.actions.reports_mask
 
     @property
@@ -102,7 +103,7 @@ class Seated:
 class SeatEnv(Seated, gymnasium.Env[Array, Any]):
     """One step is one round. Rewards sum to the score: + for the adversary, - for the learner."""
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012 (Gymnasium's convention)
+    metadata = env_metadata()
     kind: str | None = None  # None where the argument `game` is a game, or its name
     role: str
 

@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array, objects
-from online_games.envs.reports import RENDER_FPS, RENDER_MODES, warn_of_unknown
+from online_games.envs.reports import env_metadata, warn_of_unknown
 from online_games.envs.single import Seated, game_or_pool
 
 
@@ -62,11 +62,7 @@ class SeatVectorEnv(Seated, VectorEnv[Array, Any, Array]):
         self.num_envs, self.render_mode = self.seat.size, render_mode
         self._last_round, self._truncates = last_round(self.seat.game.horizon, max_episode_steps)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self.metadata = {
-            "render_modes": list(RENDER_MODES),
-            "render_fps": RENDER_FPS,
-            "autoreset_mode": self.autoreset_mode,
-        }
+        self.metadata = env_metadata(autoreset_mode=self.autoreset_mode)
         self.single_observation_space = self.seat.encoding.observation_space
         self.single_action_space = self.seat.encoding.actions.space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
