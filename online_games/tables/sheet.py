@@ -1,5 +1,6 @@
 """A user's table, wherever it came from, with enough about its origin to point at a cell."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,6 +66,13 @@ class Sheet:
         cells = self.cells[:, start : start + len(kept)] if is_run else self.cells[:, kept]
         has_first = self.has_first_column and start == 0
         return replace(self, cells=cells, header=self.header and names, positions=names, has_first_column=has_first)
+
+    def without_padding(self) -> "Sheet":
+        """Drops the empty column that a separator at the end of each line leaves, to which pandas gives a name."""
+        unnamed = [column for column, name in enumerate(self.columns) if re.fullmatch(r"(Unnamed: \d+)?", name)]
+        padding = {column for column in unnamed if self.with_columns([column]).blanks().all()}
+        kept = [column for column in range(len(self.columns)) if column not in padding]
+        return self.with_columns(kept) if padding and kept else self
 
     def with_first_row_as_header(self) -> "Sheet":
         first, *names = map(str, self.cells[0])

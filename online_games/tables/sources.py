@@ -27,18 +27,14 @@ _VALUE_AS_NAME = re.compile(r"(-?[01](\.\d+)?|true|false|yes|no)(\.\d+)?", re.IG
 def read_sheet(source: Any, options: ReadOptions, content: Content) -> Sheet:
     """The header, and every cell below it, whatever it holds."""
     if is_frame(source):
-        return _without_padding(_from_frame(source, options, content))
+        return _from_frame(source, options, content).without_padding()
     if isinstance(source, str | os.PathLike):
         if not has_suffix(path := Path(source), ".npy"):
-            return text_sheet(path, text_of_file(path, options), options, content)
+            return read_text_sheet(path, text_of_file(path, options), options, content)
         sheet = _from_array(str(path), _npy_array(path), options)
     else:
         sheet = _from_array("the array", source, options)
     return sheet.with_first_row_as_header() if options.header else sheet
-
-
-def text_sheet(path: Path, text: str, options: ReadOptions, content: Content) -> Sheet:
-    return _without_padding(read_text_sheet(path, text, options, content))
 
 
 def is_frame(source: Any) -> bool:
@@ -96,11 +92,3 @@ def _from_frame(frame: Any, options: ReadOptions, content: Content) -> Sheet:
                 f"reset_index(); if not, {sheet.advice('index', True)}"
             )
     return sheet
-
-
-def _without_padding(sheet: Sheet) -> Sheet:
-    """Drops the empty column that a separator at the end of each line leaves, to which pandas gives a name."""
-    unnamed = [column for column, name in enumerate(sheet.columns) if re.fullmatch(r"(Unnamed: \d+)?", name)]
-    padding = {column for column in unnamed if sheet.with_columns([column]).blanks().all()}
-    kept = [column for column in range(len(sheet.columns)) if column not in padding]
-    return sheet.with_columns(kept) if padding and kept else sheet

@@ -52,7 +52,7 @@ def read_text_sheet(path: Path, text: str, options: ReadOptions, content: Conten
     sheet = Sheet(str(path), cells, np.asarray(lines), options, names)
     headed = with_header(replace(sheet, cells=cells[:, used]) if len(used) < width else sheet, content)
     if headed.header:
-        return headed
+        return headed.without_padding()
     sheet = replace(sheet, cells=cells[:, used[0] : used[-1] + 1], header=None)  # an empty column within it stays
     above = [row for row in takewhile(lambda row: row[0] < start, _rows(text, separator)) if len(row[1]) == width]
     _refuse_doubtful_margins(sheet, above, used[0])

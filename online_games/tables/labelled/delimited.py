@@ -9,14 +9,14 @@ from online_games.tables.labelled.spelling import text_of
 from online_games.tables.labelled.table import Table, check_size
 from online_games.tables.options import ReadOptions
 from online_games.tables.rows import is_summary_name, summary_in_doubt, sums_up, without_empty_rows
-from online_games.tables.sources import text_sheet
+from online_games.tables.text import read_text_sheet
 
 _MOST_OPENING_LINES = 1000
 
 
 def read(path: Path, options: ReadOptions) -> Table:
     _check_size_unsplit(path, text := text_of_file(path, options))
-    sheet = without_empty_rows(text_sheet(path, text, options, "labelled"))
+    sheet = without_empty_rows(read_text_sheet(path, text, options, "labelled"))
     if sheet.header and (repeats := (sheet.cells == list(sheet.header)).all(axis=1)).any():
         raise InputError(
             f"{path}: row {sheet.lines[repeats.argmax()]} repeats the header. Delete it, or if the file has no header, "
