@@ -298,16 +298,14 @@ def _declared(policy: Any, space: str) -> object:
 def _encoding(space: object, game: Game, role: str) -> Encoding:
     """The encoding that the policy reads, or else the default one, whose `why_unfit` then says what is wrong."""
     basic, layout = Encoding(game, role), layout_of(space)
-    if layout and layout.padding and layout.role == role:
-        padding = Padding(*layout.padding)
+    if layout and layout.role == role:
+        padding = Padding(*layout.padding) if layout.padding else None
         try:
             return Encoding(game, role, layout.observation, padding)
         except InputError as error:
-            sizes = ", ".join(f"max_{name}={size}" for name, size in padding._asdict().items() if size)
-            raise InputError(f"this model was trained on classes padded to {sizes}, and {error}") from None
-    if layout and layout.role == role:
-        with contextlib.suppress(InputError):
-            return Encoding(game, role, layout.observation)
+            if padding:
+                sizes = ", ".join(f"max_{name}={size}" for name, size in padding._asdict().items() if size)
+                raise InputError(f"this model was trained on classes padded to {sizes}, and {error}") from None
     if layout or not isinstance(space, spaces.Box) or space == basic.observation_space:
         return basic
     # Models saved by the first release have no layout, nor does a space that a wrapper has rebuilt.

@@ -17,7 +17,7 @@ import numpy as np
 from gymnasium import wrappers
 
 from online_games.core.errors import InputError
-from online_games.core.inspection.reachable import package_of
+from online_games.core.inspection.reachable import is_ours, package_of
 from online_games.core.numeric.arrays import Array
 
 _USE_A_FUNCTION = "pass a function from the env's own observations to its own actions, which does what the wrapper does"
@@ -160,13 +160,10 @@ def _masker(model: Any) -> Any:
         return None
     layers = list(_layers(model.env))
     kind = getattr(sys.modules.get("sb3_contrib.common.wrappers"), "ActionMasker", None)
-    if kind and _is_vec(layers[-1], "SubprocVecEnv") and not layers[-1].closed and any(layers[-1].env_is_wrapped(kind)):
+    if kind and _workers_use(layers[-1], kind):
         raise InputError(f"this model's ActionMasker is in its workers, where it cannot be asked; {_IN_THIS_PROCESS}")
     for layer in layers:
-        if hasattr(type(layer), "action_masks") and package_of(type(layer).action_masks) not in (
-            "online_games",
-            "online_agents",
-        ):
+        if hasattr(type(layer), "action_masks") and not is_ours(type(layer).action_masks):
             if not isinstance(layer, gymnasium.Env) or any(map(_keeps_own_state, layers)):
                 raise InputError(
                     f"the masks of {type(layer).__name__} may depend on a state of the wrappers' own; pass an object "
@@ -222,16 +219,16 @@ def _check_layer(layer: Any) -> str | None:
             f"this model was trained under {name}, which changes its observations or actions; {_USE_A_FUNCTION} "
             "(an object with `predict` and a state, if that needs memory). Only VecNormalize is applied for you"
         )
-    if _is_vec(layer, "SubprocVecEnv") and _wraps_out_of_sight(layer):
+    if _workers_use(layer, *_CHANGING_WRAPPERS):
         raise InputError(f"this model's workers wrap their observations or actions; {_USE_A_FUNCTION}")
     if _is_vec(layer, "VecEnvWrapper") or _keeps_own_state(layer):
         return f"the wrapper {name} is left out; if it changes observations or actions, {_USE_A_FUNCTION}"
     return None
 
 
-def _wraps_out_of_sight(workers: Any) -> bool:
-    """Whether a SubprocVecEnv's workers change observations or actions. Closed workers cannot be asked."""
-    return not workers.closed and any(any(workers.env_is_wrapped(kind)) for kind in _CHANGING_WRAPPERS)
+def _workers_use(layer: Any, *kinds: type) -> bool:
+    """Whether the layer is a SubprocVecEnv whose workers have such a wrapper. Closed workers cannot be asked."""
+    return _is_vec(layer, "SubprocVecEnv") and not layer.closed and any(any(layer.env_is_wrapped(k)) for k in kinds)
 
 
 def _keeps_own_state(layer: object) -> bool:
