@@ -95,8 +95,8 @@ def test_a_person_plays_and_may_retype_a_bad_move(cli, monkeypatch, game, typed,
 @pytest.mark.parametrize(
     ("game", "opponent"),
     [
-        ("--class thresholds:3 --horizon 2", "greedy"),
-        ("--class real-thresholds --horizon 2", "bisection"),
+        ("--hypotheses thresholds:3 --horizon 2", "greedy"),
+        ("--hypotheses real-thresholds --horizon 2", "bisection"),
         ("--data blobs:4", "random"),
     ],
 )
