@@ -57,7 +57,7 @@ class Position:
 
     @property
     def gaps(self) -> Array:
-        """Each expert's total loss, less the best expert's."""
+        """Each expert's lag: its total loss, less the best expert's."""
         return self._position[0].copy()
 
     def _part(self, name: str) -> Any:

@@ -42,8 +42,8 @@ def without_empty_rows(sheet: Sheet) -> Sheet:
         return sheet
     if sheet.holds_ticks():
         raise InputError(
-            f"{sheet.source}: row {sheet.lines[empty.argmax()]} is empty, so it could be a gap or a row with no ticks. "
-            "Delete it, or give each row a name, or write the table with 0 and 1"
+            f"{sheet.source}: row {sheet.lines[empty.argmax()]} is empty, so it could be a spacer or a row with no "
+            "ticks. Delete it, or give each row a name, or write the table with 0 and 1"
         )
     return sheet.with_rows(~empty)
 

@@ -158,7 +158,7 @@ def test_ticks_without_names(saved):
     assert bits(saved("lime,,X,,\nplum,X,X,X,X\n")) == [[0, 1, 0, 0], [1, 1, 1, 1]]
     assert bits(saved(",X\nX,\nX,X\n")) == [[0, 1], [1, 0], [1, 1]]
     for read in (bits, losses):
-        assert "a gap or a row with no ticks" in message_of(read, saved("a,b\nX,\n,\n,X\n"))
+        assert "a spacer or a row with no ticks" in message_of(read, saved("a,b\nX,\n,\n,X\n"))
         for text in (",\nX,\n,X\n", ",X,\n,X,X\n", "lime,,\nplum,X,\nfig,X,X\n"):
             assert "put a header" in message_of(read, saved(text))
         assert read(saved("X,,X\nX,,\n")) == [[1, 0, 1], [1, 0, 0]]

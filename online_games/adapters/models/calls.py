@@ -157,8 +157,8 @@ def why_not_these_columns(calls: ModelCalls, game: Game, fresh: Callable[[], Any
     if not isinstance(game, OrderGame) or not (odd := [*game.data.text_columns, *game.data.missing_columns]):
         return None
     columns = dict(zip(game.feature_names, game.data.feature_columns, strict=True))
-    gaps = {next(n for n, value in enumerate(columns[name]) if is_null(value)) for name in game.data.missing_columns}
-    rows = [*np.linspace(0, game.horizon - 1, ROWS_TRIED).astype(int).tolist(), *sorted(gaps), 0]
+    lacking = {next(n for n, value in enumerate(columns[name]) if is_null(value)) for name in game.data.missing_columns}
+    rows = [*np.linspace(0, game.horizon - 1, ROWS_TRIED).astype(int).tolist(), *sorted(lacking), 0]
 
     def error_with(kept: list[str]) -> Exception | None:
         variant = game.replace(data=game.data.with_zeros_in(set(odd) - set(kept)))

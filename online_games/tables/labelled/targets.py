@@ -82,7 +82,7 @@ def _why_not_classes(classes: set[Any], rows: int) -> str | None:
     if not isinstance(example, str):
         if any(label % 1 for label in classes):
             is_measured = count > 10 or (count > 2 and 2 * count > rows)
-        else:  # many classes are numbered with few gaps
+        else:  # many classes are numbered almost consecutively
             is_measured = count > _FEW_CLASSES and max(classes) - example > 1.2 * count
         if is_measured or are_rare:
             return f"{values}, so it looks like a regression target or an id. If they are classes, give them names"
