@@ -18,7 +18,12 @@ from online_games.envs.seat import Seat, batch_size, is_several
 
 
 class PooledSeat(Scoreboard):
-    """A stand-in for a Seat, in which the games on each class are played by an ordinary seat with padded spaces."""
+    """A stand-in for a Seat, in which the games on each class are played by an ordinary seat with padded spaces.
+
+    Spaces are padded to `max_points`, `max_hypotheses` and `max_features`. These default to a list's largest sizes, and
+    a function's `max_features` to `max_points`. The horizon defaults to 2·⌊log₂ `max_hypotheses`⌋. Observations are
+    filled up with −1, and a history with 0. Of n points, a padded point x stands for x mod n, and is masked.
+    """
 
     def __init__(
         self, pool: ClassPool, encoding: Encoding, opponent: Any, size: int, render_mode: str | None, versus: Any

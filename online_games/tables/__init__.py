@@ -106,6 +106,7 @@ def read_features(source: Any, options: ReadOptions, n_points: int) -> tuple[Arr
 
 
 def as_bits(sheet: Sheet) -> Array:
+    """Bits are 0/1, ±1, true/false or yes/no, in any letter case, or else ticks (X or ✓) and blanks throughout."""
     numbers = sheet.numbers() if sheet.is_text else sheet.cells
     negative = -1 if numbers.dtype.kind in "if" and (numbers == -1).any() and not (numbers == 0).any() else 0
     good = (numbers == 1) | (numbers == negative)

@@ -77,7 +77,7 @@ def _differs_from_body(first: list[str], later: list[list[str]]) -> bool | str:
 
 
 def _numbers_are_names(first: list[str], later: list[list[str]], content: Content) -> bool | str:
-    """Whether a first row of numbers cannot be data, or is the 0, 1, 2, … that pandas writes for unnamed columns."""
+    """Numbers are a header if they count 0, 1, 2, …, follow an empty corner, or are distinct and stand above bits."""
 
     def not_bits(row: list[str]) -> int:
         cells = row if is_text(row[-1]) else row[1:]

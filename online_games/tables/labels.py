@@ -29,6 +29,7 @@ _LABEL = re.compile(
 
 
 def without_index(sheet: Sheet, bits: bool = False) -> Sheet:
+    """Takes out a first column that counts up past 1, or is headed `index`, `id` or nothing."""
     if sheet.options.index is not None or sheet.is_array or len(sheet.columns) == 1:
         return sheet
     cells = sheet.column(0)

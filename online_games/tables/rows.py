@@ -37,6 +37,7 @@ def is_summary_name(cell: str) -> bool:
 
 
 def without_empty_rows(sheet: Sheet) -> Sheet:
+    """Leaves out rows of bare separators. Among unnamed rows of ticks one could hold zeros, and is refused."""
     empty = np.asarray(sheet.blanks().all(axis=1))
     if sheet.is_array or sheet.row_names or not empty.any():  # a row that has a name is there, and lacks its values
         return sheet

@@ -250,10 +250,14 @@ def stateful_learner(
 ) -> Learner:
     """A learner from any mutable model. The functions are given fresh models or copies, never the model itself.
 
+    A plain game teaches one fresh model in place, and a search copies it and merges equal copies. A copy of a `set`
+    may give its items in another order, so sort a set before you choose from it.
+
     In classification, `x` is the point's features as a float array, and `y` is 0 or 1. On labelled data, `y` and a
-    prediction are positions in `data.classes`, and None is no answer. In the experts game there is no `x`, and `y` is
-    the array of the experts' losses. In a bandit game the call is `update(model, arm, loss)`. In your own game with a
-    `signal`, `y` is that signal, and `update(model, x, action, y)` is told the action too.
+    prediction are positions in `data.classes`, None is no answer, and `x` holds objects if a column is text. In the
+    experts game there is no `x`, and `y` is the array of the experts' losses. In a bandit game the call is
+    `update(model, arm, loss)`. In your own game with a `signal`, `y` is that signal, and `update(model, x, action, y)`
+    is told the action too.
 
     Args:
         model: The state before the first round, which is copied; or a class or a function of no arguments

@@ -117,7 +117,7 @@ class RiverRowCalls(RiverCalls):
         self._has_own_labels = game.n_outcomes > 2 or self._takes_own_labels(model, fresh, game)
 
     def _takes_own_labels(self, model: Any, fresh: Callable[[], Any], game: OrderGame) -> bool:
-        """Whether the model gets the user's two labels in place of bools. Fresh River models are tried with each."""
+        """Whether the model gets the user's two labels: River's own are tried with them, and others must know them."""
         if is_rivers(model):
             is_multiclass = getattr(model, "_multiclass", False)
             if game.data.classes == (0, 1):  # they are equal to bools, so there is nothing to try

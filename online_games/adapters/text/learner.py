@@ -70,12 +70,14 @@ def text_learner(
     """A learner that plays in words, for any language model.
 
     No prompt is asked twice, so a model that samples is graded on the replies that it gave. A reply that is not plainly
-    a legal move raises `LearnerFailed`.
+    a legal move raises `LearnerFailed`. `1`, `Label: 1`, `Expert 2`, `0.25`, `1/4`, `25%` and `0.5, 0.5, 0` are read,
+    whatever their case, quotes or emphasis. A reply may reason first, if its last line is `Answer: …`.
 
     Args:
-        ask: A function from a list of prompts to the list of their replies, all strings.
+        ask: A function from a list of prompts to the list of their replies, all strings. It is never retried.
         prompt: A function from a `Question` to its prompt. The default states the rules and the rounds so far.
         read: A function from a reply to a label, a probability, an expert or weights, or to None if it is unreadable.
+            In an order, a label is a position in `data.classes`.
         model: The name of the model and of any settings that change its replies. Reports call the learner by it.
         answers: A file that keeps each reply as it arrives, for later runs. It needs `model`, and serves no other.
         batch_size: The most prompts in one call of `ask`.

@@ -45,6 +45,11 @@ def labelled_data(
 
     `header` and `index` say whether the first row and the first column hold names; by default the table's look
     decides. `encoding` is that of a text file, and is UTF-8 by default.
+
+    In a file, an empty cell, `?`, `NA` and the like are missing values. Numbers are floats, `true` and `false` are 1
+    and 0, and whole labels are ints. `Yes` and `yes` are one class, unless each has an apostrophe before it. Dates,
+    a stream's strings, a frame's categories and strings of digits, and ARFF's nominal attributes are text. What a
+    LIBSVM row or a sparse matrix lacks is zero. A cell that could be read in two ways is an error that names it.
     """
     options = ReadOptions(ignore, header, index, encoding)
     if isinstance(label, bool) or not isinstance(label, str | Integral):
@@ -155,7 +160,7 @@ def _find(table: Table, key: str | int, what: str) -> int:
 
 
 def _has_index(table: Table) -> bool:
-    """Whether the first column only numbers or names the rows."""
+    """Whether the first column only names the rows: it is distinct, is headed as an index, and is no part of X."""
     if table.label is not None:
         return False
     if not table.has_header:

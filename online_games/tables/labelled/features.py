@@ -16,7 +16,7 @@ from online_games.tables.labelled.table import Table
 from online_games.tables.labelled.values import NUMBERS, as_text, is_null, numbers_or_text
 
 _PLAIN_DIGITS = re.compile(r"[0-9.eE+-]*")
-_FEW_TEXTS = 20
+_FEW_TEXTS = 20  # a feature with more values may be free text, so its letter case is kept
 _CODE = re.compile(r"..?|((.)\2)+")  # case may matter in these, as in the grade `b` or the genotype `AaBb`
 _SHORT_WORDS = ("no", "ok", "on", "up")
 _MOST_MARKS = 3  # up to this many words among measurements, however frequent, are taken to mark missing values

@@ -27,7 +27,7 @@ _VOWPAL_WABBIT_ROW = re.compile(r"([-+]?\d[\d.:,]*( [\d.:]+)* )?('\S* ?|(?<= )[\
 
 
 def reader_for(path: Path) -> Callable[[Path, ReadOptions], Table] | None:
-    """The reader of the file's format, or None for a delimited table."""
+    """The reader of the file's format, which its content shows, or None for a delimited table."""
     opening = opening_of(path)
     if has_suffix(path, ".arff") or re.search(r"(?im)^\s*@relation\s", opening):
         return read_arff
