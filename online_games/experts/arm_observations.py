@@ -18,9 +18,13 @@ _LEARNERS_BLOCKS, ADVERSARYS_BLOCKS = 5, 7
 
 
 class ArmObserver(Observer[ExpertsGame]):
-    """For the learner: pulls over T, mean loss told, estimate, and the last told round's weights and drawn arm.
+    """The bandit learner's "basic" observation: five blocks with an entry for each of the d arms, and the clock.
 
-    The estimate is e/(e + √(dT)), where e is the arm's importance-weighted estimate of its total loss, less the least.
+    1. The first holds the arm's pulls that have been told, over T.
+    2. The second holds the mean of its losses told, or 0 before any.
+    3. The third holds e/(e + √(dT)), where e is the importance-weighted estimate of its total loss, less the least.
+    4. The fourth holds the learner's weights in the last round told.
+    5. The fifth holds the arm drawn in that round, one-hot.
     """
 
     content = "arms"
@@ -48,9 +52,10 @@ class ArmObserver(Observer[ExpertsGame]):
 
 
 class AdversaryArmObserver(ArmObserver):
-    """The learner's blocks without any delay, the last round's losses, and the gaps over T.
+    """The bandit adversary's "basic" observation: seven blocks with an entry for each arm, and the clock.
 
-    For an oblivious adversary the learner's blocks stay 0.
+    The first five are those of the learner's "basic" observation, without any delay; for an oblivious adversary they
+    stay 0. The sixth holds the last round's losses, and the seventh each arm's lag behind the best arm, over T.
     """
 
     def __init__(self, game: ExpertsGame) -> None:
@@ -69,7 +74,10 @@ class AdversaryArmObserver(ArmObserver):
 
 
 class ArmSequenceObserver(Observer[ExpertsGame]):
-    """For the learner: a slot for each round told, with the arm drawn as one-hot, and then that times its loss."""
+    """The bandit learner's "sequence": a slot for each of the T rounds, in order, and then the clock.
+
+    A slot holds the arm drawn, one-hot, and then that times its loss. The slots of rounds not yet told are zeros.
+    """
 
     content = "pulls"
 

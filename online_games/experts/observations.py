@@ -14,7 +14,10 @@ from online_games.experts.rules import ExpertsGame, first_paths, paths_after
 
 
 class GapObserver(Observer[ExpertsGame]):
-    """Each expert's gap to the best, over T. The adversary then sees the learner's weights."""
+    """The "basic" observation of the experts game: each expert's lag behind the best expert, over T.
+
+    The adversary then sees the learner's weights for this round, which are one-hot in pure mode. The clock follows.
+    """
 
     content = "gaps"
 
@@ -32,7 +35,11 @@ class GapObserver(Observer[ExpertsGame]):
 
 
 class PathObserver(GapObserver):
-    """GapObserver, and then the losses of the best paths [switches + 1, experts], less the best one's, over T."""
+    """The "paths" observation, the default with k switches: "basic", with k + 1 blocks of d entries before the clock.
+
+    Entry i of block j, from 0, is the least loss of a path that goes on with expert i after at most j switches, less
+    the loss of the best path, over T.
+    """
 
     content, remembers_predictions = "paths", False
 
@@ -53,7 +60,10 @@ class PathObserver(GapObserver):
 
 
 class LossSequenceObserver(GapObserver):
-    """For the learner: a slot for each round, in order, with each expert's loss and a 1. Later slots are zeros."""
+    """The learner's "sequence" in the experts game: a slot for each of the T rounds, in order, and then the clock.
+
+    A slot holds each expert's loss, and a 1. The slots of rounds still to come are zeros.
+    """
 
     remembers_predictions = False
     content = "losses"

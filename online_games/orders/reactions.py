@@ -22,7 +22,40 @@ _SMALLEST_MARGIN = 1e-4
 
 
 class ReactionObserver(Observer[OrderGame]):
-    """Some numbers for each slot, and then a summary of the learner. docs/environments.md lists them."""
+    """The "opponent" observation of the adversary of an order: 22 entries for each slot, six more, and the clock.
+
+    A row's *margin* is the logarithm of its label's probability over that of the strongest other label. Its size s says
+    how sure the model is, and a model that gives labels alone is equally sure of every row. A second copy of the model
+    is asked, which learns the same rows, so the questions cannot change the game. An empty slot is all 0.
+
+    - Entry 0 is 1, and entry 1 is 1 if the model gets the row wrong.
+    - Entries 2 and 3 are s/(s + 2) and s/(s + g), where g is the geometric mean of the sizes on offer.
+    - Entries 4 and 5 are the least size over s, and s over the greatest, among the rows of its class that are also
+      right, or also wrong.
+    - Entry 6 is 1 for the narrowest mistake of its class or, in a class without one, the surest row.
+    - Entries 7 and 8 are the square root of the share that is wrong, in its class and in the others.
+    - Entry 9 is c/(|c| + the mean of |c|), where c is the change of its margin in the last round.
+    - Entry 10 is its class's share of the rows left.
+    - Entry 11 is that class's share of the rows shown, less entry 10. One more row counts as shown, split by entry 10.
+    - Entries 12 and 13 are the rank, from 0 to 1, of its length, and of how much nearer it lies to its own class's mean
+      than to another's.
+    - Entry 14 is 1 if its class was shown last, and entry 15 is its cosine with the row shown last.
+    - Entries 16 and 17 are its influence by the dot product, with equal weights and weighted by doubt.
+    - Entries 18 and 19 are the same by the normal law of its class.
+    - Entry 20 is l/(|l| + 4), where l is its log density under that law, less that under the law of the other rows
+      shown.
+    - Entry 21 is r/(r + 1), where r is the mean of its z².
+
+    The last six use the scaled features, clipped to ±4. The *normal law* of a class has independent features, with the
+    means and variances of its rows shown so far; a variance of 1 counts as a twentieth of a row. A row's z is its
+    features standardised by that law. Its *influence* f, which says how much showing it would teach, is the sum of its
+    likeness to the other rows on offer of its class, less that to the rest. It is shown as f/(|f| + the mean of |f| +
+    0.001). Likeness is the dot product of the features, or else z·z′ + (z² − 1)·(z′² − 1)/2, which is how naive Bayes
+    would react. A row's *doubt* is (1 − entry 3)².
+
+    The six entries after the slots are ln(g)/10; the least size over the greatest; running means of how far the margins
+    moved after right rounds, of that after wrong ones, and of the loss; and the last round's loss.
+    """
 
     content, low, asks_learner = "reactions", -1.0, True
 

@@ -41,7 +41,12 @@ class SlotActions(AdversaryActions[OrderGame, Array]):
 
 
 class SlotObserver(Observer[OrderGame]):
-    """For each class, a 1 for each slot that holds a row of it. Then the last label, as one-hot, and the last loss."""
+    """The "basic" observation of the adversary of an order.
+
+    The rows on offer stand in n *slots*, where n is the window, or else the number of rows. A block of n for each class
+    has 1 where the slot holds a row of that class. Then come the last label, one-hot, the last round's loss, and the
+    clock.
+    """
 
     content = "slots"
 
@@ -63,7 +68,12 @@ class SlotObserver(Observer[OrderGame]):
 
 
 class RowObserver(Observer[OrderGame]):
-    """The scaled features of the row asked. Then, for each class, the mean of its rows so far, and then their share."""
+    """The "basic" observation of the learner of an order.
+
+    1. First come the features of the row asked, scaled to mean 0 and deviation 1, divided by 4 and clipped to [−1, 1].
+    2. A block for each class holds the mean of those over its rows so far, or 0 before any.
+    3. An entry for each class holds its share of the rows so far, and the clock follows.
+    """
 
     content, low = "rows", -1.0
 

@@ -1,8 +1,4 @@
-"""The learner's "history" and "sequence" observations: the examples so far, and nothing of the class.
-
-An observation is a list of slots, then the features of the point asked, then the clock. A slot holds an example's
-features, its label, whether the learner erred on it, and a 1. Unused slots, which come last, are all zeros.
-"""
+"""The learner's "history" and "sequence" observations: the examples so far, and nothing of the class."""
 
 import numpy as np
 
@@ -22,11 +18,16 @@ def history_size(n_slots: int, n_features: int, observation: str) -> int:
 
 
 class HistoryObserver(Observer[FiniteGame]):
-    """The examples of a finite class. Each feature is scaled so that it runs from 0 to 1 over the points.
+    """The learner's "history" of a finite class: a list of slots, the features of the point asked, and the clock.
+
+    A slot holds an example's features, its label, 1 if the learner erred on it, and a 1. Each feature is scaled to run
+    from 0 to 1 over the points. A probability has erred if it rounds to the wrong label, and ½ rounds to 0. Unused
+    slots are zeros, and come last.
 
     The order of the examples says nothing about the target, so they are sorted: mistakes first, then by point and
-    label. Without noise a repeat says nothing either, so a point has one slot, marked if the learner ever erred on it.
-    A search can then merge histories that differ in no other way.
+    label. With noise there is a slot for each round. Without it a repeat says nothing either, so a point has one slot,
+    marked if the learner ever erred on it, and there are min(T, points) slots. A search can then merge histories that
+    differ in no other way.
     """
 
     content, shows_features, padding = "examples", True, 0.0
@@ -78,7 +79,11 @@ class HistoryObserver(Observer[FiniteGame]):
 
 
 class SequenceObserver(HistoryObserver):
-    """The examples of a finite class, with a slot for each round, in order. A search can merge no two histories."""
+    """The learner's "sequence" of a finite class: T slots, the features of the point asked, and the clock.
+
+    There is a slot for each round, in order, so a search can merge no two histories. It holds the point's features, its
+    label, 1 if the learner erred, and a 1, all as in "history". The slots of rounds still to come are zeros.
+    """
 
     name = "sequence"
 
@@ -93,7 +98,12 @@ class SequenceObserver(HistoryObserver):
 
 
 class RealHistoryObserver(Observer[RealGame]):
-    """The examples of a real-valued class, in order of arrival. Each coordinate is scaled from [-1, 1] to [0, 1]."""
+    """The learner's "history" and "sequence" of a real-valued class: T slots, the point asked, and the clock.
+
+    There is a slot for each round, in order. It holds the point's coordinates, its label, 1 if the learner erred, and a
+    1. Each coordinate is clipped to [−1, 1] and then scaled to [0, 1]. A probability has erred if it rounds to the
+    wrong label, and ½ rounds to 0. The slots of rounds still to come are zeros.
+    """
 
     content = "examples"
 

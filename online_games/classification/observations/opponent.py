@@ -16,10 +16,15 @@ _HALFWAY_COUNT = 4  # the count of mistakes that is shown as 1/2
 
 
 class OpponentObserver(Observer[FiniteGame]):
-    """Three blocks with an entry for each point, and then the basic observation.
+    """The adversary's "opponent" observation, for a learner whose next prediction the version space does not tell.
 
-    The blocks give what the learner would now predict; whether the label against that prediction is allowed; and
-    c/(|c| + 4), where c sums label - prediction over the past rounds at the point. The first two are 0 at the end.
+    Three blocks, each with an entry for every point, come before the adversary's "basic" observation.
+
+    1. The first holds what the learner would predict if the point were asked now.
+    2. The second holds 1 where the rules allow the label that contradicts that prediction.
+    3. The third holds c/(|c| + 4), where c is the sum of label − prediction over the past rounds at the point.
+
+    The first two blocks are 0 once the game is over.
     """
 
     low, asks_learner = -1.0, True

@@ -16,11 +16,17 @@ PAIR_BLOCKS = 8
 
 
 class PairObserver(VoteObserver):
-    """VoteObserver, with eight more blocks after the shares. They count votes on pairs of points; nothing is searched.
+    """The adversary's "pairs" observation of the realizable game: "basic", with eight more blocks after the shares.
 
-    Among the hypotheses that label a point 0, and then among those that label it 1, the blocks give: the greatest
-    balance of any point, the mean balance of the points in dispute, 1/(1 + log₂(1 + their number)), and their mean
-    balance weighted by balance. A point's balance is twice its minority's share.
+    Each block has an entry for every point x, which is 0 unless x is in dispute. A point's *balance* is twice the share
+    of its rarer label. Among the hypotheses left that label x 0, the first four blocks give:
+
+    1. the greatest balance of any point;
+    2. the mean balance of the points in dispute;
+    3. 1/(1 + log₂(1 + the number of those points));
+    4. their mean balance, weighted by balance.
+
+    The other four give the same among those that label x 1. They count votes on pairs of points; nothing is searched.
     """
 
     def __init__(self, game: FiniteGame) -> None:

@@ -22,10 +22,13 @@ def place_in_gaps(region: LineRegion, point: Fraction) -> float:
 
 
 class LineObserver(Observer[RealGame]):
-    """Whether two gaps are in dispute, and the last label (½ before any).
+    """The "basic" observation of real thresholds and intervals.
 
-    The learner then sees the point's place in the gaps, whether it must be 0, whether it must be 1, and the point
-    itself, clipped to [0, 1]. Only that last entry loses meaning as the gaps shrink.
+    1. One entry is 1 if two stretches of the line are in dispute, and the next is the last label, or ½ before any.
+    2. The learner alone sees four entries on the point asked: its place, from 0 to 1, in those stretches; 1 if its
+       label must be 0; 1 if it must be 1; and the point, clipped to [0, 1]. Only the last loses meaning as the
+       stretches shrink.
+    3. The clock follows.
     """
 
     content = "line"
@@ -46,9 +49,10 @@ class LineObserver(Observer[RealGame]):
 
 
 class HalfspaceObserver(Observer[RealGame]):
-    """The last 32 examples, newest first: coordinates clipped to [-1, 1], then the label as ±1. Zeros fill the rest.
+    """The "basic" observation of real halfspaces. Every coordinate is clipped to [−1, 1].
 
-    The learner then sees the point asked.
+    It holds the last 32 examples, newest first, each as its coordinates and then its label as ±1. Zeros stand for
+    examples still to come. The learner alone then sees the coordinates of the point asked. The clock follows.
     """
 
     content, low = "halfspaces", -1.0

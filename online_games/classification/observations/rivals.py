@@ -18,7 +18,26 @@ _HALFWAY_COUNT, _FADING = 4, 0.75
 
 
 class RivalObserver(OpponentObserver):
-    """Nine blocks stand between the three of "opponent" and the basic observation. See docs/environments.md."""
+    """The adversary's "rivals" observation: "opponent", with nine more blocks after its three.
+
+    Each block has an entry for every point. A point's *vector* is its features and then a 1, scaled so that the mean
+    squared length is 1; over 32 features are first projected onto 32. Its *label* is the one that contradicts the
+    learner, or the only one allowed.
+
+    - Block 4 says how like a hypothesis its nearest neighbour is that labels the point otherwise, with 1 for the
+      nearest.
+    - Block 5 says how near the point lies to one of the other label.
+    - Block 6 says how near it lies to the plane that best separates the labels.
+    - Block 7 is its vector's squared length, over the greatest.
+    - Block 8 is b/(|b| + 1), where b is its vector's product with the sum of (label − prediction) × vector so far.
+    - Block 9 is its vector's product with the last point's, over the greatest squared length.
+    - Blocks 10 and 11 are t/(t + 4), where t counts the times that it was shown: in all, and since the last mistake.
+    - Block 12 is 0.75 to the power of the rounds since it was last shown, or 0 if it never was.
+
+    Blocks 4 to 6 are means over the hypotheses that have erred least and give the point its label, and are 0 if none
+    does. A table of over 65,536 cells gets a sample of up to eight of those that have erred least. In a class of over
+    2,048 points, the nine blocks are 0 outside a fixed sample of that many.
+    """
 
     def __init__(self, game: FiniteGame) -> None:
         super().__init__(game)

@@ -15,14 +15,20 @@ LOG_SCALE = 32  # a count c is shown as log₂(1 + c) / 32
 
 
 class SideObserver(Observer[FiniteGame]):
-    """Among the hypotheses that agree with the learner's mistakes: those that label the point asked 0, and then 1.
+    """The learner's "sides" observation of the pure realizable game, which has one size for every finite class.
 
-    Each side gives its size, its number of points in dispute, and three lists in falling order. For each of its eight
-    most even points, they hold the size of the smallest cell once the side is split at that point, once each half is
-    split again at its own most even point, and once each quarter is. Nothing is searched. A side's last entry is 1 if
-    its `halving_bound` is no lower than that of both sides together, which never holds for both.
+    The hypotheses that agree with every mistake so far form two *sides*, by their label for the point asked. The side
+    of label 0 has these 27 entries, then the other has, and the clock follows.
 
-    Rounds that the learner got right leave no trace, so a policy that ignores the clock is conservative.
+    1. One entry counts its hypotheses, and one the points on which they disagree.
+    2. Eight count the smaller half, at each of the eight points that split the side most evenly.
+    3. Eight count the smallest quarter, when those halves are split at their own most even points.
+    4. Eight count the smallest eighth, likewise.
+    5. The last is the *mark*: 1 if the side is not empty and has the halving bound of both sides together.
+
+    A count c is shown as log₂(1 + c)/32, and each list of eight is in falling order. The *halving bound* is 1 + ⌊log₂
+    m⌋, where m is the largest minority at any point, or 0 if all agree. At most one side is marked. Nothing is
+    searched. Rounds that the learner got right leave no trace, so a policy that ignores the clock is conservative.
     """
 
     content = "sides"

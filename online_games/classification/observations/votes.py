@@ -18,9 +18,11 @@ class _TableObserver(Observer[FiniteGame]):
 
 
 class VoteObserver(_TableObserver):
-    """The realizable game: each point's share of votes for 1, and 1/(1 + log₂|V|).
+    """The "basic" observation of the realizable game on a finite class of n points, with version space V.
 
-    For the learner, the point asked (one-hot) and its share come between the two.
+    1. n entries give the share of V that labels each point 1.
+    2. The learner alone sees the point asked, as n one-hot entries, and then that point's share.
+    3. One entry is 1/(1 + log₂|V|), and the clock follows.
     """
 
     content = "votes"
@@ -37,9 +39,13 @@ class VoteObserver(_TableObserver):
 
 
 class ErrorObserver(_TableObserver):
-    """Noisy and agnostic games: each point's share of votes at weight 2^-errors, and each hypothesis's errors.
+    """The "basic" observation of a noisy or agnostic game on a finite class of n points.
 
-    Errors are divided by noise + 1, or by T in the agnostic game. The point asked comes between, as in VoteObserver.
+    1. n entries give each point's share of the votes for 1. A hypothesis votes with weight 2^−errors, unless it is
+       ruled out.
+    2. The learner alone sees the point asked, as n one-hot entries, and then that point's share.
+    3. An entry for each hypothesis gives its errors over noise + 1, which is 1 once it is ruled out. In the agnostic
+       game it gives its lag behind the best hypothesis, over T. The clock follows.
     """
 
     content = "errors"

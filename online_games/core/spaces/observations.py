@@ -20,7 +20,10 @@ Pending = Array | None  # the move that a seat must answer: the points asked, or
 
 
 class Observer(ABC, Generic[G]):
-    """An observer that shows more than the position keeps memory as a player does, in a fixed number of arrays."""
+    """One flat float32 row for each game. It ends with the *clock*, [rounds left / T, 1 / T].
+
+    An observer that shows more than the position keeps memory as a player does, in a fixed number of arrays.
+    """
 
     content: str  # with `items`, for the layout that its space carries; saved models hold both
     items = 0
@@ -69,7 +72,10 @@ class Observer(ABC, Generic[G]):
 
 
 class RulesObserver(Observer[Game]):
-    """What the game's `observe` gives. The learner then sees the instance asked, as one-hot."""
+    """The "basic" observation of a game of your own: what its `observe` gives, and nothing of the score's memory.
+
+    The learner alone then sees the instance asked, one-hot. The clock follows.
+    """
 
     content = "rules"
 

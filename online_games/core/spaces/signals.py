@@ -14,7 +14,11 @@ from online_games.core.spaces.observations import CLOCK, Observer, Pending, obse
 
 
 class ToldObserver(Observer[Game]):
-    """Shows another observer only what the learner was told. Its memory is the feedback's, and then that observer's."""
+    """Under a delay or partial feedback, the learner's observation shows only the rounds and the labels told so far.
+
+    Its layout is that of the observer that it wraps, and its clock counts every round played. Its memory is the
+    feedback's, and then that observer's.
+    """
 
     def __init__(self, inner: Observer, game: Game) -> None:
         super().__init__(game, inner.shows_pending)
@@ -35,9 +39,10 @@ class ToldObserver(Observer[Game]):
 
 
 class SignalCounts(Observer[Game]):
-    """How often each instance, action and signal came together, over T. Then the instance asked, as one-hot.
+    """The learner's "basic" observation in a game with its own `signal`.
 
-    Signals are numbered in sorted order.
+    A table of instances × actions × signals, row by row, says how often the three came together, over T. Signals are
+    numbered in sorted order. Then come the instance asked, one-hot, and the clock.
     """
 
     content = "signal counts"
@@ -72,7 +77,11 @@ class SignalCounts(Observer[Game]):
 
 
 class SignalSequence(SignalCounts):
-    """A slot for each round told, with its instance, action and signal, each as one-hot. Then the instance asked."""
+    """The learner's "sequence" under one-sided feedback, with a game's own `signal`, or in your own delayed game.
+
+    There is a slot for each of the T rounds, in order. It holds the round's instance, action and signal, each one-hot,
+    or zeros until the round is told. Then come the instance asked, one-hot, and the clock.
+    """
 
     content = "signals"
 
