@@ -1,4 +1,8 @@
-"""Hard sequences of losses: a beam over 0/1 losses, and a local search that may make them fractional."""
+"""Hard sequences of losses: a beam over 0/1 losses, and a local search that may make them fractional.
+
+With k switches, the beam plans for a switch at the end of each of k + 1 equal blocks of rounds. Another search tries
+sequences in which only one path's experts escape loss, and moves that path's switches.
+"""
 
 import itertools
 import math

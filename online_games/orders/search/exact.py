@@ -1,4 +1,4 @@
-"""The hardest of all orders of a few rows, by branch and bound."""
+"""The hardest of all orders of a few rows, by branch and bound. It reaches about eight rows."""
 
 import math
 

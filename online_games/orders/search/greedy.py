@@ -1,4 +1,9 @@
-"""Greedy orders. A pass that looks at all rows takes time in their number squared, so cheaper ones come first."""
+"""Greedy orders, which show the row that the model gets wrong most narrowly, since that teaches it least.
+
+If no row is wrong, the first pass shows the row that the model is surest of. A second shows the least sure row in that
+case, and a third always does. A whole pass takes time in the square of the number of rows, so cheaper ones come first,
+which look at only 8, 32, 128, … rows in each round.
+"""
 
 import time
 from collections.abc import Callable

@@ -1,7 +1,7 @@
-"""A rule that weighs each row's traits, and whose weights are tuned on the learner itself.
+"""A rule that scores each row by a weighted sum of twelve traits, and whose weights are tuned on the learner itself.
 
-Each step changes some weights at random, makes a pass, and keeps the change if it does no worse. The passes look at few
-rows while the weights are rough, and at more as the work that has been spent grows.
+It starts from the greedy rule. Each step changes some weights at random, makes a pass, and keeps the change if it does
+no worse. The passes look at few rows while the weights are rough, and at more as the work that has been spent grows.
 """
 
 from functools import partial

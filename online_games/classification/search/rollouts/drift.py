@@ -1,4 +1,4 @@
-"""A beam over a target's closest calls, which prefers sequences whose mistakes do not cancel out.
+"""A beam over a target's closest calls, which prefers, with some noise, sequences whose mistakes do not cancel out.
 
 Every mistake teaches a learner something of the target, and a close call teaches least. Among sequences of those, the
 one with the longest sum of ±(x, 1) has carried the learner furthest in some other direction, which it must unlearn.

@@ -1,11 +1,16 @@
 """A race between targets, in which the hardest so far get the most work.
 
-Some targets are far harder than others, and like ones are about as hard. So new ones are scouted with a greedy rule,
-mostly near the leaders, and the best become contenders. Two methods then share the work, since each wins somewhere:
+Against a user's model, Perceptron or Winnow, the adversary does well to fix a target: one hypothesis that gives all
+the labels. Some are far harder than others, and like ones are about as hard. So new ones are scouted with a greedy
+rule, mostly near the leaders, and the best 32 are contenders. Two methods share the work, since each wins somewhere:
 
 - Tuning changes a contender's rule at random, plays it from the start or from the middle of the contender's best game,
   and keeps what does no worse.
-- A beam searches among a contender's closest calls. It alone must copy the learner in every round.
+- A beam searches among a contender's closest calls. It alone must copy the learner in every round, so the same work
+  buys a wider beam against a built-in learner.
+
+The race counts mistakes, so it does not run with noise="any" or another score. A longer horizon leaves its steps as
+they were, unless a rollout reached the shorter one.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""A game against a twin of the learner, in which a rule chooses each point and the target labels it."""
+"""A rollout is a game against a twin of the learner, in which a rule chooses each point and the target labels it.
+
+The rule shows the first point in its ranking that the twin gets wrong. If none is wrong it shows a few that are right,
+since some models learn from those, and then a wrong label if the noise allows one.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

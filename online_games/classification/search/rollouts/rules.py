@@ -1,4 +1,8 @@
-"""Rules that choose the next point by a weighted sum of its traits: the greedy ones, and random changes to any."""
+"""Rules that choose the next point by a weighted sum of its traits: the greedy ones, and random changes to any.
+
+The greedy rules rank close calls first, because they teach least about the target. These are the points near the plane
+that best separates the target's labels, and those on which a very similar hypothesis disagrees.
+"""
 
 from typing import NamedTuple
 
@@ -37,7 +41,7 @@ def _greedy(patience: int, wrong: dict[str, float], right: dict[str, float] | No
     return Rule(weights, patience, "sureness" in wrong)
 
 
-_CLOSE_CALLS = {"rivalry": 2, "narrowness": 6, "border": 0.1}  # such points say least about the target
+_CLOSE_CALLS = {"rivalry": 2, "narrowness": 6, "border": 0.1}
 GREEDY_RULES: tuple[Rule, ...] = (
     _greedy(16, {**_CLOSE_CALLS, "times shown": 0.2}),
     _greedy(16, {**_CLOSE_CALLS, "balance": 1}),

@@ -1,4 +1,7 @@
-"""Numbers that describe a point to a rule. None depends on which class or which model it is."""
+"""Numbers that describe a point to a rule. None depends on which class or which model it is.
+
+On a class of more than 2,048 points, the rules choose among a sample of that many.
+"""
 
 from typing import NamedTuple
 
