@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from online_games.classification.players.replay import ExampleReplay
+from online_games.classification.players.adversaries import ExampleReplay
 from online_games.core.baselines.replay import Replay, replay_of, replay_of_moves
 from online_games.core.errors import InputError, unknown
 from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array, objects
 from online_games.core.records.transcript import Transcript
-from online_games.experts.players.replay import LossReplay
+from online_games.experts.players.adversaries import LossReplay
 from online_games.hypotheses import FiniteClass, RealClass, hypothesis_class
 from online_games.hypotheses.real import exact
 from online_games.tables import as_bits, read_examples, read_losses

@@ -5,10 +5,16 @@ from functools import partial
 
 from online_games.attacks import conditions as when
 from online_games.attacks import steps
-from online_games.classification.search.beams import beams, by_pruning, can_prune, greedy_beam
+from online_games.classification.search.beams import (
+    beams,
+    by_pruning,
+    by_rounds_left,
+    can_prune,
+    greedy_beam,
+    rounds_left_can_prune,
+)
 from online_games.classification.search.mistakes import mistakes_suffice, over_mistakes
 from online_games.classification.search.rollouts.race import TargetRace, can_race
-from online_games.classification.search.rounds_left import by_rounds_left, rounds_left_can_prune
 from online_games.classification.search.targets import by_targets
 from online_games.core.budget import UNLIMITED
 from online_games.core.game import Game

@@ -10,7 +10,7 @@ from online_games.classification.actions import (
 from online_games.classification.display.notation import FiniteNotation, RealNotation
 from online_games.classification.observations.names import finite_observers, real_observers
 from online_games.classification.players import baselines
-from online_games.classification.players.replay import ExampleReplay
+from online_games.classification.players.adversaries import ExampleReplay
 from online_games.classification.pools import widest_class
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.classification.search.questions import points_in_order

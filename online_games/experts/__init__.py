@@ -11,8 +11,8 @@ from online_games.experts.actions import LossActions
 from online_games.experts.arm_observations import arm_observers
 from online_games.experts.notation import ExpertsNotation
 from online_games.experts.observations import experts_observers
+from online_games.experts.players.adversaries import LossReplay
 from online_games.experts.players.baselines import experts_adversaries, experts_learners
-from online_games.experts.players.replay import LossReplay
 from online_games.experts.rules import ExpertsGame
 from online_games.experts.searches import loss_guide
 from online_games.experts.values import regrets_to_come, solved

@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env
 import online_agents
 import online_games as og
 from catalogue import deterministic_opponent, every_game, game_of, id_of, random_table
-from online_games.classification.search.rounds_left import by_rounds_left
+from online_games.classification.search.beams import by_rounds_left
 from online_games.search.exact.exhaustive import exhaustive
 
 CLASSIFICATION = "online_games:OnlineGames/ClassificationLearner-v0"

@@ -1,4 +1,4 @@
-"""Scripted adversaries of a finite class, and the adversary that walks a tree."""
+"""Scripted adversaries of a finite class, and the adversaries that follow a tree or a fixed sequence."""
 
 from typing import Any
 
@@ -9,10 +9,12 @@ from online_games.classification.players.roles import FiniteAdversary, Labeller
 from online_games.classification.players.trees import StrategyTree, all_paths_legal
 from online_games.classification.rules import ClassificationGame, FiniteGame, RealGame
 from online_games.core.baselines.mixture import AdversaryMixture
+from online_games.core.baselines.replay import Locate, Replay
 from online_games.core.errors import InputError
 from online_games.core.numeric.arrays import Array, random_indices
 from online_games.core.numeric.compiling import lean
 from online_games.core.rounds import Memory, Rng, Round, State
+from online_games.hypotheses import FiniteClass, HypothesisClass
 from online_games.hypotheses.littlestone import littlestone_solver
 
 
@@ -125,3 +127,26 @@ def deepest_tree(game: FiniteGame, budget: int | None = None) -> TreeAdversary:
     adversary = TreeAdversary(game, StrategyTree(littlestone_solver(game.hypotheses).tree(budget)))
     adversary.spec = "tree"
     return adversary
+
+
+class ExampleReplay(Replay[ClassificationGame], built_in=True):
+    game_type = ClassificationGame
+
+    def __init__(self, points: Array, labels: Array, hypotheses: HypothesisClass, locate: Locate | None = None) -> None:
+        super().__init__(points, labels, locate)
+        self._is_finite = isinstance(hypotheses, FiniteClass)
+        self._point_names = getattr(hypotheses, "point_names", None)  # what the numbers in `points` stood for
+
+    def _illegal_move(self, game: ClassificationGame) -> str | None:
+        if self._is_finite != isinstance(game.hypotheses, FiniteClass):
+            return "its points belong to another class"
+        if self._point_names and self._point_names != getattr(game.hypotheses, "point_names", None):
+            return "it was made for a class whose points have other names, or another order"
+        return super()._illegal_move(game)
+
+    def _why_not_asked(self, game: ClassificationGame) -> str:
+        return "is a point that the margin forbids, whatever its label"
+
+    def _why_not_given(self, game: ClassificationGame) -> str:
+        labels = f"all but {game.noise} of the labels" if game.noise else "the labels"
+        return f"breaks realizability: no hypothesis agrees with {labels} so far"

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from online_games.classification.players import adversaries, learners, linear, minimax
 from online_games.classification.players import real as real_players
-from online_games.classification.players.agnostic_soa import AgnosticSOA
-from online_games.classification.players.class_mwu import ClassMWU
+from online_games.classification.players.class_mwu import AgnosticSOA, ClassMWU
 from online_games.classification.rules import FiniteGame, RealGame
 from online_games.core.baselines.catalogue import Baselines
 from online_games.core.baselines.mixture import AdversaryMixture

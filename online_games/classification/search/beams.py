@@ -20,6 +20,7 @@ from online_games.search.beam import Beam, prove_by_pruning, trial_lengths
 from online_games.search.plain_beams import PlainGuide
 
 _WEIGHT_OF_ROOM = 0.8  # under 1, so that a mistake that halves the version space ranks above doing nothing
+_MOST_ROUNDS, _MOST_POINTS = 20, 16  # past these, `by_rounds_left` would only double the time of a failed exact search
 
 
 class LabelGuide(PlainGuide):
@@ -118,3 +119,28 @@ def by_pruning(game: FiniteGame, attempt: Attempt) -> None:
     if can_prune(game, learner := attempt.learner):
         guide = RoomGuide(game, learner, np.random.default_rng(0), mistakes_suffice(game, learner), game.n_instances)
         prove_by_pruning(attempt, guide, "search pruned by the learner's guarantee")
+
+
+class _RoundsLeftGuide(RoomGuide):
+    def ceiling(self, match: Match) -> Array:
+        return np.full(len(match), self._game.horizon - match.state.round)
+
+
+def rounds_left_can_prune(game: Game, learner: Learner) -> bool:
+    if not isinstance(game, FiniteGame) or mistakes_suffice(game, learner):
+        return False
+    is_small = game.horizon <= _MOST_ROUNDS and game.hypotheses.n_points <= _MOST_POINTS
+    return is_small and game.mode == "pure" and game.score == game.step_score == Mistakes()
+
+
+@Search
+def by_rounds_left(game: FiniteGame, attempt: Attempt) -> None:
+    """The exact search for a short game against a learner whose positions do not merge.
+
+    A sequence with more than k mistakes in T rounds has fewer than T − k rounds without one, and so have its first
+    rounds. Those are far fewer than all sequences. Each k from T − 1 down is refuted in turn, and lowers the bound.
+    """
+    if not rounds_left_can_prune(game, attempt.learner):
+        return
+    guide = _RoundsLeftGuide(game, attempt.learner, np.random.default_rng(0), False, game.hypotheses.n_points)
+    prove_by_pruning(attempt, guide, "search pruned by the rounds left", from_above=True)

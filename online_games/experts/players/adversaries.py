@@ -1,10 +1,11 @@
-"""Scripted adversaries of the experts game."""
+"""Scripted adversaries of the experts game, and the one that gives a fixed table of losses."""
 
 from typing import Any
 
 import numpy as np
 
 from online_games.core.baselines.mixture import AdversaryMixture
+from online_games.core.baselines.replay import Locate, Replay
 from online_games.core.game import Game
 from online_games.core.io.specs import number_between
 from online_games.core.numeric.arrays import Array
@@ -59,6 +60,20 @@ class Comb(ExpertsAdversary, built_in=True):
         losses, rows = np.empty(predictions.shape), np.arange(len(predictions))
         _comb(state.position, rows, rng.random(len(rows)), losses)
         return losses
+
+
+class LossReplay(Replay[ExpertsGame], built_in=True):
+    game_type = ExpertsGame
+
+    def __init__(self, losses: Array, locate: Locate | None = None) -> None:
+        super().__init__(None, losses, locate)
+
+    def _illegal_move(self, game: ExpertsGame) -> str | None:
+        if self.outcomes.shape[1] != game.n_experts:
+            return f"it has {self.outcomes.shape[1]} experts, and the game has {game.n_experts}"
+        if game.losses == "binary" and len(fractional := np.argwhere(self.outcomes % 1)):
+            return self._problem_at(fractional[0, 0], fractional[0, 1], "is not a binary loss")
+        return None
 
 
 class ScriptedMixture(AdversaryMixture, built_in=True):

@@ -10,15 +10,31 @@ from typing import NamedTuple
 import numpy as np
 
 from online_games.core.numeric.arrays import Array
+from online_games.core.numeric.compiling import compiled
 from online_games.core.records.transcript import Transcript
 from online_games.core.rounds import Rng
+from online_games.orders.geometry import row_ranks
 from online_games.orders.margins import margins
 from online_games.orders.rules import OrderGame
 from online_games.orders.search.passes import NO_ROWS, Look, Order, ladder, one_pass
-from online_games.orders.search.traits import TRAITS, fixed_traits, traits
 from online_games.search.attempt import Attempt
 from online_games.search.improvers import Improver
 
+# The numbers that describe a row on offer. None depends on which data set or which model it is.
+TRAITS = (
+    "1",
+    "how sure the learner is, beside how sure it is of the other rows",
+    "the square of that",
+    "how sure it is",
+    "its class's share of the rows left",
+    "its class's share of the rows shown, less that",
+    "the share of its class that the learner gets wrong",
+    "whether its class was shown last",
+    "its class's number",
+    "its length",
+    "how much nearer it lies to its own class's mean than to another's",
+    "the share of the game that has been played",
+)
 _FEWEST_LOOKS = 32
 _PASSES_PER_RUNG, _CHEAP_PASS = 24, 60_000  # after a cheaper pass, the next rung of the ladder begins at once
 _STEP, _MEAN_CHANGES = 0.35, 9
@@ -87,3 +103,27 @@ def _worths(weights: Array, fixed: Array, look: Look) -> Array:
     described = traits(sureness, look.labels, fixed[look.rows], look.totals - look.shown, look.shown, look.last)
     if_right, if_wrong = weights @ described.T
     return np.asarray(np.where(sureness <= 0, if_wrong, if_right))
+
+
+def fixed_traits(game: OrderGame) -> Array:
+    """[rows, 3]: the traits that never change during a game."""
+    return np.column_stack([game.data.labels / max(1, game.n_outcomes - 1), row_ranks(game)])
+
+
+@compiled
+def traits(margins: Array, labels: Array, fixed: Array, left: Array, shown: Array, last: int) -> Array:
+    """[rows, TRAITS]. `left` and `shown` count the rows of each class, and `last` is the label shown last."""
+    looked, wrong, n_left, n_shown = np.zeros(len(left)), np.zeros(len(left)), left.sum(), shown.sum()
+    for row in range(len(labels)):
+        looked[labels[row]] += 1
+        wrong[labels[row]] += margins[row] <= 0
+    typical, found = np.median(np.abs(margins)) + 1e-12, np.empty((len(labels), len(TRAITS)))
+    for row in range(len(labels)):
+        label, size = labels[row], abs(margins[row])
+        sureness, share = size / (size + typical), left[label] / n_left
+        found[row, :4] = 1.0, sureness, sureness**2, size / (size + 2)
+        found[row, 4:8] = share, (shown[label] + share) / (n_shown + 1) - share, wrong[label] / looked[label], 0.0
+        found[row, 7] = label == last
+        found[row, 8:11] = fixed[row]
+        found[row, 11] = n_shown / (n_shown + n_left)
+    return found
