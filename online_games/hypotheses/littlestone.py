@@ -109,7 +109,7 @@ class LittlestoneSolver:
     def _compare_by_search(self, spaces: Array, instances: Array, signs: Array, work: Budget) -> None:
         row = 0
         while row < len(spaces):
-            known, memo, first = self._cache_with_room(2), self._memo_with_room(), row
+            known, first = self._cache_with_room(2), row
             row, cells = sides.compare_by_search(
                 spaces,
                 instances,
@@ -117,7 +117,7 @@ class LittlestoneSolver:
                 first,
                 self._tables,
                 (known.keys, known.slots, known.count, self._bounds),
-                (memo.keys, memo.slots, memo.count, self._entries),
+                self._memo_with_room(),
                 tuple(self._stack),
                 _BATCH_MEMO_DEPTH,
                 _CELLS_PER_BATCH,
@@ -183,29 +183,19 @@ class LittlestoneSolver:
         while verdict == shattering.PAUSED:
             memo = self._memo_with_room()
             allowance = min(_CELLS_PER_PAUSE, int(work.work - work.spent + 1) * _CELLS_PER_UNIT)
-            verdict, level, cells = shattering.search(
-                self._tables,
-                stack,
-                level,
-                depth,
-                _MEMO_DEPTH,
-                memo.keys,
-                memo.slots,
-                memo.count,
-                self._entries,
-                allowance,
-            )
+            verdict, level, cells = shattering.search(self._tables, stack, level, depth, _MEMO_DEPTH, *memo, allowance)
             work.charge(_UNITS_PER_CALL + cells / _CELLS_PER_UNIT)
         return int(stack.frames[0, shattering.POINT]) if verdict == shattering.PROVED else -1
 
-    def _memo_with_room(self) -> RowIndex:
+    def _memo_with_room(self) -> tuple[Array, Array, Array, Array]:
+        """The memo as the compiled search takes it."""
         if self._memo.size == len(self._memo.keys) and self._memo.keys.nbytes + self._entries.nbytes > _CACHE_BYTES:
             self._memo = RowIndex(self._memo.keys.shape[1])
             self._stack.frames[:, shattering.ENTRY] = -1
         self._memo.reserve(1)
         if len(self._entries) < len(self._memo.keys):
             self._entries = np.resize(self._entries, (len(self._memo.keys), 3))
-        return self._memo
+        return self._memo.keys, self._memo.slots, self._memo.count, self._entries
 
 
 def littlestone_solver(hypotheses: FiniteClass) -> LittlestoneSolver:

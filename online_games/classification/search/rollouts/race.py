@@ -15,6 +15,7 @@ they were, unless a rollout reached the shorter one.
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +72,6 @@ class _Contender(NamedTuple):
 class TargetRace(Improver):
     def __init__(self, game: FiniteGame) -> None:
         self._game = game
-        self._points: Points | None = None
         self._contenders: list[_Contender] = []  # the best first
         self._scouted: dict[int, float] = {}  # each target's first score
         self._scout, self._untried = GREEDY_RULES[0], GREEDY_RULES[1:]
@@ -81,63 +81,66 @@ class TargetRace(Improver):
         self._beam_work, self._width = 0.0, 4
         self._record_step = self._scouted_in_vain = 0
 
+    @cached_property
+    def _points(self) -> Points:
+        return Points(self._game.hypotheses, self.seed[0])
+
     @property
     def is_greedy(self) -> bool:  # type: ignore[override]
         return bool(self._untried)
 
     def step(self, attempt: Attempt, rng: Rng) -> None:
         attempt.budget.charge(_STEP_COST)
-        points = self._points = self._points or Points(self._game.hypotheses, self.seed[0])
         has_new_targets = len(self._scouted) < len(self._game.hypotheses)
         scouting_share = _SCOUTING_SHARE if self._scouted_in_vain < _IN_VAIN else _LATE_SCOUTING_SHARE
         is_climbing = self._scouted_in_vain < _IN_VAIN and self._scouting_work < _GREEDY_WORK
         if self._starts:
-            self._take_in(points)
+            self._take_in()
         elif has_new_targets and self.is_greedy and (len(self._scouted) < _GREEDY_TARGETS or is_climbing):
-            self._scout_target(attempt, points, rng)
+            self._scout_target(attempt, rng)
         elif self._untried:
-            self._try_greedy_rule(attempt, points)
+            self._try_greedy_rule(attempt)
         elif has_new_targets and self._scouting_work < scouting_share * self.spent:
-            self._scout_target(attempt, points, rng)
+            self._scout_target(attempt, rng)
         elif self._beam_work < _BEAM_SHARE * self.spent:
-            self._run_beam(attempt, points, rng)
+            self._run_beam(attempt, rng)
         else:
-            self._tune(attempt, points, rng)
+            self._tune(attempt, rng)
         leader = self._contenders[0].best
         if leader.score > self._record + ROUNDING:
             self._record, self._record_step = leader.score, self.steps
         self.is_done = not (has_new_targets or self.is_greedy) and (
-            self.steps - self._record_step > _STALLED * min(len(points), 1 + len(leader.moves))
+            self.steps - self._record_step > _STALLED * min(len(self._points), 1 + len(leader.moves))
         )
 
     def go_on_from(self, transcript: Transcript) -> None:
         self._starts.append(transcript)
 
-    def _take_in(self, points: Points) -> None:
+    def _take_in(self) -> None:
         start = self._starts[0]
         known = next((each for each in self._contenders if each.target.number == start.witness), None)
-        known = known or _Contender(points.target(start.witness), self._scout, 0.0, Rollout([], 0.0), self._scout)
+        known = known or _Contender(self._points.target(start.witness), self._scout, 0.0, Rollout([], 0.0), self._scout)
         length = int(start.scores.argmax()) + 1
-        if start.score > known.best.score and np.isin(start.instances[:length], points.numbers).all():
-            places = np.searchsorted(points.numbers, start.instances[:length])
+        if start.score > known.best.score and np.isin(start.instances[:length], self._points.numbers).all():
+            places = np.searchsorted(self._points.numbers, start.instances[:length])
             moves = list(zip(places.tolist(), map(int, start.labels[:length]), strict=True))
             known = known._replace(best=Rollout(moves, start.score))
         self._enter(known)
         del self._starts[0]
 
-    def _try_greedy_rule(self, attempt: Attempt, points: Points) -> None:
+    def _try_greedy_rule(self, attempt: Attempt) -> None:
         leader, rule = self._contenders[0], self._untried[0]
         if not self._scout.patience:  # right rounds have not helped, unless this rule's own kind of them does
             rule = rule._replace(patience=0) if rule.patience == GREEDY_RULES[0].patience else rule
-        played = self._played(attempt, points, leader.target, rule, _GREEDY)
+        played = self._played(attempt, leader.target, rule, _GREEDY)
         self._enter(after := leader.after(rule, played, True))
         if played.score > _CLEARLY_BETTER * self._scouted.get(leader.target.number, math.inf):
             self._scout = after.rule
         self._untried = self._untried[1:]
 
-    def _scout_target(self, attempt: Attempt, points: Points, rng: Rng) -> None:
-        before, target = attempt.budget.spent, points.target(self._new_target(rng))
-        played = self._played(attempt, points, target, self._scout, _GREEDY)
+    def _scout_target(self, attempt: Attempt, rng: Rng) -> None:
+        before, target = attempt.budget.spent, self._points.target(self._new_target(rng))
+        played = self._played(attempt, target, self._scout, _GREEDY)
         self._right_rounds_help |= played.score < len(played.moves)
         self._scouted[target.number] = played.score
         self._scouted_in_vain = 0 if played.score > self._hardest_scouted else self._scouted_in_vain + 1
@@ -160,7 +163,7 @@ class TargetRace(Improver):
             number = (number + 1) % count
         return number
 
-    def _tune(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+    def _tune(self, attempt: Attempt, rng: Rng) -> None:
         leader = self._contenders[0]
         _, chosen = min(enumerate(self._contenders, 1), key=lambda ranked: ranked[1].tries * ranked[0] ** _FAVOUR)
         moves, length, rule = chosen.best.moves, 0, chosen.rule
@@ -171,39 +174,33 @@ class TargetRace(Improver):
             if rng.random() < _ENDINGS_SHARE:
                 length = len(moves) if rng.random() < _LATEST_SHARE else int(rng.integers(len(moves) + 1))
                 rule = chosen.finisher if rng.random() < 0.5 else rule
-            rule = changed(rule, chosen.best.columns()[0], len(points), rng)
-        played = self._played(attempt, points, chosen.target, rule, _TUNED, moves[:length])
+            rule = changed(rule, chosen.best.columns()[0], len(self._points), rng)
+        played = self._played(attempt, chosen.target, rule, _TUNED, moves[:length])
         self._enter(chosen.after(rule, played, not length))
 
-    def _run_beam(self, attempt: Attempt, points: Points, rng: Rng) -> None:
+    def _run_beam(self, attempt: Attempt, rng: Rng) -> None:
         _, chosen = min(enumerate(self._contenders, 1), key=lambda ranked: ranked[1].beams * ranked[0] ** _FAVOUR)
         before = attempt.budget.spent
         try:
-            played = drifted(attempt, points, chosen.target, chosen.best, self._width, rng)
+            played = drifted(attempt, self._points, chosen.target, chosen.best, self._width, rng)
         except UnsearchableMemory:
             self._beam_work = math.inf
             return
         cost = attempt.budget.spent - before
         if played.score > self._record + ROUNDING:
-            played = _confirmed(attempt, points, played, _BEAM)
+            played = self._confirmed(attempt, played, _BEAM)
         best = max(played, chosen.best, key=lambda each: each.score)
         self._enter(chosen._replace(best=best, beams=chosen.beams + 1))
         self._beam_work += cost
         self._width = int(np.clip(self._width * min(2, self.spent / _BEAMS_AFFORDED / cost), 2, _WIDEST))
 
     def _played(
-        self,
-        attempt: Attempt,
-        points: Points,
-        target: Target,
-        rule: Rule,
-        method: str,
-        opening: Sequence[tuple[int, int]] = (),
+        self, attempt: Attempt, target: Target, rule: Rule, method: str, opening: Sequence[tuple[int, int]] = ()
     ) -> Rollout:
         record = self._record
-        for played in RolloutGame(attempt, points, target, rule).roll_out(opening):
+        for played in RolloutGame(attempt, self._points, target, rule).roll_out(opening):
             if played.score > record + ROUNDING:
-                played = _confirmed(attempt, points, played, method)
+                played = self._confirmed(attempt, played, method)
                 record = max(record, played.score)
         return played
 
@@ -212,17 +209,16 @@ class TargetRace(Improver):
         field = {each.target.number: each for each in self._contenders} | {contender.target.number: contender}
         self._contenders = sorted(field.values(), key=lambda each: -each.best.score)[:_CONTENDERS]
 
-
-def _confirmed(attempt: Attempt, points: Points, played: Rollout, method: str) -> Rollout:
-    """Offers it, and gives it the score that it has against the learner itself."""
-    places, labels = played.columns()
-    replay = Replay[FiniteGame](points.numbers[places], labels)
-    replay.spec = method
-    score = attempt.play(replay, method, length=len(labels)).score
-    attempt.budget.expect(round_cost(attempt.game) + _STEP_COST)  # or its last round may have gone unpaid
-    if abs(score - played.score) > ROUNDING:  # this raises if the learner does not repeat itself
-        score = attempt.try_sequence(replay.instances, labels, played.score, method)
-    return played._replace(score=score)
+    def _confirmed(self, attempt: Attempt, played: Rollout, method: str) -> Rollout:
+        """Offers it, and gives it the score that it has against the learner itself."""
+        places, labels = played.columns()
+        replay = Replay[FiniteGame](self._points.numbers[places], labels)
+        replay.spec = method
+        score = attempt.play(replay, method, length=len(labels)).score
+        attempt.budget.expect(round_cost(attempt.game) + _STEP_COST)  # or its last round may have gone unpaid
+        if abs(score - played.score) > ROUNDING:  # this raises if the learner does not repeat itself
+            score = attempt.try_sequence(replay.instances, labels, played.score, method)
+        return played._replace(score=score)
 
 
 def can_race(game: Game, learner: Learner) -> bool:
