@@ -8,27 +8,19 @@ from online_games.core.io.specs import number_between
 from online_games.core.numeric.arrays import Array
 from online_games.core.numeric.compiling import compiled
 from online_games.core.numeric.hedge import exponential_weights
-from online_games.core.players import Cost, Learner
+from online_games.core.players import Cost
 from online_games.core.rounds import Memory, Rng, Round, State
+from online_games.experts.players.roles import ExpertsLearner
 from online_games.experts.rules import ExpertsGame
 
 _TIE = 1e-12  # indices this close differ only by rounding
 
 
-class _BanditLearner(Learner[ExpertsGame, Memory, None]):
-    game_type = ExpertsGame
+class _BanditLearner(ExpertsLearner):
     takes_signals, reads_position = True, False
 
     def why_unfit(self, game: ExpertsGame) -> str | None:
         return None if game.feedback == "bandit" else 'it needs feedback="bandit"'
-
-    def guarantee(self, game: ExpertsGame) -> float:
-        is_covered = game.has_own_score and not (game.switches or game.delay)
-        return min(game.horizon, self.regret_bound(game)) if is_covered else super().guarantee(game)
-
-    def regret_bound(self, game: ExpertsGame) -> float:
-        """An upper bound on its expected regret against this game's kind of adversary."""
-        return game.horizon
 
     def search_cost(self, game: ExpertsGame) -> Cost:
         return Cost(30, game.n_experts / 40)

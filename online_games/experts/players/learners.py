@@ -135,7 +135,7 @@ class AdaHedge(RandomizedLearner, built_in=True):
 
     def regret_bound(self, game: ExpertsGame) -> float:
         log_experts = math.log(game.n_experts)
-        return min(game.horizon, math.sqrt(game.horizon * log_experts) + 4 / 3 * log_experts + 2)
+        return math.sqrt(game.horizon * log_experts) + 4 / 3 * log_experts + 2
 
     def _temperature(self, game: ExpertsGame, memory: Memory) -> Array:
         """1/η [batch, 1]."""
@@ -175,4 +175,4 @@ class RegretMatching(RandomizedLearner, built_in=True):
         return Cost(30, game.n_experts / 100)
 
     def regret_bound(self, game: ExpertsGame) -> float:
-        return min(game.horizon, math.sqrt(game.n_experts * game.horizon))
+        return math.sqrt(game.n_experts * game.horizon)

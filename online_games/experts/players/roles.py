@@ -9,11 +9,11 @@ class ExpertsLearner(Learner[ExpertsGame, Memory, None]):
     game_type = ExpertsGame
 
     def guarantee(self, game: ExpertsGame) -> float:
-        is_covered = game.has_own_score and not game.switches
-        return self.regret_bound(game) if is_covered else super().guarantee(game)
+        is_covered = game.has_own_score and not (game.switches or game.delay)
+        return min(self.regret_bound(game), game.horizon) if is_covered else super().guarantee(game)
 
     def regret_bound(self, game: ExpertsGame) -> float:
-        """An upper bound on the learner's regret to the best single expert."""
+        """An upper bound on the expected regret to the best single expert, against this game's kind of adversary."""
         return game.horizon
 
 
