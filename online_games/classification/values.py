@@ -18,24 +18,20 @@ from online_games.search.exact.values import Solutions
 
 
 def solved(game: FiniteGame, budget: int | None) -> tuple[float, float]:
-    return value_under_feedback(game, budget) if game.hides_feedback else (finite_value(game, budget),) * 2
-
-
-def values_to_come(game: FiniteGame, state: State, loss_levels: int, budget: int | None) -> Array | None:
-    return finite_position_values(game, state, budget) if game.has_own_score and not game.hides_feedback else None
-
-
-def finite_value(game: FiniteGame, budget: int | None) -> float:
+    if game.hides_feedback:
+        return value_under_feedback(game, budget)
     if not game.is_littlestone_game:
-        return float(finite_position_values(game, game.start(), budget)[0])
+        return (float(classification_graph(game, budget).values[0][0]),) * 2
     try:
-        return float(littlestone_solver(game.hypotheses).dimension(budget, most=game.horizon))
+        return (float(littlestone_solver(game.hypotheses).dimension(budget, most=game.horizon)),) * 2
     except BudgetExceeded as error:
         raise BudgetExceeded("the game's value", error.budget, error.lower, error.upper) from None
 
 
-def finite_position_values(game: FiniteGame, state: State, budget: int | None) -> Array:
+def values_to_come(game: FiniteGame, state: State, loss_levels: int, budget: int | None) -> Array | None:
     """The score still to come from each position, under optimal play."""
+    if game.hides_feedback or not game.has_own_score:
+        return None
     rounds_left = game.horizon - state.round
     if not rounds_left:
         return np.zeros(len(state.position))

@@ -59,17 +59,13 @@ class HalfspaceObserver(Observer[RealGame]):
 
     def __init__(self, game: RealGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
-        self._width = game.hypotheses.dimensions + 1
-        self.size = RECENT_EXAMPLES * self._width + shows_pending * (self._width - 1) + CLOCK
+        self._width, self._asked_width = game.hypotheses.dimensions + 1, shows_pending * game.hypotheses.dimensions
+        self.size = RECENT_EXAMPLES * self._width + self._asked_width + CLOCK
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         recent = np.zeros((len(state.position), RECENT_EXAMPLES, self._width))
         for row, region in enumerate(state.position):
             for age, example in enumerate(region.examples[: -RECENT_EXAMPLES - 1 : -1]):
                 recent[row, age] = (*example.point, 2 * example.label - 1)
-        asked = (
-            np.zeros((len(recent), self.shows_pending * (self._width - 1)))
-            if pending is None
-            else np.array(list(pending), float)
-        )
+        asked = np.zeros((len(recent), self._asked_width)) if pending is None else np.array(list(pending), float)
         return self._with_clock(state, recent.reshape(len(recent), -1).clip(-1, 1), asked.clip(-1, 1))

@@ -29,7 +29,7 @@ class VoteObserver(_TableObserver):
 
     def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
-        self.size = game.hypotheses.n_points * (1 + shows_pending) + shows_pending + 1 + CLOCK
+        self.size = sum(self.blocks) + shows_pending + 1 + CLOCK
         self._size_entries = (1 / (1 + np.log2(np.arange(1, len(game.hypotheses) + 1)))).astype(np.float32)
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
@@ -53,8 +53,8 @@ class ErrorObserver(_TableObserver):
     def __init__(self, game: FiniteGame, shows_pending: bool) -> None:
         super().__init__(game, shows_pending)
         self._scale = game.horizon if game.is_agnostic else game.allowed_errors + 1
-        self.size = game.hypotheses.n_points * (1 + shows_pending) + shows_pending + len(game.hypotheses) + CLOCK
         self.blocks += (int(shows_pending), len(game.hypotheses))
+        self.size = sum(self.blocks) + CLOCK
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         errors = state.position
