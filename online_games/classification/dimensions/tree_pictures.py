@@ -1,12 +1,12 @@
 """Strategy trees as pictures."""
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from matplotlib.axes import Axes
 
 from online_games.classification.players.trees import BisectionTree, StrategyTree
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from online_games.display.style import BLUE, GREY, ORANGE, short
 
 _MOST_LEVELS_DRAWN = 6
 
@@ -16,10 +16,8 @@ def tree_size(tree: StrategyTree | BisectionTree) -> tuple[float, float]:
     return max(6.0, 1.5 * levels), max(2.0, 0.8 + 0.15 * 2**levels)
 
 
-def paint_tree(axes: "Axes", tree: StrategyTree | BisectionTree, hypotheses: Any) -> None:
+def paint_tree(axes: Axes, tree: StrategyTree | BisectionTree, hypotheses: Any) -> None:
     """Draws the tree from left to right, which leaves room for names."""
-    from online_games.display.style import BLUE, GREY, ORANGE, short
-
     levels = min(tree.depth, _MOST_LEVELS_DRAWN)
     axes.set(xlim=(-0.5, max(levels, 1) - 0.5), ylim=(1, 0))
     axes.set_axis_off()

@@ -1,7 +1,7 @@
 """The picture of a classification game so far."""
 
 import textwrap
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -106,14 +106,7 @@ def _paint_line(axes: Axes, game: RealGame, transcript: Transcript | None) -> No
     if transcript:
         gaps = [(state.round, *map(float, gap)) for state, _ in steps(transcript) for gap in state.position[0].gaps]
         axes.hlines(*zip(*gaps, strict=True), color="#d5d9de", linewidth=5)
-        colours = np.where(transcript.labels, BLUE, ORANGE)
-        axes.scatter(
-            transcript.instances.astype(float),
-            np.arange(len(transcript)) + 1,
-            _mark_size(transcript),
-            colours,
-            zorder=3,
-        )
+        _paint_examples(axes, transcript.instances.astype(float), np.arange(len(transcript)) + 1, transcript.labels)
 
 
 def _paint_plane(axes: Axes, game: RealGame, transcript: Transcript | None) -> None:
@@ -122,9 +115,7 @@ def _paint_plane(axes: Axes, game: RealGame, transcript: Transcript | None) -> N
     points = np.zeros((len(transcript or ()), max(2, dimensions)))
     if transcript:
         points[:, :dimensions] = list(transcript.instances)
-        axes.scatter(
-            points[:, 0], points[:, 1], _mark_size(transcript), np.where(transcript.labels, BLUE, ORANGE), zorder=3
-        )
+        _paint_examples(axes, points[:, 0], points[:, 1], transcript.labels)
     reach = 1.1 * np.abs(points).max(initial=1)
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
     if transcript and dimensions <= 2:
@@ -138,8 +129,8 @@ def _paint_plane(axes: Axes, game: RealGame, transcript: Transcript | None) -> N
         axes.set_title("the points, and a consistent halfspace")
 
 
-def _mark_size(transcript: Transcript) -> float:
-    return float(np.clip(1200 / len(transcript), 6, 36))
+def _paint_examples(axes: Axes, x: Array, y: Array, labels: Array) -> None:
+    axes.scatter(x, y, float(np.clip(1200 / len(labels), 6, 36)), np.where(labels, BLUE, ORANGE), zorder=3)
 
 
 def _paint_questions(axes: Axes, game: ClassificationGame, transcript: Transcript | None) -> None:
@@ -172,25 +163,12 @@ def _paint_questions(axes: Axes, game: ClassificationGame, transcript: Transcrip
 def _paint_predictions(axes: Axes, transcript: Transcript, rows: Array, size: float) -> None:
     """A triangle on each side of a round's mark."""
     shown, (_, _, rival) = thinned(len(rows), _MOST_MARKS), transcript.learner.rpartition(" versus ")
-    sides: Any = (
-        (CARETRIGHT, transcript.predictions, "left: the learner"),
-        (CARETLEFT, transcript.rounds.rival, f"right: {short(rival)}"),
-    )
-    for shift, (marker, predictions, _) in zip((-1, 1), sides, strict=True):
+    style: dict[str, Any] = {"clip_on": False, "linewidths": 0, "zorder": 3}
+    for shift, marker, predictions in (-1, CARETRIGHT, transcript.predictions), (1, CARETLEFT, transcript.rounds.rival):
         beside = offset_copy(axes.transData, figure_of(axes), x=shift * 0.7 * size**0.5, units="points")
         colours = np.where(np.asarray(predictions)[shown] > 0.5, BLUE, ORANGE)
-        axes.scatter(
-            shown + 1,
-            rows[shown],
-            size / 2,
-            colours,
-            marker=marker,
-            clip_on=False,
-            transform=beside,
-            linewidths=0,
-            zorder=3,
-        )
-    axes.set_title(f"{axes.get_title()}\ntriangles are predictions ({sides[0][2]}; {sides[1][2]})")
+        axes.scatter(shown + 1, rows[shown], size / 2, colours, marker=cast(Any, marker), transform=beside, **style)
+    axes.set_title(f"{axes.get_title()}\ntriangles are predictions (left: the learner; right: {short(rival)})")
 
 
 def _brief_name(game: ClassificationGame, point: Any) -> str:
