@@ -7,9 +7,8 @@ from typing import Any
 
 from online_games.core.errors import InputError, unknown
 from online_games.core.io.specs import call_with_options, split_spec
-from online_games.hypotheses.alignment import rows_of_points
 from online_games.hypotheses.families import FAMILIES
-from online_games.hypotheses.features import Features
+from online_games.hypotheses.features import Features, rows_of_points
 from online_games.hypotheses.finite import INLINE_PREFIX, FiniteClass
 from online_games.hypotheses.halfspaces import RealHalfspaces
 from online_games.hypotheses.line import RealIntervals, RealThresholds
