@@ -51,6 +51,14 @@ def test_a_page_has_every_round_of_any_game_and_no_address(name, tmp_path):
     assert "http:" not in (text := (tmp_path / "game.HTML").read_text("utf-8")) and "https:" not in text
 
 
+def test_a_page_replays_its_transcript_once(tmp_path, monkeypatch):
+    played, rounds = og.play(*GAMES["finite"]), []
+    step = type(played.game).step
+    monkeypatch.setattr(type(played.game), "step", lambda *moves: rounds.append(moves[1].round) or step(*moves))
+    og.draw(played, tmp_path / "game.html")
+    assert rounds == list(range(len(played))) and len(data_of(tmp_path / "game.html")["board"]["left"]) == 51
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 @pytest.mark.slow
 def test_keys_buttons_and_the_slider_step_through_a_page_whose_names_stay_text(tmp_path):
