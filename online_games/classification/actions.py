@@ -84,7 +84,7 @@ class PointActions(_IntentActions[FiniteGame]):
 class RealPointActions(_IntentActions[RealGame]):
     """The point, then an entry that contradicts if it is above 0.
 
-    On the line the point is its place in the gaps still in dispute, from -1 to 1. Elsewhere it is its coordinates.
+    On the line the point is its place in the stretches in dispute, from -1 to 1. Elsewhere it is its coordinates.
     """
 
     choices = np.linspace(-1, 1, 9, dtype=np.float32)

@@ -53,7 +53,7 @@ class ExpertsNotation(Notation[ExpertsGame]):
         return Round(None, zeros, zeros, np.full(size, -1, np.int64), None, np.zeros(size))
 
     def position_text(self, state: State) -> str:
-        return f"gaps to the best expert: {numbers_text(state.position[0])}"
+        return f"lags behind the best expert: {numbers_text(state.position[0])}"
 
 
 def _starts(path: Array) -> Array:

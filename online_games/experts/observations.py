@@ -86,7 +86,7 @@ class LossSequenceObserver(GapObserver):
 
 
 def experts_observers(game: ExpertsGame, role: str) -> dict[str, Callable[[], Observer]]:
-    """With switches, the gaps no longer determine the regret to come, but "basic" stays for policies that read it."""
+    """With switches, the lags no longer determine the regret to come, but "basic" stays for policies that read it."""
     observers = {"paths": PathObserver, "basic": GapObserver} if game.switches else {"basic": GapObserver}
     observers |= {"sequence": LossSequenceObserver} if role == "learner" else {}
     return {name: partial(observer, game, role == "adversary") for name, observer in observers.items()}

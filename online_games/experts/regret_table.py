@@ -1,7 +1,7 @@
 """Minimax regret in the mixed experts game, by backward induction with a linear program for each position.
 
-Losses in {0,1} suffice, because the value is convex in them. Experts are interchangeable, so gaps are sorted; and an
-expert whose gap is at least the rounds left can no longer lead, so gaps are capped there.
+Losses in {0,1} suffice, because the value is convex in them. Experts are interchangeable, so lags are sorted; and an
+expert whose lag is at least the rounds left can no longer lead, so lags are capped there.
 """
 
 import itertools
@@ -20,7 +20,7 @@ _TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_toleranc
 
 
 class RegretTable:
-    """Values and optimal weights at every position whose gaps are multiples of 1/resolution."""
+    """Values and optimal weights at every position whose lags are multiples of 1/resolution."""
 
     def __init__(self, n_experts: int, horizon: int, resolution: int, work: Budget) -> None:
         self._game = ExpertsGame(n_experts, horizon)

@@ -42,7 +42,7 @@ class ExpertsGame(Game[None]):
         oblivious: Whether the adversary fixes its sequence first. Otherwise it sees the learner's earlier draws.
     """
 
-    # A position is each expert's gap: its total loss less the best expert's.
+    # A position is each expert's lag: its total loss less the best expert's.
     kind, title, asks_questions = "experts", "the experts game", False
 
     def __init__(
@@ -96,7 +96,7 @@ class ExpertsGame(Game[None]):
         return signals
 
     def told_position(self, positions: Array, told: Round) -> Array:
-        """The gaps between the arms' totals of the losses that were told."""
+        """The arms' lags, by the losses that were told."""
         return self.advance(positions, None, self.one_hot(self.actions_taken(told)) * told.outcomes[:, None])
 
     def with_full_feedback(self) -> Self:
@@ -196,7 +196,7 @@ class ExpertsGame(Game[None]):
         return math.sqrt(factor * math.log(d) * horizon * (self.delay + 1))
 
     def least_search_cost(self, loss_levels: int) -> float:
-        """A search reaches every vector of gaps on the grid that has a zero in it."""
+        """A search reaches every vector of lags on the grid that has a zero in it."""
         experts, widest = min(self.n_experts, 64), (self.horizon - 1) * (loss_levels - 1)
         positions = (widest + 1) ** experts - widest**experts
         return int(loss_levels**experts * (positions // 2))
@@ -241,7 +241,7 @@ def loss_grid(n_experts: int, levels: int = 2) -> Array:
 
 
 def _onto_grid(steps: int, gaps: Array) -> Array:
-    """Rounds gaps onto the grid, so that 1/3 + 1/3 + 1/3 merges with 1."""
+    """Rounds lags onto the grid, so that 1/3 + 1/3 + 1/3 merges with 1."""
     return np.rint(gaps * steps) / steps
 
 

@@ -31,9 +31,9 @@ _NORMAL = np.array([(1 + math.erf((step / _FINENESS - 4) / math.sqrt(2))) / 2 fo
 
 
 class LossGuide(Guide):
-    """Ranks the experts by their gaps, and gives loss 1 to prefixes of that ranking, to combs and to random halves.
+    """Ranks the experts by their lags, and gives loss 1 to prefixes of that ranking, to combs and to random halves.
 
-    Losses also go to the experts that the learner trusts most. The heuristic is E[max(Z - gaps)], for normal Z.
+    Losses also go to the experts that the learner trusts most. The heuristic is E[max(Z - lags)], for normal Z.
     """
 
     def __init__(self, game: ExpertsGame, rng: Rng, length: int | None = None) -> None:
@@ -60,7 +60,7 @@ class LossGuide(Guide):
         return deviation * _expected_maximum(match.state.position / deviation, _NORMAL)
 
     def position_key(self, match: Match) -> Array:
-        """Sorted gaps. Most learners treat the experts alike, so a beam of one position's permutations is wasted."""
+        """Sorted lags. Most learners treat the experts alike, so a beam of one position's permutations is wasted."""
         return np.sort(match.state.position, axis=1)
 
     def _gaps(self, match: Match) -> Array:
@@ -70,7 +70,7 @@ class LossGuide(Guide):
 class ShiftingGuide(LossGuide):
     """Plans for a switch at the end of each of equal blocks of rounds, and plays each block as a game of its own.
 
-    In block j, an expert's gap is that of the best path which has reached it with j switches.
+    In block j, an expert's lag is that of the best path which has reached it with j switches.
     """
 
     def __init__(self, game: ExpertsGame, rng: Rng, length: int | None = None) -> None:
@@ -86,7 +86,7 @@ class ShiftingGuide(LossGuide):
         return np.asarray(deviation * _expected_maximum((behind - least[:, None]) / deviation, _NORMAL) - least)
 
     def position_key(self, match: Match) -> Array:
-        """Unsorted gaps, since the paths' losses in the memory are in the experts' own order."""
+        """Unsorted lags, since the paths' losses in the memory are in the experts' own order."""
         return match.state.position
 
     def _gaps(self, match: Match) -> Array:

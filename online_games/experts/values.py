@@ -39,7 +39,7 @@ def shifting_table(game: ExpertsGame, budget: int | None = None) -> ShiftingTabl
 
 
 def regrets_to_come(game: ExpertsGame, state: State, resolution: int, budget: int | None) -> Array | None:
-    """The regret still to come, or None unless the gaps are multiples of 1/resolution."""
+    """The regret still to come, or None unless the lags are multiples of 1/resolution."""
     steps, rounds_left = state.position * resolution, game.horizon - state.round
     if game.hides_feedback or not game.has_own_score or not np.allclose(steps, np.rint(steps), rtol=0):
         return None
@@ -56,7 +56,7 @@ def regret_table(game: ExpertsGame, resolution: int = 1, budget: int | None = No
 
 
 def _pure_regret(gaps: Array, rounds_left: int) -> float:
-    """The learner follows the leader and Cover's adversary punishes it, which levels the gaps from below."""
+    """The learner follows the leader and Cover's adversary punishes it, which levels the lags from below."""
     heap = sorted(gaps)
     for _ in range(rounds_left):
         heapq.heapreplace(heap, heap[0] + 1)

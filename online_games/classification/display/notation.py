@@ -142,7 +142,7 @@ class RealNotation(_ExampleNotation[RealGame]):
     def witness(self, rounds: Round) -> object:
         witness = final_state(self.game, rounds).position[0].witness
         if list(map(witness, self.arrays(rounds)["instances"])) != rounds.outcomes.tolist():
-            raise ArithmeticError("the witness disagrees with a label; this is a bug in online-games")
+            raise ArithmeticError("the target disagrees with a label; this is a bug in online-games")
         return witness
 
     def position_parts(self) -> dict[str, Callable[[Array], object]]:

@@ -43,12 +43,12 @@ class Geometry:
         return len(self.numbers)
 
     def closeness(self, number: int) -> tuple[Array, Array]:
-        """[CLOSENESS, points] with hypothesis `number` as the target; and its rivals, the most similar hypotheses."""
+        """[CLOSENESS, points] with hypothesis `number` as the target; and its neighbours, the most like it."""
         cells = 3 * self._packed.size + 6 * len(self._table) + len(self) * (self.vectors.size / 4 + 2 * _MOST_RIVALS)
         charge(200 + (cells + _PLANE_STEPS * self.vectors.size / 10) / _CELLS_PER_UNIT)
         row, count = self._table[number], len(self._table)
         differences = sizes(self._packed ^ self._packed[number]).astype(np.int64)
-        keys = differences * count + np.arange(count)  # no two tie, so any sort gives the same rivals
+        keys = differences * count + np.arange(count)  # no two tie, so any sort gives the same neighbours
         most = min(_MOST_RIVALS, count - 1)
         rivals, labels = np.sort(np.partition(keys, most)[: most + 1])[1:] % count, row[self.numbers]
         disputes = self._table[np.ix_(rivals, self.numbers)] != labels

@@ -14,7 +14,7 @@ RECENT_EXAMPLES = 32
 
 
 def place_in_gaps(region: LineRegion, point: Fraction) -> float:
-    """Where the point falls, from 0 to 1, when the gaps in dispute are laid end to end at equal lengths."""
+    """Where the point falls, from 0 to 1, when the stretches in dispute are laid end to end at equal lengths."""
     gaps = region.gaps
     return float(
         sum(min(max((point - low) / (high - low), Fraction(0)), Fraction(1)) for low, high in gaps) / len(gaps)

@@ -68,7 +68,7 @@ class AgnosticSOA(FiniteLearner, built_in=True):
         return why_not_randomized(game)
 
     def start(self, game: FiniteGame, size: int, rng: Rng) -> Memory:
-        """The points asked so far; and for each hypothesis, its expert's flips and its error gap."""
+        """The points asked so far; and for each hypothesis, its expert's flips and its lag in errors."""
         rows, points = game.hypotheses.table.shape
         return np.zeros((size, points), bool), np.zeros((size, rows), np.int8), np.zeros((size, rows), np.int32)
 

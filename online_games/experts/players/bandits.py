@@ -94,7 +94,7 @@ class TsallisINF(_Estimator, built_in=True):
 
 @compiled
 def _tsallis_weights(gaps: Array) -> Array:
-    """1/(gap + y)², with y from Newton's method. The total is convex in y, so from y = 1 it converges from below."""
+    """1/(lag + y)², with y from Newton's method. The total is convex in y, so from y = 1 it converges from below."""
     weights = np.empty(gaps.shape)
     for row in range(len(gaps)):
         offset, total = 1.0, 2.0

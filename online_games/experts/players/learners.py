@@ -53,7 +53,7 @@ class FixedShare(RandomizedLearner, built_in=True):
         self._share = None if share in _TUNED else number_between("share", share, 0, 1)
 
     def start(self, game: ExpertsGame, size: int, rng: Rng) -> Memory:
-        """The weights. With no share they could underflow for good, so they are read from the gaps instead."""
+        """The weights. With no share they could underflow for good, so they are read from the lags instead."""
         return (np.full((size, game.n_experts), 1 / game.n_experts),) if self._tuning(game)[1] else ()
 
     def act(self, game: ExpertsGame, state: State, instances: None, memory: Memory, rng: Rng) -> tuple[Array, Memory]:
@@ -143,7 +143,7 @@ class AdaHedge(RandomizedLearner, built_in=True):
 
 
 def _scaled(gaps: Array, temperature: Array) -> Array:
-    """gaps / temperature. At temperature 0, every gap above 0 is infinite."""
+    """Lags over the temperature. At temperature 0, every lag above 0 is infinite."""
     with np.errstate(divide="ignore", over="ignore"):
         return np.divide(gaps, temperature, out=np.zeros(gaps.shape), where=gaps > 0)
 

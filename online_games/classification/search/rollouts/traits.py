@@ -34,7 +34,7 @@ class Target(NamedTuple):
     number: int  # its row of the table
     labels: Array  # [points]
     traits: Array  # [N_FIXED, points]
-    rivals: Array  # the hypotheses most like it, the nearest first
+    rivals: Array  # its neighbours: the hypotheses most like it, the nearest first
 
 
 class Points(Geometry):
