@@ -59,7 +59,9 @@ class SlotObserver(Observer[OrderGame]):
         return (np.zeros((size, self.game.n_outcomes + 1)),)
 
     def remember(self, state: State, played: Round, memory: Memory) -> Memory:
-        return (np.column_stack([self.game.one_hot(played.outcomes), played.gains.clip(0, 1)]),)
+        gains_are_losses = played.rival is None and self.game.has_own_score
+        losses = played.gains if gains_are_losses else self.game.learner_loss(played)
+        return (np.column_stack([self.game.one_hot(played.outcomes), losses.clip(0, 1)]),)
 
     def observe(self, state: State, pending: Pending, memory: Memory = ()) -> Array:
         labels = self._labels[self.game.on_offer(state.position)]

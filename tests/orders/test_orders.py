@@ -4,6 +4,7 @@ import itertools
 import json
 from collections import Counter
 
+import gymnasium
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -195,6 +196,17 @@ def test_a_comparison_has_each_learners_worst_case_and_means(tmp_path):
         compared.save(tmp_path / name)
     compared.plot(tmp_path / "rounds.png")
     assert len(compared.to_frame("rounds")) > 0
+
+
+@pytest.mark.parametrize("observation", ["basic", "opponent"])
+def test_an_adversary_observes_the_same_whatever_the_score(observation):
+    def seen(game, **options):
+        env = gymnasium.make("online_games:OnlineGames/Adversary-v0", game=game, observation=observation, **options)
+        return np.array([env.reset(seed=0)[0], *(env.step(slot)[0] for slot in range(12))])
+
+    game = og.OrderGame("blobs:12")
+    assert (seen(game, versus="majority") == seen(game)).all()
+    assert (seen(game.with_score(og.Regret())) == seen(game)).all()
 
 
 def test_generated_data_never_changes():
