@@ -1,29 +1,52 @@
-"""Tables as LaTeX and as Markdown, in which every cell stays text."""
+"""Tables as LaTeX and as Markdown, in which every name stays text, and a figure's notes stand below."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
+from online_agents.grading.cells import Cell
 from online_agents.grading.latex import latex_text
 from online_games.interface.files import printable
 
+_EM_PER_LETTER, _EM_BETWEEN_COLUMNS, _NARROWEST_NOTES = 0.42, 1.2, 14
+Rows = Sequence[Sequence[object]]
 
-def latex_table(title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+
+def latex_table(title: str, header: Sequence[object], rows: Rows) -> str:
     """One `tabular`, which needs no package. The title stands in comments, for the author's own caption."""
-
-    def line(cells: Sequence[object]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
-
+    (head, *body), notes = _marked([header, *rows], latex_text, r"\textsuperscript{%s}")
+    # Without a package, LaTeX cannot wrap a note to its table's width, so that width is estimated, on the low side.
+    letters = sum(max(len(_figure(cell)) for cell in column) for column in zip(header, *rows, strict=True))
+    width = max(_NARROWEST_NOTES, _EM_PER_LETTER * letters + _EM_BETWEEN_COLUMNS * (len(header) - 1))
     lines = [f"% {printable(part)}" for part in title.strip().split("\n")]
-    lines += [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\hline", line(header), r"\hline", *map(line, rows)]
-    return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
+    lines += [rf"\begin{{tabular}}{{{'l' * len(header)}}}", r"\hline", " & ".join(head) + r" \\", r"\hline"]
+    lines += [*(" & ".join(row) + r" \\" for row in body), r"\hline"]
+    span = rf"\multicolumn{{{len(header)}}}{{p{{{width:.0f}em}}}}"
+    lines += [rf"{span}{{\footnotesize\raggedright {note}}} \\" for note in notes]
+    return "\n".join([*lines, r"\end{tabular}", ""])
 
 
-def markdown_table(title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
-    def line(cells: Sequence[object]) -> str:
-        return f"| {' | '.join(map(_markdown_text, cells))} |"
+def markdown_table(title: str, header: Sequence[object], rows: Rows) -> str:
+    cells, notes = _marked([header, *rows], _markdown_text, "<sup>%s</sup>")
+    head, *body = (f"| {' | '.join(row)} |" for row in cells)
+    table = "\n".join([head, "|" + "---|" * len(header), *body])
+    return "\n\n".join([*map(_markdown_text, title.strip().split("\n")), table, *notes]) + "\n"
 
-    paragraphs = [f"{_markdown_text(part)}\n" for part in title.strip().split("\n")]
-    return "\n".join([*paragraphs, line(header), "|" + "---|" * len(header), *map(line, rows), ""])
+
+def _marked(rows: Rows, escape: Callable[[object], str], superscript: str) -> tuple[list[list[str]], list[str]]:
+    """The escaped cells with the marks of their notes, and each distinct note once. After z comes aa, then bb."""
+    notes = dict.fromkeys(note for row in rows for cell in row if isinstance(cell, Cell) for note in cell.notes)
+    marks = {note: chr(ord("a") + number % 26) * (1 + number // 26) for number, note in enumerate(notes)}
+
+    def marked(cell: object) -> str:
+        own = [mark for note, mark in marks.items() if isinstance(cell, Cell) and note in cell.notes]
+        return escape(_figure(cell)) + (superscript % ",".join(own) if own else "")
+
+    below = [f"{superscript % mark} {escape(note)}" for note, mark in marks.items()]
+    return [list(map(marked, row)) for row in rows], below
+
+
+def _figure(cell: object) -> str:
+    return cell.figure if isinstance(cell, Cell) else str(cell)
 
 
 def _markdown_text(cell: object) -> str:

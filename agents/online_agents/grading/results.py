@@ -105,7 +105,7 @@ class Comparison:
             storage.write_whole(path, frames.csv_text(self._found).encode())
         elif suffix in (".tex", ".md"):
             markup = latex_table if suffix == ".tex" else markdown_table
-            storage.write_whole(path, markup(*tables.table(self._found, table, with_slips=False)).encode())
+            storage.write_whole(path, markup(*tables.table(self._found, table, for_paper=True)).encode())
         else:
             self.plot(path, kind="grades")
 

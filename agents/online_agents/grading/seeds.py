@@ -51,36 +51,6 @@ class Spread:
             f"{key}_std": statistics.stdev(lowers) if has_numbers and len(lowers) > 1 else None,
         }
 
-    def estimate_text(self) -> str:
-        if (mean := self.mean).interval is None or mean.estimate is None:
-            return ""
-        text = "≈ {:.4g} (estimate; 95% interval {:.4g} to {:.4g}".format(mean.estimate, *mean.interval)
-        each = [grade.estimate or 0 for grade in self.grades]
-        return f"{text}; seeds from {min(each):.4g} to {max(each):.4g})" if len(each) > 1 else f"{text})"
-
-    def text(self, says_exact: bool = False) -> str:
-        """The grade as a table's cell. A caveat is left to the table's notes, and an estimate to `estimate_text`."""
-        mean = replace(self.mean, estimate=None, interval=None, transcript=None)
-        notes = ["exact"] * (says_exact and mean.exact) + ["capped by the horizon"] * mean.capped
-        if len(self.grades) == 1 and mean.caveat and not mean.of_random_learner:
-            return f"≥ {mean.lower:.7g}, ≤ {mean.upper:.7g} (bounds)"
-        if len(self.grades) == 1:
-            return f"{mean.lower:.7g} ({'; '.join(notes)})" if says_exact and mean.exact else str(mean)
-        lowers, uppers = [each.lower for each in self.grades], [each.upper for each in self.grades]
-        if mean.number is not None:
-            return mean_and_range(lowers, *notes, *[mean.method] * mean.on_grid)
-        exact = sum(each.exact for each in self.grades)
-        notes = ["bounds", *[f"{exact} of {len(self.grades)} seeds exact"] * bool(exact)]
-        notes += ["the learner is random"] * mean.of_random_learner
-        return f"≥ {mean_and_range(lowers)}, ≤ {mean_and_range(uppers, *notes)}"
-
-
-def mean_and_range(values: Sequence[float], *notes: str) -> str:
-    mean, least, most = (
-        f"{round(each, 3) + 0.0:.10g}" for each in (statistics.fmean(values), min(values), max(values))
-    )
-    return f"{mean} ({'; '.join([f'{least} to {most}', *notes])})"
-
 
 @dataclass(frozen=True)
 class Group:

@@ -1,6 +1,7 @@
 """Several seeds under one name, and the tables and figures for a paper."""
 
 import csv
+import re
 import shutil
 import subprocess
 import unicodedata
@@ -17,6 +18,7 @@ from river import ensemble, linear_model
 
 import online_games as og
 from online_agents import compare, train
+from online_agents.grading.cells import bracket, estimate_cell, grade_cell, rounded
 from online_agents.grading.latex import latex_text
 from online_agents.grading.markup import latex_table
 from online_agents.grading.seeds import Spread
@@ -45,6 +47,13 @@ def seeded():
 @pytest.fixture(scope="module")
 def oddly_named():
     return compare(GAME, dict.fromkeys(NAMES, "halving"), {NAMES[0]: "random"}, episodes=2, versus=NAMES[1])
+
+
+@pytest.fixture(scope="module")
+def qualified():
+    """Seeds, a random learner with its estimates, and gaps over a grid of losses."""
+    learners = {"mine": ["mwu", "ftl"], "mwu": "mwu", "ftl": "ftl"}
+    return compare(og.ExpertsGame(2, 6, "pure"), learners, ["bernoulli"], episodes=9, budget=50_000, versus="ftl")
 
 
 def test_seeds_have_a_mean_and_a_spread_and_each_stays_readable(seeded, tmp_path):
@@ -90,7 +99,8 @@ def test_a_mix_of_exact_values_and_bounds_is_not_exact():
 )
 def test_one_seed_that_is_not_exact_leaves_the_mean_without_a_number(other):
     spread = Spread([Grade(3, 3, "search"), other])
-    assert spread.mean.number is None and "bounds" in spread.text(says_exact=True)
+    assert spread.mean.number is None and "bounds" in grade_cell(spread, says_exact=True).text
+    assert grade_cell(spread).figure.startswith("[3, ")
 
 
 def test_an_ensemble_is_one_learner_and_a_list_of_them_is_seeds():
@@ -141,7 +151,8 @@ def test_names_stay_text_in_markdown(oddly_named, render, tmp_path):
 
 def test_latex_has_a_row_for_each_name(seeded, oddly_named, tmp_path):
     seeded.save(tmp_path / "table.tex")
-    assert "\nmine (3 seeds) & 4 (3 to 5) & 1 (0 to 2) & " in (tmp_path / "table.tex").read_text()
+    assert "\nmine (3 seeds) & 4\\textsuperscript{a} & 1\\textsuperscript{b} & " in (tmp_path / "table.tex").read_text()
+    assert "{a} Mean of 3 seeds, which range from 3 to 5.}" in (tmp_path / "table.tex").read_text()
     seeded.save(tmp_path / "table.tex", table="seeds")
     assert "\nmine{[}2{]} & 5 & 2 & " in (tmp_path / "table.tex").read_text()
     oddly_named.save(tmp_path / "table.tex")
@@ -149,6 +160,74 @@ def test_latex_has_a_row_for_each_name(seeded, oddly_named, tmp_path):
     assert escaped in (tmp_path / "table.tex").read_text()
     with pytest.raises(og.InputError, match=r"\.tex or \.md"):
         seeded.save(tmp_path / "table.csv", table="means")
+
+
+@pytest.mark.parametrize("table", ["grades", "seeds", "means"])
+def test_a_papers_cell_is_a_number_or_a_bracket_and_each_note_stands_once(qualified, table, tmp_path):
+    qualified.save(tmp_path / "t.tex", table=table)
+    qualified.save(tmp_path / "t.md", table=table)
+    _, _, body, below = (tmp_path / "t.tex").read_text().split("\\hline\n")
+    cells = [cell for row in body.splitlines() for cell in row.removesuffix(r" \\").split(" & ")[1:] if cell]
+    number, used = r"(?:\$-\$)?[\d.]+", set()
+    for cell in cells:
+        found = re.fullmatch(rf"(?:{number}|\{{\[\}}{number}, {number}\{{\]\}})(?:\\textsuperscript\{{(.*)\}})?", cell)
+        assert found and (found[1] or "[" not in cell), cell
+        used |= set(found[1].split(",") if found[1] else ())
+    marks, notes = zip(*re.findall(r"\\textsuperscript\{(\w+)\} (.*)\} \\\\", below), strict=True)
+    assert sorted(used) == list(marks) and len(set(notes)) == len(notes) and "Estimate" in below
+    page = ElementTree.fromstring(
+        f"<div>{markdown.markdown((tmp_path / 't.md').read_text(), extensions=['tables'])}</div>"
+    )
+    assert tuple(mark.text for mark in page.findall("p/sup")) == marks
+    assert [cell.text for row in page.iter("tr") for cell in row.findall("td")[1:] if cell.text] == [
+        re.sub(r"\\textsuperscript.*|[{}$]", "", cell) for cell in cells
+    ]
+
+
+@pytest.mark.parametrize(
+    ("grade", "figure", "note"),
+    [
+        (Grade(3, 3, "search", capped=True), "3", "Capped by the horizon"),
+        (Grade(2.5, 4, "0/1 losses", on_grid=True), "2.5", "Only over 0/1 losses"),
+        (Grade(3, 3, "beam", caveat="a wrapper"), "[3, 3]", "a wrapper"),
+        (Grade(3, 4, "0/1 losses", on_grid=True, caveat="a wrapper"), "[3, 4]", "a wrapper"),
+        (Grade(3, 3, "theorem", of_random_learner=True), "[3, 3]", "random"),
+        (Grade(3, 3, "search", scope="against an oblivious adversary"), "3", "oblivious"),
+        (Grade(2 / 3, 4 / 3, "beam"), "[0.666, 1.334]", "bound"),
+    ],
+)
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_each_qualification_has_a_note(grade, figure, note, seeds):
+    cell = grade_cell(Spread([grade] * seeds))
+    assert cell.figure == figure and note in " ".join(cell.notes)
+    assert ("Mean of 2 seeds" in " ".join(cell.notes)) == (seeds == 2)
+
+
+def test_rounding_keeps_bounds_true():
+    for lower in np.random.default_rng(0).normal(size=300) * np.logspace(-6, 8, 300):
+        low, high = map(float, bracket(lower, lower).strip("[]").split(","))
+        assert low - 1e-9 <= lower <= high + 1e-9 and high - low < 0.0011
+    assert [
+        rounded(each) for each in (-1e-12, 0.1 + 0.2, 4.0002, 0.000123, 1e6)
+    ] == "0 0.3 4.000 0.00012 1000000".split()
+    assert bracket(5 - 1e-12, np.inf) == "[5, inf]"
+    assert grade_cell(Spread([Grade(4, 5, ""), Grade(5, 5, ""), Grade(5, 6, "")])).text.startswith(
+        "≥ 4.666 (4 to 5), ≤ 5.334"
+    )
+    estimated = Grade(0, 9, "", of_random_learner=True, estimate=1.5, interval=(2 / 3, 7 / 3))
+    assert "95% interval [0.666, 2.334]" in estimate_cell(Spread([estimated])).notes[0]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_long_note_does_not_widen_the_table(tmp_path):
+    for name, caveat in (("a", "short"), ("b", "a long caveat " * 50)):
+        cell = grade_cell(Spread([Grade(3, 4, "beam", caveat=caveat)]))
+        (tmp_path / f"{name}.tex").write_text(latex_table("", ["learner", "worst-case mistakes"], [["mine", cell]]))
+    body = "".join(rf"\setbox0\hbox{{\input{{{name}}}}}\typeout{{width \the\wd0}}" for name in "ab")
+    (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b"")
+    short, long = map(float, re.findall(rb"width ([\d.]+)pt", done.stdout))
+    assert short == long < 170
 
 
 @pytest.mark.parametrize(
@@ -173,13 +252,14 @@ def test_latex_leaves_only_letters_that_pdflatex_reads():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles_without_packages(oddly_named, tmp_path):
+def test_latex_compiles_without_packages(oddly_named, qualified, tmp_path):
+    qualified.save(tmp_path / "e.tex")
     oddly_named.save(tmp_path / "a.tex")
     oddly_named.save(tmp_path / "b.tex", table="means")
     compare(og.ExpertsGame(2, 4), {"mine": ["mwu", "ftl"]}, [], search=False).save(tmp_path / "c.tex")
     rows = [[letter, f"{letter}\N{COMBINING CIRCUMFLEX ACCENT}"] for letter in LETTERS]
     (tmp_path / "d.tex").write_text("\n".join(latex_table("", ["ℓ₂ ≠ xᵀ √T «×»", "∞"], [row]) for row in rows), "utf-8")
-    body = "\n\n".join(rf"\input{{{name}}}" for name in "abcd")
+    body = "\n\n".join(rf"\input{{{name}}}" for name in "abcde")
     (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b"")
     assert done.returncode == 0 and "Missing character" not in (tmp_path / "paper.log").read_text("latin-1")
