@@ -33,7 +33,7 @@ def test_a_comparison_grades_the_bandit_learners():
     rows = compared.to_frame().set_index("learner")
     assert rows.worst_case["tsallis-inf"] == pytest.approx(2.017543) and not rows.worst_case_exact["thompson"]
     assert compared.to_dict()["value"] == pytest.approx(1.097561) and "adaptive" in str(compared)
-    assert compared.plot().axes
+    assert compared.plot().axes and compared.plot(kind="rounds").axes
 
 
 def test_a_trained_learner_has_an_exact_grade_near_the_value(tmp_path):

@@ -123,7 +123,7 @@ def test_check_uses_a_guarantee_only_against_its_own_adversary(cli):
 def test_reports_say_that_a_game_is_only_a_sample(cli):
     compared = online_agents.compare(BANDIT, ["exp3"], [], budget=BUDGET)
     assert "This is one game" in str(compared) and "The best arm" in str(compared)
-    assert "one game" in compared.plot().axes[0].get_title()
+    assert "one game" in compared.plot(kind="rounds").axes[0].get_title()
     assert "This is one game" in cli(f"train learner {SMALL} --steps 100 --budget {BUDGET} --out run")
 
 

@@ -194,7 +194,7 @@ def test_a_comparison_has_each_learners_worst_case_and_means(tmp_path):
     assert "value" not in str(compared)
     for name in ("table.csv", "table.json", "table.png"):
         compared.save(tmp_path / name)
-    compared.plot(tmp_path / "rounds.png")
+    compared.plot(tmp_path / "rounds.png", kind="rounds")
     assert len(compared.to_frame("rounds")) > 0
 
 

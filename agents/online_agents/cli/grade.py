@@ -79,7 +79,7 @@ def compare(
     for path in out or []:
         result.save(path)
     if plot is not None:
-        result.plot(plot)
+        result.plot(plot, kind="rounds")
 
 
 def play(

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from online_agents.grading.cells import rounded
 from online_agents.grading.entries import GAP_KEYS
 from online_agents.grading.findings import Findings
 from online_agents.grading.seeds import Group, Spread, by_learner
@@ -30,6 +31,7 @@ from online_games.interface.pictures import (
 _MARKERS = "osD^vP*X"
 _LINES = ("-", "--", "-.", ":")
 _PALE = "#a0aec0"
+_PANEL_INCHES = {"worst cases": 5.5, "gaps": 3.5, "means": 2.2}
 _ESTIMATE: dict[str, Any] = {"fmt": "D", "color": RED, "markersize": 4, "markerfacecolor": "white", "zorder": 5}
 _LEGEND: dict[str, Any] = {"borderaxespad": 0, "frameon": True, "edgecolor": "none", "framealpha": 1}
 
@@ -43,10 +45,9 @@ def grades_figure(found: Findings, ax: Any) -> Figure:
     extra_lines = max(found.has_seeds + found.has_estimates, bool(found.versus))  # the legend's lines beyond its first
 
     def new() -> Any:
-        figure = NotebookFigure(
-            (2 + 4 * len(painters), 1.3 + 0.2 * extra_lines + 0.5 * len(groups)), layout="constrained"
-        )
-        return figure.subplots(1, len(painters), squeeze=False, sharey=True)[0]
+        widths = [_PANEL_INCHES[name] for name in painters]
+        figure = NotebookFigure((2 + sum(widths), 1.5 + 0.2 * extra_lines + 0.5 * len(groups)), layout="constrained")
+        return figure.subplots(1, len(painters), squeeze=False, sharey=True, width_ratios=widths)[0]
 
     with panels(ax, list(painters), new) as all_axes:
         for axes, paint in zip(all_axes, painters.values(), strict=True):
@@ -60,7 +61,7 @@ def _paint_worst_cases(axes: Any, found: Findings, groups: Sequence[Group]) -> N
     game, spreads = found.game, [group.spreads["worst_case"] for group in groups]
     for place, (group, spread) in enumerate(zip(groups, spreads, strict=True)):
         _paint_bar(axes, place, 0.6, spread, BLUE if group.name.startswith("trained") else _PALE)
-    axes.set(title=short(game, 60), xlabel=f"worst-case {game.score.name}{_grids(spreads)}")
+    axes.set(title=short(game, 60), xlabel=f"worst-case {game.score.name}{_hatching(spreads)}")
     axes.margins(x=0.6 if found.has_estimates else 0.3)
     if not isinstance(game, OrderGame):  # an order game's value is always 0
         _paint_optimum(axes.axvline, axes.axvspan, "value of the game", (found.value.lower, found.value.upper))
@@ -79,16 +80,17 @@ def _paint_gaps(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
             if key in group.spreads:
                 spreads.append(group.spreads[key])
                 bars[key] = _paint_bar(axes, place + shift, 0.36, spreads[-1], colour)
-    axes.set(title=f"gaps to {rival}", xlabel=f"extra loss on one sequence{_grids(spreads)}")
+    axes.set(title=f"gaps to {rival}", xlabel=f"extra loss on one sequence{_hatching(spreads)}")
     axes.margins(x=0.3)
     if bars:
         axes.legend(bars.values(), [f"over {rival}", f"of {rival} over it"], loc="upper right", **_LEGEND)
 
 
 def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: str) -> Any:
-    """A bar for the mean, with a mark for each seed: an arrowhead for a lower bound, and otherwise a dot."""
+    """A bar for the mean, hatched unless it is exact. Each seed has an arrowhead for a lower bound, or else a dot."""
     is_void = spread.mean.of_random_learner and spread.mean.lower < 0  # a trivial bound, which gets no bar
-    bar, seeds = axes.barh(place, 0 if is_void else spread.mean.lower, color=colour, height=height), spread.grades
+    fill = {} if spread.mean.exact else {"facecolor": "white", "edgecolor": colour, "hatch": "////"}
+    bar, seeds = axes.barh(place, 0 if is_void else spread.mean.lower, height, color=colour, **fill), spread.grades
     if len(seeds) > 1 and not is_void:
         for grade, shift in zip(seeds, np.linspace(-0.3, 0.3, len(seeds)) * height, strict=True):
             marker = ">" if grade.number is None else "o"
@@ -104,13 +106,17 @@ def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: s
     return bar
 
 
-def _grids(spreads: Sequence[Spread]) -> str:
-    grades = [grade for spread in spreads for grade in spread.grades]
-    return "".join(sorted({f" over {grade.method}" for grade in grades if grade.on_grid and not grade.exact}))
+def _hatching(spreads: Sequence[Spread]) -> str:
+    return "" if all(spread.mean.exact for spread in spreads) else "\n(a hatched bar is a lower bound)"
 
 
 def _bar_label(grade: Grade) -> str:
-    label = f"{grade.lower:.4g}" if grade.number is not None else f"≥ {grade.lower:.4g}"
+    if grade.exact:
+        label = rounded(grade.lower)
+    elif grade.on_grid:
+        label = f"{rounded(grade.lower)} ({grade.method})"
+    else:
+        label = f"≥ {rounded(grade.lower, math.floor)}"
     return f"{label} (horizon)" if grade.capped else label
 
 
@@ -118,7 +124,8 @@ def _paint_optimum(line: Any, band: Any, name: str, bounds: Sequence[float]) -> 
     if bounds[1] - bounds[0] <= TOLERANCE:
         line(bounds[0], color=GREEN, linestyle="--", label=f"{name}: {bounds[0]:.4g}")
     else:
-        band(*bounds, color=GREEN, alpha=0.15, label=f"{name}: between {bounds[0]:.4g} and {bounds[1]:.4g}")
+        label = f"{name}: between {rounded(bounds[0], math.floor)} and {rounded(bounds[1], math.ceil)}"
+        band(*bounds, color=GREEN, alpha=0.15, label=label)
 
 
 def _paint_means(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
@@ -131,7 +138,7 @@ def _paint_means(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
         places = rows + 0.6 * ((number + lines) / len(adversaries) - 0.5)
         marker = _MARKERS[number % len(_MARKERS)]
         handles.append(axes.errorbar(mean, places, xerr=np.array([mean - low, high - mean]), fmt=marker, markersize=4))
-    axes.set(title=f"mean of {found.episodes} games, with 95% interval", xlabel="score")
+    axes.set(title="against each adversary", xlabel=f"mean of {found.episodes} games,\nwith 95% interval")
     axes.legend(handles, [short(name) for name in adversaries], loc="center left", bbox_to_anchor=(1, 0.5))
 
 

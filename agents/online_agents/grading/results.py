@@ -70,19 +70,22 @@ class Comparison:
             return data_frame(frames.player_rows(self._found, rows == "seeds", columns == "all"))
         return data_frame(frames.episode_columns(self._found, rows == "rounds"))
 
-    def plot(self, path: storage.PathLike | None = None, *, kind: str = "rounds", ax: Any = None) -> "Figure":
+    def plot(self, path: storage.PathLike | None = None, *, kind: str | None = None, ax: Any = None) -> "Figure":
         """A Matplotlib figure that you can restyle. It is also saved if you give the path of a PNG, SVG or PDF file.
 
         Args:
             kind: "rounds" draws the score by round: one panel has each learner on its own hardest sequence, and one for
                 each adversary has the means with their 95% bands. "grades" has a panel of the worst cases, one of the
-                gaps if there is a `versus`, and one of the final means if there are adversaries.
+                gaps if there is a `versus`, and one of the final means if there are adversaries. The default is
+                "grades", or "rounds" if you give `ax`.
             ax: Your own axes to draw in, one for each panel. Their figure is returned.
         """
         from online_agents.grading.plots import grades_figure, rounds_figure
         from online_games.interface.pictures import save_figure
 
         draw = {"rounds": rounds_figure, "grades": grades_figure}
+        if kind is None:
+            kind = "grades" if ax is None else "rounds"
         figure = draw[one_of("kind of plot", kind, draw)](self._found, ax)
         if path is not None:
             save_figure(figure, path)
@@ -107,7 +110,7 @@ class Comparison:
             markup = latex_table if suffix == ".tex" else markdown_table
             storage.write_whole(path, markup(*tables.table(self._found, table, for_paper=True)).encode())
         else:
-            self.plot(path, kind="grades")
+            self.plot(path)
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(group.name for group in by_learner(self._found.entries))} in {self.game}>"

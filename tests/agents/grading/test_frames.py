@@ -65,7 +65,7 @@ def test_the_three_frames_of_a_comparison_agree(comparison):
 
 
 def test_the_plot_shows_the_means_and_their_bands(comparison, tmp_path, monkeypatch):
-    figure = comparison.plot(tmp_path / "rounds.png")
+    figure = comparison.plot(tmp_path / "rounds.png", kind="rounds")
     scores = (
         comparison.to_frame("rounds").query("learner == 'halving' and adversary == 'random'").groupby("round")["score"]
     )

@@ -207,9 +207,13 @@ def test_rounding_keeps_bounds_true():
     for lower in np.random.default_rng(0).normal(size=300) * np.logspace(-6, 8, 300):
         low, high = map(float, bracket(lower, lower).strip("[]").split(","))
         assert low - 1e-9 <= lower <= high + 1e-9 and high - low < 0.0011
-    assert [
-        rounded(each) for each in (-1e-12, 0.1 + 0.2, 4.0002, 0.000123, 1e6)
-    ] == "0 0.3 4.000 0.00012 1000000".split()
+    assert [rounded(each) for each in (-1e-12, 0.1 + 0.2, 4.0002, 0.000123, 1e6)] == [
+        "0",
+        "0.3",
+        "4.000",
+        "0.00012",
+        "1000000",
+    ]
     assert bracket(5 - 1e-12, np.inf) == "[5, inf]"
     assert grade_cell(Spread([Grade(4, 5, ""), Grade(5, 5, ""), Grade(5, 6, "")])).text.startswith(
         "≥ 4.666 (4 to 5), ≤ 5.334"
@@ -263,6 +267,19 @@ def test_latex_compiles_without_packages(oddly_named, qualified, tmp_path):
     (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b"")
     assert done.returncode == 0 and "Missing character" not in (tmp_path / "paper.log").read_text("latin-1")
+
+
+def test_the_default_figure_leads_with_the_worst_cases(qualified):
+    figure = compare(og.ExpertsGame(2, 4), ["mwu", "ftl"], episodes=2).plot()
+    figure.draw_without_rendering()
+    worst, means = figure.axes
+    assert worst.bbox.x1 < means.bbox.x0 and worst.bbox.width > 2 * means.bbox.width
+    assert worst.get_legend().get_texts()[0].get_text() == "value of the game: 0.75"
+    assert [bool(bar.get_hatch()) for bar in worst.patches] == ["0/1" in text.get_text() for text in worst.texts]
+    bounded = qualified.plot().axes[0]
+    assert [bool(bar.get_hatch()) for bar in bounded.patches] == [True, True, False]
+    assert ["≥" in text.get_text() for text in bounded.texts] == [True, True, False]
+    assert "lower bound" in bounded.get_xlabel()
 
 
 def test_a_comparison_draws_in_the_axes_given(seeded):
