@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -40,10 +41,6 @@ def sample_table(rng: np.random.RandomState) -> Array:
     return table[np.ix_(rng.permutation(len(table))[:rows], rng.permutation(table.shape[1])[:points])]
 
 
-def training_stream(seed: int) -> np.random.RandomState:
-    return np.random.RandomState([_STREAMS["training"], seed])
-
-
 def held_out_stream(stream: str) -> Iterator[FiniteClass]:
     """A fixed series of classes, from a stream that training never draws from."""
     rng = np.random.RandomState([_STREAMS[stream], 0])
@@ -53,3 +50,10 @@ def held_out_stream(stream: str) -> Iterator[FiniteClass]:
 
 def held_out_classes(stream: str, count: int) -> list[FiniteClass]:
     return list(itertools.islice(held_out_stream(stream), count))
+
+
+def training_classes(seed: int, games_per_class: int) -> dict[str, Any]:
+    """An env's arguments. Each class is given to a few games, since making and solving it costs more than a game."""
+    tables = np.random.RandomState([_STREAMS["training"], seed])
+    classes = (each for _ in itertools.count() for each in [FiniteClass(sample_table(tables))] * games_per_class)
+    return {"classes": lambda _: next(classes), "max_points": MOST_POINTS, "max_hypotheses": MOST_ROWS}

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from online_agents.grading.entries import Entry
-from online_agents.grading.findings import Findings
+from online_agents.grading.findings import Entry, Findings
 from online_agents.grading.grader import Grader
 from online_agents.grading.lineup import Contender, contenders, named_adversaries, rival_of
 from online_agents.grading.results import Comparison

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from online_agents.grading.entries import GAP_KEYS, Entry, estimate_fields
 from online_agents.grading.episodes import Mean
-from online_agents.grading.findings import Findings
+from online_agents.grading.findings import GAP_KEYS, Entry, Findings, estimate_fields
 from online_agents.grading.seeds import Group, by_learner, by_seed
 from online_games import InputError, Transcript
 from online_games.interface.games import limits

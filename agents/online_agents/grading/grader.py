@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from online_agents.attacks.networks import attack_network
-from online_agents.grading.entries import Entry, Slip
 from online_agents.grading.episodes import Episodes, hardest_episode, one_episode, play_episodes
+from online_agents.grading.findings import Entry, Slip
 from online_agents.grading.lineup import Contender
 from online_games import Adversary, BudgetExceeded, ExpertsGame, Game, InputError, Learner, Mistakes, Transcript, shrink
 from online_games.interface.games import (

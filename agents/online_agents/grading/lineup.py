@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from online_agents.grading.entries import Name
+from online_agents.grading.findings import Name
 from online_games import Adversary, Game, InputError, Learner, make_player
 from online_games.interface.search import Allowance
 

@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from online_agents.grading.cells import rounded
-from online_agents.grading.entries import GAP_KEYS
-from online_agents.grading.findings import Findings
+from online_agents.grading.findings import GAP_KEYS, Findings
 from online_agents.grading.seeds import Group, Spread, by_learner
 from online_games import OrderGame
 from online_games.interface.files import storage

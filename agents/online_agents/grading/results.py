@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from online_agents.grading import frames, tables
-from online_agents.grading.entries import Entry
-from online_agents.grading.findings import Findings
+from online_agents.grading.findings import Entry, Findings
 from online_agents.grading.markup import latex_table, markdown_table
 from online_agents.grading.seeds import by_learner
 from online_games import Game, InputError

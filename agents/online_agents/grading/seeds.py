@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from online_agents.grading.entries import Entry, estimate_fields
+from online_agents.grading.findings import Entry, estimate_fields
 from online_games.interface.games import Grade
 
 

@@ -5,8 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from online_agents.grading.cells import Cell, bracket, estimate_cell, gap_cell, grade_cell, mean_cell, rounded
-from online_agents.grading.entries import GAP_KEYS, Entry
-from online_agents.grading.findings import Findings
+from online_agents.grading.findings import GAP_KEYS, Entry, Findings
 from online_agents.grading.reports import Report, up_to_the_last_gain
 from online_agents.grading.seeds import Group, Spread, by_learner, by_seed
 from online_games import OrderGame, Transcript

@@ -12,7 +12,7 @@ import online_agents
 import online_games as og
 from catalogue import ROOT, python
 from learner_rules import LastLabel, LastLabelInDict, MarginPerceptron
-from online_agents.training.adversaries.episodes import play_episodes
+from online_agents.training.adversaries.cloning import play_episodes
 from online_games.classification.observations.geometry import Geometry
 from online_games.core.spaces.encoding import Encoding
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from online_agents.networks.policies import NETWORKS
 from online_agents.training.adversaries.against_learner import OWN_EPISODE, AdversaryMethod, learner_to_face
-from online_agents.training.adversaries.cloning import CloningTrainee
-from online_agents.training.adversaries.episodes import MOST_CELLS, Episodes, play_episodes, replayed
+from online_agents.training.adversaries.cloning import MOST_CELLS, CloningTrainee, Episodes, play_episodes, replayed
 from online_agents.training.settings import Settings
 from online_games import BudgetExceeded, Game, Learner, make_player
 from online_games.interface.games import ROUNDING, TOLERANCE, Array, Grade, Replay, record, working

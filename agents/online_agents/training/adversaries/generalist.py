@@ -6,8 +6,7 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn, VecEnvWrapper
 
 from online_agents.agent import Agent
-from online_agents.random_classes import held_out_classes
-from online_agents.training.many_classes import training_classes
+from online_agents.random_classes import held_out_classes, training_classes
 from online_agents.training.method import GeneralistMethod
 from online_agents.training.ppo import PPOMethod, PPOTrainee
 from online_agents.training.recipes import GENERALIST, N_ENVS, Recipe

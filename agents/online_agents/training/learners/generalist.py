@@ -7,9 +7,8 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from online_agents.agent import Agent
-from online_agents.random_classes import held_out_stream
+from online_agents.random_classes import held_out_stream, training_classes
 from online_agents.training.learners.solver_labels import ImitationTrainee, side_dimensions
-from online_agents.training.many_classes import training_classes
 from online_agents.training.method import GeneralistMethod
 from online_agents.training.settings import Settings
 from online_games import ClassificationGame, InputError, conservative, make_player
