@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from online_agents.hardening.learner import ModuleLearner
 from online_agents.training.learners.counterexamples import CounterexampleSearch
 from online_agents.training.learners.solver_labels import ImitationTrainee
-from online_agents.training.loop import Trainer
+from online_agents.training.loop import Trainer, scheduled
 from online_games import minimax_value
 from online_games.interface.games import UNLIMITED, Rng
 from online_games.interface.search import Beam, attempting, game_value, loss_guide
@@ -44,10 +44,6 @@ class Hardening(Trainer[nn.Module]):
 
     def replaces(self, measure: float, best: float) -> bool:
         return measure <= best
-
-
-def _at(ends: tuple[float, float], progress: float) -> float:
-    return float(ends[0] * (ends[1] / ends[0]) ** progress)
 
 
 class SafePredictions(Hardening):
@@ -115,8 +111,8 @@ class LeastRegret(Hardening):
     def advance(self, most: int) -> None:
         progress = self.spent / most
         (seen, losses, regrets), count = self._pool, max(8, _ROUNDS_PER_UPDATE // self.game.horizon)
-        temperature = _at(_TEMPERATURES, progress) * self._value
-        self.optimizer.param_groups[0].update(lr=_at(_RATES, progress) / 2, weight_decay=0)
+        temperature = scheduled(_TEMPERATURES, progress) * self._value
+        self.optimizer.param_groups[0].update(lr=scheduled(_RATES, progress) / 2, weight_decay=0)
         for _ in range(_UPDATES // 2):
             chances = (regrets / (3 * temperature)).softmax(dim=0) + 0.3 / len(regrets)
             rows = torch.multinomial(chances, min(count, len(regrets)))

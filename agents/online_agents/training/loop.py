@@ -7,6 +7,11 @@ from typing import Generic, TypeVar
 from online_games.interface.files import progress_bar
 
 Network = TypeVar("Network")
+Schedule = tuple[float, float]  # the first value and the last, joined geometrically
+
+
+def scheduled(schedule: Schedule, progress: float) -> float:
+    return schedule[0] * (schedule[1] / schedule[0]) ** progress
 
 
 class Trainer(ABC, Generic[Network]):

@@ -10,8 +10,9 @@ from stable_baselines3.common.utils import ConstantSchedule
 
 from online_agents.agent import Agent
 from online_agents.networks.policies import policy_class
+from online_agents.training.loop import scheduled
 from online_agents.training.method import Method, Trainee
-from online_agents.training.recipes import N_ENVS, Recipe, Schedule
+from online_agents.training.recipes import N_ENVS, Recipe
 from online_agents.vec_env import SeatVecEnv
 from online_games import Game
 
@@ -21,10 +22,6 @@ _LONGEST_ROLLOUT = 64
 def rollout_length(horizon: int) -> int:
     """Rounds in a rollout: whole episodes where they fit, since games in step would all miss the same rounds."""
     return min(horizon * math.ceil(12 / horizon), _LONGEST_ROLLOUT)
-
-
-def _at(schedule: Schedule, progress: float) -> float:
-    return schedule[0] * (schedule[1] / schedule[0]) ** progress
 
 
 class PPOTrainee(Trainee):
@@ -53,10 +50,10 @@ class PPOTrainee(Trainee):
     def learn(self, progress: float) -> None:
         """One rollout and its update. `progress` runs from 0 to 1, and sets the schedules."""
         recipe, policy = self.recipe, self.model.policy
-        rate, self.model.ent_coef = _at(recipe.learning_rate, progress), _at(recipe.entropy, progress)
+        rate, self.model.ent_coef = scheduled(recipe.learning_rate, progress), scheduled(recipe.entropy, progress)
         self.model.learning_rate, self.model.lr_schedule = rate, ConstantSchedule(rate)
         if recipe.noise and hasattr(policy, "log_std"):
-            policy.log_std.requires_grad_(False).fill_(math.log(_at(recipe.noise, progress)))
+            policy.log_std.requires_grad_(False).fill_(math.log(scheduled(recipe.noise, progress)))
         self.model.num_timesteps = self.steps  # a resumed run does not start from 0
         self.model.learn(1, reset_num_timesteps=False, log_interval=10**9)
         self.steps = self.model.num_timesteps

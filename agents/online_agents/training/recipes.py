@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 from online_agents.networks.policies import NETWORKS
+from online_agents.training.loop import Schedule
 from online_agents.training.settings import Settings
 from online_games import ExpertsGame, Game
 from online_games.interface.classification import FiniteGame
 
 N_ENVS = 64
 _NETWORK_FOR = {"history": "attention", "sides": "sides"}
-Schedule = tuple[float, float]  # the first value and the last, joined geometrically
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from torch import Tensor
 
 from online_agents.agent import Agent
 from online_agents.networks.policies import new_policy
+from online_agents.training.loop import scheduled
 from online_agents.training.method import Method, Trainee
 from online_agents.training.settings import Settings
 from online_games import BudgetExceeded, Game, InputError, make_player
@@ -56,7 +57,7 @@ class WorstCaseDescent(Method):
         for _ in range(_UPDATES_PER_MEASURE):
             if trainee.steps >= most_steps:
                 return
-            rate, temperature = (a * (b / a) ** (trainee.steps / most_steps) for a, b in (_RATES, _TEMPERATURES))
+            rate, temperature = (scheduled(each, trainee.steps / most_steps) for each in (_RATES, _TEMPERATURES))
             trainee.optimizer.param_groups[0]["lr"] = rate
             trainee.optimizer.zero_grad()
             self._soft_worst_case(temperature).backward()
