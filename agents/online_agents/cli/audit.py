@@ -7,7 +7,7 @@ import typer
 
 import online_games as og
 from online_agents.cli import options
-from online_agents.cli.options import game_and_players, print_json
+from online_agents.cli.options import game_and_players
 
 
 def audit(
@@ -25,10 +25,8 @@ def audit(
     """Compare a learner's answers with SOA's, in the positions that it can reach."""
     game = game_and_players(game_flags, [])[0]
     options.check_free([draw], overwrite, game_flags, [learner])
+    options.check_picture(draw)
     report = og.audit(game, learner, budget, seed)
     if draw is not None:
         report.plot(draw)
-    if json:
-        print_json(report.to_dict())
-    else:
-        typer.echo(str(report))
+    options.print_result(report, json)

@@ -76,10 +76,7 @@ def growth(
         raise InputError("give either --horizons or --sizes")
     numbers = _numbers(horizons or sizes or "")
     options.check_free([plot, out], overwrite, game_flags, [learner, bound or ""])
-    if plot is not None:
-        from online_games.interface.pictures import picture_format
-
-        picture_format(plot)
+    options.check_picture(plot)
     if horizons is not None and game_flags.horizon is not None:
         raise InputError("give --horizon or --horizons, not both")
     game: Any = (
@@ -89,10 +86,7 @@ def growth(
     )
     claim = None if bound is None else _bound(bound)
     found = og.growth(game, learner, numbers, claim, budget=budget, seed=seed, seconds=seconds, jobs=jobs)
-    if json:
-        print_json(found.to_dict())
-    else:
-        typer.echo(str(found))
+    options.print_result(found, json)
     if out is not None:
         storage.write_document(out, found.to_dict())
     if plot is not None:

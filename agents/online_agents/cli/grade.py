@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from online_agents.cli import options
-from online_agents.cli.options import game_and_players, print_json
+from online_agents.cli.options import game_and_players
 from online_agents.grading import comparison
 from online_agents.grading.results import checked_suffix
 from online_games import OrderGame
@@ -52,10 +52,7 @@ def compare(
     game, adversaries = game_and_players(game_flags, adversary or [])
     specs = [*(players or []), *(adversary or []), *filter(None, [versus])]
     options.check_free([*(out or []), plot], overwrite, game_flags, specs)
-    if plot is not None:
-        from online_games.interface.pictures import picture_format
-
-        picture_format(plot)
+    options.check_picture(plot)
     for path in out or []:
         checked_suffix(path)
     named = dict(zip(adversary, adversaries, strict=True)) if adversary else None
@@ -72,10 +69,7 @@ def compare(
         versus=versus,
         max_calls=max_calls,
     )
-    if json:
-        print_json(result.to_dict())
-    else:
-        typer.echo(str(result))
+    options.print_result(result, json)
     for path in out or []:
         result.save(path)
     if plot is not None:

@@ -89,6 +89,13 @@ def _check_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: {folder} is read-only")
 
 
+def check_picture(path: Path | None) -> None:
+    if path is not None:
+        from online_games.interface.pictures import picture_format  # which imports Matplotlib
+
+        picture_format(path)
+
+
 def say_what_was_read(game: Game | None, as_json: bool = False) -> None:
     if isinstance(game, OrderGame) and not as_json:
         typer.echo("\n".join(map(printable, str(game.data).split("\n"))) + "\n")
@@ -96,6 +103,13 @@ def say_what_was_read(game: Game | None, as_json: bool = False) -> None:
 
 def print_json(document: dict[str, Any]) -> None:
     typer.echo(json.dumps(document, allow_nan=False))
+
+
+def print_result(result: Any, as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        typer.echo(str(result))
 
 
 def game_and_players(flags: GameFlags, specs: list[str]) -> tuple[Game, list[Any]]:

@@ -28,6 +28,7 @@ def solve(
     """The game's value, and the class's dimensions with the tree and the set that prove them."""
     game, _ = game_and_players(game_flags, [])
     options.check_free([draw], overwrite, game_flags, [])
+    options.check_picture(draw)
     options.say_what_was_read(game, json)
     value = solved_value(game, budget)
     report = DimensionReport(game.hypotheses, budget) if isinstance(game, ClassificationGame) else None

@@ -153,3 +153,14 @@ def test_a_command_does_not_replace_what_it_reads(command, run, cli):
     before = files(run)
     assert "already reads or writes" in cli(f"{command} --overwrite", status=1)
     assert files(run) == before
+
+
+@pytest.mark.parametrize("command", ["audit --learner soa --draw", "solve --draw", "compare soa --plot"])
+def test_a_pictures_name_is_checked_before_the_work(command, cli, monkeypatch):
+    for work in (
+        "online_games.audit",
+        "online_agents.cli.solve.solved_value",
+        "online_agents.grading.comparison.compare",
+    ):
+        monkeypatch.setattr(work, None)
+    assert "must end in .png" in cli(f"{command} a.jpg --hypotheses thresholds:3", status=1)
