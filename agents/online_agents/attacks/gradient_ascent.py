@@ -8,18 +8,18 @@ from torch import Tensor
 
 from online_games.interface.games import Array
 
-Weigher = Callable[[Tensor, Tensor], Tensor]  # gaps [batch, experts] and rounds left [batch] to weights
+Weigher = Callable[[Tensor, Tensor], Tensor]  # lags [batch, experts] and rounds left [batch] to weights
 
 
 def positions_along(losses: Tensor) -> tuple[Tensor, Tensor]:
-    """The gaps [sequences × T, experts] and the rounds left before each round of `losses` [sequences, T, experts]."""
+    """The lags [sequences × T, experts] and the rounds left before each round of `losses` [sequences, T, experts]."""
     totals = (losses.cumsum(dim=1) - losses).flatten(0, 1)
     left = torch.arange(losses.shape[1], 0, -1, dtype=torch.float32).repeat(len(losses))
     return totals - totals.amin(dim=1, keepdim=True), left
 
 
 def regrets_of(weigh: Weigher, losses: Tensor) -> Tensor:
-    """Each sequence's regret. The gaps depend on the losses alone, so all rounds go through the network at once."""
+    """Each sequence's regret. The lags depend on the losses alone, so all rounds go through the network at once."""
     weights = weigh(*positions_along(losses)).view_as(losses)
     return (weights * losses).sum(dim=(1, 2)) - losses.sum(dim=1).amin(dim=1)
 

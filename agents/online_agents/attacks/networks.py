@@ -1,4 +1,8 @@
-"""Adds to a grade the attacks that look inside a torch learner of the experts game. Imports torch only if needed."""
+"""Adds to a grade the attacks that look inside a torch learner of the experts game. Imports torch only if needed.
+
+`compare` and `train` add them where a grade is not exact. A beam search guided by its own potential attacks the
+`potential` network. Gradient ascent on all the losses attacks any agent or SB3 model that torch can differentiate.
+"""
 
 import dataclasses
 import sys
@@ -20,7 +24,7 @@ def attack_network(
     is_open = not grade.exact and not grade.of_random_learner and game.mode != "pure"
     if not (is_open and isinstance(learner, PolicyLearner) and "stable_baselines3" in sys.modules):
         return grade, grade.transcript
-    # The attacks maximise the regret to one expert, and take the learner to see the true gaps.
+    # The attacks maximise the regret to one expert, and take the learner to see the true lags.
     if not isinstance(game, ExpertsGame) or game.switches or game.hides_feedback or game.has_chance:
         return grade, grade.transcript
     from online_agents.attacks.torch_learners import hard_sequences

@@ -1,4 +1,4 @@
-"""A torch learner's weights as a differentiable function of the gaps, and the hard sequences that this reveals."""
+"""A torch learner's weights as a differentiable function of the lags, and the hard sequences that this reveals."""
 
 from collections.abc import Callable, Iterator
 
@@ -52,7 +52,7 @@ def hard_sequences(
 
 
 def weigher_of(learner: PolicyLearner) -> Weigher | None:
-    """The learner's weights as a torch function of the gaps, or None if torch cannot differentiate it."""
+    """The learner's weights as a torch function of the lags, or None if torch cannot differentiate it."""
     actor, horizon = _actor(learner.policy), learner.encoding.game.horizon
     if actor is None or learner.encoding.observation != "basic":
         return None

@@ -53,7 +53,7 @@ def hardest_labels(game: FiniteGame, learner: Learner, enough: float = math.inf)
 
 
 def hardest_losses(game: ExpertsGame, learner: Learner) -> Transcript:
-    """A beam over 0/1 losses. With the experts ranked by gap, it tries prefixes, combs and splits of pairs."""
+    """A beam over 0/1 losses. With the experts ranked by lag, it tries prefixes, combs and splits of pairs."""
     rng, ranks = np.random.RandomState(0), np.arange(game.n_experts)  # NumPy never changes RandomState's stream
     usual = np.vstack([ranks < ranks[1::2, None], ranks % 2, (ranks + 1) // 2 % 2])
 

@@ -47,7 +47,7 @@ class Hardening(Trainer[nn.Module]):
 
 
 class SafePredictions(Hardening):
-    """Its measure is the share of a search's questions on which the network was unsafe."""
+    """Fits the module to a `CounterexampleSearch`. The measure is the share of questions with an unsafe answer."""
 
     def __init__(self, learner: ModuleLearner, rng: Rng, conservative: bool) -> None:
         super().__init__(learner, rng)
@@ -78,7 +78,10 @@ class SafePredictions(Hardening):
 
 
 class LeastRegret(Hardening):
-    """Descends on a soft maximum of the regret over the hardest 0/1 sequences that beams have found."""
+    """Descends on a soft maximum of the regret over the hardest 0/1 sequences that beams have found.
+
+    Descent never reaches the value exactly, so nothing is proved, and the run ends within 1% of the value.
+    """
 
     def __init__(self, learner: ModuleLearner, rng: Rng) -> None:
         super().__init__(learner, rng)

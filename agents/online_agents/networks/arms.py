@@ -14,7 +14,7 @@ _WIDTH = 128
 
 
 class _ArmChooser(SharedNetwork):
-    """A bandit adversary. Each arm gets the logit of a loss, or a loss in a Box."""
+    """A bandit adversary. From each arm's estimate, its error and the arm's lag, it gives a loss or its logit."""
 
     def __init__(self, binary: bool) -> None:
         super().__init__(16, 1)

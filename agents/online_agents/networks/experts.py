@@ -11,7 +11,7 @@ from online_games.interface.spaces import CLOCK, Layout
 
 
 def _gap_features(scaled_gaps: Tensor, clock: Tensor) -> list[Tensor]:
-    """Gaps in units of a loss and of √(rounds left), the scale on which they matter. Ranks break ties by index."""
+    """Lags in units of a loss and of √(rounds left), the scale on which they matter. Ranks break ties by index."""
     horizon = 1 / clock[:, 1:]
     gaps, left = scaled_gaps * horizon, (clock[:, :1] * horizon).clamp(min=1)
     reach = gaps / left.sqrt()

@@ -1,8 +1,10 @@
 """A learner for the experts game whose weights are the slope of a learned potential.
 
-The potential Φ(gaps, n) estimates the regret still to come with n rounds left. It sees the gaps only through Hedge's
-own potential, (1/η) ln Σ exp(-η·gap), at a few learning rates η. Its slope is therefore a signed mixture of Hedge's
-weights at those rates, for any number of experts. Losses that nudge the gaps gain nothing to first order against
+An expert's lag is its total loss less the best expert's; the code holds the lags in `gaps`.
+
+The potential Φ(lags, n) estimates the regret still to come with n rounds left. It sees the lags only through Hedge's
+own potential, (1/η) ln Σ exp(-η·lag), at a few learning rates η. Its slope is therefore a signed mixture of Hedge's
+weights at those rates, for any number of experts. Losses that nudge the lags gain nothing to first order against
 weights that are a slope, which is what keeps the regret near √T on long games and under fractional losses.
 """
 
@@ -95,7 +97,7 @@ class Potential(ActorAndCritic):
         return -self.value(*_read(observations))[:, None]
 
     def _terms(self, gaps: Tensor, scale: Tensor) -> Tensor:
-        """exp(-η·gap) [batch, rates, experts]"""
+        """exp(-η·lag) [batch, rates, experts]"""
         return ((gaps / scale[:, None])[:, None] * -self.rates[:, None]).clamp(min=_LEAST_EXPONENT).exp()
 
     def _layers(self, soft: Tensor, scale: Tensor) -> tuple[Tensor, Tensor]:

@@ -30,7 +30,8 @@ def learner_to_face(game: Game, settings: Settings) -> Learner:
 class AdversaryMethod(Method):
     """Grades an adversary by one episode, or a mean if its learner is random.
 
-    The optimum is the learner's worst case.
+    The optimum is the learner's worst case. With losses in [0, 1] it is known only on a grid, and training stops when
+    the agent matches that figure. If the agent beats it, the optimum becomes a pair of bounds and training goes on.
     """
 
     def _face(self, game: Game, learner: Learner, settings: Settings) -> None:
@@ -120,7 +121,7 @@ class AdversaryMethod(Method):
 
 
 class AdversaryTraining(AdversaryMethod, PPOMethod):
-    """Stable-Baselines3's PPO on the adversary's env."""
+    """Stable-Baselines3's PPO on the adversary's env, with the env's own rewards."""
 
     name = "attack"
 

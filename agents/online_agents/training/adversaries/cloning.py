@@ -1,4 +1,4 @@
-"""Behavioural cloning: episodes in which the adversary sees its opponent, and a policy that is fitted to their moves."""
+"""Behavioural cloning: episodes in which the adversary sees its opponent, and a policy fitted to their moves."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ MOST_CELLS = 2**25  # the most numbers in one batch's observations; episodes are
 # conservative into a mistake.
 _PATIENCE = 8
 _IDLE_LOSS = 1e-3
-
-Chooser = Callable[[Array, int], Array]  # (observations, round) → actions
 _LEARNING_RATE = 3e-3
 _UPDATES, _MINIBATCH = 24, 64
 _MOST_ACTIONS = 2**15  # the most logits in a minibatch, so a large class gets fewer rows
+
+Chooser = Callable[[Array, int], Array]  # (observations, round) → actions
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,12 @@
-"""Expert iteration: an adversary imitates the sequences that a search finds, and the search starts from its games."""
+"""Expert iteration: an adversary imitates the sequences that a search finds, and the search starts from its games.
+
+The network plays a batch of episodes, and imitates the best of them and the hardest sequence known. About ten times in
+a run, `attack`'s race between targets takes in the best episode and searches on. Its work is in proportion to the
+steps. With `search=False`, or against a random learner, the network learns from its own episodes alone.
+
+The run's agent is the network at the best point of its curve, and its score is that network's own episode. The run's
+hardest sequence may be a search's, and on a large class it scores more.
+"""
 
 import contextlib
 from typing import Any, cast
@@ -27,7 +35,10 @@ _MEASUREMENTS = 10
 
 
 class ExpertIteration(AdversaryMethod):
-    """The default on a finite class against a learner with memory, whose moves the position does not foretell."""
+    """The default on a finite class against a learner with memory, whose moves the position does not foretell.
+
+    The observation "rivals" shows those moves. Naming it, or "opponent", chooses this method against any learner.
+    """
 
     name = "watching"
     stops_at_optimum = False  # on a small class the optimum comes long before a rule that carries to other classes

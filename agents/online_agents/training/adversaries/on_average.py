@@ -23,7 +23,10 @@ _MEASURING, _GRADING = 0, 1  # seeds, so that the games that picked an agent do 
 
 
 class MeanTraining(PPOMethod):
-    """PPO on the adversary's env. The agent's grade is its mean over fresh games, which is an estimate."""
+    """PPO on the adversary's env. The agent's grade is its mean over fresh games, which is an estimate.
+
+    A step of training may last several rounds, as `_TrainingEnv` says, but the trained agent acts in every round.
+    """
 
     name = "attack-on-average"
     rollouts_per_measure, stops_at_optimum = 10, False
@@ -72,7 +75,7 @@ class MeanTraining(PPOMethod):
 
 
 class _TrainingEnv(SeatVecEnv):
-    """In a long bandit game it holds each action for some rounds, since one round's noise explores too little.
+    """Holds each action of a long bandit game for some rounds: with one round's noise, PPO settles on a fixed table.
 
     A round is rewarded by the learner's expected loss, which has the same mean as the draw's and less noise.
     """

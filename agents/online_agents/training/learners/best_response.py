@@ -23,7 +23,13 @@ _WORK_PER_ROLLOUT = 100_000  # searches are spaced out so as to take about as lo
 
 
 class BestResponseTraining(PPOMethod):
-    """The learner faces its own best response or, if one is given, a fixed opponent."""
+    """The learner faces its own best response or, if one is given, a fixed opponent.
+
+    The best response is the adversary that forces its worst case. The search that grades the learner supplies it, and
+    is repeated as the learner changes; `BestResponseEnv` gives the rewards. Against a fixed opponent they are the
+    env's own. With experts the search covers losses of 0, ½ and 1 where that is quick. The score is over 0/1 losses,
+    and the finer figure stands beside it.
+    """
 
     name = "defence"
 

@@ -65,7 +65,7 @@ class ExploringAdversary(Adversary[Game, Memory], built_in=True):
         return (gains + later).reshape(len(predictions), -1)
 
     def _on_grid(self, game: Game, state: State, rng: Rng) -> State:
-        """Gaps off the searched grid are rounded onto it at random."""
+        """Lags off the searched grid are rounded onto it at random."""
         if not game.has_fractional_outcomes:
             return state
         steps = self.response.loss_levels - 1

@@ -15,8 +15,9 @@ _FIRST_QUESTIONS = 4000  # in one round of the first searches
 class CounterexampleSearch:
     """Gives a trainee the questions at which only one prediction is safe, those that the learner gets wrong first.
 
-    It follows a position only while the learner has not lost, and the rounds left could still make it lose. It widens
-    whenever it finds nothing, until it leaves nothing out.
+    Of those that it gets right, the nearest misses are kept. The search follows a position only while the learner has
+    not lost, and the rounds left could still make it lose. For a conservative learner it follows only mistakes, so it
+    reaches larger classes. It begins narrow, and widens whenever it finds nothing, until it leaves nothing out.
     """
 
     def __init__(self, trainee: ImitationTrainee, value: int, conservative: bool, rng: Rng) -> None:

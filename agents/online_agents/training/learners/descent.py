@@ -21,7 +21,11 @@ _FORBIDDEN = -1e6  # the value of a move that the rules forbid; -inf would give 
 
 
 class WorstCaseDescent(Method):
-    """The worst case is backed up over every move and every draw, with a soft maximum that hardens as the run goes."""
+    """The worst case is backed up over every move and every draw, with a soft maximum that hardens as the run goes.
+
+    With every move and draw listed, it is a differentiable function of the learner's probabilities. The grade is that
+    of the exact search, over 0/1 losses with experts.
+    """
 
     name, opponent = "worst-case-descent", "the exact best response"
 

@@ -1,4 +1,9 @@
-"""Training a learner where no exhaustive search fits: PPO against the hardest sequences that attacks have found."""
+"""Training a learner where no exhaustive search fits: PPO against the hardest sequences that attacks have found.
+
+A short attack follows every few rollouts. The learner then faces the last sequences found, and the env's scripted
+adversaries. The latest agent is kept, since a low figure may only mean a weak attack. This method ends far from the
+optimum, so it is the last that `train` tries.
+"""
 
 from collections import deque
 

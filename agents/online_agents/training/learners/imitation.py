@@ -21,7 +21,11 @@ _UPDATES, _LEARNING_RATE = 200, 3e-3
 
 
 class ImitationTraining(Method):
-    """The search and the fit are those of `harden`, on one of our own networks."""
+    """The search and the fit are those of `harden`, on one of our own networks.
+
+    They alternate until the worst case is proved to be Ldim. The learner is conservative so that its exact worst case
+    can be found on large classes. Where that is past the budget, the learning curve shows an upper bound.
+    """
 
     name, opponent, default_steps = "taught", "search over mistakes", 400_000
     trainee: ImitationTrainee

@@ -20,7 +20,11 @@ _UPDATES_PER_POOL = 50  # between attacks
 
 
 class PotentialTraining(Method):
-    """Fits the potential to the minimax equation. A step is one position in an update."""
+    """Fits the potential to the minimax equation. A step is one position in an update.
+
+    `potential_fit` has the equation and the positions. Smaller games take turns with the one asked for, and the
+    optimizer is SOAP. The latest network is kept, since the attacks give only lower bounds.
+    """
 
     name = "potential"
     opponent = "the hardest sequences found"

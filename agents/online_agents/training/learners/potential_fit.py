@@ -1,6 +1,6 @@
 """Fits a potential to the minimax equation, on random positions and on those of the hardest sequences found.
 
-The equation is Φ(gaps, n) = min over weights p of max over losses ℓ of p·ℓ + Φ(gaps + ℓ, n - 1). The regret of any
+The equation is Φ(lags, n) = min over weights p of max over losses ℓ of p·ℓ + Φ(lags + ℓ, n - 1). The regret of any
 sequence is Φ at the start plus the sum of its rounds' residuals, so an attack finds the positions that fit worst.
 """
 
@@ -56,7 +56,7 @@ class Pool:
         return float(regrets.max())
 
     def sample(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """Sorted gaps and rounds left: half from the pool, once it holds something, and half at random."""
+        """Sorted lags and rounds left: half from the pool, once it holds something, and half at random."""
         parts = []
         if self._positions:
             for attack in rng.integers(len(self._positions), size=4):
@@ -67,7 +67,7 @@ class Pool:
         return torch.cat([gaps for gaps, _ in parts]), torch.cat([left for _, left in parts])
 
     def random_positions(self, count: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """The gaps of random walks, often with some experts set far behind. Half the positions are whole numbers."""
+        """The lags of random walks, often with some experts set far behind. Half the positions are whole numbers."""
 
         def uniform() -> Array:
             return rng.random((count, 1))
