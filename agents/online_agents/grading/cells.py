@@ -86,7 +86,7 @@ def estimate_cell(spread: Spread) -> Cell:
         return Cell("")
     each = [grade.estimate or 0 for grade in spread.grades]
     seeds = f"; seeds from {min(each):.4g} to {max(each):.4g}" * (len(each) > 1)
-    text = "≈ {:.4g} (estimate; 95% interval {:.4g} to {:.4g}{})".format(mean.estimate, *mean.interval, seeds)
+    text = f"≈ {mean.estimate:.4g} (estimate; 95% interval {mean.interval[0]:.4g} to {mean.interval[1]:.4g}{seeds})"
     figure, interval = rounded(mean.estimate), bracket(*mean.interval)
     return Cell(text, figure, [f"Estimated mean on one sequence: {figure}, with 95% interval {interval}{seeds}."])
 

@@ -137,8 +137,11 @@ def test_a_random_learners_estimate_is_in_every_form_and_is_no_bound(tmp_path):
         assert float(form["gap_estimate"]) == result.gaps("mwu")[0].estimate and str(form["gap_exact"]) == "False"
     assert json.loads(row["estimate_sequence"])["losses"] == stored["estimate_sequence"]["losses"]
     marked = f"{grade.estimate:.4g} (estimate; 95"
-    for text in (str(result), result._repr_html_(), *((tmp_path / f"result.{s}").read_text() for s in ("tex", "md"))):
+    for text in (str(result), result._repr_html_()):
         assert marked in text and "Hardest sequence found for mwu" not in text
+    for suffix, mark in (("tex", r"\textsuperscript{c}"), ("md", "<sup>c</sup>")):
+        text, figure = (tmp_path / f"result.{suffix}").read_text(), f"{grade.estimate:.3f}"
+        assert figure + mark in text and f"{mark} Estimated mean on one sequence: {figure}, with 95" in text
     assert "Sequence with the highest mean found for mwu" in str(result)
     assert "estimate, with 95% interval" in (tmp_path / "result.svg").read_text()
 
