@@ -52,4 +52,6 @@ def _figure(cell: object) -> str:
 def _markdown_text(cell: object) -> str:
     """Python-Markdown takes a backslash before fewer characters than GitHub does, and both read entities."""
     text = re.sub(r"[&<>$~@]|(?<=:)/|(?<=www)\.", lambda found: f"&#{ord(found[0])};", printable(cell))
-    return re.sub(r"[\\`*_{|\[\]]|^[#+-](?!\d)", r"\\\g<0>", text)
+    text = re.sub(r"[\\`*_{|\[\]]|^[#+-](?!\d)", r"\\\g<0>", text)
+    # A bracket of numbers is no link, and MathJax would read it as a formula if it were escaped.
+    return re.sub(r"\\\[([-\d.]+, [-\d.]+)\\\](?![(:])", r"[\1]", text)

@@ -31,6 +31,7 @@ NAMES = [
     "[1] *a* | `b` <i>c</i> &amp; ![d](e)",
     '*"q"--r !` η=0.5 é',
     r"www.example.org a\|b ~~c~~",
+    r"[1, 2](f) \[3, 4]",
 ]
 LETTERS = [
     char
@@ -179,6 +180,7 @@ def test_a_papers_cell_is_a_number_or_a_bracket_and_each_note_stands_once(qualif
         f"<div>{markdown.markdown((tmp_path / 't.md').read_text(), extensions=['tables'])}</div>"
     )
     assert tuple(mark.text for mark in page.findall("p/sup")) == marks
+    assert not re.search(r"\\\[[\d.]+, ", (tmp_path / "t.md").read_text())  # which MathJax would take for a formula
     assert [cell.text for row in page.iter("tr") for cell in row.findall("td")[1:] if cell.text] == [
         re.sub(r"\\textsuperscript.*|[{}$]", "", cell) for cell in cells
     ]
