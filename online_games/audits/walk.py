@@ -82,12 +82,7 @@ def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array, budge
     return dimensions.reshape(-1, 2)
 
 
-def walk(
-    attempt: Attempt,
-    width: Callable[[int], int],
-    follow: Follow | None = None,
-    dimensions_of: Callable[[FiniteClass, Array, Array], Array] = side_dimensions,
-) -> Iterator[Questions]:
+def walk(attempt: Attempt, width: Callable[[int], int], follow: Follow | None = None) -> Iterator[Questions]:
     """Equal positions are asked once. `width` says how many are kept when so many rounds are left."""
     game, rng, match = attempt.game, np.random.default_rng(attempt.seed), attempt.start()
     assert isinstance(game, FiniteGame)
@@ -99,7 +94,9 @@ def walk(
         spaces = match.state.position
         numbers, distinct = RowIndex(spaces.shape[1]).add(as_keys([spaces]))
         attempt.budget.charge(len(distinct) * len(points))
-        sides = dimensions_of(game.hypotheses, spaces[distinct].repeat(len(points), 0), np.tile(points, len(distinct)))
+        sides = side_dimensions(
+            game.hypotheses, spaces[distinct].repeat(len(points), 0), np.tile(points, len(distinct))
+        )
         dimensions = sides.reshape(len(distinct), -1, 2).astype(np.int8)[numbers]
         predictions, found = np.zeros((len(match), len(points)), np.int8), []
         for rows, played, after in branches(match, *every_instance(match, points), _both_labels, 2, attempt.budget):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from online_agents.training.learners.solver_labels import UNKNOWN, ImitationTrainee, side_dimensions
+from online_agents.training.learners.solver_labels import ImitationTrainee
 from online_games import Learner
 from online_games.interface.games import UNLIMITED, Array, Rng
 from online_games.interface.search import Onlooker, attempting, walk
@@ -32,10 +32,10 @@ class CounterexampleSearch:
         onlooker, unsafe, count, is_whole = Onlooker(trainee.encoding.observer), 0, 0, True
         with attempting(game, learner, UNLIMITED) as attempt:
             attempt.seed = int(self._rng.integers(2**32))
-            for asked in walk(attempt, lambda _: self.width, self._follows, side_dimensions):
+            for asked in walk(attempt, lambda _: self.width, self._follows):
                 onlooker.go_to(asked)
-                safe, is_known = asked.safe(self._value).reshape(-1, 2), (asked.dimensions != UNKNOWN).all(axis=2)
-                is_forced = (safe[:, 0] != safe[:, 1]) & is_known.ravel()
+                safe = asked.safe(self._value).reshape(-1, 2)
+                is_forced = safe[:, 0] != safe[:, 1]
                 is_wrong = is_forced & (safe[:, 1] != asked.predictions.ravel())
                 wrong, right = (
                     self._rng.permutation(np.flatnonzero(each)) for each in (is_wrong, is_forced ^ is_wrong)
@@ -46,7 +46,7 @@ class CounterexampleSearch:
                         kept = trainee.hardest(seen, safe[rows, 1])[:most]
                         trainee.show(seen[kept], safe[rows[kept]].astype(int))
                 unsafe, count = unsafe + len(wrong), count + len(safe)
-                is_whole &= asked.is_whole and bool(is_known.all())
+                is_whole &= asked.is_whole
         trainee.steps, self.has_proved = steps + count, is_whole and not unsafe
         self.width *= 1 if unsafe else 4
         return unsafe / count
