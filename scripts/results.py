@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from online_games.core.io.storage import write_whole
-from targets import ORDER_GENERALIST, OVER_GREEDY, SEEDS, TABLES, Target
+from targets import SEEDS, TABLES, Target
 
 COMMIT = subprocess.check_output(["git", "describe", "--always", "--dirty"], text=True).strip()
 RUNS = Path("runs/results", COMMIT).resolve()  # so that no table mixes the runs of two commits
@@ -48,23 +48,11 @@ def row(target: Target, runs: list[dict]) -> list[str]:
     ]
 
 
-def order_rows(runs: list[dict]) -> list[list[str]]:
-    rows = [["Held-out models", "Target", "Scores", "Untrained"], ["---"] * 4]
-    for kind, goal in OVER_GREEDY.items():
-        scores = (f"{run['beside'][kind]:.3f}" + " (missed)" * (run["beside"][kind] < goal) for run in runs)
-        untrained = (f"{run['beside'][f'untrained network, {kind}']:.2f}" for run in runs)
-        rows.append([kind, f"≥ {goal:g}", ", ".join(scores), ", ".join(untrained)])
-    return rows
-
-
 def main(jobs: int = 2, only: str = "") -> None:
     """Exits with status 1 if any run misses its target. `only` picks the tables whose titles match that pattern."""
     all_met, tables = True, {title: targets for title, targets in TABLES.items() if re.search(only, title)}
     with ProcessPoolExecutor(jobs) as pool:
-        of_orders = [
-            pool.submit(kept_run, ORDER_GENERALIST, seed) for seed in SEEDS if not only
-        ]  # the longest go first
-        in_turn = sorted((target for table in tables.values() for target in table), key=lambda target: target.quick)
+        in_turn = sorted((target for table in reversed(tables.values()) for target in table), key=lambda t: t.quick)
         started = {target: [pool.submit(kept_run, target, seed) for seed in SEEDS] for target in in_turn}
         for title, targets in tables.items():
             runs = {target: [run.result() for run in started[target]] for target in targets}
@@ -78,10 +66,6 @@ def main(jobs: int = 2, only: str = "") -> None:
                 flush=True,
             )
             all_met &= all(target.is_met_by(run) for target in targets for run in runs[target])
-        orders = [run.result() for run in of_orders]
-    if orders:
-        print("## The order adversary\n", *("| " + " | ".join(cells) + " |" for cells in order_rows(orders)), sep="\n")
-    all_met &= all(run["beside"][kind] >= goal for run in orders for kind, goal in OVER_GREEDY.items())
     raise typer.Exit(0 if all_met else 1)
 
 

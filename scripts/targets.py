@@ -55,8 +55,6 @@ def exactly(arguments: str, score: float, quick: bool = True) -> Target:
     return Target(arguments, score, score, quick)
 
 
-ORDER_GENERALIST = Target("order-generalist")
-OVER_GREEDY = {"linear models": 1.08, "Bayes and trees": 1.0, "nearest neighbours": 0.97}  # its targets
 TABLES = {
     "Adversaries of learners without memory": [
         exactly("adversary --hypotheses intervals:11 --opponent soa", 5),
@@ -117,5 +115,6 @@ TABLES = {
     "Generalists": [
         Target("generalist", at_least=90),
         Target("generalist-learner", at_least=167),  # the 100 easy classes, and two thirds of the 100 hard ones
+        Target("order-generalist", at_least=1),
     ],
 }

@@ -1,6 +1,7 @@
 """The observation of an order's opponent, and the adversary that plays any model on any data."""
 
 import copy
+import itertools
 import json
 import math
 
@@ -185,8 +186,17 @@ def test_stock_ppo_takes_the_shared_policy():
 
 @pytest.mark.slow
 def test_the_shipped_agent_earns_its_recorded_scores():
-    from online_agents.training.orders.held_out import over_greedy
+    from scipy.stats import gmean
+
+    from order_adversary import games, over_greedy
 
     recorded = json.loads((store.SHIPPED / "order-adversary" / "agent.json").read_text())["beside"]
-    for kind, ratio in over_greedy(AGENT).items():
-        assert ratio == pytest.approx(recorded[kind], abs=0.03)
+    kinds = {
+        "linear models": ["logistic regression", "passive-aggressive"],
+        "Bayes and trees": ["naive Bayes", "Hoeffding tree"],
+        "nearest neighbours": ["nearest neighbours"],
+    }
+    recorded_games = list(itertools.islice(games(), 4))
+    for kind, models in kinds.items():
+        ratios = over_greedy({"shipped": AGENT}, recorded_games, models).shipped
+        assert gmean(ratios) == pytest.approx(recorded[kind], abs=0.03)

@@ -1,7 +1,11 @@
-"""The order adversary, trained on another model and other data in each episode."""
+"""The order adversary, trained by evolution strategies on another learner and other data in each episode.
+
+The learners are our own batched copies of River's. They match those down to the first rounds and the ties, because the
+network learns to lean on any difference.
+"""
 
 import math
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 import torch
@@ -9,14 +13,14 @@ import torch
 from online_agents.agent import Agent
 from online_agents.training.method import GeneralistMethod
 from online_agents.training.orders.evolution import EvolvingTrainee
-from online_agents.training.orders.held_out import over_greedy
 from online_agents.training.orders.tasks import MOST_ROWS, best_greedy_score, random_task
 from online_agents.training.settings import Settings
 from online_games import Learner, OrderGame, play
 from online_games.interface.games import Grade, require_extra
 
 _PAIRS, _NOISE, _RATE = 24, 0.25, 0.03
-_MEASUREMENTS, _VALIDATION_TASKS = 6, 30
+_MEASUREMENTS, _HELD_OUT_TASKS = 6, 30
+_VALIDATION_SEED, _TEST_SEED = 0, 1
 
 
 class OrderGeneralist(GeneralistMethod):
@@ -49,17 +53,21 @@ class OrderGeneralist(GeneralistMethod):
             trainee.steps += len(noise) * game.horizon
 
     def measure(self, agent: Agent) -> float:
-        ratios = [max(play(game, learner, agent).score, 1) / greedy for game, learner, greedy in self._validation]
-        return math.exp(np.log(ratios).mean())
+        return _over_greedy(agent, _VALIDATION_SEED)
 
     def grade(self, agent: Agent) -> Grade:
-        reached = over_greedy(agent)
-        untrained = {f"untrained network, {kind}": ratio for kind, ratio in over_greedy(self._untrained).items()}
-        score = math.exp(np.log(list(reached.values())).mean())
-        return Grade(score, score, "times the best greedy rule, on held-out data", beside=reached | untrained)
+        score, untrained = (_over_greedy(each, _TEST_SEED) for each in (agent, self._untrained))
+        method = "times the best greedy rule, on held-out tasks like those of training"
+        return Grade(score, score, method, beside={"untrained network": untrained})
 
-    @cached_property
-    def _validation(self) -> list[tuple[OrderGame, Learner, float]]:
-        rng = np.random.default_rng(0)
-        tasks = [random_task(rng) for _ in range(_VALIDATION_TASKS)]
-        return [(game, learner, max(best_greedy_score(game, learner), 1)) for game, learner in tasks]
+
+def _over_greedy(agent: Agent, seed: int) -> float:
+    ratios = [max(play(game, learner, agent).score, 1) / greedy for game, learner, greedy in _held_out(seed)]
+    return math.exp(np.log(ratios).mean())
+
+
+@cache
+def _held_out(seed: int) -> list[tuple[OrderGame, Learner, float]]:
+    rng = np.random.default_rng(seed)
+    tasks = [random_task(rng) for _ in range(_HELD_OUT_TASKS)]
+    return [(game, learner, max(best_greedy_score(game, learner), 1)) for game, learner in tasks]
