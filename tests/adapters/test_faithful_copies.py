@@ -245,6 +245,7 @@ def test_an_object_with_a_marker_is_not_sent_where_the_marker_would_be_another()
         assert og.worst_case(GAME, sent).score == 3
 
 
+@pytest.mark.slow
 def test_a_late_change_outside_the_model_proves_nothing():
     shared = types.SimpleNamespace(moods=[])
 

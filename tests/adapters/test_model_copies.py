@@ -161,6 +161,7 @@ def test_where_nothing_works_the_cause_is_named_and_nothing_is_changed(make, cau
 
 
 @pytest.mark.parametrize("draw", [random.random, np.random.random, lambda: torch.rand(1), lambda: GENERATOR.random()])
+@pytest.mark.slow
 def test_one_draw_deep_in_a_search_is_noticed(draw):
     class Seldom(Plain):
         def add(self, step):

@@ -86,6 +86,7 @@ def test_shipped_agents_are_small_and_earn_their_recorded_scores():
 
 
 @pytest.mark.parametrize("stream", ["test", "adversary test"])
+@pytest.mark.slow
 def test_the_shipped_generalist_beats_greedy_on_unseen_classes(stream):
     games = [og.ClassificationGame(hypotheses) for hypotheses in held_out_classes(stream, 100)]
     assert len({game.hypotheses.digest for game in games}) == 100

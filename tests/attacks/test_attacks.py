@@ -53,6 +53,7 @@ def test_every_baseline_gets_a_sequence_and_bounds_that_hold(settings):
         (og.ExpertsGame(6, 12), TUNED),
     ],
 )
+@pytest.mark.slow
 def test_a_larger_budget_does_no_worse(game, learner):
     found = [og.attack(game, learner, budget, seed=3) for budget in (1, 150_000, 400_000, 1_000_000)]
     scores = [grade.score for grade in found]
@@ -131,6 +132,7 @@ MAJORITY = og.simple_learner(lambda position: position.version_space[:, position
         (og.ExpertsGame(2, 30), "adahedge", False),
     ],
 )
+@pytest.mark.slow
 def test_a_longer_horizon_does_no_worse(game, learner, is_exact):
     short, long = (og.attack(game.replace(horizon=horizon), learner, 400_000) for horizon in (game.horizon, 10**6))
     assert short.score <= long.score == replayed(long.transcript.game, learner, long)

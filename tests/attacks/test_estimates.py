@@ -35,6 +35,7 @@ def test_ctrl_c_keeps_a_random_learners_sequence_and_estimates_its_mean(at):
 
 
 @pytest.mark.parametrize("source", ["ours", "global", "its own"])
+@pytest.mark.slow
 def test_a_learner_that_flips_some_answers_gets_a_sequence_and_an_estimate(source):
     own = np.random.default_rng(0)
     random.seed(0)
@@ -158,6 +159,7 @@ class ExploreFirst(og.Learner):
         return (memory[0] + played.predictions * played.outcomes * (state.round < 20),)
 
 
+@pytest.mark.slow
 def test_a_random_learner_also_faces_sequences_of_two_stretches():
     """Favouring one expert for the first 25 rounds and then the other gives 10 + 175 - 25."""
     found = og.attack(og.ExpertsGame(2, 200, "pure", "binary"), ExploreFirst(), 200_000)

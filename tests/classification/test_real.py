@@ -29,6 +29,7 @@ def test_one_point_more_is_not_shattered():
 
 @pytest.mark.parametrize("spec", ["real-thresholds", "real-intervals", "real-halfspaces:2"])
 @pytest.mark.parametrize("learner", ["consistent", "perceptron", COIN])
+@pytest.mark.slow
 def test_bisection_forces_a_thousand_mistakes_and_has_an_exact_witness(spec, learner):
     transcript = og.play(og.ClassificationGame(spec, 1000), learner, "bisection")
     assert transcript.score == 1000

@@ -23,6 +23,7 @@ def refusals(attempts, directory):
     return python("-c", REFUSALS.format(attempts=attempts), cwd=directory).stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_oversized_input_is_refused_under_two_gigabytes(tmp_path):
     specs = (
         "parities:64 all:99999999999 intervals:1000000000 unions:99999,k=99999 random:99999,99999 halfspaces:9 huge.csv"

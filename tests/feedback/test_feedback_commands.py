@@ -28,6 +28,7 @@ def test_a_person_is_told_only_the_loss_of_the_arm(cli, monkeypatch):
     assert "round 2: loss " in during and "round 3: " not in during and "losses " not in during
 
 
+@pytest.mark.slow
 def test_a_comparison_grades_the_bandit_learners():
     compared = online_agents.compare(GAME, budget=1_000_000)
     rows = compared.to_frame().set_index("learner")
@@ -42,6 +43,7 @@ def test_a_trained_learner_has_an_exact_grade_near_the_value(tmp_path):
     assert og.worst_case(GAME, f"trained:{tmp_path}").score == pytest.approx(run.score)
 
 
+@pytest.mark.slow
 def test_a_trained_adversary_reports_a_mean_beside_a_fixed_sequence(tmp_path):
     run = online_agents.train(GAME, "adversary", "exp3", steps=30_000, out=tmp_path, budget=1_000_000)
     (low, high), beside = run.interval, run.to_dict()["beside"]

@@ -29,6 +29,7 @@ def test_it_forces_perceptrons_worst_case_and_is_stored(cli, tmp_path):
         gymnasium.make("OnlineGames/ClassificationLearner-v0", hypotheses="conjunctions:3", opponent="trained:run")
 
 
+@pytest.mark.slow
 def test_an_idle_horizon_costs_no_steps():
     games = (og.ClassificationGame("conjunctions:4", horizon) for horizon in (100, 200))
     short, long = (online_agents.train(game, "adversary", "perceptron", steps=1000, budget=1) for game in games)
@@ -179,6 +180,7 @@ def test_the_hardest_sequence_may_be_a_training_episode_and_outlasts_a_resume(ne
 
 
 @pytest.mark.parametrize("rules", [{"noise": 1}, {"noise": "any"}, {"mode": "sampled"}])
+@pytest.mark.slow
 def test_other_rules_reach_the_exact_worst_case(rules):
     game = og.ClassificationGame("conjunctions:2", 6, **rules)
     run = online_agents.train(game, "adversary", LastLabel(), steps=4000)
@@ -208,6 +210,7 @@ def test_a_run_of_the_method_before_expert_iteration_plays_and_resumes(tmp_path)
     assert run.agent.network == "opponent" and run.score == 12 and run.to_dict()["steps"] > stored["steps"]
 
 
+@pytest.mark.slow
 def test_a_stored_agent_with_exceptions_plays_its_sequence_and_training_takes_up_its_rule(cli, tmp_path):
     out = shutil.copytree(ROOT / "tests" / "golden" / "format-3" / "exceptions-run", tmp_path / "run")
     game, hardest = og.ClassificationGame("conjunctions:5", 150), og.Transcript.load(out / "hardest.json")
@@ -222,6 +225,7 @@ def test_a_stored_agent_with_exceptions_plays_its_sequence_and_training_takes_up
 
 
 @pytest.mark.parametrize("options", [{"search": False}, {"budget": 20_000}])
+@pytest.mark.slow
 def test_the_stored_command_repeats_a_run_whose_search_was_limited(cli, options):
     game = og.ClassificationGame("conjunctions:4", 100)
     first = online_agents.train(game, "adversary", "perceptron", steps=300, **options).to_dict()

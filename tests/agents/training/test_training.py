@@ -18,6 +18,7 @@ EXPERTS = og.ExpertsGame(2, 6)
 
 @every_game
 @every_role
+@pytest.mark.slow
 def test_ppo_trains_on_every_game_and_its_grade_is_true(settings, role, monkeypatch):
     monkeypatch.setattr("online_games.search.cross_entropy._GENERATIONS", 1)
     monkeypatch.setattr("online_games.search.cross_entropy._POPULATION", 16)
