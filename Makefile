@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL = $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet -c constraints.txt
+INSTALL = $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet --no-compile -c constraints.txt
 
 .PHONY: demo test test-slow test-pipelines docs results benchmarks
 
@@ -42,7 +42,7 @@ benchmarks: .venv-benchmarks/ready
 	touch $@
 
 .venv-rllib/ready: pyproject.toml constraints.txt examples/pipelines/requirements-rllib.txt
-	$(INSTALL) -e ".[dev]" -r examples/pipelines/requirements-rllib.txt
+	$(INSTALL) -e ".[rl,pettingzoo,data]" pytest pytest-xdist hypothesis moviepy sb3-contrib -r examples/pipelines/requirements-rllib.txt
 	touch $@
 
 .venv-benchmarks/ready: pyproject.toml constraints.txt benchmarks/requirements.txt
