@@ -20,49 +20,43 @@ plugins:
           options:
             heading_level: 3
             members_order: source
-            merge_init_into_class: true
             separate_signature: true
             show_bases: false
             show_root_full_path: false
             show_root_heading: true
             show_source: false
             docstring_section_style: list
-            members: false
 nav:
   - index.md
   - concepts.md
   - Guides:
-      - guides/hard-sequence.md
-      - guides/test-your-algorithm.md
+      - guides/train-an-adversary.md
+      - guides/compare-with-soa.md
       - guides/pipeline.md
-      - guides/harden.md
-      - guides/bandits.md
-      - guides/language-model.md
   - Games:
       - games.md
       - feedback.md
       - data.md
+      - orders.md
       - environments.md
       - own-game.md
   - Grading:
       - players.md
+      - language-models.md
       - attacks.md
       - claims.md
       - comparisons.md
       - audits.md
       - transcripts.md
-      - orders.md
-      - theorems.md
   - Training:
       - training.md
-      - methods.md
       - results.md
       - benchmark.md
   - Reference:
       - commands.md
       - api.md
+      - theorems.md
       - formats.md
       - limits.md
-      - performance.md
       - CHANGELOG.md
       - architecture.md

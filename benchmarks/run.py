@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md and docs/attacks.md, in Markdown. Name some of them to run only those."""
+"""Prints the tables of speed and reach that docs/results.md draws on. Name some of them to run only those."""
 
 import typer
 

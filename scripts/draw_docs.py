@@ -12,10 +12,8 @@ from online_games.display.style import save_figure, styled
 
 IMAGES = Path(__file__).parent.parent / "docs" / "img"
 SCENES = {
-    "ClassificationLearner": ("halving", 4, {"opponent": "contrarian"}),
     "ClassificationAdversary": ("greedy", 3, {}),
     "ExpertsLearner": ("mwu", 16, {"opponent": "bernoulli"}),
-    "ExpertsAdversary": ("trained:mwu-adversary", 20, {}),
 }
 
 for name, (player, rounds, arguments) in SCENES.items():

@@ -1,17 +1,22 @@
 """The code in the README, the docs and the examples runs."""
 
 import doctest
+import inspect
 import re
+import shutil
 import sys
 
+import nbformat
 import pytest
 
 import online_agents
 import online_games as og
+from api_links import links_in
 from catalogue import ROOT, blocks, python
+from online_games.core.spaces.observations import Observer
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "CHANGELOG.md"]
-GUIDES = [pytest.param(page, marks=pytest.mark.slow) for page in sorted((ROOT / "docs" / "guides").glob("*.md"))]
+GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
@@ -22,21 +27,41 @@ def test_python_sessions_print_what_they_show(page, tmp_path, monkeypatch):
     assert attempted and not failed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [PAGES[0], *GUIDES], ids=lambda page: page.name)
 def test_the_readme_and_the_guides_run_as_scripts_and_print_what_they_show(page, tmp_path):
     (tmp_path / "script.py").write_text("\n".join(blocks(page, "python")))
     printed = iter(line.split() for line in python("script.py", cwd=tmp_path).stdout.splitlines())
     shown = "".join(blocks(page, "text")).splitlines()
     assert shown and [line for line in shown if line != "…" and line.split() not in printed] == []
-    for name in re.findall(r'"(\w+\.(?:png|pdf|csv|json))"', (tmp_path / "script.py").read_text()):
+    for name in re.findall(r'"(\w+\.(?:png|pdf|csv|json|tex|html))"', (tmp_path / "script.py").read_text()):
         assert (tmp_path / name).stat().st_size > 100
 
 
-def test_the_guides_command_compares_a_users_class(cli, tmp_path):
-    guide = ROOT / "docs" / "guides" / "hard-sequence.md"
-    (tmp_path / "mine.py").write_text(blocks(guide, "python")[0])
-    assert re.search(r"MovingCut +15 +11", cli(blocks(guide, "sh")[0].removeprefix("online-games")))
-    assert (tmp_path / "cut.png").exists() and (tmp_path / "cut.csv").exists()
+@pytest.mark.slow
+def test_the_guides_commands_run(cli, tmp_path, monkeypatch):
+    training, comparing = (
+        ROOT / "docs" / "guides" / f"{name}.md" for name in ("train-an-adversary", "compare-with-soa")
+    )
+    monkeypatch.delitem(sys.modules, "mine", raising=False)
+    (tmp_path / "mine.py").write_text(blocks(training, "python")[0])
+    assert re.search(r"MovingCut +15 +15 +15", cli(blocks(training, "sh")[0].removeprefix("online-games")))
+    assert re.search(r"intervals-learner +5 +0", cli(blocks(comparing, "sh")[0].removeprefix("online-games")))
+    assert (tmp_path / "eleven.pdf").exists()
+    del sys.modules["mine"]
+
+
+@pytest.mark.slow
+def test_the_notebook_runs_with_a_picture_at_each_step(tmp_path):
+    shutil.copy(ROOT / "examples" / "online_learning.ipynb", tmp_path / "course.ipynb")
+    python("-m", "jupyter", "execute", "--inplace", tmp_path / "course.ipynb", cwd=tmp_path)
+    pictures = []
+    for cell in nbformat.read(tmp_path / "course.ipynb", nbformat.NO_CONVERT).cells:
+        if cell.source.startswith("## "):
+            pictures.append(0)
+        elif pictures:
+            pictures[-1] += sum("image/png" in output.get("data", {}) for output in cell.get("outputs", ()))
+    assert len(pictures) >= 6 and all(pictures)
 
 
 def test_the_command_on_the_page_of_orders_runs_a_users_model(cli, tmp_path, monkeypatch):
@@ -73,6 +98,9 @@ def test_links_lead_somewhere(page):
         pytest.param("counterexamples", r"before: 8.0\s+after: 3.0", marks=pytest.mark.slow),
         ("log_loss", r"regret: 2.530876, exact: True"),  # ln(4⁵⁰ / C(100, 50)), on the sequence of zeros
         ("transductive", r"6\] forces 1.0\s+.*6\] forces 3.0"),
+        ("contextual_bandit", r"force 4.0"),  # two wrong arms in each context
+        ("check_hedge", r"(?s)^refuted.*by round 8,.*\nproved"),
+        pytest.param("order_ppo", r"untrained: 6.0\s+PPO: (3[5-9]|4\d).0\s+greedy: 40.0", marks=pytest.mark.slow),
         ("sweep", r"soa +7 +1\.\d+ +0\.\d+ +150"),
         pytest.param("plain_sb3", r"forced [23] mistakes; the most possible is 3", marks=pytest.mark.slow),
     ],
@@ -81,10 +109,22 @@ def test_examples(name, expected, tmp_path):
     assert re.search(expected, python(ROOT / "examples" / f"{name}.py", cwd=tmp_path).stdout)
 
 
-def test_the_api_reference_has_every_public_name():
-    listed = re.findall(r"^::: (\S+)$", (ROOT / "docs" / "api.md").read_text(), re.MULTILINE)
-    public = {f"{module.__name__}.{name}" for module in (og, og.envs, online_agents) for name in module.__all__}
-    assert public - set(listed) == {"online_games.envs"}
+def test_the_api_page_has_every_public_name_with_its_own_arguments():
+    links = list(links_in((ROOT / "docs" / "api.md").read_text()))
+    listed = [link.target for link in links]
+    modules = og, og.envs, online_agents
+    assert [name for module in modules for name in module.__all__ if getattr(module, name) not in listed] == ["envs"]
+    for link in (link for link in links if link.arguments):
+        parameters = inspect.signature(link.target).parameters
+        assert link.arguments == [name for name in parameters if name in link.arguments], link.name
+
+
+def test_the_api_page_links_to_the_layout_of_every_observation():
+    listed = [link.target for link in links_in((ROOT / "docs" / "api.md").read_text())]
+    kinds = [Observer]
+    for kind in kinds:
+        kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("online_games.")]
+    assert [kind for kind in kinds[1:] if kind not in listed and not kind.__name__.startswith("_")] == []
 
 
 def test_the_page_on_users_games_quotes_the_example():

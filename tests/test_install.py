@@ -21,7 +21,7 @@ for name in [name for name in gymnasium.registry if name.startswith("OnlineGames
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_package_runs_the_first_guide_and_the_wheel_runs_the_demo(source, tmp_path):
+def test_the_installed_package_runs_the_readme_and_the_wheel_runs_the_demo(source, tmp_path):
     def run(program, *arguments, status=0):
         done = subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == status, done.stdout + done.stderr
@@ -40,12 +40,13 @@ def test_the_installed_package_runs_the_first_guide_and_the_wheel_runs_the_demo(
             run("git", "-C", clone, *step.split())
         url = f"git+file://localhost{clone}"  # older pips want a host
 
-    run(pip, "install", f"online-games @ {url}")
+    run(pip, "install", "--no-compile", f"online-games @ {url}")
     assert run(interpreter, "-c", STEP_EVERY_ENV).count("(480, 960, 3)") == len(IDS)
     assert json.loads(run(command, "solve", "--hypotheses", "intervals:11", "--json"))["value"] == 5
-    for page in (ROOT / "README.md", ROOT / "docs" / "guides" / "hard-sequence.md"):
-        assert blocks(page, "text")[0] in run(interpreter, "-c", "\n".join(blocks(page, "python")))
-    assert (tmp_path / "mistakes.png").exists() and (tmp_path / "mistakes.csv").exists()
+    readme = ROOT / "README.md"
+    assert blocks(readme, "text")[1] in run(interpreter, "-c", blocks(readme, "python")[1])
+    run(command, "compare", "--hypotheses", "intervals:5", "--out", "mistakes.csv", "--plot", "mistakes.png")
+    assert all((tmp_path / name).exists() for name in ("game.html", "mistakes.csv", "mistakes.png"))
     assert "trained:generalist-learner" in run(command, "agents")
     for needs_extra in (
         "demo",
@@ -56,7 +57,7 @@ def test_the_installed_package_runs_the_first_guide_and_the_wheel_runs_the_demo(
         assert 'pip install ".[rl]"' in run(command, *needs_extra.split(), status=1)
 
     if source == "wheel":  # the git URL builds the same wheel
-        run(pip, "install", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
+        run(pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
         demo = json.loads(run(command, "demo", "--json"))
         assert [each["score"] for each in demo["runs"]] == [5, 6, pytest.approx(4.378317, rel=0.03), 5]
         assert demo["bandit"]["interval"][0] > demo["bandit"]["beside"]["best fixed sequence"]

@@ -29,7 +29,7 @@ def test_example(name, tmp_path, monkeypatch):
 def test_the_language_model_gets_the_grades_that_the_guide_shows(tmp_path):
     """The last digits of its weights depend on the processor."""
     printed = python(ROOT / "examples" / "pipelines" / "language_model.py", cwd=tmp_path).stdout
-    (shown,) = blocks(ROOT / "docs" / "guides" / "language-model.md", "output")
+    (shown,) = blocks(ROOT / "docs" / "language-models.md", "output")
     rows = [re.findall(r"^(?:SmolLM2|soa|mwu) .*", text, re.MULTILINE) for text in (printed, shown)]
     assert len(rows[1]) == 4
     for row, expected in zip(*rows, strict=True):
