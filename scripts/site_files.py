@@ -30,7 +30,11 @@ def with_docstrings(section):
     docstrings = []
     for link in links_in(section):
         members = [word for word in link.words if isinstance(link.target, type) and hasattr(link.target, word)]
-        options = {"members": members or False, "inherited_members": members, "merge_init_into_class": bool(link.arguments)}
+        options = {
+            "members": members or False,
+            "inherited_members": members,
+            "merge_init_into_class": bool(link.arguments),
+        }
         docstrings.append(f"\n::: {link.path}\n    options: {json.dumps(options)}\n")
     linked = LINK.sub(lambda found: f"{found[0].partition('](')[0]}][{next(links_in(found[0])).path}]", section)
     return linked + "".join(docstrings)

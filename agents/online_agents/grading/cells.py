@@ -45,13 +45,13 @@ def grade_cell(spread: Spread, says_exact: bool = False) -> Cell:
     if mean.number is None or mean.caveat:
         cell = _bounds_cell(mean, grades)
     else:
-        grid = [mean.method] * (not mean.exact)
+        grid, direction = ([], round) if mean.exact else ([mean.method], math.floor)
         remarks = ["exact"] * (says_exact and mean.exact) + ["capped by the horizon"] * mean.capped
         if len(grades) > 1:
-            cell = mean_cell([each.lower for each in grades], *remarks, *grid)
+            cell = mean_cell([each.lower for each in grades], *remarks, *grid, direction=direction)
         else:
             text = f"{mean.lower:.7g} ({'; '.join(remarks)})" if "exact" in remarks else _without_estimate(mean)
-            cell = Cell(text, rounded(mean.lower))
+            cell = Cell(text, rounded(mean.lower, direction))
         cell = cell._replace(notes=[*(f"Only over {each}; other losses may give more." for each in grid), *cell.notes])
     notes = ["Capped by the horizon; a longer game may give more."] * mean.capped
     notes += [f"Holds {each.scope}." for each in grades if each.scope]
@@ -63,7 +63,7 @@ def _bounds_cell(mean: Grade, grades: Sequence[Grade]) -> Cell:
     notes += [f"Not exact: {each.caveat}." for each in grades if each.caveat]
     if len(grades) == 1:
         has_caveat = mean.caveat and not mean.of_random_learner  # a terminal has it above the table
-        text = f"≥ {mean.lower:.7g}, ≤ {mean.upper:.7g} (bounds)" if has_caveat else _without_estimate(mean)
+        text = f"{mean.bounds_text} (bounds)" if has_caveat else _without_estimate(mean)
         return Cell(text, bracket(mean.lower, mean.upper), notes)
     lowers, uppers = [each.lower for each in grades], [each.upper for each in grades]
     exact = sum(each.exact for each in grades)

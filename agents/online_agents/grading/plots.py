@@ -110,12 +110,9 @@ def _hatching(spreads: Sequence[Spread]) -> str:
 
 
 def _bar_label(grade: Grade) -> str:
-    if grade.exact:
-        label = rounded(grade.lower)
-    elif grade.on_grid:
-        label = f"{rounded(grade.lower)} ({grade.method})"
-    else:
-        label = f"≥ {rounded(grade.lower, math.floor)}"
+    label = rounded(grade.lower, round if grade.exact else math.floor)
+    if not grade.exact:
+        label = f"{label} ({grade.method})" if grade.on_grid and not grade.caveat else f"≥ {label}"
     return f"{label} (horizon)" if grade.capped else label
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 from online_games.core.io.frames import html_table
@@ -87,6 +88,15 @@ class Grade:
         """The one number to quote, if there is one."""
         return self.lower if self.exact or self.on_grid else None
 
+    @property
+    def bounds_text(self) -> str:
+        """Both bounds to seven digits, rounded outward so that they still hold."""
+        lower, upper = (
+            float(Context(prec=7, rounding=rounding).create_decimal(f"{bound:.12g}"))
+            for bound, rounding in ((self.lower, ROUND_FLOOR), (self.upper, ROUND_CEILING))
+        )
+        return f"≥ {lower:.7g}, ≤ {upper:.7g}"
+
     @classmethod
     def from_fields(cls, fields: dict[str, Any], key: str) -> "Grade":
         lower, upper = fields[f"{key}_bounds"]
@@ -132,7 +142,7 @@ class Grade:
             return f"{self.lower:.7g} ({self.method})"
         reason = "the learner is random" if self.of_random_learner else self.caveat
         note = f"bounds; {reason}" if reason else "bounds"
-        bounds = f"≥ {self.lower:.7g}, ≤ {self.upper:.7g} ({note})"
+        bounds = f"{self.bounds_text} ({note})"
         if self.interval is None:
             return bounds
         low, high = self.interval

@@ -1,10 +1,12 @@
 """Several seeds under one name, and the tables and figures for a paper."""
 
 import csv
+import math
 import re
 import shutil
 import subprocess
 import unicodedata
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import markdown
@@ -21,6 +23,7 @@ from online_agents import compare, train
 from online_agents.grading.cells import bracket, estimate_cell, grade_cell, rounded
 from online_agents.grading.latex import latex_text
 from online_agents.grading.markup import latex_table
+from online_agents.grading.plots import _bar_label
 from online_agents.grading.seeds import Spread
 from online_games.core.records.grades import Grade
 
@@ -331,3 +334,12 @@ def test_a_transcript_draws_in_the_axes_given(game, learner, adversary, panels):
 def test_a_run_draws_in_the_axes_given():
     run, axes = train(og.ClassificationGame("thresholds:3"), "adversary", "soa", steps=1), Figure().subplots()
     assert run.plot(ax=axes) is axes.figure and axes.lines[0].get_ydata()[0] == run.curve[0][1]
+
+
+def test_bounds_are_never_rounded_inward():
+    assert str(Grade(2 / 3, 4 / 3, "a search")) == "≥ 0.6666666, ≤ 1.333334 (bounds)"
+    assert str(Grade(0.1 + 0.7, math.inf, "a search")) == "≥ 0.8, ≤ inf (bounds)"
+    on_grid = Grade(0.62291, 2, "0/1 losses", on_grid=True)
+    assert [grade_cell(Spread([on_grid] * seeds)).figure for seeds in (1, 2)] == ["0.622"] * 2
+    assert _bar_label(on_grid) == "0.622 (0/1 losses)"
+    assert _bar_label(replace(on_grid, caveat="it may differ")) == "≥ 0.622"
