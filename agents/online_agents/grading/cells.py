@@ -55,7 +55,8 @@ def grade_cell(spread: Spread, says_exact: bool = False) -> Cell:
         cell = cell._replace(notes=[*(f"Only over {each}; other losses may give more." for each in grid), *cell.notes])
     notes = ["Capped by the horizon; a longer game may give more."] * mean.capped
     notes += [f"Holds {each.scope}." for each in grades if each.scope]
-    return cell._replace(notes=[*cell.notes, *notes])
+    text = f"{cell.text}, {mean.scope}" if mean.scope and mean.scope not in cell.text else cell.text
+    return Cell(text, cell.figure, [*cell.notes, *notes])
 
 
 def _bounds_cell(mean: Grade, grades: Sequence[Grade]) -> Cell:

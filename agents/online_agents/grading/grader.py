@@ -178,7 +178,8 @@ def _with_sequence(learner: Learner, grade: Grade, episode: Transcript, method: 
 def _distance(worst: Grade, value: Grade) -> Grade:
     lower, upper = worst.lower - value.upper, worst.upper - value.lower
     lower = lower if lower > 1e-12 else 0.0
-    return Grade(lower, max(lower, upper), worst.method, on_grid=worst.on_grid and value.exact, caveat=worst.caveat)
+    on_grid = worst.on_grid and value.exact
+    return Grade(lower, max(lower, upper), worst.method, on_grid=on_grid, caveat=worst.caveat, scope=worst.scope)
 
 
 def first_slip(transcript: Transcript, loss_levels: int, budget: int | None) -> Slip | None:

@@ -60,7 +60,7 @@ def _paint_worst_cases(axes: Any, found: Findings, groups: Sequence[Group]) -> N
     game, spreads = found.game, [group.spreads["worst_case"] for group in groups]
     for place, (group, spread) in enumerate(zip(groups, spreads, strict=True)):
         _paint_bar(axes, place, 0.6, spread, BLUE if group.name.startswith("trained") else _PALE)
-    axes.set(title=short(game, 60), xlabel=f"worst-case {game.score.name}{_hatching(spreads)}")
+    axes.set(title=short(game, 60), xlabel=f"worst-case {game.score.name}{_qualifications(spreads)}")
     axes.margins(x=0.6 if found.has_estimates else 0.3)
     if not isinstance(game, OrderGame):  # an order game's value is always 0
         _paint_optimum(axes.axvline, axes.axvspan, "value of the game", (found.value.lower, found.value.upper))
@@ -79,7 +79,7 @@ def _paint_gaps(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
             if key in group.spreads:
                 spreads.append(group.spreads[key])
                 bars[key] = _paint_bar(axes, place + shift, 0.36, spreads[-1], colour)
-    axes.set(title=f"gaps to {rival}", xlabel=f"extra loss on one sequence{_hatching(spreads)}")
+    axes.set(title=f"gaps to {rival}", xlabel=f"extra loss on one sequence{_qualifications(spreads)}")
     axes.margins(x=0.3)
     if bars:
         axes.legend(bars.values(), [f"over {rival}", f"of {rival} over it"], loc="upper right", **_LEGEND)
@@ -105,8 +105,12 @@ def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: s
     return bar
 
 
-def _hatching(spreads: Sequence[Spread]) -> str:
-    return "" if all(spread.mean.exact for spread in spreads) else "\n(a hatched bar is a lower bound)"
+def _qualifications(spreads: Sequence[Spread]) -> str:
+    """Lines for below an axis's label."""
+    means = [spread.mean for spread in spreads]
+    lines = ["a hatched bar is a lower bound" for mean in means if not mean.exact]
+    lines += [mean.scope for mean in means if mean.scope]
+    return "".join(f"\n({line})" for line in dict.fromkeys(lines))
 
 
 def _bar_label(grade: Grade) -> str:

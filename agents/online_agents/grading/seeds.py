@@ -33,6 +33,7 @@ class Spread:
             of_random_learner=any(each.of_random_learner for each in grades),
             capped=any(each.capped for each in grades),
             caveat=next(filter(None, (each.caveat for each in grades)), None),
+            scope=next(filter(None, (each.scope for each in grades)), None),
         )
         if None not in (intervals := [each.interval for each in grades]):
             # The mean of the margins is at least the margin of the mean, however the seeds' runs are correlated.

@@ -343,3 +343,13 @@ def test_bounds_are_never_rounded_inward():
     assert [grade_cell(Spread([on_grid] * seeds)).figure for seeds in (1, 2)] == ["0.622"] * 2
     assert _bar_label(on_grid) == "0.622 (0/1 losses)"
     assert _bar_label(replace(on_grid, caveat="it may differ")) == "≥ 0.622"
+
+
+def test_what_a_grade_holds_for_is_said_in_every_form(tmp_path):
+    game, scope = og.ExpertsGame(2, 3, losses="binary", feedback="bandit"), "against an adaptive adversary"
+    result = compare(game, {"both": ["exp3", "exp3-ix"]}, [])
+    (row,) = (line for line in str(result).splitlines() if line.startswith("both (2 seeds)"))
+    assert row.count(scope) == 2  # the worst case, and its distance from the value
+    assert scope in result.plot().axes[0].get_xlabel()
+    result.save(tmp_path / "table.md")
+    assert f"Holds {scope}." in (tmp_path / "table.md").read_text()
