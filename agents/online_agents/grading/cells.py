@@ -37,6 +37,8 @@ def mean_cell(values: Sequence[float], *remarks: str, direction: Callable[[float
     """The mean of the seeds' values, and their range. The `remarks` are for a terminal."""
     mean, least, most = (rounded(each, direction) for each in (fmean(values), min(values), max(values)))
     note = f"Mean of {len(values)} seeds, which range from {least} to {most}."
+    if min(values) == max(values):
+        note = f"The same on each of the {len(values)} seeds."
     return Cell(f"{mean} ({'; '.join([f'{least} to {most}', *remarks])})", mean, [note])
 
 

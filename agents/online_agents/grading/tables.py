@@ -38,7 +38,7 @@ def table(found: Findings, name: str, for_paper: bool = False) -> Report:
     caveats |= {(found.versus or "", gap.caveat): None for e in found.entries for gap in e.gaps if not e.grade.caveat}
     if not for_paper:
         lines += [printable(f"Only bounds are given for {name}: {caveat}.") for name, caveat in caveats if caveat]
-    if any(each.grade.may_go_on for each in found.entries):
+    if not for_paper and any(each.grade.may_go_on for each in found.entries):
         lines.append("Where the horizon caps a worst case, `mistake_bound` gives the one over every horizon.")
     lines += [_OF_SEEDS] * (found.has_seeds and not for_paper)
     return _grades(found, "\n".join([*lines, ""]), by_learner(found.entries), not for_paper)
