@@ -81,4 +81,4 @@ def test_a_players_own_generator_counts_as_a_draw(is_fresh):
 
 def test_a_printed_margin_is_not_rounded_away():
     assert _mean_text(0.00052, 0.00037, 0.00067) == "0.00052 ± 0.00015"
-    assert _mean_text(2.5, 2.25, 2.6) == "2.500 ± 0.250"
+    assert _mean_text(2.5, 2.25, 2.6) == "2.500 [2.25, 2.6]"

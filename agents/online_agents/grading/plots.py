@@ -29,7 +29,7 @@ from online_games.interface.pictures import (
 
 _MARKERS = "osD^vP*X"
 _LINES = ("-", "--", "-.", ":")
-_PALE = "#a0aec0"
+_PALE, _BROWN = "#a0aec0", "#975a16"
 _PANEL_INCHES = {"worst cases": 5.5, "gaps": 3.5, "means": 2.2}
 _ESTIMATE: dict[str, Any] = {"fmt": "D", "color": RED, "markersize": 4, "markerfacecolor": "white", "zorder": 5}
 _LEGEND: dict[str, Any] = {"borderaxespad": 0, "frameon": True, "edgecolor": "none", "framealpha": 1}
@@ -75,14 +75,16 @@ def _paint_worst_cases(axes: Any, found: Findings, groups: Sequence[Group]) -> N
 def _paint_gaps(axes: Any, found: Findings, groups: Sequence[Group]) -> None:
     rival, bars, spreads = short(found.versus), {}, []
     for place, group in enumerate(groups):
-        for key, shift, colour in zip(GAP_KEYS, (-0.19, 0.19), (ORANGE, _PALE), strict=True):
+        for key, shift, colour in zip(GAP_KEYS, (-0.19, 0.19), (ORANGE, _BROWN), strict=True):
             if key in group.spreads:
                 spreads.append(group.spreads[key])
                 bars[key] = _paint_bar(axes, place + shift, 0.36, spreads[-1], colour)
     axes.set(title=f"gaps to {rival}", xlabel=f"extra loss on one sequence{_qualifications(spreads)}")
     axes.margins(x=0.3)
     if bars:
-        axes.legend(bars.values(), [f"over {rival}", f"of {rival} over it"], loc="upper right", **_LEGEND)
+        axes.legend(
+            bars.values(), [f"its loss beyond {rival}'s", f"{rival}'s loss beyond its"], loc="upper right", **_LEGEND
+        )
 
 
 def _paint_bar(axes: Any, place: float, height: float, spread: Spread, colour: str) -> Any:

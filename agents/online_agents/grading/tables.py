@@ -116,7 +116,7 @@ def _means(found: Findings) -> Report:
             means = [[entry.means[adversary].mean for entry in group.entries] for adversary in found.adversaries]
             rows.append([_label(group), *map(mean_cell, means)])
         rows += [[entry.name, *(_mean_text(*mean) for mean in entry.means.values())] for entry in group.entries]
-    title = f"Mean {found.game.score.name} in {found.episodes} games, ± its 95% confidence interval"
+    title = f"Mean {found.game.score.name} in {found.episodes} games, with its 95% confidence interval"
     return Report("\n".join([title, *[_OF_SEEDS] * found.has_seeds]), ["learner", *found.adversaries], rows)
 
 
@@ -144,6 +144,8 @@ def _mean_text(mean: float, low: float, high: float) -> str:
         return f"{round(mean, 9) + 0.0:.8g}"
     margin = max(high - mean, mean - low)
     digits = 3 if margin >= 0.01 else 1 - math.floor(math.log10(margin))  # so that rounding does not eat the margin
+    if not math.isclose(high - mean, mean - low, rel_tol=1e-6):  # the interval ends at a score that none can pass
+        return f"{mean:.{digits}f} {bracket(low, high)}"
     return f"{mean:.{digits}f} ± {margin:.{digits}f}"
 
 
