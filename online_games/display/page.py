@@ -47,6 +47,7 @@ def page_of(transcript: Transcript) -> str:
             board.setdefault("left", []).append(rows_left(state))
     data = {
         "title": transcript.title,
+        "warning": "This is one game. A grade is a mean over the learner's draws." * game.has_chance,
         "target": list(map(printable, notation.target(transcript.rounds))),
         "columns": list(text_columns(transcript, len(transcript)).items()),
         "scores": [0, *transcript.scores.round(6).tolist()],

@@ -100,3 +100,9 @@ def test_classes_and_trees_show_themselves_in_a_notebook(tmp_path):
     assert "<tr><td>&lt;b&gt;</td><td>0</td><td>1</td></tr>" in shown
     assert "the first 32 and 20 are shown" in og.hypothesis_class("intervals:20")._repr_html_()
     assert ">1\n├─0→ 0\n└─1→ 2</pre>" in og.StrategyTree([1, 0, 2])._repr_html_()
+
+
+def test_the_page_of_a_game_of_chance_says_that_it_is_one_sample(tmp_path):
+    for feedback, learner in (("bandit", "exp3"), ("full", "mwu")):
+        og.draw(og.play(og.ExpertsGame(2, 4, feedback=feedback), learner, "bernoulli"), tmp_path / "game.html")
+        assert ("This is one game." in (tmp_path / "game.html").read_text()) == (feedback == "bandit")
