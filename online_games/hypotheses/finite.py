@@ -169,7 +169,7 @@ class FiniteClass:
     def _repr_html_(self) -> str:
         rows, points = range(min(len(self), _MOST_SHOWN)), range(min(self.n_points, _MOST_SHOWN))
         is_part = max(self.table.shape) > _MOST_SHOWN
-        caption = repr(self)[1:-1] + f"; the first {len(rows)} and {len(points)} are shown" * is_part
+        caption = repr(self)[1:-1] + f"; {len(rows)} hypotheses and {len(points)} points are shown" * is_part
         cells = ([self.hypothesis_name(row), *self.table[row, points].astype(int)] for row in rows)
         return html_table(caption, ["hypothesis", *map(self.point_name, points)], cells)
 

@@ -13,6 +13,7 @@ from PIL import Image
 
 import online_games as og
 from multiclass import Staircase
+from online_games.core.io.frames import html_table
 
 NAME = "</script><img src=x onerror=alert(1)><!--"
 GAMES = {
@@ -98,8 +99,10 @@ def test_classes_and_trees_show_themselves_in_a_notebook(tmp_path):
     (tmp_path / "class.csv").write_text("name,p,q\n<b>,0,1\nplain,1,1\n")
     shown = og.hypothesis_class(tmp_path / "class.csv")._repr_html_()
     assert "<tr><td>&lt;b&gt;</td><td>0</td><td>1</td></tr>" in shown
-    assert "the first 32 and 20 are shown" in og.hypothesis_class("intervals:20")._repr_html_()
-    assert ">1\n├─0→ 0\n└─1→ 2</pre>" in og.StrategyTree([1, 0, 2])._repr_html_()
+    assert "32 hypotheses and 20 points are shown" in og.hypothesis_class("intervals:20")._repr_html_()
+    assert ">1\n├─0→ 0\n└─1→ 2\nPoints are numbered from 0.</pre>" in og.StrategyTree([1, 0, 2])._repr_html_()
+    assert ">1/2, 0/1\n" in og.shattered_tree("real-halfspaces:2", 2)._repr_html_()
+    assert "\u202e" not in html_table("", ["\u202e"], [])
 
 
 def test_the_page_of_a_game_of_chance_says_that_it_is_one_sample(tmp_path):

@@ -14,14 +14,18 @@ from online_games.core import limits
 from online_games.core.errors import InputError
 from online_games.core.io.text import printable
 from online_games.core.rounds import State
-from online_games.hypotheses.real import Point
+from online_games.hypotheses.real import Point, exact_texts
 
 _MOST_LISTED_DEPTH, _MOST_LEVELS_WRITTEN = 20, 5
 
 
 class _Tree:
     def _repr_html_(self: Any) -> str:
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(tree_text(self, str))}</pre>'
+        """A tree does not know its class, so it cannot use the points' names."""
+        is_numbered = self.depth > 0 and isinstance(self.point(), int | np.integer)
+        text = tree_text(self, str if is_numbered else lambda point: ", ".join(exact_texts(point)))
+        note = "\nPoints are numbered from 0." * is_numbered
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(text + note)}</pre>'
 
 
 @dataclass(frozen=True, init=False)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from online_games.core.errors import require_extra
+from online_games.core.io.text import printable
 
 if TYPE_CHECKING:
     import pandas
@@ -22,7 +23,7 @@ def html_table(caption: str, header: Iterable[object], rows: Iterable[Iterable[o
     """A table whose cells stay text: they are escaped, and the CSS classes keep a notebook from reading formulas."""
 
     def line(tag: str, cells: Iterable[object]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{html.escape(printable(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line("td", row) for row in rows)
     caption = html.escape(caption.strip()).replace("\n", "<br/>")
