@@ -1,6 +1,7 @@
 """Prints the order adversary's table in docs/results.md, given the directories of `train order-generalist`.
 
-None of these models or data sets takes part in training or tuning.
+None of these data sets takes part in training or tuning. Training meets our own copies of the linear and Bayes
+models and of a tree's leaf, and nothing like nearest neighbours.
 """
 
 import json

@@ -53,8 +53,9 @@ class ReactionObserver(Observer[OrderGame]):
     0.001). Likeness is the dot product of the features, or else z·z′ + (z² − 1)·(z′² − 1)/2, which is how naive Bayes
     would react. A row's *doubt* is (1 − entry 3)².
 
-    The six entries after the slots are ln(g)/10; the least size over the greatest; running means of how far the margins
-    moved after right rounds, of that after wrong ones, and of the loss; and the last round's loss.
+    The six entries after the slots are min(1, ln(g)/10); the least size over the greatest; running means of the
+    margins' *movement* √mean(|c|/(|c| + g)) after right rounds, of that after wrong ones, and of the loss; and the last
+    round's loss.
     """
 
     content, low, asks_learner = "reactions", -1.0, True

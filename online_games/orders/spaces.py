@@ -74,7 +74,7 @@ class RowObserver(Observer[OrderGame]):
 
     1. First come the features of the row asked, scaled to mean 0 and deviation 1, divided by 4 and clipped to [−1, 1].
     2. A block for each class holds the mean of those over its rows so far, or 0 before any.
-    3. An entry for each class holds its share of the rows so far, and the clock follows.
+    3. An entry for each class holds its rows that were told, over the rounds played, and the clock follows.
     """
 
     content, low = "rows", -1.0

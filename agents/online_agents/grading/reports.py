@@ -56,7 +56,7 @@ def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
         is_generalist = run["regimen"] in ("generalist", "generalist-learner")
         role = f"conservative {run['role']}" if run.get("conservative") else run["role"]
         game = f"{run['optimum']:g} unseen classes" if is_generalist else stored_game(run)
-        game = "held-out data, as a multiple of greedy" if run["regimen"] == "order-generalist" else game
+        game = run["score_method"] if run["regimen"] == "order-generalist" else game
         score, optimum = str(Grade.from_fields(run, "score")), Grade.from_fields(run, "optimum")
         if "estimate" in run:
             score = "about {:.4g} (95% interval {:.4g} to {:.4g})".format(run["estimate"], *run["interval"])

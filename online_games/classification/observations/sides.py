@@ -26,9 +26,10 @@ class SideObserver(Observer[FiniteGame]):
     4. Eight count the smallest eighth, likewise.
     5. The last is the *mark*: 1 if the side is not empty and has the halving bound of both sides together.
 
-    A count c is shown as log₂(1 + c)/32, and each list of eight is in falling order. The *halving bound* is 1 + ⌊log₂
-    m⌋, where m is the largest minority at any point, or 0 if all agree. At most one side is marked. Nothing is
-    searched. Rounds that the learner got right leave no trace, so a policy that ignores the clock is conservative.
+    A count c is shown as log₂(1 + c)/32, and each list of eight is in falling order and is filled up with zeros. The
+    *halving bound* is 1 + ⌊log₂ m⌋, where m is the largest minority at any point, or 0 if all agree. At most one side
+    is marked. Nothing is searched. Rounds that the learner got right leave no trace, so a policy that ignores the clock
+    is conservative.
     """
 
     content = "sides"

@@ -1,4 +1,4 @@
-"""What a terminal shows: users' names, tables, and progress bars, which never reach a log."""
+"""Text for people: users' names made safe to show, tables, and progress bars, which never reach a log."""
 
 import io
 import sys
