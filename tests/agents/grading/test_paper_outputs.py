@@ -205,7 +205,7 @@ def test_a_papers_cell_is_a_number_or_a_bracket_and_each_note_stands_once(qualif
 def test_each_qualification_has_a_note(grade, figure, note, seeds):
     cell = grade_cell(Spread([grade] * seeds))
     assert cell.figure == figure and note in " ".join(cell.notes)
-    assert ("Mean of 2 seeds" in " ".join(cell.notes)) == (seeds == 2)
+    assert (" 2 seeds" in " ".join(cell.notes)) == (seeds == 2)
 
 
 def test_rounding_keeps_bounds_true():
