@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Modules are compiled as they are first imported, which is quicker than all at the install only if Python may keep them.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL = $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install --quiet --no-compile -c constraints.txt
 
 .PHONY: demo test test-slow test-pipelines docs results benchmarks

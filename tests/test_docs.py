@@ -99,7 +99,7 @@ def test_links_lead_somewhere(page):
         ("log_loss", r"regret: 2.530876, exact: True"),  # ln(4⁵⁰ / C(100, 50)), on the sequence of zeros
         ("transductive", r"6\] forces 1.0\s+.*6\] forces 3.0"),
         ("contextual_bandit", r"force 4.0"),  # two wrong arms in each context
-        ("check_hedge", r"(?s)^refuted.*by round 8,.*\nproved"),
+        pytest.param("check_hedge", r"(?s)^refuted.*by round 8,.*\nproved", marks=pytest.mark.slow),
         pytest.param("order_ppo", r"untrained: 6.0\s+PPO: (3[5-9]|4\d).0\s+greedy: 40.0", marks=pytest.mark.slow),
         ("sweep", r"soa +7 +1\.\d+ +0\.\d+ +150"),
         pytest.param("plain_sb3", r"forced [23] mistakes; the most possible is 3", marks=pytest.mark.slow),
