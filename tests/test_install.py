@@ -20,8 +20,7 @@ for name in [name for name in gymnasium.registry if name.startswith("OnlineGames
 """
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_package_runs_the_readme_and_the_wheel_runs_the_demo(source, tmp_path):
+def test_the_installed_package_runs_the_readme_and_the_demo(tmp_path):
     def run(program, *arguments, status=0):
         done = subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == status, done.stdout + done.stderr
@@ -32,13 +31,10 @@ def test_the_installed_package_runs_the_readme_and_the_wheel_runs_the_demo(sourc
     )
     python("-m", "venv", tmp_path / "venv")
     pip, interpreter, command = (tmp_path / "venv" / "bin" / name for name in ("pip", "python", "online-games"))
-    if source == "wheel":
-        run(pip, "wheel", "--no-deps", "--wheel-dir", "dist", clone)
-        url = next((tmp_path / "dist").glob("*.whl")).as_uri()
-    else:
-        for step in ("init", "add .", "-c user.name=test -c user.email=test@example.invalid commit -m test"):
-            run("git", "-C", clone, *step.split())
-        url = f"git+file://localhost{clone}"  # older pips want a host
+    for step in ("init", "add .", "-c user.name=test -c user.email=test@example.invalid commit -m test"):
+        run("git", "-C", clone, *step.split())
+    run(pip, "wheel", "--no-deps", "--wheel-dir", "dist", f"git+file://localhost{clone}")  # older pips want a host
+    url = next((tmp_path / "dist").glob("*.whl")).as_uri()
 
     run(pip, "install", "--no-compile", f"online-games @ {url}")
     assert run(interpreter, "-c", STEP_EVERY_ENV).count("(480, 960, 3)") == len(IDS)
@@ -56,14 +52,13 @@ def test_the_installed_package_runs_the_readme_and_the_wheel_runs_the_demo(sourc
     ):
         assert 'pip install ".[rl]"' in run(command, *needs_extra.split(), status=1)
 
-    if source == "wheel":  # the git URL builds the same wheel
-        run(pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
-        demo = json.loads(run(command, "demo", "--json"))
-        assert [each["score"] for each in demo["runs"]] == [5, 6, pytest.approx(4.378317, rel=0.03), 5]
-        assert demo["bandit"]["interval"][0] > demo["bandit"]["beside"]["best fixed sequence"]
-        assert [player["worst_case"] for player in demo["attack"]["players"]] == [37, 4]
-        assert demo["order"]["score"] > 1.5 * max(demo["order"]["file_order"], demo["order"]["baseline"])
-        assert (tmp_path / "runs" / "demo" / "order" / "rows.csv").exists()
-        assert (tmp_path / "runs" / "demo" / "learning_curves.png").exists()
-        assert "experts-learner" in run(command, "compare", "--experts", "3", "trained:experts-learner")
+    run(pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", f"online-games[rl] @ {url}")
+    demo = json.loads(run(command, "demo", "--json"))
+    assert [each["score"] for each in demo["runs"]] == [5, 6, pytest.approx(4.378317, rel=0.03), 5]
+    assert demo["bandit"]["interval"][0] > demo["bandit"]["beside"]["best fixed sequence"]
+    assert [player["worst_case"] for player in demo["attack"]["players"]] == [37, 4]
+    assert demo["order"]["score"] > 1.5 * max(demo["order"]["file_order"], demo["order"]["baseline"])
+    assert (tmp_path / "runs" / "demo" / "order" / "rows.csv").exists()
+    assert (tmp_path / "runs" / "demo" / "learning_curves.png").exists()
+    assert "experts-learner" in run(command, "compare", "--experts", "3", "trained:experts-learner")
     shutil.rmtree(tmp_path / "venv")
