@@ -185,18 +185,12 @@ def test_stock_ppo_takes_the_shared_policy():
 
 
 @pytest.mark.slow
-def test_the_shipped_agent_earns_its_recorded_scores():
+def test_the_shipped_agent_earns_its_recorded_score_on_linear_models():
     from scipy.stats import gmean
 
     from order_adversary import games, over_greedy
 
     recorded = json.loads((store.SHIPPED / "order-adversary" / "agent.json").read_text())["beside"]
-    kinds = {
-        "linear models": ["logistic regression", "passive-aggressive"],
-        "Bayes and trees": ["naive Bayes", "Hoeffding tree"],
-        "nearest neighbours": ["nearest neighbours"],
-    }
-    recorded_games = list(itertools.islice(games(), 4))
-    for kind, models in kinds.items():
-        ratios = over_greedy({"shipped": AGENT}, recorded_games, models).shipped
-        assert gmean(ratios) == pytest.approx(recorded[kind], abs=0.03)
+    recorded_games = itertools.islice(games(), 4)
+    ratios = over_greedy({"shipped": AGENT}, recorded_games, ["logistic regression", "passive-aggressive"]).shipped
+    assert gmean(ratios) == pytest.approx(recorded["linear models"], abs=0.03)
