@@ -6,6 +6,7 @@ from typing import Any
 
 import online_games as og
 from measure import Row, isolated
+from online_games.core.numeric.rounding import outward
 
 HORIZON = 600  # binds in none of the classification games
 TUNED = "mwu:learning_rate=tuned"
@@ -58,8 +59,8 @@ def _attack(name: str, size: str) -> Row:
     og.attack(game.replace(horizon=2), learner, 1)  # loads most of the compiled code
     began = time.process_time()
     found = og.attack(game, learner)
-    bound = "" if found.upper == game.horizon else f", ≤ {found.upper:.4g}"
-    score = f"{found.score:g}" if found.exact else f"≥ {found.score:.4g}{bound}"
+    bounds = outward(found.lower, found.upper, shape="≥ {}" if found.upper == game.horizon else "{} to {}")
+    score = f"{found.score:g}" if found.exact else bounds
     return [score, found.method, f"{time.process_time() - began:.1f}"]
 
 

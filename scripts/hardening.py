@@ -9,6 +9,7 @@ import torch
 
 import online_agents
 import online_games as og
+from online_games.core.numeric.rounding import outward
 from targets import SEEDS
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "examples"))
@@ -45,7 +46,7 @@ def worst_of_all_sequences(network, game):
 
 
 def figure(grade):
-    return f"{grade.lower:.4g}" if grade.exact else f"≥ {grade.lower:.4g}"
+    return f"{grade.lower:.4g}" if grade.exact else outward(grade.lower, grade.upper, shape="≥ {}")
 
 
 def cells(game, conservative, seed):

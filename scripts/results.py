@@ -9,6 +9,7 @@ from pathlib import Path
 import typer
 
 from online_games.core.io.storage import write_whole
+from online_games.core.numeric.rounding import outward
 from targets import SEEDS, TABLES, Target
 
 COMMIT = subprocess.check_output(["git", "describe", "--always", "--dirty"], text=True).strip()
@@ -30,7 +31,7 @@ def figure(run: dict, key: str) -> str:
         return f"{run['estimate']:.1f} ± {run['interval'][1] - run['estimate']:.1f}"
     if run[key] is not None:
         return f"{lower:.4g}"
-    return f"≥ {lower:.4g}" if key == "score" else f"{lower:.4g} to {upper:.4g}"
+    return outward(lower, upper, shape="≥ {}" if key == "score" else "{} to {}")
 
 
 def row(target: Target, runs: list[dict]) -> list[str]:

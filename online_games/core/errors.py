@@ -5,6 +5,8 @@ import importlib.util
 from collections.abc import Iterable
 from typing import Any
 
+from online_games.core.numeric.rounding import outward
+
 
 class InputError(ValueError):
     """A spec, file, argument or move is wrong, or is past a stated limit."""
@@ -52,9 +54,10 @@ class BudgetExceeded(RuntimeError):
         self.task, self.budget, self.lower, self.upper = task, budget, lower, upper
 
     def __str__(self) -> str:
+        bounds = outward(self.lower, self.upper, 6, "{} and {}")
         return (
-            f"{self.task} needs more than the work budget of {self.budget:,}; it lies between {self.lower:g} and "
-            f"{self.upper:g}. Raise `budget` (--budget), or use a smaller game."
+            f"{self.task} needs more than the work budget of {self.budget:,}; it lies between {bounds}. Raise `budget` "
+            "(--budget), or use a smaller game."
         )
 
 

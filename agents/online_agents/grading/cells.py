@@ -1,12 +1,13 @@
 """A comparison's cells. A terminal shows each in words, and a paper as a number or a bracket with notes."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
 from online_agents.grading.seeds import Spread
+from online_games.interface.files import Direction, outward, to_decimals
 from online_games.interface.games import Grade
 
 
@@ -19,13 +20,13 @@ class Cell(NamedTuple):
         return self.text
 
 
-def rounded(value: float, direction: Callable[[float], int] = round) -> str:
+def rounded(value: float, direction: Direction = round) -> str:
     """To three decimals, or to two digits if that is finer. A number that was rounded keeps its final zeros."""
-    value = round(value, 9) + 0.0  # without floating-point noise, which would push a bound out by a whole digit
+    value = round(value, 9) + 0.0
     if value.is_integer() or math.isinf(value):
         return f"{value:.0f}"
     digits = max(3, 1 - math.floor(math.log10(abs(value))))
-    text = f"{direction(round(value * 10**digits, 6)) / 10**digits:.{digits}f}"
+    text = f"{to_decimals(value, digits, direction):.{digits}f}"
     return text.rstrip("0") if float(text) == value else text
 
 
@@ -33,7 +34,7 @@ def bracket(lower: float, upper: float) -> str:
     return f"[{rounded(lower, math.floor)}, {rounded(max(lower, upper), math.ceil)}]"
 
 
-def mean_cell(values: Sequence[float], *remarks: str, direction: Callable[[float], int] = round) -> Cell:
+def mean_cell(values: Sequence[float], *remarks: str, direction: Direction = round) -> Cell:
     """The mean of the seeds' values, and their range. The `remarks` are for a terminal."""
     mean, least, most = (rounded(each, direction) for each in (fmean(values), min(values), max(values)))
     note = f"Mean of {len(values)} seeds, which range from {least} to {most}."
@@ -89,7 +90,7 @@ def estimate_cell(spread: Spread) -> Cell:
         return Cell("")
     each = [grade.estimate or 0 for grade in spread.grades]
     seeds = f"; seeds from {min(each):.4g} to {max(each):.4g}" * (len(each) > 1)
-    text = f"≈ {mean.estimate:.4g} (estimate; 95% interval {mean.interval[0]:.4g} to {mean.interval[1]:.4g}{seeds})"
+    text = f"≈ {mean.estimate:.4g} (estimate; 95% interval {outward(*mean.interval)}{seeds})"
     figure, interval = rounded(mean.estimate), bracket(*mean.interval)
     return Cell(text, figure, [f"Estimated mean on one sequence: {figure}, with 95% interval {interval}{seeds}."])
 

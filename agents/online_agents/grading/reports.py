@@ -1,5 +1,6 @@
 """Results as tables, for a terminal or a notebook."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,9 +10,11 @@ from online_games import Transcript
 from online_games.interface.files import (
     MOST_ROUNDS_SHOWN,
     html_table,
+    outward,
     printable,
     rounds_text,
     table_text,
+    to_decimals,
     transcript_text,
 )
 from online_games.interface.games import Grade, stored_game
@@ -59,7 +62,7 @@ def runs_table(runs: Sequence[dict[str, Any]]) -> Report:
         game = run["score_method"] if run["regimen"] == "order-generalist" else game
         score, optimum = str(Grade.from_fields(run, "score")), Grade.from_fields(run, "optimum")
         if "estimate" in run:
-            score = "about {:.4g} (95% interval {:.4g} to {:.4g})".format(run["estimate"], *run["interval"])
+            score = f"about {run['estimate']:.4g} (95% interval {outward(*run['interval'])})"
         share = f"{run['score'] / run['optimum']:.1%}" if run["score"] is not None and run["optimum"] else ""
         hardest = "" if run.get("hardest_score") is None else f"{run['hardest_score']:.7g}"
         rows.append((role, game, run["opponent"], score, hardest, optimum, share, f"{run['steps']:,}"))
@@ -84,7 +87,8 @@ def benchmark_text(results: dict[str, Any]) -> str:
 
 def _score_text(task: dict[str, Any], score: float | None) -> str:
     bound = "≤ " if task.get("score_is_upper_bound") and score else "" if task.get("solved", True) else "≥ "
-    return "–" if score is None else f"{bound}{score:.3f}"
+    direction: Any = {"≤ ": math.ceil, "≥ ": math.floor}.get(bound, round)
+    return "–" if score is None else f"{bound}{to_decimals(score, 3, direction):.3f}"
 
 
 def _benchmark_notes(task: dict[str, Any]) -> list[str]:

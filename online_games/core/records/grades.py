@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any
 
 from online_games.core.io.frames import html_table
+from online_games.core.numeric.rounding import outward
 from online_games.core.records.transcript import Transcript
 
 TOLERANCE = 1e-9
@@ -90,12 +90,7 @@ class Grade:
 
     @property
     def bounds_text(self) -> str:
-        """Both bounds to seven digits, rounded outward so that they still hold."""
-        lower, upper = (
-            float(Context(prec=7, rounding=rounding).create_decimal(f"{bound:.12g}"))
-            for bound, rounding in ((self.lower, ROUND_FLOOR), (self.upper, ROUND_CEILING))
-        )
-        return f"≥ {lower:.7g}, ≤ {upper:.7g}"
+        return outward(self.lower, self.upper, 7, "≥ {}, ≤ {}")
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any], key: str) -> "Grade":
@@ -145,5 +140,4 @@ class Grade:
         bounds = f"{self.bounds_text} ({note})"
         if self.interval is None:
             return bounds
-        low, high = self.interval
-        return f"{bounds}; estimated mean on one sequence {self.estimate:.4g} (95% interval {low:.4g} to {high:.4g})"
+        return f"{bounds}; estimated mean on one sequence {self.estimate:.4g} (95% interval {outward(*self.interval)})"

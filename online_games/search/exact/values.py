@@ -27,7 +27,7 @@ def minimax_value(game: Game, *, budget: int | None = None) -> float:
     require_game(game)
     value = solved_value(game, budget)
     if not value.exact:
-        raise InputError(f"the value of this game ({game}) is not computed; it is at most {value.upper:g}")
+        raise InputError(f"the value of this game ({game}) is not computed; it is {value.bounds_text}")
     return value.lower
 
 
