@@ -53,13 +53,12 @@ def grade_cell(spread: Spread, says_exact: bool = False) -> Cell:
         if len(grades) > 1:
             cell = mean_cell([each.lower for each in grades], *remarks, *grid, direction=direction)
         else:
-            text = f"{mean.lower:.7g} ({'; '.join(remarks)})" if "exact" in remarks else _without_estimate(mean)
+            text = f"{mean.lower:.7g} ({'; '.join(remarks)})" if "exact" in remarks else _bare(mean)
             cell = Cell(text, rounded(mean.lower, direction))
         cell = cell._replace(notes=[*(f"Only over {each}; other losses may give more." for each in grid), *cell.notes])
     notes = ["Capped by the horizon; a longer game may give more."] * mean.capped
     notes += [f"Holds {each.scope}." for each in grades if each.scope]
-    text = f"{cell.text}, {mean.scope}" if mean.scope and mean.scope not in cell.text else cell.text
-    return Cell(text, cell.figure, [*cell.notes, *notes])
+    return Cell(", ".join(filter(None, [cell.text, mean.scope])), cell.figure, [*cell.notes, *notes])
 
 
 def _bounds_cell(mean: Grade, grades: Sequence[Grade]) -> Cell:
@@ -67,7 +66,7 @@ def _bounds_cell(mean: Grade, grades: Sequence[Grade]) -> Cell:
     notes += [f"Not exact: {each.caveat}." for each in grades if each.caveat]
     if len(grades) == 1:
         has_caveat = mean.caveat and not mean.of_random_learner  # a terminal has it above the table
-        text = f"{mean.bounds_text} (bounds)" if has_caveat else _without_estimate(mean)
+        text = f"{mean.bounds_text} (bounds)" if has_caveat else _bare(mean)
         return Cell(text, bracket(mean.lower, mean.upper), notes)
     lowers, uppers = [each.lower for each in grades], [each.upper for each in grades]
     exact = sum(each.exact for each in grades)
@@ -81,8 +80,8 @@ def _bounds_cell(mean: Grade, grades: Sequence[Grade]) -> Cell:
     return Cell(text, bracket(mean.lower, mean.upper), notes)
 
 
-def _without_estimate(grade: Grade) -> str:
-    return str(replace(grade, estimate=None, interval=None, transcript=None))
+def _bare(grade: Grade) -> str:
+    return str(replace(grade, estimate=None, interval=None, transcript=None, scope=None))
 
 
 def estimate_cell(spread: Spread) -> Cell:
