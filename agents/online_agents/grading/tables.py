@@ -21,6 +21,11 @@ def table(found: Findings, name: str, for_paper: bool = False) -> Report:
         return _means_for_paper(found) if for_paper else _means(found)
     if name == "seeds":
         return _grades(found, "Each seed", by_seed(found.entries), not for_paper)
+    lines = _introduction(found) + ([] if for_paper else _qualifications(found))
+    return _grades(found, "\n".join([*lines, ""]), by_learner(found.entries), not for_paper)
+
+
+def _introduction(found: Findings) -> list[str]:
     lines = [printable(found.game)]
     if not isinstance(found.game, OrderGame):  # that game's value is always 0, as a learner may know the file
         lines.append(f"value of the game: {found.value}")
@@ -34,14 +39,16 @@ def table(found: Findings, name: str, for_paper: bool = False) -> Report:
         lines.append(f"Each model was asked for at most {found.max_calls:,} predictions, which are its calls.")
     if found.versus_calls is not None and found.versus not in [entry.name for entry in found.entries]:
         lines.append(f"{printable(found.versus)} took {found.versus_calls:,} calls.")
+    return lines
+
+
+def _qualifications(found: Findings) -> list[str]:
     caveats = {(each.key.learner, each.grade.caveat): None for each in found.entries}
     caveats |= {(found.versus or "", gap.caveat): None for e in found.entries for gap in e.gaps if not e.grade.caveat}
-    if not for_paper:
-        lines += [printable(f"Only bounds are given for {name}: {caveat}.") for name, caveat in caveats if caveat]
-    if not for_paper and any(each.grade.may_go_on for each in found.entries):
+    lines = [printable(f"Only bounds are given for {name}: {caveat}.") for name, caveat in caveats if caveat]
+    if any(each.grade.may_go_on for each in found.entries):
         lines.append("Where the horizon caps a worst case, `mistake_bound` gives the one over every horizon.")
-    lines += [_OF_SEEDS] * (found.has_seeds and not for_paper)
-    return _grades(found, "\n".join([*lines, ""]), by_learner(found.entries), not for_paper)
+    return lines + [_OF_SEEDS] * found.has_seeds
 
 
 def text(found: Findings) -> str:
