@@ -13,7 +13,7 @@ from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.io.text import printable
 from online_games.core.records.notation import notation_of
-from online_games.core.records.transcript import Transcript, steps, text_columns
+from online_games.core.records.transcript import ONE_SAMPLE, Transcript, steps, text_columns
 from online_games.core.rounds import State
 
 _MOST_ROUNDS, _MOST_BARS = 50_000, 32
@@ -47,7 +47,7 @@ def page_of(transcript: Transcript) -> str:
             board.setdefault("left", []).append(rows_left(state))
     data = {
         "title": transcript.title,
-        "warning": "This is one game. A grade is a mean over the learner's draws." * game.has_chance,
+        "warning": ONE_SAMPLE * game.has_chance,
         "target": list(map(printable, notation.target(transcript.rounds))),
         "columns": list(text_columns(transcript, len(transcript)).items()),
         "scores": [0, *transcript.scores.round(6).tolist()],

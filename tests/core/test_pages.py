@@ -108,4 +108,4 @@ def test_classes_and_trees_show_themselves_in_a_notebook(tmp_path):
 def test_the_page_of_a_game_of_chance_says_that_it_is_one_sample(tmp_path):
     for feedback, learner in (("bandit", "exp3"), ("full", "mwu")):
         og.draw(og.play(og.ExpertsGame(2, 4, feedback=feedback), learner, "bernoulli"), tmp_path / "game.html")
-        assert ("This is one game." in (tmp_path / "game.html").read_text()) == (feedback == "bandit")
+        assert ("This is one game" in (tmp_path / "game.html").read_text()) == (feedback == "bandit")

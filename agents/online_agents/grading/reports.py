@@ -9,6 +9,7 @@ import numpy as np
 from online_games import Transcript
 from online_games.interface.files import (
     MOST_ROUNDS_SHOWN,
+    ONE_SAMPLE,
     html_table,
     outward,
     printable,
@@ -36,8 +37,7 @@ class Report(NamedTuple):
 
 def witness_text(transcript: Transcript) -> str:
     """The game behind a grade, with a warning if it is only one of those that the grade is the mean of."""
-    note = "This is one game, and the grade is a mean over the learner's draws.\n"
-    return note * transcript.game.has_chance + transcript_text(transcript)
+    return f"{ONE_SAMPLE}\n" * transcript.game.has_chance + transcript_text(transcript)
 
 
 def up_to_the_last_gain(transcript: Transcript) -> str:

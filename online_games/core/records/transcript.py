@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 4
 MOST_ROUNDS_SHOWN = 40
+ONE_SAMPLE = "This is one game, and a grade is a mean over the learner's draws."  # said where `game.has_chance`
 
 
 @dataclass(frozen=True, eq=False, repr=False)
