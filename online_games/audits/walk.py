@@ -1,6 +1,5 @@
 """Asks a learner about every point in the positions that it can reach, a round at a time."""
 
-import contextlib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -8,25 +7,20 @@ import numpy as np
 
 from online_games.classification.observations.sides import split
 from online_games.classification.rules import FiniteGame
-from online_games.core.budget import working
-from online_games.core.errors import BudgetExceeded, InputError
+from online_games.core.errors import InputError
 from online_games.core.game import Game
 from online_games.core.match import Match
 from online_games.core.numeric.arrays import Array
-from online_games.core.numeric.bitsets import sizes
 from online_games.core.numeric.index import RowIndex, as_keys
 from online_games.core.players import take
 from online_games.core.rounds import Memory, Round, State
 from online_games.core.scores import Mistakes
 from online_games.core.spaces.observations import Observer
-from online_games.hypotheses.finite import FiniteClass
 from online_games.hypotheses.littlestone import littlestone_solver
 from online_games.search.attempt import Attempt
 from online_games.search.guards import check_memory
 from online_games.search.moves import branches, every_instance, joined
 
-UNKNOWN = -2  # the empty version space has dimension -1
-_SPACES_AT_ONCE = 256
 _SAMPLED_SHARE = 1 / 4  # of the positions that are kept where there are too many; the rest are the hardest
 # Which positions go on, given their mistakes so far, their worths, the rounds left, and whether they have just erred.
 Follow = Callable[[Array, Array, int, Array], Array]
@@ -69,19 +63,6 @@ def require_littlestone_game(game: Game, call: str) -> FiniteGame:
     return game
 
 
-def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array, budget: int | None = None) -> Array:
-    """[batch, 2]: Ldim of the hypotheses that label each point 0 and 1. Past a `budget`, the largest are UNKNOWN."""
-    sides, solver = split(spaces, hypotheses.columns[points]), littlestone_solver(hypotheses)
-    if budget is None:
-        return solver.dimensions(sides).reshape(-1, 2)
-    dimensions, smallest_first = np.full(len(sides), UNKNOWN), np.argsort(sizes(sides), kind="stable")
-    with contextlib.suppress(BudgetExceeded), working("the solver's labels", budget, lambda: (0, 0)):
-        for first in range(0, len(sides), _SPACES_AT_ONCE):
-            rows = smallest_first[first : first + _SPACES_AT_ONCE]
-            dimensions[rows] = solver.dimensions(sides[rows])
-    return dimensions.reshape(-1, 2)
-
-
 def walk(attempt: Attempt, width: Callable[[int], int], follow: Follow | None = None) -> Iterator[Questions]:
     """Equal positions are asked once. `width` says how many are kept when so many rounds are left."""
     game, rng, match = attempt.game, np.random.default_rng(attempt.seed), attempt.start()
@@ -94,9 +75,8 @@ def walk(attempt: Attempt, width: Callable[[int], int], follow: Follow | None = 
         spaces = match.state.position
         numbers, distinct = RowIndex(spaces.shape[1]).add(as_keys([spaces]))
         attempt.budget.charge(len(distinct) * len(points))
-        sides = side_dimensions(
-            game.hypotheses, spaces[distinct].repeat(len(points), 0), np.tile(points, len(distinct))
-        )
+        asked = game.hypotheses.columns[np.tile(points, len(distinct))]
+        sides = littlestone_solver(game.hypotheses).dimensions(split(spaces[distinct].repeat(len(points), 0), asked))
         dimensions = sides.reshape(len(distinct), -1, 2).astype(np.int8)[numbers]
         predictions, found = np.zeros((len(match), len(points)), np.int8), []
         for rows, played, after in branches(match, *every_instance(match, points), _both_labels, 2, attempt.budget):

@@ -5,7 +5,7 @@ from online_games.classification.observations.history import MARKS
 from online_games.classification.observations.opponent import OPPONENT_BLOCKS
 from online_games.classification.observations.pairs import PAIR_BLOCKS
 from online_games.classification.observations.rivals import RIVAL_BLOCKS
-from online_games.classification.observations.sides import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS, SideObserver
+from online_games.classification.observations.sides import LEADING_POINTS, LOG_SCALE, SIDE_COUNTS, SideObserver, split
 from online_games.classification.players.roles import FiniteAdversary
 from online_games.classification.pools import ClassPool
 from online_games.classification.rules import FiniteGame

@@ -4,7 +4,7 @@ from online_games.attacks.allowance import Allowance, Metered
 from online_games.attacks.estimates import on_average
 from online_games.attacks.few_calls import TooFewCalls, is_limited
 from online_games.attacks.grades import attack_learner, grade_learner, worst_case_of
-from online_games.audits.walk import UNKNOWN, Onlooker, require_littlestone_game, side_dimensions, walk
+from online_games.audits.walk import Onlooker, require_littlestone_game, walk
 from online_games.classification.search.rollouts.race import TargetRace, can_race
 from online_games.experts.searches import loss_guide
 from online_games.search.attempt import attempting, harder

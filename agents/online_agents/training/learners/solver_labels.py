@@ -1,7 +1,7 @@
 """A learner's network that imitates SOA: it is fitted to the labels that the Littlestone solver prefers."""
 
+import contextlib
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 import torch
@@ -11,18 +11,27 @@ from torch.optim import Optimizer
 
 from online_agents.networks.policies import new_policy
 from online_agents.training.method import Trainee
-from online_games.interface import search
-from online_games.interface.classification import SideObserver
-from online_games.interface.games import Array
-from online_games.interface.search import UNKNOWN
+from online_games import BudgetExceeded
+from online_games.interface.classification import FiniteClass, SideObserver, littlestone_solver, sizes, split
+from online_games.interface.games import Array, working
 from online_games.interface.spaces import Encoding
 
-_SOLVER_BUDGET = 1_500_000
+UNKNOWN = -2  # the empty version space has dimension -1
+_SOLVER_BUDGET, _SPACES_AT_ONCE = 1_500_000, 256
 _MOST_CELLS = 2**24  # the most numbers in the examples kept; the oldest go first
 _BATCH, _UPDATES_PER_DRAW, _ROWS_PER_CALL = 128, 50, 4096
 _WEIGHT_DECAY = 1.0
 
-side_dimensions = partial(search.side_dimensions, budget=_SOLVER_BUDGET)
+
+def side_dimensions(hypotheses: FiniteClass, spaces: Array, points: Array, budget: int = _SOLVER_BUDGET) -> Array:
+    """[batch, 2]: Ldim of the hypotheses that label each point 0 and 1. Past the `budget`, the largest are UNKNOWN."""
+    sides, solver = split(spaces, hypotheses.columns[points]), littlestone_solver(hypotheses)
+    dimensions, smallest_first = np.full(len(sides), UNKNOWN), np.argsort(sizes(sides), kind="stable")
+    with contextlib.suppress(BudgetExceeded), working("the solver's labels", budget, lambda: (0, 0)):
+        for first in range(0, len(sides), _SPACES_AT_ONCE):
+            rows = smallest_first[first : first + _SPACES_AT_ONCE]
+            dimensions[rows] = solver.dimensions(sides[rows])
+    return dimensions.reshape(-1, 2)
 
 
 class ImitationTrainee(Trainee):
