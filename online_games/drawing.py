@@ -20,7 +20,7 @@ from online_games.core.io.storage import PathLike, write_whole
 from online_games.core.records.transcript import Transcript
 from online_games.display.page import board_of, page_of
 from online_games.display.panels import SIZE, Panels, paint_score, titled_grid
-from online_games.display.style import NotebookFigure, figure_of, panels, save_figure
+from online_games.display.style import PICTURE_FORMATS, NotebookFigure, figure_of, panels, save_figure
 from online_games.experts.pictures import paint_experts_game
 from online_games.experts.rules import ExpertsGame
 from online_games.hypotheses import hypothesis_class
@@ -69,7 +69,9 @@ def draw(
         ax: Your own Matplotlib axes to draw in, one for each panel.
     """
     suffix = "" if path is None else Path(path).suffix.lower()
-    if path is not None and isinstance(subject, Transcript) and suffix in (".html", ".gif"):
+    if path is not None and isinstance(subject, Transcript) and suffix[1:] not in PICTURE_FORMATS:
+        if suffix not in (".html", ".gif"):
+            raise InputError(f"{path}: the name must end in .png, .svg, .pdf, .gif or .html")
         if ax is not None:
             raise InputError(f"{path} has a view of each round, so it cannot be drawn in `ax`")
         write_whole(path, page_of(subject).encode() if suffix == ".html" else _animation(subject))

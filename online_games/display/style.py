@@ -19,6 +19,7 @@ from online_games.core.io.storage import PathLike, write_whole
 from online_games.core.io.text import printable
 
 BLUE, ORANGE, RED, GREEN, GREY = "#2b6cb0", "#f0b45a", "#c53030", "#2f855a", "#718096"
+PICTURE_FORMATS = ("png", "svg", "pdf")
 _PLAIN_TEXT: Any = {"text.parse_math": False, "text.usetex": False}  # users' names are never formulas
 _SETTINGS: Any = {
     **_PLAIN_TEXT,
@@ -95,7 +96,7 @@ def short(name: object, most: int = 22) -> str:
 
 def picture_format(path: PathLike) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in ("png", "svg", "pdf"):
+    if kind not in PICTURE_FORMATS:
         raise InputError(f"{path}: a picture's name must end in .png, .svg or .pdf")
     return kind
 

@@ -109,3 +109,10 @@ def test_the_page_of_a_game_of_chance_says_that_it_is_one_sample(tmp_path):
     for feedback, learner in (("bandit", "exp3"), ("full", "mwu")):
         og.draw(og.play(og.ExpertsGame(2, 4, feedback=feedback), learner, "bernoulli"), tmp_path / "game.html")
         assert ("This is one game" in (tmp_path / "game.html").read_text()) == (feedback == "bandit")
+
+
+def test_a_mistyped_suffix_is_told_of_pages_and_animations(tmp_path):
+    played = og.play(og.ClassificationGame("thresholds:3"), "soa", "tree")
+    with pytest.raises(og.InputError, match=r"\.pdf, \.gif or \.html"):
+        og.draw(played, tmp_path / "game.htm")
+    assert not any(tmp_path.iterdir())
