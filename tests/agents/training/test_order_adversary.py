@@ -141,11 +141,12 @@ def test_a_batch_of_changed_networks_plays_as_each_would_alone(seed):
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
-        (learners.Linear("logistic", 0.01, True), MODELS["logistic"]),
+        (learners.Linear("logistic", 0.01, "online"), MODELS["logistic"]),
         (
-            learners.Linear("passive-aggressive", 1, True),
+            learners.Linear("passive-aggressive", 1, "online"),
             lambda: preprocessing.StandardScaler() | MODELS["passive-aggressive"](),
         ),
+        (learners.Linear("passive-aggressive", 1, "none"), linear_model.PAClassifier),
         (learners.Bayes(False), MODELS["bayes"]),
         (learners.Bayes(True), lambda: tree.HoeffdingTreeClassifier(grace_period=1000)),
     ],

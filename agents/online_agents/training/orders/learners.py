@@ -11,6 +11,7 @@ from online_games.interface.orders import with_example
 
 _NEVER, _LOG_LEAST_DENSITY, _TIE_BREAK = -700.0, math.log(1e-9), 1e-9
 _UNSEEN_CLASS = -1e300  # a logit below any seen class's, and finite so that differences are not NaN
+_SCALING_SHARES = {"online": 0.55, "whole": 0.15, "none": 0.3}
 _KIND_SHARES, _LABELS_ALONE_SHARE = (0.28, 0.4, 0.02, 0.15, 0.13, 0.02), 0.08
 
 
@@ -36,20 +37,23 @@ class _BatchLearner(Learner[OrderGame, Memory, Array], built_in=True):
 
 
 class Linear(_BatchLearner, built_in=True):
-    """Weights for each class, on features that are standardised by the rows so far or by all the rows.
+    """Weights for each class.
 
     Args:
         rule: "logistic", "passive-aggressive" or "perceptron".
         rate: The step size, or for passive-aggressive its cap.
+        scaling: The features are standardised by the rows so far if it is "online", or by all if it is "whole". With
+            "none" they stay as they are.
     """
 
-    def __init__(self, rule: str, rate: float, scales_online: bool) -> None:
-        self._rule, self._rate, self._scales_online = rule, rate, scales_online
+    def __init__(self, rule: str, rate: float, scaling: str) -> None:
+        self._rule, self._rate, self._scaling = rule, rate, scaling
 
     def start(self, game: OrderGame, size: int, rng: Rng) -> Memory:
         rows = game.matrix
-        of_all = np.ones(1), rows.mean(axis=0), rows.var(axis=0)
-        moments = (np.tile(part * (not self._scales_online), (size, 1, 1)) for part in of_all)
+        first = {"online": (0, 0, 0), "whole": (1, rows.mean(axis=0), rows.var(axis=0)), "none": (1, 0, 1)}
+        widths = 1, rows.shape[1], rows.shape[1]
+        moments = (np.full((size, 1, n), part, float) for part, n in zip(first[self._scaling], widths, strict=True))
         return np.zeros((size, game.n_outcomes, rows.shape[1])), np.zeros((size, 1, game.n_outcomes)), *moments
 
     def logits(self, rows: Array, memory: Memory) -> Array:
@@ -58,7 +62,7 @@ class Linear(_BatchLearner, built_in=True):
 
     def remember(self, game: OrderGame, state: State, played: Round, memory: Memory) -> Memory:
         rows, truth = game.matrix[played.instances][:, None], game.one_hot(played.outcomes)
-        moments = with_example(memory[2:], rows, np.ones(1)) if self._scales_online else memory[2:]
+        moments = with_example(memory[2:], rows, np.ones(1)) if self._scaling == "online" else memory[2:]
         logits, scaled = self.logits(rows, (*memory[:2], *moments))[:, 0], (rows - moments[1]) * self._scales(moments)
         if self._rule == "logistic":
             chances = np.exp(logits - logits.max(axis=1, keepdims=True))
@@ -158,6 +162,10 @@ def random_learner(game: OrderGame, rng: Rng) -> Learner:
         learner = NearestMean(game)
     else:
         lowest, highest = {"logistic": (-2.3, -0.5), "passive-aggressive": (-1, 0.5), "perceptron": (-1, 0)}[kind]
-        learner = Linear(kind, 10 ** rng.uniform(lowest, highest), rng.random() < 0.75)
+        learner = Linear(
+            kind,
+            10 ** rng.uniform(lowest, highest),
+            str(rng.choice(list(_SCALING_SHARES), p=list(_SCALING_SHARES.values()))),
+        )
     learner.spec, learner.gives_labels_alone = str(kind), rng.random() < _LABELS_ALONE_SHARE
     return learner

@@ -33,7 +33,7 @@ def _log_uniform(least: int, most: int, rng: Rng) -> int:
 
 
 def _synthetic(rows: int, rng: Rng) -> tuple[Array, Array]:
-    """Classes of up to four Gaussian clusters, whose features may be correlated, skewed or coarse."""
+    """Classes of up to four Gaussian clusters, whose features may be correlated, skewed, coarse or of unlike units."""
     width = _log_uniform(2, _MOST_FEATURES, rng)
     classes = rng.choice(list(_CLASS_SHARES), p=list(_CLASS_SHARES.values()))
     labels = rng.choice(classes, rows, p=rng.dirichlet(np.full(classes, 7.0)))
@@ -48,7 +48,8 @@ def _synthetic(rows: int, rng: Rng) -> tuple[Array, Array]:
     coarse = np.maximum(features + rng.normal(size=width), 0)
     features = np.choose(shapes, [features, np.exp(features / 1.5), (2 * coarse).round(), coarse > 0])
     labels = np.where(rng.random(rows) < rng.choice([0, 0, 0.05, 0.15]), rng.permutation(labels), labels)
-    return features * 10 ** rng.uniform(-1, 1), labels
+    offsets, units = rng.exponential(rng.choice([0, 1, 3]), width), 10 ** rng.normal(0, rng.choice([0, 0.3, 1]), width)
+    return (features + offsets) * units * 10 ** rng.uniform(-1, 1), labels
 
 
 def _real(rows: int, rng: Rng) -> tuple[Array, Array]:
