@@ -1,7 +1,7 @@
 """Prints the order adversary's table in docs/results.md, given the directories of `train order-generalist`.
 
-None of these data sets takes part in training or tuning. Training meets our own copies of the linear and Bayes
-models and of a tree's leaf, and nothing like nearest neighbours.
+None of these data sets takes part in training. Training meets our own copies of the linear and Bayes models and of a
+tree's leaf, and nothing like nearest neighbours.
 """
 
 import json
@@ -79,17 +79,18 @@ def main(directories):
     seeds = {json.loads(Path(each, "agent.json").read_text())["seed"]: each for each in directories}
     trained = {f"seed {seed}": f"trained:{directory}" for seed, directory in seeds.items()}
     untrained = {f"untrained {seed}": OrderGeneralist(seed).trainee.frozen() for seed in seeds}
-    frame = over_greedy(trained | untrained, games(), MODELS)
+    scaled = {"scaled only": "trained:order-adversary"}
+    frame = over_greedy(trained | untrained | scaled, games(), MODELS)
     print(frame.round(2).to_string(), file=sys.stderr)
     linear, share = frame[frame.model.isin(LINEAR)], "greedy's share"
     groups = {model: frame[frame.model == model] for model in MODELS} | {"all linear": linear}
     groups["linear, greedy forces under half the rows"] = linear[linear[share] < 0.5]
     groups["linear, greedy forces more"] = linear[linear[share] >= 0.5]
-    print("| Model | Games | Means | Range | Untrained |\n" + "| --- " * 5 + "|")
+    print("| Model | Games | Means | Range | Untrained | Scaled only |\n" + "| --- " * 6 + "|")
     for name, rows in groups.items():
-        means, before = (", ".join(f"{gmean(rows[key]):.2f}" for key in keys) for keys in (trained, untrained))
+        means, *others = (", ".join(f"{gmean(rows[k]):.2f}" for k in keys) for keys in (trained, untrained, scaled))
         ratios = rows[list(trained)].to_numpy()
-        print(f"| {name} | {len(rows)} | {means} | {ratios.min():.2f} to {ratios.max():.2f} | {before} |")
+        print(f"| {name} | {len(rows)} | {means} | {ratios.min():.2f} to {ratios.max():.2f} | {' | '.join(others)} |")
 
 
 if __name__ == "__main__":

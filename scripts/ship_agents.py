@@ -10,7 +10,7 @@ from online_agents import store
 COMMANDS = {
     "generalist": "generalist",
     "generalist-learner": "generalist-learner",
-    "order-adversary": "order-generalist",
+    "order-generalist": "order-generalist",
     "mwu-adversary": "adversary --experts 4 --horizon 20 --opponent mwu",
     "intervals-learner": "learner --hypotheses intervals:11",
     "experts-learner": "learner --experts 3 --horizon 20 --network experts",

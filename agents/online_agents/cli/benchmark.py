@@ -50,7 +50,7 @@ def benchmark(
 
 
 def agents(json: options.Json = False) -> None:
-    """The shipped agents, which play as trained:NAME, and the commands that reproduce them."""
+    """The shipped agents, which play as trained:NAME, and the commands that trained them."""
     shipped = {}
     for name in store.shipped_names():
         with store.description(store.SHIPPED / name) as fields:

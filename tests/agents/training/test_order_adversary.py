@@ -17,10 +17,11 @@ import online_games as og
 from online_agents import store
 from online_agents.training.orders import learners
 from online_agents.training.orders.evolution import EvolvingTrainee
+from online_agents.training.orders.generalist import OrderGeneralist
 from online_agents.training.orders.tasks import best_greedy_score, random_task
 from order_models import MODELS, blobs, mistakes
 
-ENV, AGENT = "OnlineGames/OrderAdversary-v0", "trained:order-adversary"
+ENV, AGENT = "OnlineGames/OrderAdversary-v0", "trained:order-generalist"
 
 
 def slots(observation):
@@ -114,7 +115,7 @@ def test_the_order_of_the_rows_does_not_matter_to_the_network():
     env = gymnasium.make(ENV, data="blobs:30", observation="opponent")
     env.reset(seed=0)
     observation = [env.step(slot)[0] for slot in range(6)][-1]
-    agent, turn = online_agents.load_agent("order-adversary").for_game(env.unwrapped.game), np.roll(np.arange(30), 7)
+    agent, turn = online_agents.load_agent("order-generalist").for_game(env.unwrapped.game), np.roll(np.arange(30), 7)
     turned = np.append(slots(observation)[turn], observation[-8:])
     assert turn[agent.predict(turned)[0]] == agent.predict(observation)[0]
 
@@ -186,12 +187,19 @@ def test_stock_ppo_takes_the_shared_policy():
 
 
 @pytest.mark.slow
-def test_the_shipped_agent_earns_its_recorded_score_on_linear_models():
+def test_the_shipped_generalist_earns_its_recorded_score():
+    recorded = json.loads((store.SHIPPED / "order-generalist" / "agent.json").read_text())
+    grade = OrderGeneralist(recorded["seed"]).grade(online_agents.load_agent("order-generalist"))
+    assert grade.score == pytest.approx(recorded["score"], abs=0.03)
+
+
+@pytest.mark.slow
+def test_the_agent_of_scaled_features_earns_its_recorded_score_on_linear_models():
     from scipy.stats import gmean
 
     from order_adversary import games, over_greedy
 
     recorded = json.loads((store.SHIPPED / "order-adversary" / "agent.json").read_text())["beside"]
-    recorded_games = itertools.islice(games(), 4)
-    ratios = over_greedy({"shipped": AGENT}, recorded_games, ["logistic regression", "passive-aggressive"]).shipped
-    assert gmean(ratios) == pytest.approx(recorded["linear models"], abs=0.03)
+    recorded_games, models = itertools.islice(games(), 4), ["logistic regression", "passive-aggressive"]
+    ratios = over_greedy({"shipped": "trained:order-adversary"}, recorded_games, models)
+    assert gmean(ratios.shipped) == pytest.approx(recorded["linear models"], abs=0.03)

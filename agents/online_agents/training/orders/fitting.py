@@ -13,7 +13,7 @@ from online_agents.training.settings import Settings
 from online_games import OrderGame, play
 from online_games.interface.games import UNLIMITED, Grade, working
 
-SHIPPED = "order-adversary"
+SHIPPED = "order-generalist"
 _TRIES, _NOISE, _ROUNDS_BETWEEN_MEASUREMENTS = 8, 0.08, 3
 _WORK, _FEWEST_PASSES, _MOST_PASSES = 80_000_000, 8, 2000
 
