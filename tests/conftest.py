@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -13,6 +14,11 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The installs take minutes. If they came last, one worker would finish them alone."""
     items.sort(key=lambda item: item.path.name != "test_install.py")
+
+
+def pytest_collection_finish():
+    """Otherwise each full garbage collection would walk through all the libraries that the tests have imported."""
+    gc.freeze()
 
 
 @pytest.fixture
