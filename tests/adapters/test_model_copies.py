@@ -132,6 +132,7 @@ def test_faithful_copies_give_the_exact_grade(model):
 
 
 @pytest.mark.parametrize("model", [AcrossLibraries, Pointer, ResetsGlobal])
+@pytest.mark.slow
 def test_other_models_are_replayed_from_the_start(model):
     found = og.attack(GAME, model, BUDGET)
     assert 8 <= found.score == og.play(GAME, "perceptron", found.transcript).score <= 12 <= found.upper

@@ -83,6 +83,7 @@ def test_predict_and_the_player_make_the_same_moves(network):
 
 
 @pytest.mark.parametrize("policy", ["MlpPolicy", online_agents.HistoryPolicy])
+@pytest.mark.slow
 def test_a_users_model_on_histories_is_graded_exactly(policy):
     game = og.ClassificationGame("thresholds:3", horizon=4)
     env = online_agents.make_vec_env(LEARNER, 16, **game.settings(), observation="history")

@@ -62,6 +62,7 @@ def test_separate_envs_get_soas_true_predictions(seed, monkeypatch):
                 rows = naive.side(rows, info["instance"][game], info["label"][game])
 
 
+@pytest.mark.slow
 def test_solved_games_may_be_forgotten_while_other_threads_play_them():
     def value_and_score(thread):
         game = og.ExpertsGame(2, 3 + thread, losses="binary")

@@ -22,6 +22,7 @@ def gradings(game):
     return model, callback.history
 
 
+@pytest.mark.slow
 def test_the_callback_logs_a_mean_and_never_one_game():
     model, history = gradings(BANDIT)
     assert history[-1].score == history[-1].upper == pytest.approx(og.worst_case(BANDIT, model).score)

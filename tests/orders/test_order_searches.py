@@ -67,6 +67,7 @@ def test_an_attack_beats_a_plain_greedy_loop_which_beats_shuffles(name):
     assert not found.exact
 
 
+@pytest.mark.slow
 def test_the_baseline_is_the_mean_of_shuffles():
     x, y = blobs(40, 2)
     rng = np.random.default_rng(1)

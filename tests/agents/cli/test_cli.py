@@ -174,6 +174,7 @@ def interrupted(arguments, ready, directory):
     return shown.decode(errors="replace")
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_long_solve(tmp_path):
     assert "work budget" in interrupted(
         "solve --hypotheses random:50000,200,0.2 --budget 500000000", "Solving", tmp_path

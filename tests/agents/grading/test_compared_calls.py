@@ -146,6 +146,7 @@ def test_a_random_learners_estimate_is_in_every_form_and_is_no_bound(tmp_path):
     assert "estimate, with 95% interval" in (tmp_path / "result.svg").read_text()
 
 
+@pytest.mark.slow
 def test_seeds_have_an_estimate_only_if_each_has_one():
     result = compare(og.ExpertsGame(2, 4, "pure"), {"all": ["mwu", "mwu:learning_rate=2"], "some": ["mwu", "ftl"]}, [])
     estimates = result.to_frame()["estimate"]

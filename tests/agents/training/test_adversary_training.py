@@ -19,6 +19,7 @@ from online_games.core.spaces.encoding import Encoding
 GAME = og.ClassificationGame("conjunctions:3", 60)
 
 
+@pytest.mark.slow
 def test_it_forces_perceptrons_worst_case_and_is_stored(cli, tmp_path):
     run = cli("train adversary --hypotheses conjunctions:3 --horizon 60 --opponent perceptron --out run --json")
     assert (run["score"], run["optimum"], run["observation"]) == (37, 37, "rivals")
@@ -38,6 +39,7 @@ def test_an_idle_horizon_costs_no_steps():
 
 
 @pytest.mark.parametrize(("learner", "network", "bits"), [(MarginPerceptron, None, 3), ("perceptron", "opponent", 4)])
+@pytest.mark.slow
 def test_the_agent_and_the_hardest_sequence_each_force_their_own_score(learner, network, bits, tmp_path):
     game = og.ClassificationGame(f"conjunctions:{bits}", 100)
     run = online_agents.train(game, "adversary", learner, steps=400, budget=300_000, network=network, out=tmp_path)
@@ -82,6 +84,7 @@ def test_the_rule_cannot_tell_the_round_or_a_points_number():
     assert (2 * order[moved_actions // 2] + moved_actions % 2 == actions).all() and len(set(actions)) > 3
 
 
+@pytest.mark.slow
 def test_a_run_starts_from_an_agent_of_another_class(cli, tmp_path):
     small = online_agents.train(GAME, "adversary", "perceptron", steps=1500, budget=1, out=tmp_path / "small")
     game = og.ClassificationGame("conjunctions:4", 60)
@@ -166,6 +169,7 @@ def test_episodes_end_when_they_gain_no_more(learner, idle_rounds):
 
 
 @pytest.mark.parametrize("network", [None, "mlp"])
+@pytest.mark.slow
 def test_the_hardest_sequence_may_be_a_training_episode_and_outlasts_a_resume(network, tmp_path):
     options = {"budget": 1, "out": tmp_path, "network": network, "observation": "opponent"}
     game = GAME.replace(hypotheses="conjunctions:4", horizon=90 if network is None else 30)

@@ -81,6 +81,7 @@ def test_a_seed_repeats_a_run_and_torchs_threads_are_restored():
     assert curves[0] == curves[1] != curves[2]
 
 
+@pytest.mark.slow
 def test_past_the_search_a_learner_trains_on_its_hardest_sequences_and_its_bounds_hold(monkeypatch):
     monkeypatch.setattr("online_agents.training.learners.best_response.SEARCH_BUDGET", 1)
     game = og.ExpertsGame(3, 8, losses="binary")
@@ -157,6 +158,7 @@ def test_an_agent_acts_in_its_env_from_observations_alone(trained_learner):
     assert info["score"] == 3
 
 
+@pytest.mark.slow
 def test_the_optimum_is_not_the_worst_of_the_binary_losses_when_fractions_hurt_more(monkeypatch):
     game, opponent = og.ExpertsGame(2, 10), "mwu:learning_rate=20"
     assert train(game, "adversary", opponent, steps=1).to_dict()["optimum_bounds"][0] >= 4.749
