@@ -6,7 +6,7 @@ from typing import Any
 
 import online_games as og
 from measure import Row, isolated
-from online_games.core.numeric.rounding import outward
+from online_games.core.rounding import outward
 
 HORIZON = 600  # binds in none of the classification games
 TUNED = "mwu:learning_rate=tuned"

@@ -9,7 +9,7 @@ import torch
 
 import online_agents
 import online_games as og
-from online_games.core.numeric.rounding import outward
+from online_games.core.rounding import outward
 from targets import SEEDS
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "examples"))

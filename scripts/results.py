@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from online_games.core.io.storage import write_whole
-from online_games.core.numeric.rounding import outward
+from online_games.core.rounding import outward
 from targets import SEEDS, TABLES, Target
 
 COMMIT = subprocess.check_output(["git", "describe", "--always", "--dirty"], text=True).strip()

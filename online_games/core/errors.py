@@ -5,7 +5,7 @@ import importlib.util
 from collections.abc import Iterable
 from typing import Any
 
-from online_games.core.numeric.rounding import outward
+from online_games.core.rounding import outward
 
 
 class InputError(ValueError):

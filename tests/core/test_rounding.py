@@ -10,8 +10,8 @@ import online_games as og
 from online_agents.grading.cells import estimate_cell
 from online_agents.grading.reports import benchmark_text
 from online_agents.grading.seeds import Spread
-from online_games.core.numeric.rounding import outward
 from online_games.core.records.grades import Grade
+from online_games.core.rounding import outward
 
 
 @pytest.mark.parametrize("digits", [1, 4, 7])

@@ -60,7 +60,7 @@ def test_values_of_bandit_games(size, values):
 def test_a_large_bandit_game_has_bounds_above_the_value_with_full_feedback():
     found = online_agents.compare(bandit(2, 100, True), ["ucb1"], [], budget=400_000).to_dict()
     assert found["value_bounds"] == pytest.approx([3.979462, math.sqrt(400 * math.log(2))])
-    with pytest.raises(og.InputError, match="not computed; it is ≥ 0.9, ≤ 3"):
+    with pytest.raises(og.InputError, match=r"not computed; it is ≥ 0\.9, ≤ 3"):
         og.minimax_value(bandit(2, 3, losses="interval"))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from online_games.core.io.frames import html_table
-from online_games.core.numeric.rounding import outward
 from online_games.core.records.transcript import Transcript
+from online_games.core.rounding import outward
 
 TOLERANCE = 1e-9
 ROUNDING = 1e-6  # scores this close may differ only by the rounding of float32 actions
