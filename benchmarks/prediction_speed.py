@@ -7,6 +7,7 @@ import numpy as np
 
 import online_games as og
 from measure import Row, isolated
+from online_games.core.rounding import outward
 
 CLASSES = ("random:16384,64,0.25", "halfspaces:5", "random:20000,100,0.35")
 LEARNERS = ("halving", "trained:generalist-learner", "soa")
@@ -40,7 +41,7 @@ def _prediction_times(spec: str, name: str) -> list[float]:
 def _measured(spec: str, name: str) -> tuple[list[float], str]:
     times = _prediction_times(spec, name)
     found = og.attack(og.ClassificationGame(spec), name)
-    return times, f"{found.score:g}" if found.exact else f"{found.score:g} to {found.upper:g}"
+    return times, f"{found.score:g}" if found.exact else outward(found.lower, found.upper, 6)
 
 
 def predictions() -> Iterator[Row]:

@@ -12,10 +12,10 @@ def to_decimals(value: float, decimals: int, direction: Direction) -> float:
 
 
 def to_digits(value: float, digits: int, direction: Direction) -> str:
-    """As `format` gives so many significant digits."""
-    if 1e-100 < abs(value) < math.inf:
+    """So many significant digits. Any past the twelfth are noise."""
+    if 1e-100 < abs(value := float(f"{value:.12g}")) < math.inf:
         value = to_decimals(value, digits - 1 - math.floor(math.log10(abs(value))), direction)
-    return f"{value:.{digits}g}"
+    return f"{value + 0.0:.{digits}g}"  # adding zero turns -0 into 0
 
 
 def outward(lower: float, upper: float, digits: int = 4, shape: str = "{} to {}") -> str:

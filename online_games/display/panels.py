@@ -14,6 +14,7 @@ from online_games.core.game import Game
 from online_games.core.numeric.arrays import Array
 from online_games.core.records.summaries import score_text
 from online_games.core.records.transcript import Transcript
+from online_games.core.rounding import to_digits
 from online_games.display.style import GREY, RED, short
 
 SIZE = (9.6, 4.8)  # inches at 100 dpi: video codecs want even sides
@@ -50,7 +51,7 @@ def paint_score(axes: Axes, game: Game, transcript: Transcript | None, name: str
         name, bound = "the most possible", game.score_bounds[1]
     elif game.hides_feedback:
         name, bound = "bound on the value", game.value_bounds()[1]
-    axes.axhline(bound, color=GREY, linestyle="--", label=f"{name}: {bound:.4g}")
+    axes.axhline(bound, color=GREY, linestyle="--", label=f"{name}: {to_digits(bound, 4, math.ceil)}")
     by_round(axes, game, transcript)
     axes.set(title=f"{game.score.name}: {score_text(scores[-1], 3)}", xlim=(0, rounds_drawn(game, transcript) + 0.5))
     top = max(scores.max(), 0.5)

@@ -22,8 +22,8 @@ def test_printed_bounds_hold_the_number_and_are_one_step_apart(digits):
 
 
 def test_noise_and_the_ends_of_the_range_are_left_alone():
-    assert outward(5 - 1e-14, 0.1 + 0.2) == "5 to 0.3"
-    assert outward(-math.inf, 0) == "-inf to 0"
+    assert outward(5 - 1e-12, 0.1 + 0.2, 7) == "5 to 0.3"
+    assert outward(-math.inf, -0.0) == "-inf to 0"
     assert outward(5e-324, math.inf) == "4.941e-324 to inf"
 
 

@@ -22,7 +22,7 @@ class Cell(NamedTuple):
 
 def rounded(value: float, direction: Direction = round) -> str:
     """To three decimals, or to two digits if that is finer. A number that was rounded keeps its final zeros."""
-    value = round(value, 9) + 0.0
+    value = round(value, 9) + 0.0  # so that noise around a whole number is not printed
     if value.is_integer() or math.isinf(value):
         return f"{value:.0f}"
     digits = max(3, 1 - math.floor(math.log10(abs(value))))
