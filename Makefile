@@ -48,5 +48,5 @@ benchmarks: .venv-benchmarks/ready
 	touch $@
 
 .venv-benchmarks/ready: pyproject.toml constraints.txt benchmarks/requirements.txt
-	$(INSTALL) -e ".[rl]" -r benchmarks/requirements.txt
+	$(INSTALL) -e ".[rl,data,pandas]" -r benchmarks/requirements.txt
 	touch $@
