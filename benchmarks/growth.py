@@ -16,6 +16,7 @@ _LARGER = {
         "10× horizon": {"horizon": 120},
     },
     "Experts": {"10× experts": {"n_experts": 40}, "10× horizon": {"horizon": 200}},
+    "Order": {"10× rows": {"data": "blobs:400"}},
 }
 
 
@@ -40,7 +41,7 @@ def larger_games() -> Iterator[Row]:
     cases = [
         (name, change, {}, settings)
         for name in IDS
-        for change, settings in _LARGER["Experts" if "Experts" in name else "Classification"].items()
+        for change, settings in _LARGER[next((game for game in _LARGER if game in name), "Classification")].items()
     ]
     cases.append((IDS[1], "SOA in place of Halving", {"opponent": "halving"}, {"opponent": "soa"}))
     for name, change, *settings in cases:
